@@ -1,0 +1,1 @@
+"""ROS nodes. Each only translates between messages and a core."""

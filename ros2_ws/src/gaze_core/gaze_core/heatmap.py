@@ -1,0 +1,102 @@
+"""From gaze points to a heatmap and a region, as GazeVLM defines them (its section 4.1)."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaze_core.camera import Camera
+from gaze_core.records import Box, GazeSample, Heatmap
+from gaze_core.settings import Settings, setting
+
+GRID_CELLS = 224
+"""Along a frame's longer side: the paper's resolution, and under half a degree on a headset."""
+
+
+@dataclass(frozen=True)
+class RegionSettings(Settings):
+    """Heatmaps and regions"""
+
+    rho: float = setting(0.5, "Share of the gaze that the region holds (ρ).", within=(0.01, 1))
+    sigma_deg: float = setting(3.0, "Spread of each gaze point (σ).", within=(0.1, 45))
+    min_region_deg: float = setting(20.0, "Least side of a region.", within=(0, 170))
+    sigma_fraction: float = setting(
+        0.0, "If above 0, σ as a share of each side, in place of sigma_deg.", within=(0, 1)
+    )
+    min_region_fraction: float = setting(
+        0.0,
+        "If above 0, a region's least side as a share of the frame's, in place of min_region_deg.",
+        within=(0, 1),
+    )
+
+
+def gaze_heatmap(gaze: Iterable[GazeSample], camera: Camera, settings: RegionSettings) -> Heatmap:
+    """A Gaussian at each gaze point on the frame, summed and scaled to a total of 1."""
+    scale = min(1.0, GRID_CELLS / max(camera.width_px, camera.height_px))
+    columns, rows = (max(1, round(side * scale)) for side in (camera.width_px, camera.height_px))
+    points = np.array([(sample.x, sample.y) for sample in gaze if sample.in_frame])
+    if not len(points):
+        return np.zeros((rows, columns), np.float32)
+    sigma_x, sigma_y = _as_fractions(settings.sigma_deg, settings.sigma_fraction, camera)
+    counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], (rows, columns), ((0, 1), (0, 1)))
+    heat = _gaussian_spread(rows, sigma_y) @ counts @ _gaussian_spread(columns, sigma_x)
+    heatmap: Heatmap = (heat / heat.sum()).astype(np.float32)
+    return heatmap
+
+
+def support_box(heatmap: Heatmap, mass: float, width_px: int, height_px: int) -> Box:
+    """The tightest box around the fewest cells that hold `mass` of the gaze."""
+    hottest_first = np.argsort(-heatmap, axis=None, kind="stable")
+    held = np.cumsum(heatmap.ravel()[hottest_first], dtype=np.float64)
+    support = hottest_first[: np.searchsorted(held, mass * held[-1]) + 1]
+    rows, columns = heatmap.shape
+    ys, xs = np.unravel_index(support, heatmap.shape)
+    return Box(
+        math.floor(xs.min() * width_px / columns),
+        math.floor(ys.min() * height_px / rows),
+        math.ceil((xs.max() + 1) * width_px / columns),
+        math.ceil((ys.max() + 1) * height_px / rows),
+    )
+
+
+def grown(box: Box, least_px: tuple[int, int], frame_px: tuple[int, int]) -> Box:
+    """`box` grown about its centre to a least width and height, and slid back onto the frame."""
+    x0, x1 = _grown_span(box.x0, box.x1, least_px[0], frame_px[0])
+    y0, y1 = _grown_span(box.y0, box.y1, least_px[1], frame_px[1])
+    return Box(x0, y0, x1, y1)
+
+
+def gaze_regions(heatmap: Heatmap, camera: Camera, settings: RegionSettings) -> tuple[Box, ...]:
+    """GazeVLM's one region, or none without gaze."""
+    if not heatmap.any():
+        return ()
+    width, height = camera.width_px, camera.height_px
+    across, down = _as_fractions(settings.min_region_deg, settings.min_region_fraction, camera)
+    box = support_box(heatmap, settings.rho, width, height)
+    return (grown(box, (round(across * width), round(down * height)), (width, height)),)
+
+
+def heat_at(heatmap: Heatmap, x: float, y: float) -> float:
+    """The heat at a normalised point on the frame."""
+    rows, columns = heatmap.shape
+    return float(heatmap[min(int(y * rows), rows - 1), min(int(x * columns), columns - 1)])
+
+
+def _as_fractions(angle_deg: float, fraction: float, camera: Camera) -> tuple[float, float]:
+    if fraction:
+        return fraction, fraction
+    span_px = camera.span_px(angle_deg)
+    return span_px / camera.width_px, span_px / camera.height_px
+
+
+def _gaussian_spread(cells: int, sigma: float) -> np.ndarray:
+    centres = (np.arange(cells) + 0.5) / cells
+    spread: np.ndarray = np.exp(-0.5 * ((centres[:, None] - centres) / sigma) ** 2)
+    return spread
+
+
+def _grown_span(low: int, high: int, least: int, limit: int) -> tuple[int, int]:
+    size = min(max(high - low, least), limit)
+    start = min(max((low + high - size) // 2, 0), limit - size)
+    return start, start + size

@@ -1,0 +1,47 @@
+"""Finding a model: in a folder, on this machine already, or on huggingface.co."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from gaze_core.cache import cached
+from gaze_core.errors import InputError
+
+MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors")
+
+
+def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES, hint: str = "") -> Path:
+    """The folder with a model's files. The network is used only the first time, with progress."""
+    if Path(name).expanduser().is_dir():
+        return Path(name).expanduser()
+
+    def download(note: Path) -> None:
+        from huggingface_hub import snapshot_download
+
+        try:
+            folder = snapshot_download(name, allow_patterns=list(patterns))
+        except Exception as error:  # The hub's errors share no base class with its transport's.
+            raise InputError(
+                f"Model '{name}' is not a folder and could not be downloaded from huggingface.co "
+                f"({type(error).__name__}). Check the name and the connection.{hint}"
+            ) from None
+        (note / "folder").write_text(folder)
+
+    note = cached(f"download-{_digest([name, *patterns])}", download)
+    folder = Path((note / "folder").read_text())
+    if not folder.is_dir():
+        download(note)
+        folder = Path((note / "folder").read_text())
+    return folder
+
+
+def revision(folder: Path) -> str:
+    """The hub's commit of a downloaded model; for any other, a hash of its files' sizes and dates."""
+    if folder.parent.name == "snapshots":
+        return folder.name
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    return "local-" + _digest([f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in files])
+
+
+def _digest(parts: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

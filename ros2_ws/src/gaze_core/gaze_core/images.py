@@ -1,0 +1,136 @@
+"""Between pixels, image files and the raw layouts of `sensor_msgs/Image`."""
+
+import io
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from gaze_core.errors import InputError, one_line
+from gaze_core.records import Frame, Pixels
+from gaze_core.text_files import require_file
+
+MAX_PIXELS = 80_000_000
+JPEG_QUALITY = 90
+_UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
+
+# ROS names a Bayer pattern by its first row; OpenCV's two-letter codes by its second.
+_BAYER = {
+    "rggb": cv2.COLOR_BayerBG2RGB,
+    "bggr": cv2.COLOR_BayerRG2RGB,
+    "gbrg": cv2.COLOR_BayerGR2RGB,
+    "grbg": cv2.COLOR_BayerGB2RGB,
+}
+# Encoding: channels, bytes a channel, and OpenCV's conversion to RGB.
+_RAW_LAYOUTS: dict[str, tuple[int, int, int | None]] = {
+    **{
+        f"{name}{8 * depth}": (channels, depth, conversion)
+        for depth in (1, 2)
+        for name, channels, conversion in [
+            ("rgb", 3, None),
+            ("bgr", 3, cv2.COLOR_BGR2RGB),
+            ("rgba", 4, cv2.COLOR_RGBA2RGB),
+            ("bgra", 4, cv2.COLOR_BGRA2RGB),
+            ("mono", 1, cv2.COLOR_GRAY2RGB),
+            *[(f"bayer_{pattern}", 1, code) for pattern, code in _BAYER.items()],
+        ]
+    },
+    "8uc1": (1, 1, cv2.COLOR_GRAY2RGB),
+    "8uc3": (3, 1, cv2.COLOR_BGR2RGB),
+    "8uc4": (4, 1, cv2.COLOR_BGRA2RGB),
+    "yuv422": (2, 1, cv2.COLOR_YUV2RGB_UYVY),
+    "uyvy": (2, 1, cv2.COLOR_YUV2RGB_UYVY),
+    "yuv422_yuy2": (2, 1, cv2.COLOR_YUV2RGB_YUY2),
+    "yuyv": (2, 1, cv2.COLOR_YUV2RGB_YUY2),
+    "nv12": (1, 1, cv2.COLOR_YUV2RGB_NV12),
+    "nv21": (1, 1, cv2.COLOR_YUV2RGB_NV21),
+}
+
+
+def raw_pixels(
+    data: bytes, encoding: str, width_px: int, height_px: int, step: int, big_endian: bool = False
+) -> Pixels:
+    """RGB pixels from a raw image whose rows start `step` bytes apart."""
+    encoding = encoding.lower()
+    if encoding not in _RAW_LAYOUTS:
+        raise InputError(f"Image encoding '{encoding}' is not one of {', '.join(_RAW_LAYOUTS)}.")
+    channels, depth, conversion = _RAW_LAYOUTS[encoding]
+    rows = height_px * 3 // 2 if encoding.startswith("nv") else height_px
+    row_bytes = width_px * channels * depth
+    misfit = InputError(
+        f"A {width_px}×{height_px} {encoding} image does not fit {len(data)} bytes "
+        f"in rows of {step}."
+    )
+    if not (rows > 0 and 0 < row_bytes <= step and rows * step <= len(data)):
+        raise misfit
+    padded = np.frombuffer(data, np.uint8, rows * step).reshape(rows, step)
+    high_byte = 0 if big_endian else depth - 1
+    pixels = np.ascontiguousarray(padded[:, high_byte:row_bytes:depth])
+    pixels = pixels.reshape(rows, width_px, channels)
+    try:
+        return pixels if conversion is None else np.asarray(cv2.cvtColor(pixels, conversion))
+    except cv2.error:
+        raise misfit from None
+
+
+def frame_of_pixels(stamp_ns: int, pixels: Pixels) -> Frame:
+    bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    _, data = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
+    return Frame(stamp_ns, data.tobytes(), pixels.shape[1], pixels.shape[0])
+
+
+def frame_of_bytes(stamp_ns: int, data: bytes) -> Frame:
+    """A frame of an already compressed image, of which only the header is read."""
+    return Frame(stamp_ns, data, *_open(data).size)
+
+
+def read_photograph(path: Path) -> Frame:
+    """A photograph as a frame at time 0, upright as a viewer would show it."""
+    require_file(path)
+    try:
+        data = path.read_bytes()
+        image = _open(data)
+        image.load()
+        if image.format in ("JPEG", "PNG") and image.getexif().get(ExifTags.Base.Orientation, 1) == 1:
+            return Frame(0, data, *image.size)
+        return frame_of_pixels(0, _rgb(ImageOps.exif_transpose(image)))
+    except (InputError, *_UNREADABLE) as error:
+        raise InputError(f"{path}: cannot be read as an image: {one_line(error)}") from None
+
+
+def decode(data: bytes) -> Pixels:
+    try:
+        return _rgb(_open(data))
+    except _UNREADABLE as error:
+        raise InputError(f"The image is broken: {one_line(error)}") from None
+
+
+def to_png(pixels: Pixels) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def resize(pixels: Pixels, width_px: int, height_px: int) -> Pixels:
+    """Antialiased bicubic scaling."""
+    image = Image.fromarray(pixels).resize((width_px, height_px), Image.Resampling.BICUBIC)
+    return np.asarray(image)
+
+
+def _open(data: bytes) -> Image.Image:
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(data))
+        if image.width * image.height <= MAX_PIXELS:
+            return image
+    except Image.DecompressionBombError:
+        pass
+    except _UNREADABLE:
+        raise InputError("The data is not JPEG, PNG or another known image format.") from None
+    raise InputError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+
+
+def _rgb(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.asarray(image.convert("RGB"))

@@ -1,0 +1,45 @@
+"""The start of every answer: which question it ends, and what was amiss with its inputs."""
+
+from dataclasses import replace
+
+from gaze_core.records import Answer, Failure, GazeStatus, Query, Status
+
+_GAZE_NOTICES = {
+    GazeStatus.MISSING: "There was no gaze during this question, so no region could be chosen.",
+    GazeStatus.STALE: "Gaze was lost before this question ended, so earlier gaze was used.",
+}
+
+
+def answer_to(query: Query, status: Status, text: str = "") -> Answer:
+    notices = [_GAZE_NOTICES[query.gaze_status]] if query.gaze_status in _GAZE_NOTICES else []
+    if query.late_streams:
+        streams = " and ".join(query.late_streams)
+        notices.append(f"The {streams} had not arrived up to the end of this question.")
+    return Answer(
+        query_id=query.id,
+        stamp_ns=query.utterance.start_ns,
+        question=query.utterance.text,
+        status=status,
+        text=text,
+        gaze_status=query.gaze_status,
+        notices=tuple(notices),
+    )
+
+
+def failure_of(query: Query, failure: Failure, detail: str) -> Answer:
+    return replace(answer_to(query, Status.FAILED), failure=failure, detail=detail)
+
+
+def unanswerable(query: Query) -> Answer | None:
+    """The failure of a query that no model could answer, or None for a sound one."""
+    if not query.keyframes:
+        return failure_of(query, Failure.NO_FRAME, "No scene frame was captured near this question.")
+    if not 0 <= query.primary < len(query.keyframes):
+        return failure_of(query, Failure.BAD_QUERY, f"There is no keyframe {query.primary}.")
+    if not query.utterance.text.strip():
+        return failure_of(query, Failure.BAD_QUERY, "The question is empty.")
+    frame = query.keyframe.frame
+    for box in query.regions:
+        if not (0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px):
+            return failure_of(query, Failure.BAD_QUERY, f"Region {list(box)} is off the frame.")
+    return None

@@ -1,0 +1,146 @@
+"""What every askgaze node shares: settings as parameters, topics, a status, and a clean exit."""
+
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from importlib import import_module
+from threading import Event
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import Executor, SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.signals import SignalHandlerOptions
+
+from gaze_core import topics
+from gaze_core.errors import InputError, suggestion
+from gaze_core.ros.qos import PROFILES
+from gaze_core.ros.status import NodeStatus
+from gaze_core.settings import Settings, allowed
+from gaze_core.topics import Purpose, Topic
+
+S = TypeVar("S", bound=Settings)
+_STATUS_PERIOD_S = 0.25
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def message_class(type_name: str) -> Any:
+    package, kind, name = type_name.split("/")
+    return getattr(import_module(f"{package}.{kind}"), name)
+
+
+class GraphNode(Node):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.status = NodeStatus()
+        self.done = False
+        self._outputs: dict[Topic, Publisher] = {}
+        self._diagnostics = self.publisher(topics.DIAGNOSTICS)
+        self.create_timer(_STATUS_PERIOD_S, self.publish_status)
+
+    def settings(self, group: type[S]) -> S:
+        """A group of settings, declared as read-only parameters and checked."""
+        values = {}
+        for each in fields(group):
+            descriptor = ParameterDescriptor(
+                description=each.metadata["description"],
+                additional_constraints=allowed(each),
+                read_only=True,
+                dynamic_typing=True,
+            )
+            values[each.name] = self.declare_parameter(each.name, each.default, descriptor).value
+        return group(**values)
+
+    def refuse_unknown_parameters(self) -> None:
+        # rclpy has no public way to list the overrides that nothing declared.
+        for name in self._parameter_overrides:
+            if not self.has_parameter(name) and not name.startswith("qos_overrides."):
+                known = self.get_parameters_by_prefix("")
+                raise InputError(f"'{name}' is not a parameter.{suggestion(name, known)}")
+
+    def publisher(self, topic: Topic) -> Publisher:
+        self._outputs[topic] = self.create_publisher(
+            message_class(topic.type), topic.name, PROFILES[topic.purpose]
+        )
+        return self._outputs[topic]
+
+    def subscribe(
+        self,
+        topic: Topic,
+        callback: Callable[[Any], None],
+        purpose: Purpose | None = None,
+        raw: bool = False,
+    ) -> None:
+        self.status.counts[f"subscribes {topic.name}"] = 1
+        profile = PROFILES[purpose or topic.purpose]
+        self.create_subscription(
+            message_class(topic.type), topic.name, self.surviving(callback), profile, raw=raw
+        )
+
+    def surviving(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
+        """`callback`, for which one bad message is a warning and not the end of the node."""
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except InputError as error:
+                self.warn(str(error))
+
+        return guarded
+
+    def warn(self, text: str) -> None:
+        self.status.warning = text
+        self.get_logger().warning(text, throttle_duration_sec=5.0)
+
+    def count(self, what: str) -> None:
+        self.status.counts[what] = self.status.counts.get(what, 0) + 1
+
+    def publish_status(self) -> None:
+        for topic, publisher in self._outputs.items():
+            self.status.counts[f"subscribers of {topic.name}"] = publisher.get_subscription_count()
+        message = message_class(topics.DIAGNOSTICS.type)()
+        message.header.stamp = self.get_clock().now().to_msg()
+        message.status = [self.status.to_message(self.get_fully_qualified_name())]
+        self._diagnostics.publish(message)
+
+    def start(self) -> None:
+        """Slow preparation, which Ctrl-C may interrupt."""
+
+    def stop(self, executor: Executor) -> None:
+        """Last work, while messages can still be sent and received."""
+
+
+def run(
+    make_node: Callable[[], GraphNode], make_executor: Callable[[], Executor] = SingleThreadedExecutor
+) -> None:
+    """Spin a node until it is done or interrupted. Bad input exits 2 with one line."""
+    stopping = Event()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = make_node()
+        node.refuse_unknown_parameters()
+        node.start()
+        # From here a signal waits for the callback in progress, so no file is left half written.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda *_: stopping.set())
+        executor = make_executor()
+        executor.add_node(node)
+        try:
+            while not (stopping.is_set() or node.done):
+                executor.spin_once(timeout_sec=0.1)
+        finally:
+            node.stop(executor)
+            executor.shutdown()
+            node.destroy_node()
+    except KeyboardInterrupt:
+        pass
+    except InputError as error:
+        print(f"askgaze: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        rclpy.try_shutdown()

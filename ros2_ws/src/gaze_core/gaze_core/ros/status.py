@@ -1,0 +1,35 @@
+"""What each node says of itself on /diagnostics, where playback reads it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    READY = "ready"
+    PLAYING = "playing"
+    """Ready, and more questions or data will come from this node."""
+
+
+@dataclass
+class NodeStatus:
+    phase: Phase = Phase.READY
+    warning: str = ""
+    counts: dict[str, int] = field(default_factory=dict)
+
+    def to_message(self, name: str) -> DiagnosticStatus:
+        values = {"phase": self.phase.value, **self.counts}
+        return DiagnosticStatus(
+            level=DiagnosticStatus.WARN if self.warning else DiagnosticStatus.OK,
+            name=name,
+            message=self.warning,
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+
+    @classmethod
+    def from_message(cls, message: DiagnosticStatus) -> "NodeStatus":
+        values = {each.key: each.value for each in message.values}
+        phase = Phase(values.pop("phase"))
+        return cls(phase, message.message, {key: int(value) for key, value in values.items()})

@@ -1,0 +1,158 @@
+"""Records into rclpy messages."""
+
+from array import array
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from gaze_interfaces import msg
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from gaze_core import records
+from gaze_core.camera import Camera
+from gaze_core.clock import SECOND_NS
+from gaze_core.topics import CAMERA_FRAME
+
+
+def time(stamp_ns: int) -> Time:
+    sec, nanosec = divmod(stamp_ns, SECOND_NS)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def header(stamp_ns: int) -> Header:
+    return Header(stamp=time(stamp_ns), frame_id=CAMERA_FRAME)
+
+
+def frame(record: records.Frame) -> CompressedImage:
+    return _compressed(record.stamp_ns, record.data)
+
+
+def image(stamp_ns: int, pixels: records.Pixels) -> Image:
+    return _raw(stamp_ns, pixels, "rgb8")
+
+
+def camera(record: Camera, stamp_ns: int) -> CameraInfo:
+    return CameraInfo(
+        header=header(stamp_ns),
+        width=record.width_px,
+        height=record.height_px,
+        distortion_model=record.distortion_model,
+        d=list(record.distortion),
+        k=record.matrix.ravel(),
+        r=np.eye(3).ravel(),
+        p=np.hstack([record.matrix, np.zeros((3, 1))]).ravel(),
+    )
+
+
+def gaze_sample(record: records.GazeSample) -> msg.GazeSample:
+    return msg.GazeSample(
+        header=header(record.stamp_ns),
+        x=float(record.x),
+        y=float(record.y),
+        valid=bool(record.valid),
+        confidence=float(record.confidence),
+    )
+
+
+def fixation(record: records.Fixation) -> msg.Fixation:
+    return msg.Fixation(
+        header=header(record.start_ns),
+        end=time(record.end_ns),
+        x=float(record.x),
+        y=float(record.y),
+        ended=record.ended,
+    )
+
+
+def audio_chunk(record: records.AudioChunk) -> msg.AudioChunk:
+    return msg.AudioChunk(
+        header=header(record.stamp_ns),
+        rate_hz=record.rate_hz,
+        samples=array("h", record.samples.tobytes()),
+        last=record.last,
+    )
+
+
+def utterance(record: records.Utterance) -> msg.Utterance:
+    words = [msg.Word(text=w.text, start=time(w.start_ns), end=time(w.end_ns)) for w in record.words]
+    return msg.Utterance(
+        header=header(record.start_ns), end=time(record.end_ns), text=record.text, words=words
+    )
+
+
+def query(record: records.Query) -> msg.Query:
+    return msg.Query(
+        id=record.id,
+        headset=record.headset,
+        parent_id=record.parent_id,
+        utterance=utterance(record.utterance),
+        keyframes=[_keyframe(each) for each in record.keyframes],
+        primary=record.primary,
+        fixations=[fixation(each) for each in record.fixations],
+        heatmap=_heatmap(record.utterance.start_ns, record.heatmap),
+        regions=_regions(record.regions),
+        gaze_status=record.gaze_status.value,
+        late_streams=list(record.late_streams),
+    )
+
+
+def answer(record: records.Answer) -> msg.Answer:
+    return msg.Answer(
+        header=header(record.stamp_ns),
+        query_id=record.query_id,
+        question=record.question,
+        text=record.text,
+        reasoning=record.reasoning,
+        status=record.status.value,
+        failure=record.failure.value,
+        detail=record.detail,
+        gaze_status=record.gaze_status.value,
+        notices=list(record.notices),
+        method=record.method,
+        model=record.model,
+        model_revision=record.model_revision,
+        regions=_regions(record.regions),
+        views=[_compressed(record.stamp_ns, view) for view in record.views],
+        prompt=record.prompt,
+        input_sha256=record.input_sha256,
+        visual_tokens=record.visual_tokens,
+        total_tokens=record.total_tokens,
+        generated_tokens=record.generated_tokens,
+        timings=[msg.Timing(stage=s, duration_ms=float(ms)) for s, ms in record.timings_ms.items()],
+    )
+
+
+def _keyframe(record: records.Keyframe) -> msg.Keyframe:
+    return msg.Keyframe(
+        image=frame(record.frame),
+        camera=camera(record.camera, record.frame.stamp_ns),
+        span_start=time(record.span_start_ns),
+        span_end=time(record.span_end_ns),
+        gaze=[gaze_sample(each) for each in record.gaze],
+        heatmap=_heatmap(record.frame.stamp_ns, record.heatmap),
+    )
+
+
+def _regions(boxes: tuple[records.Box, ...]) -> list[msg.Region]:
+    return [msg.Region(**box._asdict()) for box in boxes]
+
+
+def _compressed(stamp_ns: int, data: bytes) -> CompressedImage:
+    kind = "png" if data.startswith(b"\x89PNG") else "jpeg"
+    return CompressedImage(header=header(stamp_ns), format=kind, data=array("B", data))
+
+
+def _heatmap(stamp_ns: int, heatmap: records.Heatmap) -> Image:
+    return _raw(stamp_ns, heatmap.astype("<f4"), "32FC1")
+
+
+def _raw(stamp_ns: int, values: np.ndarray, encoding: str) -> Image:
+    height, width = values.shape[:2]
+    return Image(
+        header=header(stamp_ns),
+        height=height,
+        width=width,
+        encoding=encoding,
+        step=values.nbytes // max(height, 1),
+        data=array("B", values.tobytes()),
+    )

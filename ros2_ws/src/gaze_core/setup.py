@@ -1,0 +1,12 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="gaze_core",
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"gaze_core": ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/gaze_core"]),
+        ("share/gaze_core", ["package.xml"]),
+    ],
+)

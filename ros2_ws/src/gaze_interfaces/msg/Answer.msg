@@ -1,0 +1,43 @@
+# How a question ended, or how far its answer has come. The stamp is the question's start.
+std_msgs/Header header
+string query_id
+string question
+string text
+
+# A method's reasoning, for debugging. It is not meant for the wearer.
+string reasoning
+
+string STATUS_PARTIAL="partial"
+string STATUS_ANSWERED="answered"
+string STATUS_CANCELLED="cancelled"
+string STATUS_FAILED="failed"
+string status
+
+# Why it failed, or empty; `detail` says it in words.
+string FAILURE_NO_FRAME="no_frame"
+string FAILURE_BAD_QUERY="bad_query"
+string FAILURE_BUSY="busy"
+string FAILURE_VLM_UNAVAILABLE="vlm_unavailable"
+string FAILURE_TIMEOUT="timeout"
+string FAILURE_MODEL_ERROR="model_error"
+string failure
+string detail
+
+# As in Query, and what a listener should know about them, in words.
+string gaze_status
+string[] notices
+
+string method
+string model
+string model_revision
+Region[] regions
+
+# Exactly what the model was given: lossless views, the prompt, and a hash of both.
+sensor_msgs/CompressedImage[] views
+string prompt
+string input_sha256
+
+uint32 visual_tokens
+uint32 total_tokens
+uint32 generated_tokens
+Timing[] timings

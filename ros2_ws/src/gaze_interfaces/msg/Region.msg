@@ -1,0 +1,5 @@
+# A box in frame pixels. x1 and y1 are just outside it.
+uint32 x0
+uint32 y0
+uint32 x1
+uint32 y1

@@ -1,0 +1,2 @@
+string stage
+float64 duration_ms

@@ -1,0 +1,3 @@
+string text
+builtin_interfaces/Time start
+builtin_interfaces/Time end

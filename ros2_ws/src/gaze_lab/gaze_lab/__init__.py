@@ -1,0 +1,1 @@
+"""The offline pipeline and the simulated wearer."""

@@ -1,0 +1,1 @@
+"""Recordings, bags, fixations and the synchronizer."""

@@ -1,0 +1,118 @@
+"""Gathers the samples that a rule finds steady into fixations, through blinks and gaps."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gaze_core.camera import Camera
+from gaze_core.clock import to_ns
+from gaze_core.records import Fixation, GazeSample
+from gaze_core.settings import Settings, setting
+from gaze_tracker.fixations.idt import DispersionRule
+from gaze_tracker.fixations.ivt import VelocityRule
+from gaze_tracker.fixations.point import Point, Verdict
+
+
+@dataclass(frozen=True)
+class FixationSettings(Settings):
+    """Fixations"""
+
+    detector: str = setting("ivt", "By velocity or by dispersion.", choices=("ivt", "idt"))
+    velocity_deg_s: float = setting(30.0, "I-VT: fastest steady gaze.", within=(1, 1000))
+    velocity_span_s: float = setting(0.02, "I-VT: speed is taken across this.", within=(0.001, 0.2))
+    dispersion_deg: float = setting(1.5, "I-DT: width plus height of a fixation.", within=(0.1, 30))
+    min_fixation_s: float = setting(0.06, "Shortest fixation.", within=(0.01, 2))
+    max_gap_s: float = setting(
+        0.075, "Longest loss of gaze that a fixation survives.", within=(0.035, 2)
+    )
+    fov_deg: float = setting(
+        70.0, "Field of view along the longer side, for an uncalibrated camera.", within=(5, 170)
+    )
+
+
+class FixationDetector:
+    """Reports each fixation twice: when it is long enough to count, and when it has ended."""
+
+    def __init__(self, camera: Camera, settings: FixationSettings) -> None:
+        self._camera = camera.or_assumed(settings.fov_deg)
+        self._settings = settings
+        self._least_ns = to_ns(settings.min_fixation_s)
+        self._rule = self._new_rule()
+        self._last_valid_ns: int | None = None
+        self._run: _Run | None = None
+
+    def add(self, samples: Iterable[GazeSample]) -> list[Fixation]:
+        """Samples that arrive behind a later one are passed over."""
+        samples = list(samples)
+        places = [(sample.x, sample.y) for sample in samples if sample.in_frame]
+        rays = iter(self._camera.rays(places).tolist() if places else [])
+        gap_ns = to_ns(self._settings.max_gap_s)
+        found = []
+        for sample in samples:
+            ray = next(rays) if sample.in_frame else None
+            if self._last_valid_ns is not None:
+                since_ns = sample.stamp_ns - self._last_valid_ns
+                if since_ns > gap_ns or since_ns < -_CLOCK_RESET_NS:
+                    found += self.flush()
+                elif since_ns <= 0:
+                    continue
+            if ray:
+                self._last_valid_ns = sample.stamp_ns
+                for judged in self._rule.add(Point(sample.stamp_ns, sample.x, sample.y, ray)):
+                    found += self._gather(*judged)
+        return found
+
+    def flush(self) -> list[Fixation]:
+        """End the fixation in progress, as at the end of a recording."""
+        self._rule, self._last_valid_ns = self._new_rule(), None
+        return self._end_run()
+
+    def _gather(self, point: Point, verdict: Verdict) -> list[Fixation]:
+        found = [] if verdict is Verdict.CONTINUES else self._end_run()
+        if verdict is not Verdict.MOVES:
+            run = self._run = self._run or _Run(point.stamp_ns)
+            run.add(point)
+            if not run.counts and run.end_ns - run.start_ns >= self._least_ns:
+                run.counts = True
+                found.append(run.fixation(ended=False))
+        return found
+
+    def _end_run(self) -> list[Fixation]:
+        run, self._run = self._run, None
+        return [run.fixation(ended=True)] if run and run.counts else []
+
+    def _new_rule(self) -> VelocityRule | DispersionRule:
+        settings = self._settings
+        if settings.detector == "ivt":
+            return VelocityRule(settings.velocity_deg_s, to_ns(settings.velocity_span_s))
+        return DispersionRule(settings.dispersion_deg, self._least_ns)
+
+
+def detect_fixations(
+    samples: Iterable[GazeSample], camera: Camera, settings: FixationSettings
+) -> list[Fixation]:
+    """The fixations in a finished stretch of gaze."""
+    detector = FixationDetector(camera, settings)
+    return [each for each in detector.add(samples) + detector.flush() if each.ended]
+
+
+_CLOCK_RESET_NS = to_ns(1.0)
+
+
+@dataclass(slots=True)
+class _Run:
+    start_ns: int
+    end_ns: int = 0
+    samples: int = 0
+    sum_x: float = 0.0
+    sum_y: float = 0.0
+    counts: bool = False
+
+    def add(self, point: Point) -> None:
+        self.end_ns = point.stamp_ns
+        self.samples += 1
+        self.sum_x += point.x
+        self.sum_y += point.y
+
+    def fixation(self, ended: bool) -> Fixation:
+        x, y = self.sum_x / self.samples, self.sum_y / self.samples
+        return Fixation(self.start_ns, self.end_ns, x, y, ended)

@@ -1,0 +1,149 @@
+"""Buffers frames and gaze, and closes each question's window once both have passed its end.
+
+`message_filters` pairs single messages and cannot window a span, hence buffers of our own.
+A query depends only on what was captured, never on the order or the time of its arrival.
+"""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from gaze_core.camera import Camera
+from gaze_core.clock import to_ns
+from gaze_core.records import Frame, GazeSample, Query, Utterance
+from gaze_tracker.queries import QueryBuilder
+
+R = TypeVar("R", Frame, GazeSample)
+
+FRAME_SLOT_NS = 100_000_000
+"""Only the first frame of each such slot is kept: ten a second are plenty to choose from."""
+
+_MAX_WAITS = 10
+"""A stream that keeps coming but stays behind is given this many times `patience_s`."""
+
+
+class _Stream(Generic[R]):
+    """Records in order of capture, the first of each slot, as far back as they are wanted."""
+
+    def __init__(self, slot_ns: int) -> None:
+        self._slot_ns = slot_ns
+        self._records: list[R] = []
+        self.newest_ns: int | None = None
+        self.advanced = False
+        self.advanced_at_ns = 0
+
+    def add(self, record: R, history_ns: int) -> None:
+        if self.newest_ns is not None and record.stamp_ns < self.newest_ns - history_ns:
+            self._records, self.newest_ns = [], None  # The source's clock has started over.
+        if self.newest_ns is None or record.stamp_ns > self.newest_ns:
+            self.newest_ns, self.advanced = record.stamp_ns, True
+        records, slot = self._records, record.stamp_ns // self._slot_ns
+        at = bisect_left(records, slot * self._slot_ns, key=_stamp)
+        if at == len(records) or records[at].stamp_ns // self._slot_ns != slot:
+            records.insert(at, record)
+        elif record.stamp_ns < records[at].stamp_ns:
+            records[at] = record
+
+    def forget_before(self, stamp_ns: int) -> None:
+        del self._records[: bisect_left(self._records, stamp_ns, key=_stamp)]
+
+    def between(self, start_ns: int, end_ns: int) -> list[R]:
+        low = bisect_left(self._records, start_ns, key=_stamp)
+        return self._records[low : bisect_right(self._records, end_ns, key=_stamp)]
+
+    def has_passed(self, stamp_ns: int) -> bool:
+        return self.newest_ns is not None and self.newest_ns >= stamp_ns
+
+
+def _stamp(record: Frame | GazeSample) -> int:
+    return record.stamp_ns
+
+
+@dataclass
+class _Waiting:
+    utterance: Utterance
+    since_ns: int | None = None
+
+
+class Synchronizer:
+    """Every `add_…`, `tick` and `flush` returns the queries that it completed, in order asked."""
+
+    def __init__(self, builder: QueryBuilder, headset: str = "") -> None:
+        self._builder = builder
+        self._settings = builder.window
+        self._headset = headset
+        self._frames: _Stream[Frame] = _Stream(FRAME_SLOT_NS)
+        self._gaze: _Stream[GazeSample] = _Stream(1)
+        self._streams: dict[str, _Stream[Frame] | _Stream[GazeSample]] = {
+            "frames": self._frames,
+            "gaze": self._gaze,
+        }
+        self._waiting: list[_Waiting] = []
+        self._asked = 0
+        self.camera: Camera | None = None
+
+    def add_frame(self, frame: Frame) -> list[Query]:
+        return self._add(self._frames, frame)
+
+    def add_gaze(self, sample: GazeSample) -> list[Query]:
+        return self._add(self._gaze, sample)
+
+    def add_utterance(self, utterance: Utterance) -> list[Query]:
+        self._waiting.append(_Waiting(utterance))
+        return self._close_ready()
+
+    def typed(self, text: str) -> Utterance:
+        """A typed question as an utterance that ends with the newest thing captured."""
+        end_ns = max(stream.newest_ns or 0 for stream in self._streams.values())
+        return Utterance(end_ns - to_ns(self._settings.typed_s), end_ns, text)
+
+    def tick(self, now_ns: int) -> list[Query]:
+        """Give up on streams that have gone quiet. `now_ns` is from any steady clock."""
+        for stream in self._streams.values():
+            if stream.advanced:
+                stream.advanced, stream.advanced_at_ns = False, now_ns
+        for waiting in self._waiting:
+            if waiting.since_ns is None:
+                waiting.since_ns = now_ns
+        return self._close_ready(now_ns)
+
+    def flush(self) -> list[Query]:
+        """Close every window: the streams have ended."""
+        return [self._close() for _ in range(len(self._waiting))]
+
+    def _add(self, stream: _Stream[R], record: R) -> list[Query]:
+        history_ns = to_ns(self._settings.history_s)
+        stream.add(record, history_ns)
+        queries = self._close_ready()
+        starts_ns = [record.stamp_ns, *(each.utterance.start_ns for each in self._waiting)]
+        stream.forget_before(max(min(starts_ns), record.stamp_ns - history_ns) - history_ns)
+        return queries
+
+    def _close_ready(self, now_ns: int | None = None) -> list[Query]:
+        queries = []
+        while self._waiting and self._is_ready(self._waiting[0], now_ns):
+            queries.append(self._close())
+        return queries
+
+    def _is_ready(self, waiting: _Waiting, now_ns: int | None) -> bool:
+        settled_ns = waiting.utterance.end_ns + to_ns(self._settings.reorder_s)
+        behind = [each for each in self._streams.values() if not each.has_passed(settled_ns)]
+        if not behind:
+            return True
+        if now_ns is None or waiting.since_ns is None:
+            return False
+        patience_ns = to_ns(self._settings.patience_s)
+        heard_ns = max(waiting.since_ns, *(each.advanced_at_ns for each in behind))
+        return now_ns >= min(heard_ns + patience_ns, waiting.since_ns + _MAX_WAITS * patience_ns)
+
+    def _close(self) -> Query:
+        utterance = self._waiting.pop(0).utterance
+        start_ns, end_ns = self._builder.span_ns(utterance)
+        older = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
+        frames = self._frames.between(start_ns, end_ns) or older[-1:]
+        gaze = self._gaze.between(start_ns, end_ns)
+        self._asked += 1
+        query = self._builder.build(f"q{self._asked}", utterance, frames, gaze, self.camera)
+        nearly_ns = end_ns - FRAME_SLOT_NS
+        late = tuple(name for name, each in self._streams.items() if not each.has_passed(nearly_ns))
+        return replace(query, late_streams=late, headset=self._headset)

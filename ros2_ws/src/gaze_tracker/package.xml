@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>gaze_tracker</name>
+  <version>0.1.0</version>
+  <description>Recordings, bags, fixations and the synchronizer of askgaze.</description>
+  <maintainer email="maintainers@askgaze.example">askgaze maintainers</maintainer>
+  <license>UNLICENSED</license>
+
+  <exec_depend>gaze_core</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

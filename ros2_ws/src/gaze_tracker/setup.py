@@ -1,0 +1,21 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="gaze_tracker",
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"gaze_tracker": ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/gaze_tracker"]),
+        ("share/gaze_tracker", ["package.xml"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            "player = gaze_tracker.nodes.player:main",
+            "relay = gaze_tracker.nodes.relay:main",
+            "fixations = gaze_tracker.nodes.fixations:main",
+            "synchronizer = gaze_tracker.nodes.synchronizer:main",
+            "recorder = gaze_tracker.nodes.recorder:main",
+        ]
+    },
+)

@@ -1,0 +1,1 @@
+"""Methods, vision-language models and overlays."""

@@ -1,0 +1,1 @@
+"""Vision-language models. Importing anything in here but `interface` loads torch."""

@@ -1,0 +1,41 @@
+"""Choosing the device, the precision and the threads for this machine."""
+
+import os
+
+import psutil
+import torch
+
+from gaze_core.errors import InputError
+from gaze_vlm.settings import ModelSettings
+
+
+def choose_device(settings: ModelSettings) -> str:
+    if settings.device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise InputError("device is 'cuda', but torch finds no CUDA GPU.")
+    return settings.device
+
+
+def choose_model(settings: ModelSettings) -> str:
+    if settings.model != "auto":
+        return settings.model
+    return "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-500m"
+
+
+def choose_dtype(settings: ModelSettings) -> torch.dtype:
+    """bfloat16 only where it is native: emulated, it is several times slower than float32."""
+    if settings.precision != "auto":
+        dtype: torch.dtype = getattr(torch, settings.precision)
+        return dtype
+    if choose_device(settings) == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def choose_threads(settings: ModelSettings) -> int:
+    cores = psutil.cpu_count(logical=False) or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = min(cores, len(os.sched_getaffinity(0)))
+    return settings.threads or cores

@@ -1,0 +1,74 @@
+"""What askgaze knows about one model: where it is, the views it can read, and how to ask it."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gaze_core.errors import InputError, suggestion
+from gaze_core.hub import model_folder
+from gaze_core.settings import Settings, read_settings, setting
+from gaze_core.text_files import read_text
+
+PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
+_BY_MODEL_TYPE = {
+    "idefics3": "smolvlm-256m",
+    "smolvlm": "smolvlm-500m",
+    "qwen2_5_vl": "qwen2.5-vl-3b",
+}
+
+
+@dataclass(frozen=True)
+class Preset(Settings):
+    """Model preset"""
+
+    source: str = setting("", "A name on huggingface.co, or a folder.")
+    view_shape: str = setting("any", "Which views the model takes.", choices=("any", "square"))
+    token_px: int = setting(28, "Side of the patch that one visual token covers.", within=(1, 512))
+    min_view_px: int = setting(224, "Smaller views are enlarged to this side.", within=(1, 8192))
+    max_view_px: int = setting(896, "Larger views shrink to this side's square area.", within=(1, 8192))
+    default_thumbnail_px: int = setting(28, "Side of two_scale's thumbnail.", within=(1, 2048))
+    prompt: str = setting("{question}", "The user's turn, after the views.")
+    two_scale_preface: str = setting(
+        "The first image is the whole scene. The second is where I am looking: answer about it. ",
+        "Put before the prompt by two_scale.",
+    )
+    naming_reply_start: str = setting("", 'Begins the reply to questions like "what is this?".')
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if "{question}" not in self.prompt:
+            raise InputError("A preset's prompt must contain {question}.")
+
+
+def find_model(name: str) -> tuple[Preset, Path]:
+    """The preset and the folder of a model, which is downloaded if need be."""
+    if name.lower() in PRESETS or name.endswith((".yaml", ".yml")):
+        preset = read_preset(PRESETS.get(name.lower(), Path(name)))
+    elif "/" in name or Path(name).is_dir():
+        shipped = (read_preset(path) for path in PRESETS.values())
+        preset = next((each for each in shipped if each.source == name), None) or replace(
+            read_preset(PRESETS[_BY_MODEL_TYPE[model_type(name)]]), source=name
+        )
+    else:
+        raise InputError(
+            f"Model '{name}' is not a preset ({', '.join(PRESETS)}), a folder, "
+            f"or an owner/name on huggingface.co.{suggestion(name, PRESETS)}"
+        )
+    model_type(preset.source)
+    return preset, model_folder(preset.source)
+
+
+def read_preset(path: Path) -> Preset:
+    return Preset.pick(read_settings(path, [Preset]))
+
+
+def model_type(source: str) -> str:
+    """A supported model's type, found without downloading any weights."""
+    config = model_folder(source, ["config.json"]) / "config.json"
+    try:
+        kind = str(json.loads(read_text(config))["model_type"])
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{config}: not the configuration of a transformers model.") from None
+    if kind not in _BY_MODEL_TYPE:
+        raise InputError(f"Model '{source}' is a {kind}; askgaze runs SmolVLM and Qwen2.5-VL.")
+    return kind

@@ -1,0 +1,10 @@
+format_version: 1
+source: HuggingFaceTB/SmolVLM2-500M-Video-Instruct
+view_shape: square
+token_px: 64
+# It accepts smaller views than the 512 px it was trained on, but names far fewer things in them.
+min_view_px: 512
+max_view_px: 512
+default_thumbnail_px: 256
+prompt: "{question}"
+naming_reply_start: "This is"

@@ -1,0 +1,47 @@
+"""What a user chooses about the method and the model."""
+
+from dataclasses import dataclass
+
+from gaze_core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class MethodSettings(Settings):
+    """Method"""
+
+    method: str = setting(
+        "roi",
+        "What the model sees: the whole frame, the gaze region, or a thumbnail and the region.",
+        choices=("full", "roi", "two_scale"),
+    )
+    frame_px: int = setting(
+        0, "If above 0, shrink the frame to this square before cropping.", within=(0, 8192)
+    )
+    thumbnail_px: int = setting(
+        0, "Side of two_scale's thumbnail; 0 takes the model's preset.", within=(0, 2048)
+    )
+    max_new_tokens: int = setting(64, "Longest answer, in tokens.", within=(1, 4096))
+    max_sentences: int = setting(1, "Longest answer, in sentences; 0 for any.", within=(0, 100))
+
+
+@dataclass(frozen=True)
+class ModelSettings(Settings):
+    """Model"""
+
+    model: str = setting(
+        "auto",
+        "A preset's name or file, a name on huggingface.co, or a folder. "
+        "auto is smolvlm-500m on a CPU and qwen2.5-vl-3b on CUDA.",
+    )
+    device: str = setting("auto", "Where the model runs.", choices=("auto", "cpu", "cuda"))
+    precision: str = setting(
+        "auto",
+        "auto is bfloat16 where the hardware has it.",
+        choices=("auto", "float32", "bfloat16", "float16"),
+    )
+    encoder: str = setting(
+        "auto",
+        "How SmolVLM's vision encoder runs on a CPU: as an int8 graph, or in torch unchanged.",
+        choices=("auto", "int8", "torch"),
+    )
+    threads: int = setting(0, "CPU threads; 0 for one a physical core.", within=(0, 1024))

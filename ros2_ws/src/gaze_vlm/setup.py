@@ -1,0 +1,18 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="gaze_vlm",
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"gaze_vlm": ["py.typed", "presets/*.yaml"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/gaze_vlm"]),
+        ("share/gaze_vlm", ["package.xml"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            "vlm = gaze_vlm.nodes.vlm:main",
+            "overlay = gaze_vlm.nodes.overlay:main",
+        ]
+    },
+)

@@ -1,0 +1,17 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="speech",
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"speech": ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/speech"]),
+        ("share/speech", ["package.xml"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            "transcriber = speech.nodes.transcriber:main",
+        ]
+    },
+)

@@ -1,0 +1,1 @@
+"""Voice activity, Whisper and the voice."""
