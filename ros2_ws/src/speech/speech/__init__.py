@@ -1,1 +1,3 @@
 """Voice activity, Whisper and the voice."""
+
+import gaze_core  # noqa: F401  (It switches off ONNX Runtime's telemetry, so it must come first.)

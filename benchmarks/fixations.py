@@ -1,0 +1,153 @@
+"""Agreement with the two human coders of Lund 2013, beside pymovements and REMoDNaV.
+
+The figure is Cohen's kappa over samples, fixation against everything else, averaged over coders.
+"""
+
+import logging
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.io import loadmat
+
+from benchmarks.results import Rows, data_folder, print_table
+from gaze_core.camera import Camera
+from gaze_core.records import GazeSample
+from gaze_tracker.fixations import FixationSettings, detect_fixations
+
+Labels = NDArray[np.bool_]
+DEFAULTS = FixationSettings()
+
+
+@dataclass(frozen=True)
+class Trial:
+    rate_hz: float
+    camera: Camera
+    pixels: NDArray[np.float64]
+    """NaN where the eye was lost."""
+    coders: tuple[Labels, Labels]
+
+    @property
+    def degrees(self) -> NDArray[np.float64]:
+        camera = self.camera
+        plane = (self.pixels - [camera.cx_px, camera.cy_px]) / [camera.fx_px, camera.fy_px]
+        return np.asarray(np.degrees(np.arctan(plane)))
+
+
+def read_trials(folder: Path, near_hz: float = 500) -> list[Trial]:
+    """The trials, thinned to about `near_hz`. A few were recorded at 200 Hz but say 500."""
+    trials = []
+    for path in sorted(folder.glob("*_MN.mat")):
+        one, other = (
+            loadmat(each, simplify_cells=True)["ETdata"]
+            for each in (path, path.with_name(path.name.replace("_MN", "_RA")))
+        )
+        rate_hz = 1e6 / np.nanmedian(np.diff(one["pos"][:, 0]))
+        step = max(1, round(rate_hz / near_hz))
+        kept = slice(0, min(len(one["pos"]), len(other["pos"])), step)
+        pixels = one["pos"][kept, 3:5].copy()
+        pixels[(pixels == 0).all(axis=1)] = np.nan
+        width, height = (int(side) for side in one["screenRes"])
+        fx, fy = one["viewDist"] * one["screenRes"] / one["screenDim"]
+        camera = Camera(width, height, fx, fy, width / 2, height / 2)
+        coders = one["pos"][kept, 5] == 1, other["pos"][kept, 5] == 1
+        trials.append(Trial(rate_hz / step, camera, pixels, coders))
+    return trials
+
+
+def ours(trial: Trial, settings: FixationSettings) -> Labels:
+    stamps = np.round(np.arange(len(trial.pixels)) * 1e9 / trial.rate_hz).astype(int)
+    places = trial.pixels / [trial.camera.width_px, trial.camera.height_px]
+    samples = [GazeSample(t, x, y) for t, (x, y) in zip(stamps.tolist(), places.tolist(), strict=True)]
+    labels = np.zeros(len(samples), bool)
+    for fixation in detect_fixations(samples, trial.camera, settings):
+        labels |= (fixation.start_ns <= stamps) & (stamps <= fixation.end_ns)
+    return labels
+
+
+def pymovements(trial: Trial, detector: str, like_ours: bool) -> Labels:
+    """With its own default thresholds, or with ours."""
+    from pymovements import events
+    from pymovements.transforms.numpy import pos2vel
+
+    least = max(2, round((DEFAULTS.min_fixation_s if like_ours else 0.1) * trial.rate_hz))
+    steps = np.arange(len(trial.pixels))
+    if detector == "ivt":
+        velocities = pos2vel(trial.degrees, sampling_rate=trial.rate_hz)
+        threshold = DEFAULTS.velocity_deg_s if like_ours else 20.0
+        found = events.ivt(velocities, timesteps=steps, minimum_duration=least, velocity_threshold=threshold)
+    else:
+        threshold = DEFAULTS.dispersion_deg if like_ours else 1.0
+        found = events.idt(
+            trial.degrees, timesteps=steps, minimum_duration=least, dispersion_threshold=threshold
+        )
+    labels = np.zeros(len(steps), bool)
+    for onset, offset in found.frame.select("onset", "offset").iter_rows():
+        labels[int(onset) : int(offset) + 1] = True
+    return labels
+
+
+def remodnav(trial: Trial) -> Labels:
+    from remodnav import EyegazeClassifier
+
+    logging.getLogger("remodnav").setLevel(logging.ERROR)
+    classifier = EyegazeClassifier(np.degrees(1 / trial.camera.fx_px), trial.rate_hz)
+    window = int(0.019 * trial.rate_hz) | 1
+    pixels = trial.pixels.copy()
+    # Its smoothing fails on lost samples near either end, so the ends are held at a valid one.
+    valid, margin = pixels[np.isfinite(pixels[:, 0])], 2 * window
+    for end, held in [(pixels[:margin], valid[0]), (pixels[-margin:], valid[-1])]:
+        end[np.isnan(end[:, 0])] = held
+    data = np.rec.fromarrays(pixels.T, names="x,y")
+    labels = np.zeros(len(data), bool)
+    for event in classifier(classifier.preproc(data, savgol_length=(window + 0.1) / trial.rate_hz)):
+        if event["label"] == "FIXA":
+            start, end = (round(event[edge] * trial.rate_hz) for edge in ("start_time", "end_time"))
+            labels[start:end] = True
+    return labels
+
+
+def kappa(one: Labels, other: Labels) -> float:
+    chance = one.mean() * other.mean() + (1 - one.mean()) * (1 - other.mean())
+    return float(((one == other).mean() - chance) / (1 - chance))
+
+
+def agreement(trials: list[Trial], detect: Callable[[Trial], Labels]) -> float:
+    with warnings.catch_warnings(action="ignore"):
+        found = np.concatenate([detect(trial) for trial in trials])
+    return sum(kappa(found, _coder(trials, index)) for index in (0, 1)) / 2
+
+
+def _coder(trials: list[Trial], index: int) -> Labels:
+    return np.concatenate([trial.coders[index] for trial in trials])
+
+
+def main() -> None:
+    folder, rows = data_folder(__doc__), Rows("fixations")
+    sets = {f"Pictures, {hz} Hz": read_trials(folder / "img", hz) for hz in (500, 100, 30)}
+    sets["Videos, 500 Hz"] = read_trials(folder / "video")
+    detectors: dict[str, Callable[[Trial], Labels]] = {}
+    for kind in ("ivt", "idt"):
+        detectors[f"askgaze {kind}"] = partial(ours, settings=FixationSettings(detector=kind))
+        for like_ours, whose in [(False, "its defaults"), (True, "our thresholds")]:
+            detect = partial(pymovements, detector=kind, like_ours=like_ours)
+            detectors[f"pymovements {kind}, {whose}"] = detect
+    detectors["REMoDNaV"] = remodnav
+    table: list[list[object]] = []
+    for name, detector in detectors.items():
+        for title, trials in sets.items():
+            # REMoDNaV's filters need more samples than slow trackers give.
+            if not rows.where(detector=name, data=title) and (name != "REMoDNaV" or "500" in title):
+                rows.add(detector=name, data=title, kappa=round(agreement(trials, detector), 3))
+        found = {row["data"]: f"{row['kappa']:.2f}" for row in rows.where(detector=name)}
+        table.append([name, *(found.get(title, "–") for title in sets)])
+    between = [f"{kappa(_coder(trials, 0), _coder(trials, 1)):.2f}" for trials in sets.values()]
+    print_table(["Detector", *sets], [*table, ["One coder against the other", *between]])
+
+
+if __name__ == "__main__":
+    main()

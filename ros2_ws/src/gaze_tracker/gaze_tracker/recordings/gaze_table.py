@@ -1,0 +1,113 @@
+"""A table of gaze, whose column names or flags give its units. Nothing is guessed."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from gaze_core.errors import InputError
+from gaze_core.records import GazeSample
+from gaze_core.settings import Settings, setting
+from gaze_tracker.recordings.tables import Row, read_table
+
+_UNIT_NS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+_TIME_COLUMNS = {
+    **{f"{stem}_{unit}": unit for stem in ("time", "timestamp", "t") for unit in _UNIT_NS},
+    **dict.fromkeys(("time", "timestamp", "t"), "auto"),
+}
+# x and y columns, with the unit and origin that their names settle. Pupil Core's norm_pos counts
+# from the bottom left, and other tools borrow that name for the top left.
+_PLACE_COLUMNS = {
+    ("x_px", "y_px"): ("px", "top_left"),
+    ("gaze_x_px", "gaze_y_px"): ("px", "top_left"),
+    ("x_norm", "y_norm"): ("fraction", "top_left"),
+    ("norm_pos_x", "norm_pos_y"): ("fraction", "auto"),
+    ("x", "y"): ("auto", "top_left"),
+    ("gaze_x", "gaze_y"): ("auto", "top_left"),
+}
+_MAX_STAMP_NS = 2**31 * 10**9
+_MOST_OFF_FRAME = 0.5
+
+
+@dataclass(frozen=True)
+class GazeTableSettings(Settings):
+    """Gaze tables"""
+
+    time_unit: str = setting("auto", "Unit of the time column.", choices=("auto", *_UNIT_NS))
+    time_zero: str = setting(
+        "video",
+        "Whether the first frame is at time 0 of the table, or at its first row.",
+        choices=("video", "first_row"),
+    )
+    gaze_unit: str = setting("auto", "Unit of x and y.", choices=("auto", "px", "fraction"))
+    gaze_origin: str = setting(
+        "auto", "The corner that x and y count from.", choices=("auto", "top_left", "bottom_left")
+    )
+
+
+def read_gaze_table(
+    path: Path, width_px: int, height_px: int, settings: GazeTableSettings
+) -> list[GazeSample]:
+    """Samples in order of time. A row without x or y is a blink."""
+    columns, rows = read_table(path, _is_header, "time_s, x_px and y_px")
+    time_column = next(name for name in _TIME_COLUMNS if name in columns)
+    x_column, y_column = next(pair for pair in _PLACE_COLUMNS if set(pair) <= set(columns))
+    named_unit, named_origin = _PLACE_COLUMNS[x_column, y_column]
+    time_unit, unit, origin = _settled(
+        path,
+        (settings.time_unit, _TIME_COLUMNS[time_column], "--time-unit s|ms|us|ns"),
+        (settings.gaze_unit, named_unit, "--gaze-unit px|fraction"),
+        (settings.gaze_origin, named_origin, "--gaze-origin top_left|bottom_left"),
+    )
+    across, down = (width_px, height_px) if unit == "px" else (1, 1)
+
+    samples, first_off = [], None
+    for row in rows:
+        x, y = row.number(x_column) / across, row.number(y_column) / down
+        confidence = row.number("confidence")
+        valid = math.isfinite(x + y) and confidence != 0
+        sample = GazeSample(
+            _stamp_ns(row, time_column, time_unit),
+            x if valid else 0.0,
+            (y if origin == "top_left" else 1 - y) if valid else 0.0,
+            valid,
+            confidence if math.isfinite(confidence) else 1.0,
+        )
+        samples.append(sample)
+        if valid and not sample.in_frame and not first_off:
+            first_off = row
+
+    valid_count = sum(sample.valid for sample in samples)
+    if not valid_count:
+        raise InputError(f"{path}: no row has a gaze position.")
+    off_count = valid_count - sum(sample.in_frame for sample in samples)
+    if first_off and off_count > _MOST_OFF_FRAME * valid_count:
+        raise InputError(
+            f"{first_off.where}: gaze at ({first_off.cells[x_column]}, {first_off.cells[y_column]}) "
+            f"is outside the {width_px}×{height_px} px frame, as are {off_count} of {valid_count} "
+            "rows. Was this file exported for another image, or in another unit?"
+        )
+    samples.sort(key=lambda sample: sample.stamp_ns)
+    zero_ns = samples[0].stamp_ns if settings.time_zero == "first_row" else 0
+    return [GazeSample(s.stamp_ns - zero_ns, s.x, s.y, s.valid, s.confidence) for s in samples]
+
+
+def _is_header(columns: Iterable[str]) -> bool:
+    names = set(columns)
+    return bool(names & _TIME_COLUMNS.keys()) and any(set(p) <= names for p in _PLACE_COLUMNS)
+
+
+def _settled(path: Path, *choices: tuple[str, str, str]) -> list[str]:
+    """Each flag's value, else what the column's name says."""
+    values = [named if flagged == "auto" else flagged for flagged, named, _ in choices]
+    if flags := [choice[2] for choice, value in zip(choices, values, strict=True) if value == "auto"]:
+        raise InputError(f"{path}: its column names leave something open. Give {' and '.join(flags)}.")
+    return values
+
+
+def _stamp_ns(row: Row, column: str, unit: str) -> int:
+    value = row.number(column)
+    if not abs(value) * _UNIT_NS[unit] < _MAX_STAMP_NS:
+        raise InputError(f"{row.where}: {column} is '{row.cells.get(column, '')}', not a time in {unit}.")
+    return round(Decimal(repr(value)) * _UNIT_NS[unit])

@@ -1,0 +1,50 @@
+"""A file of timed questions: CSV or JSON Lines, with start_s, end_s and text."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from gaze_core.clock import to_ns
+from gaze_core.errors import InputError
+from gaze_core.records import Utterance
+from gaze_core.text_files import read_text
+from gaze_tracker.recordings.tables import Row, read_table
+
+_COLUMNS = {"start_s", "end_s", "text"}
+_LATEST_S = 7 * 24 * 3600
+
+
+def read_questions(path: Path, zero_ns: int) -> list[Utterance]:
+    """The questions in order of their ends. Times in the file count from `zero_ns`."""
+    text = read_text(path)
+    if text.lstrip().startswith("{") or path.suffix.lower() == ".jsonl":
+        rows = _json_rows(path, text)
+    else:
+        _, rows = read_table(path, _COLUMNS.issubset, "start_s, end_s and text")
+    questions = [_question(row, zero_ns) for row in rows]
+    if not questions:
+        raise InputError(f"{path}: there are no questions in it.")
+    return sorted(questions, key=lambda each: each.end_ns)
+
+
+def _question(row: Row, zero_ns: int) -> Utterance:
+    start_s, end_s = row.number("start_s"), row.number("end_s")
+    if not 0 <= start_s <= end_s <= _LATEST_S:
+        raise InputError(
+            f"{row.where}: start_s is {start_s:g} and end_s is {end_s:g}, but they must be "
+            "seconds from the first frame, in that order."
+        )
+    if not (text := " ".join(row.cells.get("text", "").split())):
+        raise InputError(f"{row.where}: the question has no text.")
+    return Utterance(zero_ns + to_ns(start_s), zero_ns + to_ns(end_s), text)
+
+
+def _json_rows(path: Path, text: str) -> Iterator[Row]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            where = f"{path}, line {number}"
+            try:
+                cells = {k.strip().lower(): str(v) for k, v in json.loads(line).items() if v is not None}
+            except (ValueError, AttributeError):
+                raise InputError(f"{where}: expected one JSON object on the line.") from None
+            yield Row(where, cells)

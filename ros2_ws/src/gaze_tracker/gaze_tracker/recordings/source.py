@@ -1,0 +1,94 @@
+"""Opens whatever the user points at, and says where its questions come from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaze_core.errors import InputError
+from gaze_core.records import Utterance
+from gaze_core.settings import Settings, Value, setting
+from gaze_tracker.recordings import files
+from gaze_tracker.recordings.bag import BagRecording, TopicSettings
+from gaze_tracker.recordings.gaze_table import GazeTableSettings
+from gaze_tracker.recordings.questions import read_questions
+from gaze_tracker.recordings.recording import Recording
+
+
+@dataclass(frozen=True)
+class SourceSettings(Settings):
+    """Recordings"""
+
+    recording: str = setting("", "A bag, a Neon folder, a video, a photograph, or a folder of files.")
+    gaze: str = setting("", "The gaze table of a video or photograph.")
+    audio: str = setting("", "Its sound, if that is not in the video.")
+    questions: str = setting("", "A file of timed questions, used in place of any speech.")
+    utterances: str = setting(
+        "auto",
+        "Use a bag's recorded utterances, or transcribe the sound. auto prefers the recorded ones.",
+        choices=("auto", "recorded", "transcribe"),
+    )
+
+
+SOURCE_GROUPS = (SourceSettings, GazeTableSettings, TopicSettings)
+
+
+def open_recording(values: Mapping[str, Value]) -> Recording:
+    source = SourceSettings.pick(values)
+    path = Path(source.recording)
+    if not source.recording or not path.exists():
+        raise InputError(f"{source.recording or 'The recording'}: no such file or folder.")
+    is_bag = (path / "metadata.yaml").exists() or path.suffix in (".mcap", ".db3")
+    is_neon = any(path.glob("gaze*.raw")) or any(path.glob("Neon Scene Camera*"))
+    if (is_bag or is_neon) and (source.gaze or source.audio):
+        raise InputError(f"{path} has its own streams; --gaze and --audio go with a video or photograph.")
+    if is_bag:
+        return BagRecording(path, TopicSettings.pick(values))
+    if is_neon:
+        from gaze_tracker.recordings.neon import NeonRecording  # Its reader is slow to import.
+
+        return NeonRecording(path)
+
+    gaze, sound = (Path(name) if name else None for name in (source.gaze, source.audio))
+    scene: Path | None = path
+    if path.is_dir():
+        scene = _only(path, files.VIDEOS, source) or _only(path, files.PHOTOGRAPHS, source)
+        if scene is None:
+            raise InputError(f"{path}: found no bag, Neon recording, video or photograph in it.")
+        gaze = gaze or _only(path, files.TABLES, source)
+        sound = sound or _only(path, files.SOUNDS, source)
+    if scene is None or gaze is None:
+        raise InputError(f"{path}: it needs a gaze table. Give --gaze FILE.")
+    return files.FileRecording(scene, gaze, sound, GazeTableSettings.pick(values))
+
+
+def written_questions(recording: Recording, source: SourceSettings) -> list[Utterance] | None:
+    """The questions that need no transcribing, or None if they are to be heard in the sound."""
+    if source.questions:
+        if source.utterances != "auto":
+            raise InputError("Give --questions or --utterances, not both.")
+        return read_questions(Path(source.questions), recording.start_ns)
+    recorded = [] if source.utterances == "transcribe" else list(recording.utterances())
+    if recorded:
+        return recorded
+    if source.utterances == "recorded":
+        raise InputError(f"{source.recording}: it has no recorded utterances.")
+    if next(recording.audio(), None) is None:
+        raise InputError(f"{source.recording}: it has no sound to find questions in. Give --questions FILE.")
+    return None
+
+
+def _only(folder: Path, suffixes: tuple[str, ...], source: SourceSettings) -> Path | None:
+    found = [
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() in suffixes
+        and not path.name.startswith(".")
+        and path.stem.lower() != "questions"
+        and path.resolve() != Path(source.questions).resolve()
+    ]
+    if len(found) > 1:
+        raise InputError(
+            f"{folder}: it holds both {found[0].name} and {found[1].name}. "
+            "Name the video or photograph itself, with --gaze and --audio."
+        )
+    return found[0] if found else None

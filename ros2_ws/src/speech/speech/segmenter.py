@@ -1,0 +1,114 @@
+"""Cuts a stream of sound into stretches of speech, on the sound's own clock."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+from gaze_core.clock import SECOND_NS, to_ns
+from gaze_core.records import AudioChunk
+from speech.settings import RATE_HZ, SpeechSettings
+from speech.voice_activity import WINDOW_SAMPLES, Silero
+
+_SAMPLE_NS = SECOND_NS // RATE_HZ
+_WINDOW_NS = WINDOW_SAMPLES * _SAMPLE_NS
+_MARGIN_WINDOWS = 8
+"""About a quarter second kept at each end, for soft first and last sounds."""
+_HYSTERESIS = 0.7
+"""Once begun, speech goes on down to this share of the threshold."""
+_BREAK_NS = to_ns(0.25)
+"""A jump in the stamps beyond this starts the stream anew."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    """Speech from `start_ns` to `end_ns`, in 16 kHz samples that begin at `first_sample_ns`."""
+
+    first_sample_ns: int
+    start_ns: int
+    end_ns: int
+    samples: NDArray[np.float32]
+
+
+class _Window(NamedTuple):
+    stamp_ns: int
+    samples: NDArray[np.float32]
+    voiced: bool
+
+
+class Segmenter:
+    def __init__(self, settings: SpeechSettings) -> None:
+        self._settings = settings
+        self._silero = Silero()
+        self._previous: AudioChunk | None = None
+        self._before: deque[_Window] = deque(maxlen=_MARGIN_WINDOWS)
+        self._speech: list[_Window] = []
+        self._last_voiced_ns = 0
+
+    def add(self, chunk: AudioChunk) -> list[Segment]:
+        segments = []
+        if self._previous and (
+            chunk.rate_hz != self._previous.rate_hz
+            or abs(chunk.stamp_ns - self._previous.end_ns) > _BREAK_NS
+        ):
+            segments += self.flush()
+        if not self._previous:
+            self._resampler = soxr.ResampleStream(chunk.rate_hz, RATE_HZ, 1)
+            self._pending = np.zeros(0, np.float32)
+            self._samples_in = self._samples_out = 0
+        # Anchored anew on each chunk, so that a drifting sound card does not add up.
+        self._zero_ns = chunk.stamp_ns - self._samples_in * SECOND_NS // chunk.rate_hz
+        self._samples_in += len(chunk.samples)
+        self._previous = chunk
+        segments += self._listen(self._resampler.resample_chunk(chunk.samples / np.float32(32768)))
+        return segments + (self.flush() if chunk.last else [])
+
+    def flush(self) -> list[Segment]:
+        """End any speech in progress, and the stream with it."""
+        if not self._previous:
+            return []
+        tail = self._resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+        segments = self._listen(tail) + self._end_speech()
+        self._previous = None
+        self._before.clear()
+        self._silero.reset()
+        return segments
+
+    def _listen(self, samples: NDArray[np.float32]) -> list[Segment]:
+        segments = []
+        self._pending = np.concatenate([self._pending, samples])
+        while len(self._pending) >= WINDOW_SAMPLES:
+            window, self._pending = np.split(self._pending, [WINDOW_SAMPLES])
+            segments += self._judge(self._zero_ns + self._samples_out * _SAMPLE_NS, window)
+            self._samples_out += WINDOW_SAMPLES
+        return segments
+
+    def _judge(self, stamp_ns: int, samples: NDArray[np.float32]) -> list[Segment]:
+        threshold = self._settings.speech_threshold * (_HYSTERESIS if self._speech else 1)
+        window = _Window(stamp_ns, samples, self._silero.probability(samples) >= threshold)
+        if not (self._speech or window.voiced):
+            self._before.append(window)
+            return []
+        self._speech.append(window)
+        if window.voiced:
+            self._last_voiced_ns = stamp_ns
+        silent = stamp_ns - self._last_voiced_ns >= to_ns(self._settings.end_silence_s)
+        too_long = len(self._speech) * _WINDOW_NS >= to_ns(self._settings.max_utterance_s)
+        return self._end_speech() if silent or too_long else []
+
+    def _end_speech(self) -> list[Segment]:
+        speech, self._speech = self._speech, []
+        voiced = [index for index, window in enumerate(speech) if window.voiced]
+        if not voiced:
+            return []
+        kept = [*self._before, *speech[: voiced[-1] + 1 + _MARGIN_WINDOWS]]
+        self._before.clear()
+        self._before.extend(speech[voiced[-1] + 1 :])
+        if len(voiced) * _WINDOW_NS < to_ns(self._settings.min_speech_s):
+            return []
+        samples = np.concatenate([window.samples for window in kept])
+        end_ns = speech[voiced[-1]].stamp_ns + _WINDOW_NS
+        return [Segment(kept[0].stamp_ns, speech[0].stamp_ns, end_ns, samples)]
