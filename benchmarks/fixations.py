@@ -1,6 +1,7 @@
 """Agreement with the two human coders of Lund 2013, beside pymovements and REMoDNaV.
 
 The figure is Cohen's kappa over samples, fixation against everything else, averaged over coders.
+Thresholds were chosen on the participants in TUNING; the table is of the others.
 """
 
 import logging
@@ -21,6 +22,8 @@ from gaze_tracker.fixations import FixationSettings, detect_fixations
 
 Labels = NDArray[np.bool_]
 DEFAULTS = FixationSettings()
+TUNING = ("TH34", "TL20", "UH21", "UH29", "UL23", "UL39", "UL47")
+FIXATION, PURSUIT = 1, 4
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Trial:
     pixels: NDArray[np.float64]
     """NaN where the eye was lost."""
     coders: tuple[Labels, Labels]
+    pursuit: bool
+    """Whether smooth pursuit counts as fixation, as it does for finding what was looked at."""
 
     @property
     def degrees(self) -> NDArray[np.float64]:
@@ -38,10 +43,14 @@ class Trial:
         return np.asarray(np.degrees(np.arctan(plane)))
 
 
-def read_trials(folder: Path, near_hz: float = 500) -> list[Trial]:
+def read_trials(
+    folder: Path, near_hz: float = 500, pursuit: bool = False, tuning: bool = False
+) -> list[Trial]:
     """The trials, thinned to about `near_hz`. A few were recorded at 200 Hz but say 500."""
     trials = []
     for path in sorted(folder.glob("*_MN.mat")):
+        if path.name.startswith(TUNING) != tuning:
+            continue
         one, other = (
             loadmat(each, simplify_cells=True)["ETdata"]
             for each in (path, path.with_name(path.name.replace("_MN", "_RA")))
@@ -54,15 +63,18 @@ def read_trials(folder: Path, near_hz: float = 500) -> list[Trial]:
         width, height = (int(side) for side in one["screenRes"])
         fx, fy = one["viewDist"] * one["screenRes"] / one["screenDim"]
         camera = Camera(width, height, fx, fy, width / 2, height / 2)
-        coders = one["pos"][kept, 5] == 1, other["pos"][kept, 5] == 1
-        trials.append(Trial(rate_hz / step, camera, pixels, coders))
+        steady = [FIXATION, PURSUIT] if pursuit else [FIXATION]
+        coders = np.isin(one["pos"][kept, 5], steady), np.isin(other["pos"][kept, 5], steady)
+        trials.append(Trial(rate_hz / step, camera, pixels, coders, pursuit))
     return trials
 
 
 def ours(trial: Trial, settings: FixationSettings) -> Labels:
     stamps = np.round(np.arange(len(trial.pixels)) * 1e9 / trial.rate_hz).astype(int)
     places = trial.pixels / [trial.camera.width_px, trial.camera.height_px]
-    samples = [GazeSample(t, x, y) for t, (x, y) in zip(stamps.tolist(), places.tolist(), strict=True)]
+    samples = [
+        GazeSample(t, x, y) for t, (x, y) in zip(stamps.tolist(), places.tolist(), strict=True)
+    ]
     labels = np.zeros(len(samples), bool)
     for fixation in detect_fixations(samples, trial.camera, settings):
         labels |= (fixation.start_ns <= stamps) & (stamps <= fixation.end_ns)
@@ -79,7 +91,9 @@ def pymovements(trial: Trial, detector: str, like_ours: bool) -> Labels:
     if detector == "ivt":
         velocities = pos2vel(trial.degrees, sampling_rate=trial.rate_hz)
         threshold = DEFAULTS.velocity_deg_s if like_ours else 20.0
-        found = events.ivt(velocities, timesteps=steps, minimum_duration=least, velocity_threshold=threshold)
+        found = events.ivt(
+            velocities, timesteps=steps, minimum_duration=least, velocity_threshold=threshold
+        )
     else:
         threshold = DEFAULTS.dispersion_deg if like_ours else 1.0
         found = events.idt(
@@ -105,7 +119,7 @@ def remodnav(trial: Trial) -> Labels:
     data = np.rec.fromarrays(pixels.T, names="x,y")
     labels = np.zeros(len(data), bool)
     for event in classifier(classifier.preproc(data, savgol_length=(window + 0.1) / trial.rate_hz)):
-        if event["label"] == "FIXA":
+        if event["label"] in (("FIXA", "PURS") if trial.pursuit else ("FIXA",)):
             start, end = (round(event[edge] * trial.rate_hz) for edge in ("start_time", "end_time"))
             labels[start:end] = True
     return labels
@@ -129,7 +143,8 @@ def _coder(trials: list[Trial], index: int) -> Labels:
 def main() -> None:
     folder, rows = data_folder(__doc__), Rows("fixations")
     sets = {f"Pictures, {hz} Hz": read_trials(folder / "img", hz) for hz in (500, 100, 30)}
-    sets["Videos, 500 Hz"] = read_trials(folder / "video")
+    sets["Videos with pursuit, 500 Hz"] = read_trials(folder / "video", pursuit=True)
+    sets["Videos without pursuit, 500 Hz"] = read_trials(folder / "video")
     detectors: dict[str, Callable[[Trial], Labels]] = {}
     for kind in ("ivt", "idt"):
         detectors[f"askgaze {kind}"] = partial(ours, settings=FixationSettings(detector=kind))

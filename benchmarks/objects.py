@@ -13,8 +13,7 @@ import numpy as np
 from gaze_core.heatmap import RegionSettings
 from gaze_core.images import read_photograph
 from gaze_core.records import GazeSample, Query, Utterance
-from gaze_tracker.fixations import FixationSettings
-from gaze_tracker.queries import QueryBuilder, WindowSettings
+from gaze_tracker.queries import QueryBuilder
 
 _OTHER_NAMES = {
     "person": "man|men|woman|women|boy|girl|child|people|player|skier|surfer|baby|lady",
@@ -57,7 +56,7 @@ class Target:
     y: float
 
     def query(self, question: str, region: RegionSettings | None = None) -> Query:
-        builder = QueryBuilder(WindowSettings(), region or RegionSettings(), FixationSettings())
+        builder = QueryBuilder(region=region or RegionSettings())
         frames, gaze = [read_photograph(self.photograph)], [GazeSample(0, self.x, self.y)]
         return builder.build(str(self.id), Utterance(0, 0, question), frames, gaze)
 
@@ -76,7 +75,9 @@ class Objects:
         kinds = defaultdict(set)
         for each in self._coco["annotations"]:
             kinds[each["image_id"]].add(each["category_id"])
-        shuffled = random.Random(0).sample(self._coco["annotations"], len(self._coco["annotations"]))
+        shuffled = random.Random(0).sample(
+            self._coco["annotations"], len(self._coco["annotations"])
+        )
         chosen: dict[tuple[int, str], Target] = {}
         taken: Counter[str] = Counter()
         for each in shuffled:

@@ -80,7 +80,13 @@ def main() -> None:
                     rows.add(**key, **score(transcriber, folder, narrative, rate_hz))
             group = rows.where(model=model, rate_hz=rate_hz)
             words = sum(row["words"] for row in group)
-            cells = [model, rate_hz, len(group), words, f"{sum(r['errors'] for r in group) / words:.1%}"]
+            cells = [
+                model,
+                rate_hz,
+                len(group),
+                words,
+                f"{sum(r['errors'] for r in group) / words:.1%}",
+            ]
             for edge in ("start_error_ms", "end_error_ms"):
                 errors = np.abs(np.concatenate([row[edge] for row in group]))
                 cells.append("{:.0f} / {:.0f}".format(*np.percentile(errors, [50, 90])))

@@ -7,8 +7,26 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gaze_core.settings import Settings, setting
+
 FISHEYE = "equidistant"
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-6)
+
+
+@dataclass(frozen=True)
+class CameraSettings(Settings):
+    """Camera"""
+
+    fov_deg: float = setting(
+        70.0, "Field of view along the longer side, for an uncalibrated camera.", within=(5, 170)
+    )
+
+    def camera(self, width_px: int, height_px: int, known: "Camera | None" = None) -> "Camera":
+        """The calibration scaled to an image's size, or without one a pinhole of `fov_deg`."""
+        if known and min(known.width_px, known.height_px, known.fx_px, known.fy_px) > 0:
+            return known.resized(width_px, height_px)
+        focal = max(width_px, height_px) / 2 / math.tan(math.radians(self.fov_deg) / 2)
+        return Camera(width_px, height_px, focal, focal, width_px / 2, height_px / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +45,6 @@ class Camera:
     @property
     def matrix(self) -> NDArray[np.float64]:
         return np.array([[self.fx_px, 0, self.cx_px], [0, self.fy_px, self.cy_px], [0, 0, 1]])
-
-    def or_assumed(self, fov_deg: float) -> "Camera":
-        """This camera if calibrated; else a pinhole that sees `fov_deg` along its longer side."""
-        if self.fx_px > 0 and self.fy_px > 0:
-            return self
-        width, height = self.width_px, self.height_px
-        focal = max(width, height) / 2 / math.tan(math.radians(fov_deg) / 2)
-        return Camera(width, height, focal, focal, width / 2, height / 2)
 
     def resized(self, width_px: int, height_px: int) -> "Camera":
         """The same lens with its image scaled to another size."""

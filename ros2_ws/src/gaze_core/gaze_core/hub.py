@@ -40,7 +40,9 @@ def revision(folder: Path) -> str:
     if folder.parent.name == "snapshots":
         return folder.name
     files = sorted(path for path in folder.iterdir() if path.is_file())
-    return "local-" + _digest([f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in files])
+    return "local-" + _digest(
+        [f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in files]
+    )
 
 
 def _digest(parts: Sequence[str]) -> str:

@@ -93,7 +93,10 @@ def read_photograph(path: Path) -> Frame:
         data = path.read_bytes()
         image = _open(data)
         image.load()
-        if image.format in ("JPEG", "PNG") and image.getexif().get(ExifTags.Base.Orientation, 1) == 1:
+        if (
+            image.format in ("JPEG", "PNG")
+            and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        ):
             return Frame(0, data, *image.size)
         return frame_of_pixels(0, _rgb(ImageOps.exif_transpose(image)))
     except (InputError, *_UNREADABLE) as error:

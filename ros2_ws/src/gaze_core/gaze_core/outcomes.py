@@ -33,7 +33,9 @@ def failure_of(query: Query, failure: Failure, detail: str) -> Answer:
 def unanswerable(query: Query) -> Answer | None:
     """The failure of a query that no model could answer, or None for a sound one."""
     if not query.keyframes:
-        return failure_of(query, Failure.NO_FRAME, "No scene frame was captured near this question.")
+        return failure_of(
+            query, Failure.NO_FRAME, "No scene frame was captured near this question."
+        )
     if not 0 <= query.primary < len(query.keyframes):
         return failure_of(query, Failure.BAD_QUERY, f"There is no keyframe {query.primary}.")
     if not query.utterance.text.strip():

@@ -10,7 +10,9 @@ MAX_TEXT_BYTES = 512 * 2**20
 
 def require_file(path: Path) -> None:
     if not path.is_file():
-        raise InputError(f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}.")
+        raise InputError(
+            f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}."
+        )
 
 
 def read_text(path: Path) -> str:

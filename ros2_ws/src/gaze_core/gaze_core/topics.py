@@ -27,6 +27,7 @@ OVERLAY = Topic("overlay/image", "sensor_msgs/msg/Image", "preview")
 VIEWS = Topic("overlay/views", "sensor_msgs/msg/Image", "latched")
 MARKERS = Topic("overlay/markers", "visualization_msgs/msg/MarkerArray", "preview")
 PLAYBACK_CLOCK = Topic("playback_clock", "rosgraph_msgs/msg/Clock", "latched")
+STATIC_TRANSFORMS = Topic("/tf_static", "tf2_msgs/msg/TFMessage", "latched")
 DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "events")
 
 RECORDED = (FRAMES, CAMERA, GAZE, AUDIO, FIXATIONS, UTTERANCES, QUERIES, ANSWERS)

@@ -14,7 +14,9 @@ class QueueSettings(Settings):
     """Questions in the graph"""
 
     deadline_s: float = setting(
-        120.0, "A question fails if not answered this long after its turn comes.", within=(0.1, 86400)
+        120.0,
+        "A question fails if not answered this long after its turn comes.",
+        within=(0.1, 86400),
     )
     max_waiting: int = setting(
         8, "A question fails as busy when this many are unanswered.", within=(1, 100_000)
@@ -70,7 +72,10 @@ class Inquiries:
         failure, detail = (
             (Failure.TIMEOUT, f"The model had not finished after {seconds:g} s.")
             if self.asking
-            else (Failure.VLM_UNAVAILABLE, f"No active VLM node took the question in {seconds:g} s.")
+            else (
+                Failure.VLM_UNAVAILABLE,
+                f"No active VLM node took the question in {seconds:g} s.",
+            )
         )
         return self.finish(self._queue[0], failure_of(self._queue[0], failure, detail))
 

@@ -1,12 +1,12 @@
 """From one question's frames and gaze to its query: keyframes, heatmaps and regions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from gaze_core.camera import Camera
+from gaze_core.camera import Camera, CameraSettings
 from gaze_core.clock import to_ns
 from gaze_core.heatmap import RegionSettings, gaze_heatmap, gaze_regions, heat_at
 from gaze_core.records import (
@@ -19,7 +19,7 @@ from gaze_core.records import (
     Query,
     Utterance,
 )
-from gaze_core.settings import Settings, setting
+from gaze_core.settings import Settings, Value, setting
 from gaze_tracker.fixations import FixationSettings, detect_fixations
 
 
@@ -47,9 +47,21 @@ class WindowSettings(Settings):
 
 @dataclass(frozen=True)
 class QueryBuilder:
-    window: WindowSettings
-    region: RegionSettings
-    fixation: FixationSettings
+    window: WindowSettings = field(default_factory=WindowSettings)
+    region: RegionSettings = field(default_factory=RegionSettings)
+    fixation: FixationSettings = field(default_factory=FixationSettings)
+    lens: CameraSettings = field(default_factory=CameraSettings)
+
+    GROUPS = (WindowSettings, RegionSettings, FixationSettings, CameraSettings)
+
+    @classmethod
+    def pick(cls, values: Mapping[str, Value]) -> "QueryBuilder":
+        return cls(
+            WindowSettings.pick(values),
+            RegionSettings.pick(values),
+            FixationSettings.pick(values),
+            CameraSettings.pick(values),
+        )
 
     def span_ns(self, utterance: Utterance) -> tuple[int, int]:
         return utterance.start_ns - to_ns(self.window.lead_s), utterance.end_ns
@@ -68,7 +80,7 @@ class QueryBuilder:
         if not frames:
             return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
 
-        last_camera = self._camera_of(frames[-1], camera)
+        last_camera = self.lens.camera(frames[-1].width_px, frames[-1].height_px, camera)
         fixations = detect_fixations(gaze, last_camera, self.fixation)
         heatmap = gaze_heatmap(gaze, last_camera, self.region)
         start_ns, end_ns = self.span_ns(utterance)
@@ -80,7 +92,7 @@ class QueryBuilder:
             own = [sample for sample in gaze if low <= sample.stamp_ns <= high]
             score, moment_ns = _best_moment(low, high, own, fixations, heatmap)
             frame = min(frames, key=lambda each: abs(each.stamp_ns - moment_ns))
-            lens = self._camera_of(frame, camera)
+            lens = self.lens.camera(frame.width_px, frame.height_px, camera)
             own_heatmap = gaze_heatmap(own, lens, self.region)
             keyframes.append(Keyframe(frame, lens, low, high, gaze, own_heatmap))
             scores.append(score)
@@ -88,13 +100,15 @@ class QueryBuilder:
         primary = max(range(count), key=lambda i: (scores[i], i))
         regions = gaze_regions(heatmap, keyframes[primary].camera, self.region)
         return Query(
-            query_id, utterance, tuple(keyframes), primary, tuple(fixations), heatmap, regions, status
+            query_id,
+            utterance,
+            tuple(keyframes),
+            primary,
+            tuple(fixations),
+            heatmap,
+            regions,
+            status,
         )
-
-    def _camera_of(self, frame: Frame, camera: Camera | None) -> Camera:
-        size = frame.width_px, frame.height_px
-        known = camera.resized(*size) if camera and camera.width_px and camera.height_px else None
-        return (known or Camera(*size)).or_assumed(self.fixation.fov_deg)
 
     def _gaze_status(self, utterance: Utterance, gaze: Sequence[GazeSample]) -> GazeStatus:
         last = next((sample for sample in reversed(gaze) if sample.in_frame), None)

@@ -8,6 +8,7 @@ from gaze_core.errors import InputError, suggestion
 from gaze_core.hub import model_folder
 from gaze_core.settings import Settings, read_settings, setting
 from gaze_core.text_files import read_text
+from gaze_vlm.settings import ModelSettings
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 _BY_MODEL_TYPE = {
@@ -25,7 +26,9 @@ class Preset(Settings):
     view_shape: str = setting("any", "Which views the model takes.", choices=("any", "square"))
     token_px: int = setting(28, "Side of the patch that one visual token covers.", within=(1, 512))
     min_view_px: int = setting(224, "Smaller views are enlarged to this side.", within=(1, 8192))
-    max_view_px: int = setting(896, "Larger views shrink to this side's square area.", within=(1, 8192))
+    max_view_px: int = setting(
+        896, "Larger views shrink to this side's square area.", within=(1, 8192)
+    )
     default_thumbnail_px: int = setting(28, "Side of two_scale's thumbnail.", within=(1, 2048))
     prompt: str = setting("{question}", "The user's turn, after the views.")
     two_scale_preface: str = setting(
@@ -40,8 +43,13 @@ class Preset(Settings):
             raise InputError("A preset's prompt must contain {question}.")
 
 
-def find_model(name: str) -> tuple[Preset, Path]:
+def find_model(settings: ModelSettings) -> tuple[Preset, Path]:
     """The preset and the folder of a model, which is downloaded if need be."""
+    name = settings.model
+    if name == "auto":
+        from gaze_vlm.models.hardware import choose_device  # Only this case needs torch.
+
+        name = "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-500m"
     if name.lower() in PRESETS or name.endswith((".yaml", ".yml")):
         preset = read_preset(PRESETS.get(name.lower(), Path(name)))
     elif "/" in name or Path(name).is_dir():

@@ -45,3 +45,14 @@ class ModelSettings(Settings):
         choices=("auto", "int8", "torch"),
     )
     threads: int = setting(0, "CPU threads; 0 for one a physical core.", within=(0, 1024))
+
+
+@dataclass(frozen=True)
+class LifecycleSettings(Settings):
+    """VLM node"""
+
+    start_state: str = setting(
+        "active",
+        "The lifecycle state that the node brings itself to.",
+        choices=("active", "inactive", "unconfigured"),
+    )

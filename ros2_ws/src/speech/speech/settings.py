@@ -13,7 +13,8 @@ class SpeechSettings(Settings):
     """Speech"""
 
     whisper: str = setting(
-        "openai/whisper-base", "A name on huggingface.co or a folder, for transformers or CTranslate2."
+        "openai/whisper-base",
+        "A name on huggingface.co or a folder, for transformers or CTranslate2.",
     )
     language: str = setting("en", "Whisper's code for the language spoken.")
     speech_threshold: float = setting(

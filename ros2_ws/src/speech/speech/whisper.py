@@ -51,7 +51,9 @@ class Whisper:
         self._model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
         self._language = settings.language.lower()
         if self._language not in self._model.supported_languages:
-            raise InputError(f"language is '{settings.language}', not a code that Whisper has, like en.")
+            raise InputError(
+                f"language is '{settings.language}', not a code that Whisper has, like en."
+            )
 
     def warm_up(self) -> None:
         self.transcribe(Segment(0, 0, 0, np.zeros(RATE_HZ // 2, np.float32)))

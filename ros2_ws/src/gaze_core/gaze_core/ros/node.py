@@ -2,10 +2,10 @@
 
 import signal
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from importlib import import_module
-from threading import Event
 from typing import Any, TypeVar
 
 import rclpy
@@ -19,11 +19,12 @@ from gaze_core import topics
 from gaze_core.errors import InputError, suggestion
 from gaze_core.ros.qos import PROFILES
 from gaze_core.ros.status import NodeStatus
-from gaze_core.settings import Settings, allowed
+from gaze_core.settings import Settings, Value, allowed
 from gaze_core.topics import Purpose, Topic
 
 S = TypeVar("S", bound=Settings)
 _STATUS_PERIOD_S = 0.25
+_DRAIN_S = 1.0
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -53,6 +54,9 @@ class GraphNode(Node):
             )
             values[each.name] = self.declare_parameter(each.name, each.default, descriptor).value
         return group(**values)
+
+    def values(self, groups: Iterable[type[Settings]]) -> dict[str, Value]:
+        return {k: v for group in groups for k, v in self.settings(group).values().items()}
 
     def refuse_unknown_parameters(self) -> None:
         # rclpy has no public way to list the overrides that nothing declared.
@@ -106,6 +110,17 @@ class GraphNode(Node):
         message.status = [self.status.to_message(self.get_fully_qualified_name())]
         self._diagnostics.publish(message)
 
+    def defer_signals(self) -> None:
+        """From here Ctrl-C waits for the callback in progress, so no file is left half written."""
+        for number in _STOP_SIGNALS:
+            signal.signal(number, lambda *_: setattr(self, "done", True))
+
+    def drain(self, executor: Executor) -> None:
+        """Take in what the other nodes send as they stop, such as cancelled answers."""
+        until = time.monotonic() + _DRAIN_S
+        while time.monotonic() < until:
+            executor.spin_once(timeout_sec=0.05)
+
     def start(self) -> None:
         """Slow preparation, which Ctrl-C may interrupt."""
 
@@ -114,10 +129,10 @@ class GraphNode(Node):
 
 
 def run(
-    make_node: Callable[[], GraphNode], make_executor: Callable[[], Executor] = SingleThreadedExecutor
+    make_node: Callable[[], GraphNode],
+    make_executor: Callable[[], Executor] = SingleThreadedExecutor,
 ) -> None:
     """Spin a node until it is done or interrupted. Bad input exits 2 with one line."""
-    stopping = Event()
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     try:
@@ -125,13 +140,11 @@ def run(
         node = make_node()
         node.refuse_unknown_parameters()
         node.start()
-        # From here a signal waits for the callback in progress, so no file is left half written.
-        for number in _STOP_SIGNALS:
-            signal.signal(number, lambda *_: stopping.set())
+        node.defer_signals()
         executor = make_executor()
         executor.add_node(node)
         try:
-            while not (stopping.is_set() or node.done):
+            while not node.done:
                 executor.spin_once(timeout_sec=0.1)
         finally:
             node.stop(executor)

@@ -10,7 +10,7 @@ class Phase(StrEnum):
     STARTING = "starting"
     READY = "ready"
     PLAYING = "playing"
-    """Ready, and more questions or data will come from this node."""
+    """Ready, with more of a recording still to publish."""
 
 
 @dataclass
@@ -20,7 +20,7 @@ class NodeStatus:
     counts: dict[str, int] = field(default_factory=dict)
 
     def to_message(self, name: str) -> DiagnosticStatus:
-        values = {"phase": self.phase.value, **self.counts}
+        values = {"phase": self.phase.value, **self.counts.copy()}
         return DiagnosticStatus(
             level=DiagnosticStatus.WARN if self.warning else DiagnosticStatus.OK,
             name=name,

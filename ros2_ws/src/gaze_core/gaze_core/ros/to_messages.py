@@ -74,7 +74,9 @@ def audio_chunk(record: records.AudioChunk) -> msg.AudioChunk:
 
 
 def utterance(record: records.Utterance) -> msg.Utterance:
-    words = [msg.Word(text=w.text, start=time(w.start_ns), end=time(w.end_ns)) for w in record.words]
+    words = [
+        msg.Word(text=w.text, start=time(w.start_ns), end=time(w.end_ns)) for w in record.words
+    ]
     return msg.Utterance(
         header=header(record.start_ns), end=time(record.end_ns), text=record.text, words=words
     )

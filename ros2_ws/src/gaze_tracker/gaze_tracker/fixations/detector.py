@@ -11,6 +11,8 @@ from gaze_tracker.fixations.idt import DispersionRule
 from gaze_tracker.fixations.ivt import VelocityRule
 from gaze_tracker.fixations.point import Point, Verdict
 
+_CLOCK_RESET_NS = to_ns(1.0)
+
 
 @dataclass(frozen=True)
 class FixationSettings(Settings):
@@ -19,13 +21,15 @@ class FixationSettings(Settings):
     detector: str = setting("ivt", "By velocity or by dispersion.", choices=("ivt", "idt"))
     velocity_deg_s: float = setting(30.0, "I-VT: fastest steady gaze.", within=(1, 1000))
     velocity_span_s: float = setting(0.02, "I-VT: speed is taken across this.", within=(0.001, 0.2))
-    dispersion_deg: float = setting(1.5, "I-DT: width plus height of a fixation.", within=(0.1, 30))
+    dispersion_deg: float = setting(1.0, "I-DT: width plus height of a fixation.", within=(0.1, 30))
     min_fixation_s: float = setting(0.06, "Shortest fixation.", within=(0.01, 2))
+    settle_s: float = setting(
+        0.01,
+        "The eye wobbles this long after a saccade, which is no fixation yet.",
+        within=(0, 0.2),
+    )
     max_gap_s: float = setting(
         0.075, "Longest loss of gaze that a fixation survives.", within=(0.035, 2)
-    )
-    fov_deg: float = setting(
-        70.0, "Field of view along the longer side, for an uncalibrated camera.", within=(5, 170)
     )
 
 
@@ -33,11 +37,12 @@ class FixationDetector:
     """Reports each fixation twice: when it is long enough to count, and when it has ended."""
 
     def __init__(self, camera: Camera, settings: FixationSettings) -> None:
-        self._camera = camera.or_assumed(settings.fov_deg)
+        self._camera = camera
         self._settings = settings
         self._least_ns = to_ns(settings.min_fixation_s)
         self._rule = self._new_rule()
         self._last_valid_ns: int | None = None
+        self._landed_ns: int | None = None
         self._run: _Run | None = None
 
     def add(self, samples: Iterable[GazeSample]) -> list[Fixation]:
@@ -68,7 +73,11 @@ class FixationDetector:
 
     def _gather(self, point: Point, verdict: Verdict) -> list[Fixation]:
         found = [] if verdict is Verdict.CONTINUES else self._end_run()
-        if verdict is not Verdict.MOVES:
+        if verdict is Verdict.MOVES:
+            return found
+        if self._landed_ns is None:
+            self._landed_ns = point.stamp_ns
+        if point.stamp_ns - self._landed_ns >= to_ns(self._settings.settle_s):
             run = self._run = self._run or _Run(point.stamp_ns)
             run.add(point)
             if not run.counts and run.end_ns - run.start_ns >= self._least_ns:
@@ -77,7 +86,7 @@ class FixationDetector:
         return found
 
     def _end_run(self) -> list[Fixation]:
-        run, self._run = self._run, None
+        run, self._run, self._landed_ns = self._run, None, None
         return [run.fixation(ended=True)] if run and run.counts else []
 
     def _new_rule(self) -> VelocityRule | DispersionRule:
@@ -93,9 +102,6 @@ def detect_fixations(
     """The fixations in a finished stretch of gaze."""
     detector = FixationDetector(camera, settings)
     return [each for each in detector.add(samples) + detector.flush() if each.ended]
-
-
-_CLOCK_RESET_NS = to_ns(1.0)
 
 
 @dataclass(slots=True)

@@ -38,5 +38,7 @@ class VelocityRule:
         self._unjudged.append(point)
         judged = []
         while self._unjudged[0].stamp_ns <= point.stamp_ns - elapsed_ns // 2:
-            judged.append((self._unjudged.popleft(), Verdict.CONTINUES if steady else Verdict.MOVES))
+            judged.append(
+                (self._unjudged.popleft(), Verdict.CONTINUES if steady else Verdict.MOVES)
+            )
         return judged

@@ -60,7 +60,9 @@ class BagRecording:
         if settings.camera_info_topic or info_topic in self._types:
             self._find((topics.CAMERA.type,), info_topic, "--camera-info-topic")
         info = next(self._messages(info_topic), None)
-        self.camera = from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
+        self.camera = (
+            from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
+        )
 
     def frames(self) -> Iterator[Frame]:
         try:

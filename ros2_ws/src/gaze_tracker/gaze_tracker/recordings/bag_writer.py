@@ -1,16 +1,32 @@
 """Writes serialised messages into a new MCAP bag that rosbag2 plays."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
-from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.interfaces import (
+    Qos,
+    QosDurability,
+    QosHistory,
+    QosLiveliness,
+    QosReliability,
+    QosTime,
+)
 from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from gaze_core.errors import InputError
+from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
 from gaze_tracker.recordings.bag import FORMAT_KEY, FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class RecordSettings(Settings):
+    """Recording"""
+
+    record: str = setting("", "A new folder in which to record an MCAP bag.")
 
 
 def typestore_with(interfaces: Path) -> Typestore:

@@ -101,13 +101,19 @@ def _is_header(columns: Iterable[str]) -> bool:
 def _settled(path: Path, *choices: tuple[str, str, str]) -> list[str]:
     """Each flag's value, else what the column's name says."""
     values = [named if flagged == "auto" else flagged for flagged, named, _ in choices]
-    if flags := [choice[2] for choice, value in zip(choices, values, strict=True) if value == "auto"]:
-        raise InputError(f"{path}: its column names leave something open. Give {' and '.join(flags)}.")
+    if flags := [
+        choice[2] for choice, value in zip(choices, values, strict=True) if value == "auto"
+    ]:
+        raise InputError(
+            f"{path}: its column names leave something open. Give {' and '.join(flags)}."
+        )
     return values
 
 
 def _stamp_ns(row: Row, column: str, unit: str) -> int:
     value = row.number(column)
     if not abs(value) * _UNIT_NS[unit] < _MAX_STAMP_NS:
-        raise InputError(f"{row.where}: {column} is '{row.cells.get(column, '')}', not a time in {unit}.")
+        raise InputError(
+            f"{row.where}: {column} is '{row.cells.get(column, '')}', not a time in {unit}."
+        )
     return round(Decimal(repr(value)) * _UNIT_NS[unit])

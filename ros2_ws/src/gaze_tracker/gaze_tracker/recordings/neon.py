@@ -19,7 +19,9 @@ class NeonRecording:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         if not any(folder.glob("Neon Scene Camera v1 ps*.mp4")):
-            raise InputError(f"{folder}: the scene video 'Neon Scene Camera v1 ps1.mp4' is missing.")
+            raise InputError(
+                f"{folder}: the scene video 'Neon Scene Camera v1 ps1.mp4' is missing."
+            )
         with self._opened("scene video and calibration") as recording:
             self.start_ns = int(recording.scene.time[0])
             self.camera = _camera(recording)

@@ -44,7 +44,9 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
         if line.strip():
             where = f"{path}, line {number}"
             try:
-                cells = {k.strip().lower(): str(v) for k, v in json.loads(line).items() if v is not None}
+                cells = {
+                    k.strip().lower(): str(v) for k, v in json.loads(line).items() if v is not None
+                }
             except (ValueError, AttributeError):
                 raise InputError(f"{where}: expected one JSON object on the line.") from None
             yield Row(where, cells)

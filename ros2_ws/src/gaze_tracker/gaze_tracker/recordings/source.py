@@ -18,7 +18,9 @@ from gaze_tracker.recordings.recording import Recording
 class SourceSettings(Settings):
     """Recordings"""
 
-    recording: str = setting("", "A bag, a Neon folder, a video, a photograph, or a folder of files.")
+    recording: str = setting(
+        "", "A bag, a Neon folder, a video, a photograph, or a folder of files."
+    )
     gaze: str = setting("", "The gaze table of a video or photograph.")
     audio: str = setting("", "Its sound, if that is not in the video.")
     questions: str = setting("", "A file of timed questions, used in place of any speech.")
@@ -40,7 +42,9 @@ def open_recording(values: Mapping[str, Value]) -> Recording:
     is_bag = (path / "metadata.yaml").exists() or path.suffix in (".mcap", ".db3")
     is_neon = any(path.glob("gaze*.raw")) or any(path.glob("Neon Scene Camera*"))
     if (is_bag or is_neon) and (source.gaze or source.audio):
-        raise InputError(f"{path} has its own streams; --gaze and --audio go with a video or photograph.")
+        raise InputError(
+            f"{path} has its own streams; --gaze and --audio go with a video or photograph."
+        )
     if is_bag:
         return BagRecording(path, TopicSettings.pick(values))
     if is_neon:
@@ -73,7 +77,9 @@ def written_questions(recording: Recording, source: SourceSettings) -> list[Utte
     if source.utterances == "recorded":
         raise InputError(f"{source.recording}: it has no recorded utterances.")
     if next(recording.audio(), None) is None:
-        raise InputError(f"{source.recording}: it has no sound to find questions in. Give --questions FILE.")
+        raise InputError(
+            f"{source.recording}: it has no sound to find questions in. Give --questions FILE."
+        )
     return None
 
 

@@ -69,7 +69,9 @@ def _column_name(cell: str) -> str:
 def _rows(
     path: Path, body: str, header_line: int, separator: str, columns: list[str]
 ) -> Iterator[Row]:
-    pattern = r'"-?(0,\d+|\d+,(\d\d?|\d{4,}))"' if separator == "," else r"\b(0,\d|\d+,(\d\d?|\d{4,})\b)"
+    pattern = (
+        r'"-?(0,\d+|\d+,(\d\d?|\d{4,}))"' if separator == "," else r"\b(0,\d|\d+,(\d\d?|\d{4,})\b)"
+    )
     decimal_comma = bool(re.search(pattern, body))
     reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=False)
     try:

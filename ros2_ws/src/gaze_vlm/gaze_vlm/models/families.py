@@ -23,7 +23,9 @@ class Family(Protocol):
         """The text that stands for a view of so many tokens."""
         ...
 
-    def positions(self, views: Sequence[Pixels], is_visual: torch.Tensor) -> dict[str, torch.Tensor]:
+    def positions(
+        self, views: Sequence[Pixels], is_visual: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
         """What else the language model needs to place the visual tokens."""
         ...
 
@@ -45,7 +47,9 @@ class SmolVlm:
         edge = "<fake_token_around_image>"
         return f"{edge}<global-img>{self.image_token * tokens}{edge}"
 
-    def positions(self, views: Sequence[Pixels], is_visual: torch.Tensor) -> dict[str, torch.Tensor]:
+    def positions(
+        self, views: Sequence[Pixels], is_visual: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
         return {}
 
 
@@ -66,7 +70,9 @@ class QwenVl:
     def placeholder(self, tokens: int) -> str:
         return self.image_token * tokens
 
-    def positions(self, views: Sequence[Pixels], is_visual: torch.Tensor) -> dict[str, torch.Tensor]:
+    def positions(
+        self, views: Sequence[Pixels], is_visual: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
         patch = self._processor.patch_size
         grids = [(1, view.shape[0] // patch, view.shape[1] // patch) for view in views]
         return {

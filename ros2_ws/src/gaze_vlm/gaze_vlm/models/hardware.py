@@ -17,12 +17,6 @@ def choose_device(settings: ModelSettings) -> str:
     return settings.device
 
 
-def choose_model(settings: ModelSettings) -> str:
-    if settings.model != "auto":
-        return settings.model
-    return "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-500m"
-
-
 def choose_dtype(settings: ModelSettings) -> torch.dtype:
     """bfloat16 only where it is native: emulated, it is several times slower than float32."""
     if settings.precision != "auto":

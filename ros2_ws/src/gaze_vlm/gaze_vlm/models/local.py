@@ -27,7 +27,7 @@ _USER_TEXT = "\0"
 
 class LocalModel:
     def __init__(self, settings: ModelSettings) -> None:
-        self.preset, folder = find_model(hardware.choose_model(settings))
+        self.preset, folder = find_model(settings)
         self.revision = revision(folder)
         self.threads = hardware.choose_threads(settings)
         torch.set_num_threads(self.threads)

@@ -1,0 +1,3 @@
+from askgaze.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Starting the graph: by `ros2 launch`, or as plain processes."""

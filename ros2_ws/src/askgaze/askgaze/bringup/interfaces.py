@@ -1,0 +1,90 @@
+"""Compiles `gaze_interfaces` on the graph's first start, for installs that colcon did not build."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from gaze_core.cache import cached
+from gaze_core.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def interfaces_source() -> Path:
+    in_wheel = _PACKAGE / "interfaces_source"
+    return in_wheel if in_wheel.is_dir() else _PACKAGE.parents[1] / "gaze_interfaces"
+
+
+def ros_environment() -> dict[str, str]:
+    """This process's environment, with what a node needs to import rclpy and our messages."""
+    if not find_spec("rclpy"):
+        raise InputError(
+            "The graph needs ROS 2. Source your installation; without one, install askgaze's "
+            "'ros' extra (Linux, x86-64). `askgaze ask` and `replay --offline` need neither."
+        )
+    environment = dict(os.environ)
+    if find_spec("ros_wheels_bootstrapper"):
+        _prepend(environment, AMENT_PREFIX_PATH=sys.prefix, CMAKE_PREFIX_PATH=sys.prefix)
+    if (built := find_spec("gaze_interfaces")) and built.origin:
+        return environment
+
+    source = interfaces_source()
+    digest = hashlib.sha256(f"{sys.prefix} {sys.version} {_rclpy_identity()}".encode())
+    for path in sorted(path for path in source.rglob("*") if path.is_file()):
+        digest.update(path.name.encode() + path.read_bytes())
+    prefix = cached(
+        f"interfaces-{digest.hexdigest()[:16]}", lambda to: _build(source, to, environment)
+    )
+    modules = next(prefix.glob("**/gaze_interfaces/__init__.py")).parents[1]
+    _prepend(
+        environment, AMENT_PREFIX_PATH=prefix, LD_LIBRARY_PATH=prefix / "lib", PYTHONPATH=modules
+    )
+    return environment
+
+
+def _rclpy_identity() -> str:
+    spec = find_spec("rclpy")
+    origin = Path(spec.origin or "") if spec else Path()
+    return f"{origin} {origin.stat().st_mtime_ns}"
+
+
+def _build(source: Path, prefix: Path, environment: dict[str, str]) -> None:
+    environment = dict(environment)
+    _prepend(environment, PATH=sysconfig.get_path("scripts"))
+    for tool in (environment.get("CXX", "c++"), "make", "cmake"):
+        if not shutil.which(tool, path=environment["PATH"]):
+            raise InputError(
+                f"Compiling askgaze's ROS messages needs {tool}, which was not found. "
+                "On Ubuntu or Debian: sudo apt install build-essential cmake python3-dev"
+            )
+    print("Compiling askgaze's ROS messages (once, about a minute)…", file=sys.stderr)
+    options = [
+        f"-DCMAKE_INSTALL_PREFIX={prefix}",
+        f"-DPython3_EXECUTABLE={sys.executable}",
+        "-DBUILD_TESTING=OFF",
+    ]
+    if find_spec("ros_wheels_bootstrapper"):
+        options.append(f"-DCMAKE_PROJECT_INCLUDE={source / 'ros_wheels.cmake'}")
+    log = prefix / "build.log"
+    with tempfile.TemporaryDirectory() as build, log.open("w") as output:
+        for arguments in (
+            ["-S", str(source), "-B", build, *options],
+            ["--build", build, "--target", "install", "--parallel", str(os.cpu_count() or 1)],
+        ):
+            command = ["cmake", *arguments]
+            if subprocess.run(command, env=environment, stdout=output, stderr=output).returncode:
+                raise InputError(
+                    f"Compiling askgaze's ROS messages failed; see {log}. "
+                    "Are Python's headers installed (python3-dev)?"
+                )
+
+
+def _prepend(environment: dict[str, str], **paths: str | Path) -> None:
+    for name, path in paths.items():
+        environment[name] = os.pathsep.join(filter(None, [str(path), environment.get(name)]))

@@ -1,0 +1,110 @@
+"""The command line. Results go to stdout, progress to stderr, and bad input exits 2."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from dataclasses import fields
+from importlib import import_module
+from typing import NoReturn
+
+from askgaze import configuration
+from askgaze.configuration import ANSWERING, Groups, OutputSettings, configured
+from gaze_core.errors import InputError, suggestion
+from gaze_core.heatmap import RegionSettings
+from gaze_core.settings import definitions
+from gaze_tracker.recordings.gaze_table import GazeTableSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings
+
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See '{self.prog} --help'.")
+
+
+def main(argv: Sequence[str] | None = None) -> NoReturn:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        sys.exit(_run(argv))
+    except InputError as error:
+        print("askgaze:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    arguments, unknown = parser().parse_known_args(argv)
+    settings = definitions(arguments.groups)
+    if unknown:
+        hint = suggestion(unknown[0].partition("=")[0], map(_flag, settings))
+        raise InputError(f"'{unknown[0]}' is not an option of {arguments.command}.{hint}")
+    flags = {name: value for name in settings if (value := getattr(arguments, name)) is not None}
+    values = configured(arguments.config, flags)
+    status: int = import_module(f"askgaze.commands.{arguments.command}").run(values, arguments)
+    return status
+
+
+def parser() -> argparse.ArgumentParser:
+    root = _Parser(prog="askgaze", description="Look at something and ask what it is.")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, groups: Groups) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added.add_argument(
+            "--config", action="append", default=[], metavar="FILE",
+            help="a YAML file of settings, or 'paper'; flags override it",
+        )  # fmt: skip
+        _add_settings(added, groups)
+        return added
+
+    command("demo", "Run the whole graph on a built-in scene.", configuration.DEMO)
+
+    ask = command(
+        "ask",
+        "Answer one question about a photograph, without ROS.",
+        (OutputSettings, *ANSWERING, GazeTableSettings),
+    )
+    ask.add_argument("image")
+    ask.add_argument("--gaze", dest="looked_at", metavar="X,Y|FILE", help="pixels, or a gaze table")
+    question = ask.add_mutually_exclusive_group(required=True)
+    question.add_argument("--question", metavar="TEXT")
+    question.add_argument("--audio", dest="spoken", metavar="FILE", help="the question, spoken")
+    ask.add_argument("--json", action="store_true", help="print the answer as JSON")
+
+    replay = command("replay", "Answer the questions in a recording.", configuration.ALL_GROUPS)
+    replay.add_argument("--offline", action="store_true", help="without ROS, and without waiting")
+
+    live = command("live", "Run the graph on a rig.", configuration.LIVE)
+    live.add_argument("--rig", required=True, metavar="NAME", help="'ros', or a rig's YAML file")
+
+    bench = command(
+        "bench",
+        "Time the first token against stock transformers.",
+        (MethodSettings, ModelSettings, RegionSettings),
+    )
+    bench.add_argument("--rounds", type=int, default=3, help="default: 3")
+    bench.add_argument("--json", action="store_true", help="print the figures as JSON")
+    return root
+
+
+def _add_settings(command: argparse.ArgumentParser, groups: Groups) -> None:
+    command.set_defaults(groups=groups)
+    for group in groups:
+        section = command.add_argument_group(group.__doc__)
+        for each in fields(group):
+            description = each.metadata["description"]
+            if each.name == "recording":
+                command.add_argument("recording", help=description)
+                continue
+            default = f" Default: {each.default}." if each.default != "" else ""
+            kind = "TEXT" if isinstance(each.default, str) else "N"
+            metavar = "|".join(each.metadata["choices"]) or kind
+            section.add_argument(_flag(each.name), metavar=metavar, help=description + default)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,38 @@
+from argparse import Namespace
+
+from askgaze.commands.in_graph import start
+from askgaze.configuration import Values
+from askgaze.graph import replay_graph
+from askgaze.results import Results, conclude
+from gaze_core.errors import InputError
+from gaze_lab.offline import recording_queries
+from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
+from gaze_vlm.answerer import answer
+from gaze_vlm.models.interface import load_model
+from gaze_vlm.settings import MethodSettings, ModelSettings
+from speech.settings import SpeechSettings
+from speech.transcriber import Transcriber
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    if not values.get("out"):
+        raise InputError("Give --out DIR, the folder for the answers.")
+    status = _offline(values) if arguments.offline else start(replay_graph(values), values)
+    return status or conclude(str(values["out"]))
+
+
+def _offline(values: Values) -> int:
+    if values.get("record"):
+        raise InputError("--record records the graph's topics, so it cannot go with --offline.")
+    recording = open_recording(values)
+    questions = written_questions(recording, SourceSettings.pick(values))
+    if questions is None:
+        questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
+    model, method = load_model(ModelSettings.pick(values)), MethodSettings.pick(values)
+    results = Results(str(values["out"]))
+    for query in recording_queries(recording, questions, QueryBuilder.pick(values)):
+        outcome = answer(query, model, method)
+        results.add(outcome)
+        results.add_pictures(query, outcome)
+    return 0

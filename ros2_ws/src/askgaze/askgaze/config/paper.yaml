@@ -1,0 +1,12 @@
+# GazeVLM as published. Add `--model qwen2.5-vl-3b` for its model, and vary rho from 0.05 to 0.6.
+format_version: 1
+method: two_scale
+rho: 0.5
+frame_px: 224
+thumbnail_px: 28
+# The paper gives neither of the next two. Sigma is the VOILA loader's 30 px of 224; the least
+# region, 56 px of 224, is the four tokens that the paper's smallest regions come to.
+sigma_fraction: 0.134
+min_region_fraction: 0.25
+max_sentences: 0
+max_new_tokens: 128

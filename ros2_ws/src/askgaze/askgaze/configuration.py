@@ -1,0 +1,71 @@
+"""Every group of settings, and how config files and flags are laid over the defaults."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaze_core.errors import InputError, suggestion
+from gaze_core.settings import Settings, Value, check_all, read_settings, setting
+from gaze_tracker.inquiries import QueueSettings
+from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.bag import TopicSettings
+from gaze_tracker.recordings.bag_writer import RecordSettings
+from gaze_tracker.recordings.source import SOURCE_GROUPS
+from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
+from speech.settings import SpeechSettings
+
+CONFIG_FOLDER = Path(__file__).with_name("config")
+Values = dict[str, Value]
+Groups = tuple[type[Settings], ...]
+
+
+@dataclass(frozen=True)
+class OutputSettings(Settings):
+    """Output"""
+
+    out: str = setting("", "A folder for answers.jsonl and a picture of each question.")
+
+
+@dataclass(frozen=True)
+class GraphSettings(Settings):
+    """Graph"""
+
+    namespace: str = setting("askgaze", "The ROS namespace of the nodes and their topics.")
+    discovery: str = setting(
+        "localhost",
+        "How far ROS looks for other nodes; subnet reaches other machines.",
+        choices=("localhost", "subnet"),
+    )
+
+
+@dataclass(frozen=True)
+class PlaybackSettings(Settings):
+    """Playback"""
+
+    speed: float = setting(1.0, "Seconds of the recording played each second.", within=(0.01, 10))
+
+
+ANSWERING: Groups = (MethodSettings, ModelSettings, *QueryBuilder.GROUPS, SpeechSettings)
+IN_GRAPH: Groups = (OutputSettings, RecordSettings, GraphSettings, QueueSettings, LifecycleSettings)
+DEMO: Groups = (*IN_GRAPH, PlaybackSettings, *ANSWERING)
+LIVE: Groups = (TopicSettings, *IN_GRAPH, *ANSWERING)
+ALL_GROUPS: Groups = (*SOURCE_GROUPS, *DEMO)
+
+
+def configured(configs: Iterable[str], flags: Mapping[str, object]) -> Values:
+    """The settings that the user chose: each config in turn, and then the flags."""
+    values: Values = {}
+    for name in configs:
+        values |= read_settings(_config_path(name), ALL_GROUPS)
+    return values | check_all(flags, ALL_GROUPS)
+
+
+def _config_path(name: str) -> Path:
+    shipped = {path.stem: path for path in sorted(CONFIG_FOLDER.glob("*.yaml"))}
+    if Path(name).is_file() or Path(name).suffix:
+        return Path(name)
+    if name not in shipped:
+        raise InputError(
+            f"'{name}' is not a file or one of {', '.join(shipped)}.{suggestion(name, shipped)}"
+        )
+    return shipped[name]

@@ -1,0 +1,66 @@
+"""Starts a recording's clock once every node listens, and ends when every question has."""
+
+import time
+from dataclasses import dataclass
+
+from rosgraph_msgs.msg import Clock
+
+from askgaze.configuration import PlaybackSettings
+from askgaze.nodes.roster import Roster
+from gaze_core import topics
+from gaze_core.clock import to_ns
+from gaze_core.ros import to_messages
+from gaze_core.ros.node import GraphNode, run
+from gaze_core.ros.status import Phase
+from gaze_core.settings import Settings, setting
+
+_PERIOD_S = 0.02
+_END_OF_TIME_S = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class ClockSettings(Settings):
+    start_s: float = setting(0.0, "The recording's first stamp.", within=(0, _END_OF_TIME_S))
+
+
+class PlaybackNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("playback")
+        self._speed = self.settings(PlaybackSettings).speed
+        self._start_s = self.settings(ClockSettings).start_s
+        self._roster = Roster(self)
+        self._began_at: float | None = None
+        self._clock = self.publisher(topics.PLAYBACK_CLOCK)
+        self.create_timer(_PERIOD_S, self._advance)
+
+    def _advance(self) -> None:
+        if self._began_at is None:
+            if self._roster.waiting_for():
+                return
+            self._began_at = time.monotonic()
+        playing = {
+            n for n, status in self._roster.statuses.items() if status.phase is Phase.PLAYING
+        }
+        now_s = self._start_s + (time.monotonic() - self._began_at) * self._speed
+        # Questions timed after everything else has played need not be waited for.
+        stamp_ns = to_ns(now_s if playing - {"questions"} else _END_OF_TIME_S)
+        self._clock.publish(Clock(clock=to_messages.time(stamp_ns)))
+        if not playing and self._all_heard() and self._all_answered():
+            self.done = True
+
+    def _all_heard(self) -> bool:
+        statuses = self._roster.statuses
+        played = statuses["audio"].counts.get("published", 0)
+        return "transcriber" not in statuses or self._roster.total("chunks heard") >= played
+
+    def _all_answered(self) -> bool:
+        asked = self._roster.total("questions")
+        return all(s.counts.get("answers", asked) >= asked for s in self._roster.statuses.values())
+
+
+def main() -> None:
+    run(PlaybackNode)
+
+
+if __name__ == "__main__":
+    main()

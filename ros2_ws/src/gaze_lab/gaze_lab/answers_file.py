@@ -1,0 +1,34 @@
+"""An answer as one JSON object: a line of answers.jsonl, and what `--json` prints."""
+
+import json
+
+from gaze_core.records import Answer
+
+FORMAT_VERSION = 1
+
+
+def answer_json(answer: Answer) -> str:
+    return json.dumps(
+        {
+            "format_version": FORMAT_VERSION,
+            "id": answer.query_id,
+            "stamp_ns": answer.stamp_ns,
+            "question": answer.question,
+            "answer": answer.text,
+            "status": answer.status,
+            "failure": answer.failure,
+            "detail": answer.detail,
+            "gaze_status": answer.gaze_status,
+            "notices": answer.notices,
+            "method": answer.method,
+            "model": answer.model,
+            "model_revision": answer.model_revision,
+            "regions": answer.regions,
+            "prompt": answer.prompt,
+            "input_sha256": answer.input_sha256,
+            "visual_tokens": answer.visual_tokens,
+            "total_tokens": answer.total_tokens,
+            "generated_tokens": answer.generated_tokens,
+            "timings_ms": {stage: round(ms, 1) for stage, ms in answer.timings_ms.items()},
+        }
+    )

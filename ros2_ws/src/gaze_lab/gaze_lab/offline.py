@@ -1,0 +1,46 @@
+"""The graph's cores, called directly: the same queries, without ROS and without waiting."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from gaze_core.records import Frame, GazeSample, Query, Utterance
+from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.recording import Recording
+from gaze_tracker.synchronizer import Synchronizer
+
+
+def recording_queries(
+    recording: Recording, utterances: Sequence[Utterance], builder: QueryBuilder
+) -> Iterator[Query]:
+    """One query for each utterance. Reading stops after the last."""
+    synchronizer = Synchronizer(builder)
+    synchronizer.camera = recording.camera
+    remaining = len(utterances)
+    streams = recording.frames(), recording.gaze(), utterances
+    for record in heapq.merge(*streams, key=_known_at_ns):
+        if not remaining:
+            return
+        match record:
+            case Frame():
+                queries = synchronizer.add_frame(record)
+            case GazeSample():
+                queries = synchronizer.add_gaze(record)
+            case Utterance():
+                queries = synchronizer.add_utterance(record)
+        remaining -= len(queries)
+        yield from queries
+    yield from synchronizer.flush()
+
+
+def photograph_query(
+    photograph: Frame, gaze: Sequence[GazeSample], question: str, builder: QueryBuilder
+) -> Query:
+    """A question about a still picture, to which all of `gaze` belongs."""
+    stamps_ns = [sample.stamp_ns for sample in gaze if sample.in_frame] or [0]
+    utterance = Utterance(stamps_ns[0], stamps_ns[-1], question)
+    return builder.build("q1", utterance, [replace(photograph, stamp_ns=stamps_ns[0])], gaze)
+
+
+def _known_at_ns(record: Frame | GazeSample | Utterance) -> int:
+    return record.end_ns if isinstance(record, Utterance) else record.stamp_ns

@@ -1,0 +1,48 @@
+"""A simulated wearer: where the eyes and the head point, in the pixels of a flat scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+_FIXATION_S = (0.25, 0.6)
+_SACCADE_S = 0.04
+_BLINK_S = 0.12
+_JITTER_PX = 1.0
+_SWAY_HZ = np.array([0.13, 0.21])
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """Until `until_s`, fixations scatter by `spread_px` around a place."""
+
+    until_s: float
+    x_px: float
+    y_px: float
+    spread_px: float
+
+
+def gaze_path(
+    looks: Sequence[Look], times_s: NDArray[np.float64], seed: int
+) -> NDArray[np.float64]:
+    """Gaze at each time, with a blink (NaN) as the eyes leave each place."""
+    chance = np.random.default_rng(seed)
+    knots, now_s = [], 0.0
+    for look in looks:
+        while now_s < look.until_s:
+            place = chance.normal((look.x_px, look.y_px), look.spread_px)
+            end_s = min(now_s + chance.uniform(*_FIXATION_S), look.until_s)
+            knots += [(now_s, *place), (end_s, *place)]
+            now_s = end_s + _SACCADE_S
+    when, xs, ys = np.transpose(knots)
+    path = np.column_stack([np.interp(times_s, when, xs), np.interp(times_s, when, ys)])
+    path += chance.normal(0, _JITTER_PX, path.shape)
+    for look in looks[:-1]:
+        path[(times_s >= look.until_s - _BLINK_S) & (times_s < look.until_s)] = np.nan
+    return path
+
+
+def head_offsets(times_s: NDArray[np.float64], sway_px: float) -> NDArray[np.float64]:
+    """How far a gently swaying head has moved the camera, between 0 and twice `sway_px`."""
+    return sway_px * (1 + np.sin(2 * np.pi * times_s[:, None] * _SWAY_HZ))

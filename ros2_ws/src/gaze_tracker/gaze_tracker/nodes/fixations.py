@@ -1,0 +1,41 @@
+"""Publishes the fixations in the gaze topic."""
+
+from typing import Any
+
+from gaze_core import from_messages, topics
+from gaze_core.camera import CameraSettings
+from gaze_core.ros import to_messages
+from gaze_core.ros.node import GraphNode, run
+from gaze_tracker.fixations import FixationDetector, FixationSettings
+
+_USUAL_SIZE_PX = (1600, 1200)
+
+
+class FixationNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("fixations")
+        self._settings = self.settings(FixationSettings)
+        self._lens = self.settings(CameraSettings)
+        self._camera = self._lens.camera(*_USUAL_SIZE_PX)
+        self._detector = FixationDetector(self._camera, self._settings)
+        self._fixations = self.publisher(topics.FIXATIONS)
+        self.subscribe(topics.CAMERA, self._on_camera)
+        self.subscribe(topics.GAZE, self._on_gaze)
+
+    def _on_camera(self, message: Any) -> None:
+        size = (message.width, message.height) if message.width * message.height else _USUAL_SIZE_PX
+        camera = self._lens.camera(*size, from_messages.camera(message))
+        if camera != self._camera:
+            self._camera, self._detector = camera, FixationDetector(camera, self._settings)
+
+    def _on_gaze(self, message: Any) -> None:
+        for fixation in self._detector.add([from_messages.gaze_sample(message)]):
+            self._fixations.publish(to_messages.fixation(fixation))
+
+
+def main() -> None:
+    run(FixationNode)
+
+
+if __name__ == "__main__":
+    main()

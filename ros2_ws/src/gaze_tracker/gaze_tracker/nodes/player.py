@@ -1,0 +1,85 @@
+"""Publishes one stream of a recording, with its original stamps, as the playback clock passes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.duration import Duration
+
+from gaze_core import from_messages, topics
+from gaze_core.ros import to_messages
+from gaze_core.ros.node import GraphNode, run
+from gaze_core.ros.status import Phase
+from gaze_core.settings import Settings, setting
+from gaze_core.topics import Topic
+from gaze_tracker.recordings.source import (
+    SOURCE_GROUPS,
+    SourceSettings,
+    open_recording,
+    written_questions,
+)
+
+_MOST_AT_ONCE = {"frames": 1, "samples": 200, "events": 20}
+
+
+@dataclass(frozen=True)
+class PlayerSettings(Settings):
+    stream: str = setting(
+        "camera", "What to publish.", choices=("camera", "gaze", "audio", "questions")
+    )
+
+
+class PlayerNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("player")
+        stream = self.settings(PlayerSettings).stream
+        values = self.values(SOURCE_GROUPS)
+        recording = open_recording(values)
+        if stream == "camera":
+            camera = to_messages.camera(recording.camera, recording.start_ns)
+            self.publisher(topics.CAMERA).publish(camera)
+            self._play(topics.FRAMES, recording.frames(), to_messages.frame, "stamp_ns")
+        elif stream == "gaze":
+            self._play(topics.GAZE, recording.gaze(), to_messages.gaze_sample, "stamp_ns")
+        elif stream == "audio":
+            self._play(topics.AUDIO, recording.audio(), to_messages.audio_chunk, "end_ns")
+        else:
+            questions = written_questions(recording, SourceSettings.pick(values)) or []
+            self._play(topics.UTTERANCES, iter(questions), to_messages.utterance, "end_ns")
+
+    def _play(
+        self, topic: Topic, records: Iterator[Any], to_message: Callable[[Any], Any], due: str
+    ) -> None:
+        self._topic, self._records, self._to_message, self._due = topic, records, to_message, due
+        self._output = self.publisher(topic)
+        self._next = next(records, None)
+        self._now_ns = 0
+        # A player that has fallen behind catches up in steps, so it still reports and can stop.
+        self._again = self.create_guard_condition(self._publish_due)
+        self.status.phase = Phase.PLAYING
+        self.subscribe(topics.PLAYBACK_CLOCK, self._on_clock)
+
+    def _on_clock(self, message: Any) -> None:
+        self._now_ns = from_messages.stamp_ns(message.clock)
+        self._again.trigger()
+
+    def _publish_due(self) -> None:
+        for _ in range(_MOST_AT_ONCE[self._topic.purpose]):
+            if self._next is None:
+                if self._output.wait_for_all_acked(Duration(seconds=0)):
+                    self.status.phase = Phase.READY
+                return
+            if getattr(self._next, self._due) > self._now_ns:
+                return
+            self._output.publish(self._to_message(self._next))
+            self.count("questions" if self._topic is topics.UTTERANCES else "published")
+            self._next = next(self._records, None)
+        self._again.trigger()
+
+
+def main() -> None:
+    run(PlayerNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""RViz markers in the camera's optical frame. Depth is unknown, so all lie a metre away."""
+
+from collections.abc import Sequence
+
+from geometry_msgs.msg import Point, Quaternion, TransformStamped
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker
+
+from gaze_core.camera import Camera
+from gaze_core.records import Box
+from gaze_core.topics import CAMERA_FRAME, HEADSET_FRAME
+
+_WHOLE_FRAME = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
+
+
+def camera_transform() -> TransformStamped:
+    """From the headset (x ahead, z up) to the optical frame (z ahead, y down)."""
+    transform = TransformStamped(child_frame_id=CAMERA_FRAME)
+    transform.header.frame_id = HEADSET_FRAME
+    transform.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)
+    return transform
+
+
+def field_of_view(camera: Camera) -> Marker:
+    corners = _points(camera, _WHOLE_FRAME)
+    spokes = [end for corner in corners for end in (Point(), corner)]
+    return _lines("field_of_view", _outline(corners) + spokes, (0.6, 0.6, 0.6), 0.003)
+
+
+def gaze_ray(camera: Camera, x: float, y: float) -> Marker:
+    return _lines("gaze", [Point(), *_points(camera, [(x, y)])], (0.0, 0.9, 1.0), 0.006)
+
+
+def regions(camera: Camera, boxes: Sequence[Box]) -> Marker:
+    points = []
+    for box in boxes:
+        x0, x1 = box.x0 / camera.width_px, box.x1 / camera.width_px
+        y0, y1 = box.y0 / camera.height_px, box.y1 / camera.height_px
+        points += _outline(_points(camera, [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]))
+    return _lines("regions", points, (0.4, 1.0, 0.5), 0.008)
+
+
+def answer_text(text: str) -> Marker:
+    marker = _marker("answer", Marker.TEXT_VIEW_FACING, (1.0, 1.0, 1.0), shown=bool(text))
+    marker.text, marker.scale.z = text, 0.06
+    marker.pose.position = Point(y=-0.6, z=1.0)
+    return marker
+
+
+def _points(camera: Camera, places: Sequence[tuple[float, float]]) -> list[Point]:
+    return [Point(x=x, y=y, z=z) for x, y, z in camera.rays(places).tolist()]
+
+
+def _outline(corners: list[Point]) -> list[Point]:
+    return [end for i, corner in enumerate(corners) for end in (corners[i - 1], corner)]
+
+
+def _lines(
+    name: str, ends: list[Point], colour: tuple[float, float, float], width_m: float
+) -> Marker:
+    marker = _marker(name, Marker.LINE_LIST, colour, shown=bool(ends))
+    marker.points, marker.scale.x = ends, width_m
+    return marker
+
+
+def _marker(name: str, kind: int, colour: tuple[float, float, float], shown: bool) -> Marker:
+    # The stamp stays 0, which RViz reads as "the latest transform", so old recordings show too.
+    marker = Marker(ns=name, type=kind, action=Marker.ADD if shown else Marker.DELETE)
+    marker.header.frame_id = CAMERA_FRAME
+    marker.color = ColorRGBA(r=colour[0], g=colour[1], b=colour[2], a=1.0)
+    return marker

@@ -1,0 +1,117 @@
+"""Publishes the overlay image, the model's views and markers, drawing only while someone looks."""
+
+import time
+from collections import deque
+from importlib.util import find_spec
+from typing import Any
+
+from visualization_msgs.msg import MarkerArray
+
+from gaze_core import from_messages, topics
+from gaze_core.camera import Camera, CameraSettings
+from gaze_core.errors import InputError
+from gaze_core.outcomes import answer_to
+from gaze_core.records import Answer, Fixation, Frame, GazeSample, Query, Status
+from gaze_core.ros import to_messages
+from gaze_core.ros.node import GraphNode, run
+from gaze_vlm import overlay
+from gaze_vlm.nodes import markers
+
+_DRAW_PERIOD_S = 0.1
+_HOLD_S = 4.0
+"""How long a question's keyframe stays up after its answer, before the live view returns."""
+_TRAIL_NS = 500_000_000
+
+
+class OverlayNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("overlay")
+        self._lens = self.settings(CameraSettings)
+        self._frame: Frame | None = None
+        self._camera: Camera | None = None
+        self._fixation: Fixation | None = None
+        self._gaze: deque[GazeSample] = deque(maxlen=1000)
+        self._queries: deque[Query] = deque(maxlen=32)
+        self._answer: Answer | None = None
+        self._answered_at = 0.0
+        self._image = self.publisher(topics.OVERLAY)
+        self._views = self.publisher(topics.VIEWS)
+        self._markers = self.publisher(topics.MARKERS)
+        self.subscribe(
+            topics.FRAMES, lambda m: setattr(self, "_frame", from_messages.frame(m)), "preview"
+        )
+        self.subscribe(topics.CAMERA, lambda m: setattr(self, "_camera", from_messages.camera(m)))
+        self.subscribe(
+            topics.FIXATIONS, lambda m: setattr(self, "_fixation", from_messages.fixation(m))
+        )
+        self.subscribe(topics.GAZE, lambda m: self._gaze.append(from_messages.gaze_sample(m)))
+        self.subscribe(topics.QUERIES, self._on_query)
+        self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
+        self.subscribe(topics.ANSWERS, self._on_answer)
+        self.create_timer(_DRAW_PERIOD_S, self._draw)
+        if find_spec("tf2_msgs"):  # The pip wheels have neither it nor RViz.
+            transforms = self.publisher(topics.STATIC_TRANSFORMS)
+            transforms.publish(transforms.msg_type(transforms=[markers.camera_transform()]))
+
+    def _on_query(self, message: Any) -> None:
+        query = from_messages.query(message)
+        self._queries.append(query)
+        if not self._answer or (
+            self._answer.status is not Status.PARTIAL and self._answer.query_id != query.id
+        ):
+            self._answer = answer_to(query, Status.PARTIAL)
+
+    def _on_answer(self, message: Any) -> None:
+        answer, shown = from_messages.answer(message), self._answer
+        if shown and shown.query_id == answer.query_id and shown.status is not Status.PARTIAL:
+            return  # The two topics are not ordered against each other.
+        self._answer, self._answered_at = answer, time.monotonic()
+        if answer.views:
+            self._views.publish(to_messages.image(answer.stamp_ns, overlay.views_picture(answer)))
+
+    def _draw(self) -> None:
+        if not self._frame:
+            return None
+        if self._markers.get_subscription_count():
+            self._markers.publish(MarkerArray(markers=self._marker_list(self._frame)))
+        if self._image.get_subscription_count():
+            try:
+                picture = self._picture(self._frame)
+            except InputError as error:
+                self.warn(str(error))
+            else:
+                self._image.publish(to_messages.image(self._frame.stamp_ns, picture))
+
+    def _picture(self, frame: Frame) -> Any:
+        if self._answer and (query := self._held_query(self._answer)):
+            return overlay.question_picture(query, self._answer)
+        trail = [each for each in self._gaze if 0 <= frame.stamp_ns - each.stamp_ns <= _TRAIL_NS]
+        fixation = self._fixation if self._fixation and not self._fixation.ended else None
+        return overlay.live_picture(frame, trail, fixation, self._answer)
+
+    def _marker_list(self, frame: Frame) -> list[Any]:
+        query = self._held_query(self._answer) if self._answer else None
+        camera = self._lens.camera(frame.width_px, frame.height_px, self._camera)
+        found = [
+            markers.field_of_view(camera),
+            markers.regions(
+                query.keyframe.camera if query else camera, query.regions if query else ()
+            ),
+            markers.answer_text(self._answer.text if self._answer else ""),
+        ]
+        if sample := next((each for each in reversed(self._gaze) if each.in_frame), None):
+            found.append(markers.gaze_ray(camera, sample.x, sample.y))
+        return found
+
+    def _held_query(self, answer: Answer) -> Query | None:
+        if answer.status is not Status.PARTIAL and time.monotonic() - self._answered_at > _HOLD_S:
+            return None
+        return next((q for q in self._queries if q.id == answer.query_id and q.keyframes), None)
+
+
+def main() -> None:
+    run(OverlayNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Serves the Ask action. Configuring loads the model; only an active node takes questions."""
+
+from dataclasses import replace
+from functools import partial
+from threading import Lock
+from typing import Any
+
+from gaze_interfaces.action import Ask
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import Executor, MultiThreadedExecutor
+from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
+
+from gaze_core import from_messages, topics
+from gaze_core.errors import InputError, one_line
+from gaze_core.outcomes import answer_to
+from gaze_core.records import Answer, Failure, Status
+from gaze_core.ros import to_messages
+from gaze_core.ros.node import GraphNode, run
+from gaze_core.ros.status import Phase
+from gaze_vlm.answerer import answer
+from gaze_vlm.models.interface import Model, load_model
+from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
+
+_MOST_GOALS = 8
+
+
+class VlmNode(LifecycleNodeMixin, GraphNode):
+    def __init__(self) -> None:
+        GraphNode.__init__(self, "vlm")
+        LifecycleNodeMixin.__init__(self)
+        self._method = self.settings(MethodSettings)
+        self._model_settings = self.settings(ModelSettings)
+        self._start_state = self.settings(LifecycleSettings).start_state
+        self._model: Model | None = None
+        self._one_at_a_time = Lock()
+        self._goals: set[bytes] = set()
+        self.status.phase = Phase.STARTING
+        self._server = ActionServer(
+            self,
+            Ask,
+            topics.ASK_ACTION,
+            self._execute,
+            callback_group=ReentrantCallbackGroup(),
+            goal_callback=self._on_goal,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            result_timeout=60,
+        )
+
+    def start(self) -> None:
+        if self._start_state != "unconfigured":
+            self._load()  # Outside the transition, which would swallow an error or a Ctrl-C.
+            self.trigger_configure()
+        if self._start_state == "active":
+            self.trigger_activate()
+
+    def stop(self, executor: Executor) -> None:
+        with self._one_at_a_time:
+            self._model = None
+
+    def on_configure(self, state: Any) -> Any:
+        try:
+            self._load()
+        except InputError as error:
+            self.warn(str(error))
+            return TransitionCallbackReturn.FAILURE
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> Any:
+        self.status.phase = Phase.READY
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: Any) -> Any:
+        self.status.phase = Phase.STARTING
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: Any) -> Any:
+        self._model = None
+        return self.on_deactivate(state)
+
+    on_shutdown = on_cleanup
+
+    def _load(self) -> None:
+        if self._model is None:
+            self._model = load_model(self._model_settings)
+
+    def _on_goal(self, request: Any) -> Any:
+        has_room = self.status.phase is Phase.READY and len(self._goals) < _MOST_GOALS
+        return GoalResponse.ACCEPT if has_room else GoalResponse.REJECT
+
+    def _execute(self, goal: Any) -> Any:
+        self._goals.add(key := bytes(goal.goal_id.uuid))
+        try:
+            with self._one_at_a_time:
+                outcome = self._answer(goal)
+        finally:
+            self._goals.remove(key)
+        if outcome.status is Status.ANSWERED:
+            goal.succeed()
+        elif goal.is_cancel_requested:
+            goal.canceled()
+        else:
+            goal.abort()
+        return Ask.Result(answer=to_messages.answer(outcome))
+
+    def _answer(self, goal: Any) -> Answer:
+        message = goal.request.query
+        try:
+            query = from_messages.query(message)
+        except (InputError, ValueError) as error:
+            asked = from_messages.utterance(message.utterance)
+            failed = Answer(message.id, asked.start_ns, asked.text, Status.FAILED)
+            return replace(failed, failure=Failure.BAD_QUERY, detail=one_line(error))
+        if self._model is None:
+            return answer_to(query, Status.CANCELLED)
+        return answer(
+            query,
+            self._model,
+            self._method,
+            on_text=lambda text: goal.publish_feedback(Ask.Feedback(text=text)),
+            cancelled=lambda: (
+                goal.is_cancel_requested or self.done or self.status.phase is not Phase.READY
+            ),
+        )
+
+
+def main() -> None:
+    # A thread for each goal that waits, and two to take cancellations and transitions.
+    run(VlmNode, partial(MultiThreadedExecutor, _MOST_GOALS + 2))
+
+
+if __name__ == "__main__":
+    main()
