@@ -1,4 +1,4 @@
-from glob import glob
+from pathlib import Path
 
 from setuptools import find_packages, setup
 
@@ -10,8 +10,8 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/askgaze"]),
         ("share/askgaze", ["package.xml"]),
-        ("share/askgaze/launch", glob("launch/*.launch.py")),
-        ("share/askgaze/config", glob("askgaze/config/*.*")),
+        ("share/askgaze/launch", [str(path) for path in Path("launch").glob("*.launch.py")]),
+        ("share/askgaze/config", [str(path) for path in Path("askgaze/config").iterdir()]),
     ],
     entry_points={
         "console_scripts": [

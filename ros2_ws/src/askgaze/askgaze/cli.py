@@ -1,12 +1,13 @@
 """The command line. Results go to stdout, progress to stderr, and bad input exits 2."""
 
 import argparse
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from dataclasses import fields
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from askgaze import configuration
 from askgaze.configuration import ANSWERING, Groups, OutputSettings, configured
@@ -20,6 +21,10 @@ _INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # Else "-4,5" is taken for a flag.
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")
 

@@ -44,7 +44,7 @@ class Camera:
 
     @property
     def matrix(self) -> NDArray[np.float64]:
-        return np.array([[self.fx_px, 0, self.cx_px], [0, self.fy_px, self.cy_px], [0, 0, 1]])
+        return np.array([[self.fx_px, 0, self.cx_px], [0, self.fy_px, self.cy_px], [0, 0, 1.0]])
 
     def resized(self, width_px: int, height_px: int) -> "Camera":
         """The same lens with its image scaled to another size."""

@@ -36,7 +36,7 @@ def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES, hint: str = "
 
 
 def revision(folder: Path) -> str:
-    """The hub's commit of a downloaded model; for any other, a hash of its files' sizes and dates."""
+    """A downloaded model's commit; for any other, a hash of its files' sizes and dates."""
     if folder.parent.name == "snapshots":
         return folder.name
     files = sorted(path for path in folder.iterdir() if path.is_file())

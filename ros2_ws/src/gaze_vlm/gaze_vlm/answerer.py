@@ -13,8 +13,11 @@ from gaze_vlm.methods import model_input
 from gaze_vlm.models.interface import Model
 from gaze_vlm.settings import MethodSettings
 
-# A full stop after a digit, an initial or a short capitalised word is seldom a sentence's end.
-_SENTENCE_END = re.compile(r"(?<!\d)(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)[.!?][\"”]?(?=\s)")
+# A full stop after an initial, a title or a list's number ends no sentence.
+_NOT_AFTER = (r"\b[A-Z]", r"\b(?:Dr|Mr|Ms|St|Mt|vs)", r"\bMrs", r"\b(?:e\.g|i\.e)", r"^\d")
+_SENTENCE_END = re.compile(
+    "".join(f"(?<!{start})" for start in _NOT_AFTER) + r"[.!?][\"”]?(?=\s)", re.MULTILINE
+)
 
 
 def answer(

@@ -13,7 +13,7 @@ _CONTEXT_SAMPLES = 64
 
 
 class Silero:
-    """Runs the makers' ONNX file directly: their wrapper imports torch and sets it to one thread."""
+    """Runs the makers' ONNX file itself: their wrapper imports torch and limits it to a thread."""
 
     def __init__(self) -> None:
         graph = distribution("silero-vad").locate_file("silero_vad/data/silero_vad.onnx")

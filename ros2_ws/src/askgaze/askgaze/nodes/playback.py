@@ -30,7 +30,7 @@ class PlaybackNode(GraphNode):
         self._start_s = self.settings(ClockSettings).start_s
         self._roster = Roster(self)
         self._began_at: float | None = None
-        self._clock = self.publisher(topics.PLAYBACK_CLOCK)
+        self._ticks = self.publisher(topics.PLAYBACK_CLOCK)
         self.create_timer(_PERIOD_S, self._advance)
 
     def _advance(self) -> None:
@@ -44,7 +44,7 @@ class PlaybackNode(GraphNode):
         now_s = self._start_s + (time.monotonic() - self._began_at) * self._speed
         # Questions timed after everything else has played need not be waited for.
         stamp_ns = to_ns(now_s if playing - {"questions"} else _END_OF_TIME_S)
-        self._clock.publish(Clock(clock=to_messages.time(stamp_ns)))
+        self._ticks.publish(Clock(clock=to_messages.time(stamp_ns)))
         if not playing and self._all_heard() and self._all_answered():
             self.done = True
 

@@ -5,6 +5,7 @@ from collections import deque
 from gaze_core.clock import to_s
 from gaze_tracker.fixations.point import Point, Verdict, angle_deg
 
+_LOOK_AHEAD_NS = 4_000_000
 _LONGEST_STEP_NS = 34_000_000
 """One sample at 30 Hz. Across a longer gap the eye may have jumped, so it earns no more travel."""
 
@@ -37,7 +38,7 @@ class VelocityRule:
 
         self._unjudged.append(point)
         judged = []
-        while self._unjudged[0].stamp_ns <= point.stamp_ns - elapsed_ns // 2:
+        while self._unjudged and self._unjudged[0].stamp_ns <= point.stamp_ns - _LOOK_AHEAD_NS:
             judged.append(
                 (self._unjudged.popleft(), Verdict.CONTINUES if steady else Verdict.MOVES)
             )

@@ -92,7 +92,7 @@ class BagRecording:
         return map(from_messages.answer, self._ours(topics.ANSWERS))
 
     def _ours(self, topic: Topic) -> Iterator[Any]:
-        """The messages of one of the graph's topics, in the namespace of the gaze if it is there."""
+        """The messages of one of the graph's topics, by preference in the gaze's namespace."""
         found = [
             name
             for name, kind in self._types.items()

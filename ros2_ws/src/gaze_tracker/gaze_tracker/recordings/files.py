@@ -44,7 +44,8 @@ class FileRecording:
         if last_ns < 0 or first_ns > (video_ns or _LATEST_GAZE_START_NS):
             raise InputError(
                 f"{gaze}: its times run from {to_s(first_ns):g} to {to_s(last_ns):g} s, which "
-                f"misses {scene.name}. If its first row is the first frame, give --time-zero first_row."
+                f"misses {scene.name}. If its first row is at the first frame, "
+                "give --time-zero first_row."
             )
 
     def frames(self) -> Iterator[Frame]:

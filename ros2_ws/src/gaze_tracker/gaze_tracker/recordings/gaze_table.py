@@ -81,10 +81,25 @@ def read_gaze_table(
     valid_count = sum(sample.valid for sample in samples)
     if not valid_count:
         raise InputError(f"{path}: no row has a gaze position.")
+    if (
+        settings.gaze_unit == "auto"
+        and unit == "px"
+        and valid_count > 1
+        and all(
+            sample.x * width_px <= 1 and sample.y * height_px <= 1 and sample.in_frame
+            for sample in samples
+            if sample.valid
+        )
+    ):
+        raise InputError(
+            f"{path}: all its gaze is within a pixel of the corner. If {x_column} and {y_column} "
+            "are fractions, give --gaze-unit fraction."
+        )
     off_count = valid_count - sum(sample.in_frame for sample in samples)
     if first_off and off_count > _MOST_OFF_FRAME * valid_count:
+        place = f"({first_off.cells[x_column]}, {first_off.cells[y_column]})"
         raise InputError(
-            f"{first_off.where}: gaze at ({first_off.cells[x_column]}, {first_off.cells[y_column]}) "
+            f"{first_off.where}: gaze at {place} "
             f"is outside the {width_px}×{height_px} px frame, as are {off_count} of {valid_count} "
             "rows. Was this file exported for another image, or in another unit?"
         )

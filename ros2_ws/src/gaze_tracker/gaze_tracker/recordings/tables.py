@@ -73,7 +73,7 @@ def _rows(
         r'"-?(0,\d+|\d+,(\d\d?|\d{4,}))"' if separator == "," else r"\b(0,\d|\d+,(\d\d?|\d{4,})\b)"
     )
     decimal_comma = bool(re.search(pattern, body))
-    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=False)
+    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             where = f"{path}, line {header_line + reader.line_num}"

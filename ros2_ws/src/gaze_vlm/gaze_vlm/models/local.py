@@ -36,7 +36,7 @@ class LocalModel:
         self.network.to(device)
 
         is_qwen = self.network.config.model_type == "qwen2_5_vl"
-        self._family: Family = QwenVl(folder) if is_qwen else SmolVlm()
+        self.family: Family = QwenVl(folder) if is_qwen else SmolVlm()
         self.encoder = "torch"
         if device == "cpu" and not is_qwen and settings.encoder != "torch":
             self._use_int8_encoder(only_if_faster=settings.encoder == "auto")
@@ -61,7 +61,7 @@ class LocalModel:
         self, given: ModelInput, max_new_tokens: int, on_token: Callable[[str], bool]
     ) -> Usage:
         started = time.perf_counter()
-        features: Any = self._family.encode(self.network, given.views)
+        features: Any = self.family.encode(self.network, given.views)
         if self.network.device.type == "cuda":
             torch.cuda.synchronize()
         encode_ms = (time.perf_counter() - started) * 1000
@@ -78,7 +78,7 @@ class LocalModel:
             input_ids=ids,
             attention_mask=torch.ones_like(ids),
             mm_encoder_outputs={"image": BaseModelOutputWithPooling(pooler_output=features)},
-            **self._family.positions(given.views, ids == self.network.config.image_token_id),
+            **self.family.positions(given.views, ids == self.network.config.image_token_id),
             max_new_tokens=max_new_tokens,
             do_sample=False,
             stopping_criteria=[should_stop],
@@ -92,9 +92,9 @@ class LocalModel:
             [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
         )
         before, after = chat.split(_USER_TEXT)
-        first, *rest = before.split(self._family.image_token)
+        first, *rest = before.split(self.family.image_token)
         before = first + "".join(
-            self._family.placeholder(n) + text for n, text in zip(view_tokens, rest, strict=True)
+            self.family.placeholder(n) + text for n, text in zip(view_tokens, rest, strict=True)
         )
         if given.reply_start:
             after += ("" if after[-1].isspace() else " ") + given.reply_start

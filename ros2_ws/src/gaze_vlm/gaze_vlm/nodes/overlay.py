@@ -71,7 +71,7 @@ class OverlayNode(GraphNode):
 
     def _draw(self) -> None:
         if not self._frame:
-            return None
+            return
         if self._markers.get_subscription_count():
             self._markers.publish(MarkerArray(markers=self._marker_list(self._frame)))
         if self._image.get_subscription_count():

@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from askgaze.cli import main
+from making import quadrants
+
+ASK = "ask desk.jpg --question Why? --gaze"
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(quadrants()).save("desk.jpg")
+    (tmp_path / "broken.jpg").write_bytes((tmp_path / "desk.jpg").read_bytes()[:900])
+    for name, text in {
+        "text.png": "not a picture",
+        "text.mp4": "not a video",
+        "empty.csv": "",
+        "gaze.csv": "time_s,x_px,y_px\n0,50,50\n",
+        "outside.csv": "time_s,x_px,y_px\n0,1843,50\n",
+        "asked.csv": "start_s,end_s,text\n0,1,Why?\n",
+        "typo.yaml": "roh: 0.3\n",
+        "range.yaml": "rho: 3\n",
+        "tabs.yaml": "rho: 0.3\n\tmethod: roi\n",
+        "future.yaml": "format_version: 2\n",
+    }.items():
+        (tmp_path / name).write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("ask nowhere.jpg --question Why? --gaze 5,5", "nowhere.jpg: no such file"),
+        ("ask broken.jpg --question Why? --gaze 5,5", "broken.jpg: cannot be read as an image"),
+        ("ask text.png --question Why? --gaze 5,5", "text.png: cannot be read as an image"),
+        ("ask desk.jpg --audio text.mp4 --gaze 5,5", "text.mp4: cannot be read"),
+        ("ask desk.jpg --gaze 5,5", "--question"),
+        ("ask desk.jpg --question Why?", "--gaze"),
+        (f"{ASK} nowhere.csv", "nowhere.csv"),
+        (f"{ASK} empty.csv", "empty.csv: the file is empty"),
+        (f"{ASK} outside.csv", "outside.csv, line 2"),
+        (f"{ASK} 400,5", "outside the 320×240"),
+        (f"{ASK} -4,5", "outside the 320×240"),
+        (f"{ASK} 0.5,0.5", "That place is 160,120"),
+        (f"{ASK} 5,5 --model smolvlm-265m", "Did you mean 'smolvlm-256m'"),
+        (f"{ASK} 5,5 --model ./nowhere/model", "not a folder"),
+        (f"{ASK} 5,5 --method crop", "one of full, roi, two_scale"),
+        (f"{ASK} 5,5 --rho nan", "rho is 'nan', but must be a number from 0.01 to 1"),
+        (f"{ASK} 5,5 --keyframes 1.5", "a whole number"),
+        (f"{ASK} 5,5 --sigma-dg 2", "Did you mean '--sigma-deg'"),
+        (f"{ASK} 5,5 --config typo.yaml", "typo.yaml: 'roh' is not a setting. Did you mean 'rho'"),
+        (f"{ASK} 5,5 --config range.yaml", "range.yaml: rho is 3"),
+        (f"{ASK} 5,5 --config tabs.yaml", "tabs.yaml, line 2"),
+        (f"{ASK} 5,5 --config future.yaml", "newer askgaze"),
+        ("replay nowhere --out out", "nowhere: no such file or folder"),
+        ("replay text.mp4 --gaze gaze.csv --out out", "text.mp4: cannot be read"),
+        ("replay desk.jpg --out out", "--gaze FILE"),
+        ("replay desk.jpg --gaze gaze.csv --out out", "--questions FILE"),
+        (
+            "replay desk.jpg --gaze gaze.csv --questions asked.csv --out out --record .",
+            "never overwrites",
+        ),
+        ("live --rig neon", "'neon' is not a file or one of"),
+        ("live --rig ros --namespace my-rig", "not a ROS namespace"),
+    ],
+)
+def test_bad_input_gets_one_clear_line(command, words, capfd):
+    with pytest.raises(SystemExit) as exit_:
+        main(command.split())
+    out, error = capfd.readouterr()
+    assert (exit_.value.code, out, error.count("\n")) == (2, "", 1)
+    assert words in error
+
+
+def test_help_loads_neither_torch_nor_ros():
+    check = "import sys, askgaze.cli as c; c.parser(); print({'torch', 'rclpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"

@@ -1,0 +1,54 @@
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tiny_qwen import save_tiny_qwen
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("ASKGAZE_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not folder.is_dir():
+        pytest.skip("the public test data is absent; see docs/development.md")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_qwen(tmp_path_factory):
+    return str(save_tiny_qwen(tmp_path_factory.mktemp("tiny_qwen")))
+
+
+@pytest.fixture(scope="session")
+def smolvlm():
+    from gaze_vlm.models.interface import load_model
+    from gaze_vlm.settings import ModelSettings
+
+    return load_model(ModelSettings(device="cpu"), warm=False)
+
+
+@pytest.fixture(scope="session")
+def ros():
+    """rclpy in this process, with our messages loaded from where the first start built them."""
+    from askgaze.bringup.interfaces import ros_environment
+
+    environment = ros_environment()
+    if environment.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
+        sys.path.insert(0, environment["PYTHONPATH"].split(os.pathsep)[0])
+        libraries = Path(environment["LD_LIBRARY_PATH"].split(os.pathsep)[0])
+        for library in sorted(libraries.glob("*.so"), key=lambda p: ("py" in p.name, p.name)):
+            ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
+    os.environ["AMENT_PREFIX_PATH"] = environment["AMENT_PREFIX_PATH"]
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    yield rclpy
+    rclpy.shutdown()

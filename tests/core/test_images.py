@@ -1,0 +1,77 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from gaze_core import images
+from gaze_core.errors import InputError
+from making import quadrants
+
+RGB = quadrants(32, 24)
+
+
+def bayer(pattern):
+    mosaic = np.zeros((24, 32), np.uint8)
+    for index, colour in enumerate(pattern):
+        rows, columns = slice(index // 2, None, 2), slice(index % 2, None, 2)
+        mosaic[rows, columns] = RGB[rows, columns, "rgb".index(colour)]
+    return mosaic
+
+
+def semi_planar(order):
+    planes = cv2.cvtColor(RGB, cv2.COLOR_RGB2YUV_I420)
+    chroma = planes[24:].reshape(2, -1)[order].T.reshape(12, 32)
+    return np.vstack([planes[:24], chroma])
+
+
+RAW = {
+    "rgb8": RGB,
+    "bgr8": RGB[..., ::-1],
+    "8UC3": RGB[..., ::-1],
+    "rgba8": cv2.cvtColor(RGB, cv2.COLOR_RGB2RGBA),
+    "bgra8": cv2.cvtColor(RGB, cv2.COLOR_RGB2BGRA),
+    "rgb16": RGB.astype("<u2") << 8,
+    "bgr16": (RGB[..., ::-1].astype("<u2") << 8).astype(">u2"),
+    "yuv422": cv2.cvtColor(RGB, cv2.COLOR_RGB2YUV_UYVY),
+    "yuv422_yuy2": cv2.cvtColor(RGB, cv2.COLOR_RGB2YUV_YUY2),
+    "nv12": semi_planar([0, 1]),
+    "nv21": semi_planar([1, 0]),
+    **{f"bayer_{pattern}8": bayer(pattern) for pattern in ("rggb", "bggr", "gbrg", "grbg")},
+}
+
+
+@pytest.mark.parametrize("padding", [0, 13])
+@pytest.mark.parametrize("encoding", RAW)
+def test_every_encoding_gives_the_same_colours(encoding, padding):
+    rows = [row.tobytes() + b"\x77" * padding for row in RAW[encoding]]
+    big_endian = RAW[encoding].dtype.byteorder == ">"
+    pixels = images.raw_pixels(b"".join(rows), encoding, 32, 24, len(rows[0]), big_endian)
+    assert pixels.shape == RGB.shape
+    assert np.abs(pixels[6::12, 8::16].astype(int) - RGB[6::12, 8::16]).max() <= 3
+
+
+def test_sixteen_bit_grey_keeps_its_brightness():
+    grey = np.full((4, 4), 0x8001, "<u2")
+    assert (images.raw_pixels(grey.tobytes(), "mono16", 4, 4, 8) == 128).all()
+    assert (images.decode(cv2.imencode(".png", grey)[1].tobytes()) == 128).all()
+
+
+@pytest.mark.parametrize(("encoding", "words"), [("32FC1", "32fc1"), ("rgb8", "does not fit")])
+def test_a_bad_raw_image_is_named(encoding, words):
+    with pytest.raises(InputError, match=words):
+        images.raw_pixels(b"123", encoding, 32, 24, 96)
+
+
+def test_a_phone_photograph_is_turned_upright(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(quadrants()).save(tmp_path / "turned.jpg", exif=exif)
+    frame = images.read_photograph(tmp_path / "turned.jpg")
+    assert (frame.width_px, frame.height_px) == (240, 320)
+    assert images.decode(frame.data)[20, 20] == pytest.approx([0, 0, 255], abs=8)
+
+
+def test_a_huge_image_is_refused_from_its_header(tmp_path):
+    Image.new("1", (10_000, 9_000)).save(tmp_path / "huge.png")
+    with pytest.raises(InputError, match="80 megapixels"):
+        images.read_photograph(tmp_path / "huge.png")

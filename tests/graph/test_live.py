@@ -1,0 +1,174 @@
+"""The graph on another driver's topics, as a wearer and a ROS user meet it."""
+
+import itertools
+import os
+import signal
+import subprocess
+import time
+from array import array
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+import pytest
+
+from gaze_core import from_messages, images, topics
+from gaze_core.camera import Camera
+from gaze_core.records import GazeSample
+from gaze_tracker.recordings.bag import BagRecording
+from making import ASKGAZE, askgaze, holds, quadrants
+
+
+def drive(probe, raw):
+    """A camera that skips frames and a tracker, both best effort, with gaze on the green."""
+    from gaze_interfaces.msg import GazeSample as GazeMessage
+    from rclpy.qos import qos_profile_sensor_data as best_effort
+    from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+    from gaze_core.ros import to_messages
+
+    camera = probe.node.create_publisher(
+        Image if raw else CompressedImage, "cam/image", best_effort
+    )
+    info = probe.node.create_publisher(CameraInfo, "cam/camera_info", best_effort)
+    eyes = probe.node.create_publisher(GazeMessage, "eyes", best_effort)
+    pixels = quadrants(96, 64)
+    rows = np.pad(pixels[..., ::-1].reshape(64, -1), ((0, 0), (0, 32)))
+    ticks = itertools.count()
+
+    def tick():
+        count = next(ticks)
+        stamp_ns = 10**12 + count * 20_000_000
+        eyes.publish(to_messages.gaze_sample(GazeSample(stamp_ns, 0.8, 0.2)))
+        if count % 2 == 0 and count % 20:
+            padded = Image(header=to_messages.header(stamp_ns), height=64, width=96, step=320)
+            padded.encoding, padded.data = "bgr8", array("B", rows.tobytes())
+            camera.publish(
+                padded if raw else to_messages.frame(images.frame_of_pixels(stamp_ns, pixels))
+            )
+            info.publish(to_messages.camera(Camera(96, 64, 60, 60, 48, 32), stamp_ns))
+
+    probe.node.create_timer(0.02, tick)
+
+
+@contextmanager
+def live(probe, tmp_path, model, *flags):
+    rig, log = tmp_path / "rig.yaml", tmp_path / "log"
+    rig.write_text(
+        f"image_topic: {probe.namespace}/cam/image\ngaze_topic: {probe.namespace}/eyes\n"
+    )
+    command = [
+        *ASKGAZE,
+        "live",
+        "--rig",
+        rig,
+        "--namespace",
+        probe.namespace,
+        "--model",
+        model,
+        *flags,
+    ]
+    with (
+        log.open("w") as output,
+        subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.PIPE, stdout=output, stderr=output,
+            start_new_session=True,
+        ) as graph,
+    ):  # fmt: skip
+        try:
+            probe.until(lambda: "Ready." in log.read_text() or graph.poll() is not None)
+            assert graph.poll() is None, log.read_text()
+            yield graph
+        finally:
+            graph.terminate()
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def type_in(graph, text):
+    graph.stdin.write(f"{text}\n".encode())
+    graph.stdin.flush()
+
+
+def running(processes):
+    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(probe, tmp_path, tiny_qwen):
+    drive(probe, raw=True)
+    with live(probe, tmp_path, tiny_qwen) as graph:
+        answers, queries, overlays, views, markers, frames = map(
+            probe.listen,
+            [
+                topics.ANSWERS, topics.QUERIES, topics.OVERLAY, topics.VIEWS,
+                topics.MARKERS, topics.FRAMES,
+            ],
+        )  # fmt: skip
+        probe.until(lambda: overlays and markers and len(frames) > 40)
+        type_in(graph, "Was ist das für ein Ding?")
+        probe.until(lambda: answers and queries and views)
+        markers.clear()
+        probe.until(lambda: markers)
+
+        second = askgaze(
+            "live",
+            "--rig",
+            tmp_path / "rig.yaml",
+            "--namespace",
+            probe.namespace,
+            "--model",
+            tiny_qwen,
+        )
+        assert second.returncode == 2 and "Another graph" in second.stderr
+
+    answer, query = from_messages.answer(answers[0]), from_messages.query(queries[0])
+    assert (answer.status, answer.question, answer.notices) == (
+        "answered",
+        "Was ist das für ein Ding?",
+        (),
+    )
+    assert holds(answer.regions[0], 77, 13) and query.keyframe.camera.fx_px == 60
+    seen = images.decode(answer.views[0])
+    assert np.median(seen, axis=(0, 1)) == pytest.approx([0, 255, 0], abs=8)
+    assert bytes(views[0].data) == seen.tobytes()
+    assert (overlays[0].encoding, overlays[0].width, overlays[0].height) == ("rgb8", 960, 640)
+    shown = {marker.ns: marker for marker in markers[0].markers}
+    tip = shown["gaze"].points[1]
+    assert (tip.x / tip.z, tip.y / tip.z) == pytest.approx((0.48, -0.32))
+    assert len(shown["regions"].points) == 8 and shown["answer"].text == answer.text
+    assert "frames of" in (tmp_path / "log").read_text()
+
+
+def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
+    probe, tmp_path, tiny_qwen
+):
+    from std_srvs.srv import Trigger
+
+    drive(probe, raw=False)
+    endless = ["--max-new-tokens", 4096, "--max-sentences", 0, "--record", tmp_path / "bag"]
+    with live(probe, tmp_path, tiny_qwen, *endless) as graph:
+        partial, frames = probe.listen(topics.PARTIAL_ANSWERS), probe.listen(topics.FRAMES)
+        probe.until(lambda: len(frames) > 20)
+        type_in(graph, "First?")
+        probe.until(lambda: partial)
+        assert probe.call(Trigger, topics.CANCEL_SERVICE).success
+        type_in(graph, "Second?")
+        probe.until(lambda: partial[-1].question == "Second?")
+        nodes = psutil.Process(graph.pid).children(recursive=True)
+        os.killpg(graph.pid, signal.SIGINT)
+        time.sleep(0.3)
+        os.killpg(graph.pid, signal.SIGINT)
+        assert graph.wait(60) == 130
+    assert len(nodes) == 8 and running(nodes) == []
+    bag = BagRecording(tmp_path / "bag")
+    assert [(a.question, a.status) for a in bag.answers()] == [
+        ("First?", "cancelled"),
+        ("Second?", "cancelled"),
+    ]
+    assert len(list(bag.frames())) >= 20
+
+
+def test_nodes_do_not_outlive_a_killed_command(probe, tmp_path, tiny_qwen):
+    with live(probe, tmp_path, tiny_qwen) as graph:
+        nodes = psutil.Process(graph.pid).children(recursive=True)
+        graph.kill()
+        assert nodes and probe.until(lambda: not running(nodes))

@@ -1,0 +1,86 @@
+"""The graph as separate processes, on recordings."""
+
+import json
+import re
+import uuid
+
+import pytest
+from rosbags.highlevel import AnyReader
+
+from gaze_core.clock import to_s
+from gaze_tracker.recordings.bag import BagRecording
+from making import askgaze
+
+
+def answers(out, *arguments, status=0):
+    result = askgaze(*arguments, "--out", out, "--namespace", f"test_{uuid.uuid4().hex}")
+    assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
+    rows = [json.loads(line) for line in (out / "answers.jsonl").read_text().splitlines()]
+    assert all(row["answer"] in result.stdout for row in rows if row["answer"].isprintable())
+    return rows
+
+
+def views(out):
+    return {path.name: path.read_bytes() for path in out.glob("*-view*.png")}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, answers(folder / "live", "demo", "--record", folder / "bag")
+
+
+def test_the_demo_hears_one_question_and_answers_about_three_things(demo):
+    folder, rows = demo
+    assert [row["question"] for row in rows] == ["What is this?"] * 3
+    for row, thing in zip(rows, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
+        assert re.search(thing, row["answer"]) and row["notices"] == []
+        assert (folder / "live" / f"{row['id']}.jpg").exists()
+
+
+def test_the_bag_holds_every_input_query_and_answer(demo):
+    folder, rows = demo
+    with AnyReader([folder / "bag"]) as reader:
+        counts = {name.split("/", 2)[2]: topic.msgcount for name, topic in reader.topics.items()}
+    assert (counts["scene/image/compressed"], counts["gaze"]) == (175, 3500)
+    assert counts["fixations"] > 20 and list((folder / "bag").glob("*.mcap"))
+    bag = BagRecording(folder / "bag")
+    assert to_s(list(bag.audio())[-1].end_ns) == pytest.approx(17.5, abs=0.01)
+    assert [each.text for each in bag.answers()] == [row["answer"] for row in rows]
+    assert [[word.text for word in q.utterance.words] for q in bag.queries()] == [
+        ["What", "is", "this?"]
+    ] * 3
+
+
+@pytest.mark.parametrize("how", [["--speed", "4"], ["--offline"]], ids=["graph", "offline"])
+def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
+    folder, live = demo
+    again = answers(tmp_path, "replay", folder / "bag", "--max-new-tokens", 1, *how)
+    assert len(views(tmp_path)) == 3 and views(tmp_path) == views(folder / "live")
+    for key in ("input_sha256", "prompt", "regions", "stamp_ns", "total_tokens"):
+        assert [row[key] for row in again] == [row[key] for row in live]
+
+
+def test_a_bag_can_be_transcribed_again(demo, tmp_path, tiny_qwen):
+    folder, live = demo
+    again = answers(
+        tmp_path, "replay", folder / "bag", "--utterances", "transcribe", "--model", tiny_qwen,
+        "--offline", "--end-silence-s", 5, "--speech-threshold", 0.99, "--min-speech-s", 4,
+    )  # fmt: skip
+    assert again == [] != live
+
+
+def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_path):
+    questions = tmp_path / "questions.csv"
+    questions.write_text(
+        "start_s,end_s,text\n0,0.6,what is this?\n3.3,4.3,what is this?\n60,61,And now?\n"
+    )
+    early, phone, late = sorted(
+        answers(
+            tmp_path, "replay", data / "recordings/neon_native", "--questions", questions, status=1
+        ),
+        key=lambda row: row["id"],
+    )
+    assert "phone" in phone["answer"] and "tree" not in phone["answer"]
+    assert (early["gaze_status"], early["method"]) == ("missing", "full") and early["notices"]
+    assert (late["status"], late["failure"]) == ("failed", "no_frame")

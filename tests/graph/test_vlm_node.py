@@ -1,0 +1,97 @@
+"""The VLM node by itself, as someone else's action client and lifecycle manager meet it."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+from askgaze.bringup.interfaces import ros_environment
+from gaze_core import from_messages
+from gaze_core.records import Word
+from making import quadrants, query_about
+
+
+def node_command(module, *parameters):
+    flags = [flag for parameter in parameters for flag in ("-p", parameter)]
+    return [sys.executable, "-m", module, "--ros-args", *flags]
+
+
+def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen):
+    from action_msgs.msg import GoalStatus
+    from gaze_interfaces.action import Ask
+    from lifecycle_msgs.msg import Transition
+    from lifecycle_msgs.srv import ChangeState
+    from rclpy.action import ActionClient
+
+    from gaze_core.ros import to_messages
+
+    def change(transition):
+        assert probe.call(
+            ChangeState, "vlm/change_state", transition=Transition(id=transition)
+        ).success
+
+    def send(query):
+        heard = []
+        return probe.result(client.send_goal_async(Ask.Goal(query=query), heard.append)), heard
+
+    query = to_messages.query(query_about(quadrants()))
+    client = ActionClient(probe.node, Ask, "ask")
+    settings = [
+        f"model:={tiny_qwen}",
+        "start_state:=unconfigured",
+        "max_new_tokens:=4096",
+        "max_sentences:=0",
+    ]
+    command = [*node_command("gaze_vlm.nodes.vlm", *settings), "-r", f"__ns:={probe.namespace}"]
+    with subprocess.Popen(command, env=ros_environment()) as node:
+        try:
+            probe.until(client.server_is_ready)
+            change(Transition.TRANSITION_CONFIGURE)
+            assert not send(query)[0].accepted
+            change(Transition.TRANSITION_ACTIVATE)
+
+            goal, heard = send(query)
+            probe.until(lambda: len(heard) >= 3)
+            goal.cancel_goal_async()
+            ended = probe.result(goal.get_result_async())
+            assert ended.status == GoalStatus.STATUS_CANCELED
+            assert ended.result.answer.text.startswith(heard[1].feedback.text)
+            assert ended.result.answer.generated_tokens < 4096
+
+            empty = probe.result(send(type(query)())[0].get_result_async())
+            assert (empty.status, empty.result.answer.failure) == (
+                GoalStatus.STATUS_ABORTED,
+                "no_frame",
+            )
+            change(Transition.TRANSITION_DEACTIVATE)
+            assert not send(query)[0].accepted
+        finally:
+            node.terminate()
+    client.destroy()
+    assert node.returncode == 0
+
+
+def test_a_mistyped_parameter_stops_a_node_with_one_line():
+    command = node_command("gaze_tracker.nodes.synchronizer", "roh:=0.3")
+    result = subprocess.run(
+        command, env=ros_environment(), capture_output=True, text=True, timeout=120
+    )
+    assert (result.returncode, result.stderr) == (
+        2,
+        "askgaze: 'roh' is not a parameter. Did you mean 'rho'?\n",
+    )
+
+
+def test_a_query_comes_through_the_wire_whole(ros):
+    from rclpy.serialization import deserialize_message, serialize_message
+
+    from gaze_core.ros import to_messages
+
+    query = query_about(quadrants())
+    utterance = replace(query.utterance, words=(Word("this", -5, 1_700_000_000_123_456_789),))
+    query = replace(
+        query, utterance=utterance, headset="left", parent_id="q0", late_streams=("gaze",)
+    )
+    message = to_messages.query(query)
+    back = from_messages.query(deserialize_message(serialize_message(message), type(message)))
+    assert repr(back) == repr(query)
+    assert back.keyframe.frame == query.keyframe.frame and (back.heatmap == query.heatmap).all()

@@ -1,0 +1,121 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gaze_core.errors import InputError
+from gaze_core.records import GazeSample, Utterance
+from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_table
+from gaze_tracker.recordings.questions import read_questions
+
+CLEAN = "time_s,x_px,y_px\n0.125,400,300.5\n0.25,,\n0.5,800,600\n"
+SAMPLES = [
+    GazeSample(125_000_000, 0.25, 300.5 / 1200),
+    GazeSample(250_000_000, 0, 0, valid=False),
+    GazeSample(500_000_000, 0.5, 0.5),
+]
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    def save(content, name="table.csv"):
+        path = tmp_path_factory.mktemp("table") / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def gaze(path, **settings):
+    return read_gaze_table(path, 1600, 1200, GazeTableSettings(**settings))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", ", ").upper(),
+        "Pilot 3, Tuesday\n\n" + CLEAN.replace("\n0.5", "\n,,\n\n0.5"),
+        CLEAN.replace(",,", ",NA,NaN"),
+        'Y [px],"X [px]",Time (ms),note\n600,800,500,"a, b"\n300.5,400,125,\n,,250,blink\n',
+    ],
+)
+def test_a_gaze_table_reads_the_same_however_it_was_saved(saved, content):
+    assert gaze(saved(content)) == SAMPLES
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "empty"),
+        ("time_s,x_px,y_px\n", "no row has a gaze position"),
+        ("a,b\n1,2\n", "no header"),
+        ("time_s,x_px,y_px\n0,1843,20\n", r"line 2: gaze at \(1843, 20\) is outside the 1600×1200"),
+        ("time_s,x_px,y_px\n0,0.5,0.4\n1,0.51,0.4\n", "--gaze-unit"),
+        ("time_s,x_px,y_px\n0,left,20\n", "line 2: x_px is 'left'"),
+        ("time_s,x_px,y_px\n,5,20\n", "line 2: time_s"),
+        ("time_s,x_px,y_px\n0,5,20,5,7\n", "5 cells under 3 columns"),
+        ('time_s,x_px,y_px\n0.5,"1,200",20\n', "decimals or thousands"),
+        ("time,x,y\n0,5,5\n", "--time-unit .* and --gaze-unit"),
+        ("time_s,norm_pos_x,norm_pos_y\n0,0.5,0.5\n", "--gaze-origin"),
+        (b"\xff\xd8\xff\xe0", "not UTF-8"),
+    ],
+)
+def test_a_bad_gaze_table_is_explained(saved, content, words):
+    with pytest.raises(InputError, match=words):
+        gaze(saved(content))
+
+
+def test_flags_settle_what_the_names_leave_open(saved):
+    flags = {"time_unit": "ms", "gaze_unit": "fraction", "gaze_origin": "bottom_left"}
+    samples = gaze(saved("t,x,y\n900,0.5,0.25\n920,0.5,1\n"), time_zero="first_row", **flags)
+    assert samples == [GazeSample(0, 0.5, 0.75), GazeSample(20_000_000, 0.5, 0)]
+
+
+def test_a_glance_past_the_edge_is_no_error(saved):
+    samples = gaze(saved("time_s,x_px,y_px\n0,10,10\n1,-20,10\n2,10,10\n"))
+    assert [each.in_frame for each in samples] == [True, False, True]
+
+
+@given(st.text('0123456789.,;-e"\n\t naifx\0'))
+def test_any_text_under_a_header_is_read_or_explained(saved, body):
+    for header, read in [
+        ("time_s,x_px,y_px", gaze),
+        ("start_s,end_s,text", lambda p: read_questions(p, 0)),
+    ]:
+        path = saved(f"{header}\n{body}")
+        try:
+            assert read(path)
+        except InputError as error:
+            assert str(error).startswith(str(path))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'start_s,end_s,text\n1,2.5,"Well, what is this?"\n',
+        "Questions\nText;Start_s;End_s\nWell, what is this?;1;2,5\n;;\n",
+        '\ufeff{"start_s": 1, "end_s": 2.5, "text": "Well, what is this?"}\n\n',
+    ],
+)
+def test_questions_count_from_the_first_frame(saved, content):
+    assert read_questions(saved(content), 7) == [
+        Utterance(10**9 + 7, 2_500_000_007, "Well, what is this?")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("start_s,end_s,text\n", "no questions"),
+        ("start_s,end_s,text\n3,2,Why?\n", "line 2: start_s is 3 and end_s is 2"),
+        ("start_s,end_s,text\n1,2,\n", "no text"),
+        ('start_s,end_s,text\n1,2,"Why?\n3,4,How?\n', "line 3"),
+        ('{"start_s": 1, "end_s": 2, "text": "Why?"}\n[1]\n', "line 2"),
+    ],
+)
+def test_bad_questions_are_explained(saved, content, words):
+    with pytest.raises(InputError, match=words):
+        read_questions(saved(content), 0)
