@@ -21,7 +21,11 @@ from gaze_core.records import GazeSample
 from gaze_tracker.fixations import FixationSettings, detect_fixations
 
 Labels = NDArray[np.bool_]
-DEFAULTS = FixationSettings()
+# Threshold and least duration in seconds.
+PYMOVEMENTS = {
+    "ivt": {"its defaults": (20.0, 0.1), "tuned": (35.0, 0.04)},
+    "idt": {"its defaults": (1.0, 0.1), "tuned": (0.6, 0.04)},
+}
 TUNING = ("TH34", "TL20", "UH21", "UH29", "UL23", "UL39", "UL47")
 FIXATION, PURSUIT = 1, 4
 
@@ -81,24 +85,17 @@ def ours(trial: Trial, settings: FixationSettings) -> Labels:
     return labels
 
 
-def pymovements(trial: Trial, detector: str, like_ours: bool) -> Labels:
-    """With its own default thresholds, or with ours."""
+def pymovements(trial: Trial, detector: str, threshold: float, least_s: float) -> Labels:
     from pymovements import events
     from pymovements.transforms.numpy import pos2vel
 
-    least = max(2, round((DEFAULTS.min_fixation_s if like_ours else 0.1) * trial.rate_hz))
     steps = np.arange(len(trial.pixels))
+    timing = {"timesteps": steps, "minimum_duration": max(2, round(least_s * trial.rate_hz))}
     if detector == "ivt":
         velocities = pos2vel(trial.degrees, sampling_rate=trial.rate_hz)
-        threshold = DEFAULTS.velocity_deg_s if like_ours else 20.0
-        found = events.ivt(
-            velocities, timesteps=steps, minimum_duration=least, velocity_threshold=threshold
-        )
+        found = events.ivt(velocities, velocity_threshold=threshold, **timing)
     else:
-        threshold = DEFAULTS.dispersion_deg if like_ours else 1.0
-        found = events.idt(
-            trial.degrees, timesteps=steps, minimum_duration=least, dispersion_threshold=threshold
-        )
+        found = events.idt(trial.degrees, dispersion_threshold=threshold, **timing)
     labels = np.zeros(len(steps), bool)
     for onset, offset in found.frame.select("onset", "offset").iter_rows():
         labels[int(onset) : int(offset) + 1] = True
@@ -148,8 +145,8 @@ def main() -> None:
     detectors: dict[str, Callable[[Trial], Labels]] = {}
     for kind in ("ivt", "idt"):
         detectors[f"askgaze {kind}"] = partial(ours, settings=FixationSettings(detector=kind))
-        for like_ours, whose in [(False, "its defaults"), (True, "our thresholds")]:
-            detect = partial(pymovements, detector=kind, like_ours=like_ours)
+        for whose, (threshold, least_s) in PYMOVEMENTS[kind].items():
+            detect = partial(pymovements, detector=kind, threshold=threshold, least_s=least_s)
             detectors[f"pymovements {kind}, {whose}"] = detect
     detectors["REMoDNaV"] = remodnav
     table: list[list[object]] = []
@@ -158,9 +155,9 @@ def main() -> None:
             # REMoDNaV's filters need more samples than slow trackers give.
             if not rows.where(detector=name, data=title) and (name != "REMoDNaV" or "500" in title):
                 rows.add(detector=name, data=title, kappa=round(agreement(trials, detector), 3))
-        found = {row["data"]: f"{row['kappa']:.2f}" for row in rows.where(detector=name)}
+        found = {row["data"]: f"{row['kappa']:.3f}" for row in rows.where(detector=name)}
         table.append([name, *(found.get(title, "–") for title in sets)])
-    between = [f"{kappa(_coder(trials, 0), _coder(trials, 1)):.2f}" for trials in sets.values()]
+    between = [f"{kappa(_coder(trials, 0), _coder(trials, 1)):.3f}" for trials in sets.values()]
     print_table(["Detector", *sets], [*table, ["One coder against the other", *between]])
 
 

@@ -19,23 +19,34 @@ from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
 MODELS = ("smolvlm-256m", "smolvlm-500m")
-REPLY_STARTS = ("", "This is", "The image shows", "This is a")
 PROMPTS = ("{question}", "{question} Answer briefly.")
-REGIONS_DEG = (20.0, 28.0, 36.0)
+# Least region in degrees, prompt, and the start of the reply.
+NAMING = [
+    (20, "{question}", "This is a"),
+    *[(28, "{question}", start) for start in ("", "This is", "The image shows", "This is a")],
+    (36, "{question}", "This is a"),
+]
+MORE_NAMING = [
+    (20, "{question}", ""),
+    (20, "{question} Answer briefly.", ""),
+    (20, "{question} Name the object in the center.", ""),
+    (20, "{question} Name the object in the center.", "This is a"),
+    (20, "What is the main object in this image?", ""),
+    (14, "{question}", "This is a"),
+]
 COLOURS = ("red", "green", "blue", "yellow", "purple", "orange")
 WORDS = ("exit", "pull", "sugar", "fragile", "closed", "danger")
 Trial = tuple[dict[str, object], dict[str, str], Query, Callable[[str], bool]]
 
 
-def trials(objects: Objects) -> Iterator[Trial]:
+def trials(objects: Objects, model: str) -> Iterator[Trial]:
     targets = objects.targets(48, tuning=True)
     for index, target in enumerate(targets):
         named = partial(lambda kind, text: objects.first_named(text) == kind, target.category)
-        for degrees in REGIONS_DEG:
+        for degrees, prompt, start in NAMING + (MORE_NAMING if model == MODELS[0] else []):
             query = target.query("What is this?", RegionSettings(min_region_deg=degrees))
-            for start in REPLY_STARTS if degrees == 28 else ("This is a",):
-                key = {"kind": "name", "variant": f"{degrees:g}°, '{start}'", "id": target.id}
-                yield key, {"prompt": "{question}", "naming_reply_start": start}, query, named
+            key = {"kind": "name", "variant": f"{degrees}°, {prompt} → '{start}'", "id": target.id}
+            yield key, {"naming_prompt": prompt, "naming_reply_start": start}, query, named
         if index < 12:
             for kind, query, word in _other_kinds(target, targets[index - 1], index):
                 said = partial(lambda w, text: bool(re.search(rf"\b{w}\b", text.lower())), word)
@@ -71,7 +82,7 @@ def main() -> None:
     for name in MODELS:
         model = LocalModel(ModelSettings(model=name))
         shipped = model.preset
-        for key, wording, query, is_right in trials(objects):
+        for key, wording, query, is_right in trials(objects, name):
             if not rows.where(model=name, **key):
                 model.preset = replace(shipped, **wording)
                 text = answer(query, model, MethodSettings(max_new_tokens=16)).text

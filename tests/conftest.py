@@ -35,11 +35,16 @@ def smolvlm():
 
 
 @pytest.fixture(scope="session")
-def ros():
-    """rclpy in this process, with our messages loaded from where the first start built them."""
+def node_environment():
     from askgaze.bringup.interfaces import ros_environment
 
-    environment = ros_environment()
+    return ros_environment()
+
+
+@pytest.fixture(scope="session")
+def ros(node_environment):
+    """rclpy in this process, with our messages loaded from where the first start built them."""
+    environment = node_environment
     if environment.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
         sys.path.insert(0, environment["PYTHONPATH"].split(os.pathsep)[0])
         libraries = Path(environment["LD_LIBRARY_PATH"].split(os.pathsep)[0])

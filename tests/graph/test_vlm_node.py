@@ -4,7 +4,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from askgaze.bringup.interfaces import ros_environment
 from gaze_core import from_messages
 from gaze_core.records import Word
 from making import quadrants, query_about
@@ -15,7 +14,7 @@ def node_command(module, *parameters):
     return [sys.executable, "-m", module, "--ros-args", *flags]
 
 
-def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen):
+def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen, node_environment):
     from action_msgs.msg import GoalStatus
     from gaze_interfaces.action import Ask
     from lifecycle_msgs.msg import Transition
@@ -42,7 +41,7 @@ def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen
         "max_sentences:=0",
     ]
     command = [*node_command("gaze_vlm.nodes.vlm", *settings), "-r", f"__ns:={probe.namespace}"]
-    with subprocess.Popen(command, env=ros_environment()) as node:
+    with subprocess.Popen(command, env=node_environment) as node:
         try:
             probe.until(client.server_is_ready)
             change(Transition.TRANSITION_CONFIGURE)
@@ -70,10 +69,10 @@ def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen
     assert node.returncode == 0
 
 
-def test_a_mistyped_parameter_stops_a_node_with_one_line():
+def test_a_mistyped_parameter_stops_a_node_with_one_line(node_environment):
     command = node_command("gaze_tracker.nodes.synchronizer", "roh:=0.3")
     result = subprocess.run(
-        command, env=ros_environment(), capture_output=True, text=True, timeout=120
+        command, env=node_environment, capture_output=True, text=True, timeout=120
     )
     assert (result.returncode, result.stderr) == (
         2,

@@ -76,14 +76,17 @@ def test_sample_by_sample_equals_all_at_once(detector, steps):
         f for f in [f for each in gaze for f in online.add([each])] + online.flush() if f.ended
     ]
     assert ended == detect_fixations(gaze, CAMERA, settings)
-    assert all(each.end_ns - each.start_ns >= 60_000_000 for each in ended)
+    assert all(each.end_ns - each.start_ns >= 40_000_000 for each in ended)
 
 
 @both
 def test_agreement_with_human_coders_is_no_worse_than_pymovements(data, detector):
-    trials = lund.read_trials(data / "lund2013" / "img")
-    ours = lund.agreement(trials, lambda t: lund.ours(t, FixationSettings(detector=detector)))
-    for like_ours in (False, True):
-        assert ours >= lund.agreement(
-            trials, lambda t, o=like_ours: lund.pymovements(t, detector, o)
-        )
+    by_rate = [lund.read_trials(data / "lund2013" / "img", rate) for rate in (500, 100, 30)]
+
+    def kappas(detect):
+        return np.array([lund.agreement(trials, detect) for trials in by_rate])
+
+    theirs = lund.PYMOVEMENTS[detector]
+    ours = kappas(lambda t: lund.ours(t, FixationSettings(detector=detector)))
+    assert (ours > kappas(lambda t: lund.pymovements(t, detector, *theirs["its defaults"]))).all()
+    assert ours.mean() > kappas(lambda t: lund.pymovements(t, detector, *theirs["tuned"])).mean()

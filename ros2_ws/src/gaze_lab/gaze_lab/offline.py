@@ -1,7 +1,7 @@
 """The graph's cores, called directly: the same queries, without ROS and without waiting."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gaze_core.records import Frame, GazeSample, Query, Utterance
@@ -17,7 +17,8 @@ def recording_queries(
     synchronizer = Synchronizer(builder)
     synchronizer.camera = recording.camera
     remaining = len(utterances)
-    streams = recording.frames(), recording.gaze(), utterances
+    streams: list[Iterable[Frame | GazeSample | Utterance]]
+    streams = [recording.frames(), recording.gaze(), utterances]
     for record in heapq.merge(*streams, key=_known_at_ns):
         if not remaining:
             return

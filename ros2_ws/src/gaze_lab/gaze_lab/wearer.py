@@ -45,4 +45,4 @@ def gaze_path(
 
 def head_offsets(times_s: NDArray[np.float64], sway_px: float) -> NDArray[np.float64]:
     """How far a gently swaying head has moved the camera, between 0 and twice `sway_px`."""
-    return sway_px * (1 + np.sin(2 * np.pi * times_s[:, None] * _SWAY_HZ))
+    return np.asarray(sway_px * (1 + np.sin(2 * np.pi * times_s[:, None] * _SWAY_HZ)))

@@ -40,8 +40,10 @@ def model_input(query: Query, settings: MethodSettings, preset: Preset) -> Model
     if settings.frame_px:
         scene = images.resize(scene, settings.frame_px, settings.frame_px)
     question = query.utterance.text.strip()
-    prompt = preset.prompt.replace("{question}", question)
-    reply_start = preset.naming_reply_start if _NAMING.search(question) else ""
+    template, reply_start = preset.prompt, ""
+    if _NAMING.search(question):
+        template, reply_start = preset.naming_prompt or template, preset.naming_reply_start
+    prompt = template.replace("{question}", question)
 
     if settings.method == "full" or not query.regions:
         return ModelInput("full", (_fitted(scene, preset),), (), prompt, reply_start)

@@ -35,7 +35,8 @@ class Preset(Settings):
         "The first image is the whole scene. The second is where I am looking: answer about it. ",
         "Put before the prompt by two_scale.",
     )
-    naming_reply_start: str = setting("", 'Begins the reply to questions like "what is this?".')
+    naming_prompt: str = setting("", 'If given, the prompt for questions like "what is this?".')
+    naming_reply_start: str = setting("", "Begins the model's reply to such a question.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -49,7 +50,7 @@ def find_model(settings: ModelSettings) -> tuple[Preset, Path]:
     if name == "auto":
         from gaze_vlm.models.hardware import choose_device  # Only this case needs torch.
 
-        name = "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-500m"
+        name = "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-256m"
     if name.lower() in PRESETS or name.endswith((".yaml", ".yml")):
         preset = read_preset(PRESETS.get(name.lower(), Path(name)))
     elif "/" in name or Path(name).is_dir():

@@ -31,7 +31,7 @@ class ModelSettings(Settings):
     model: str = setting(
         "auto",
         "A preset's name or file, a name on huggingface.co, or a folder. "
-        "auto is smolvlm-500m on a CPU and qwen2.5-vl-3b on CUDA.",
+        "auto is smolvlm-256m on a CPU and qwen2.5-vl-3b on CUDA.",
     )
     device: str = setting("auto", "Where the model runs.", choices=("auto", "cpu", "cuda"))
     precision: str = setting(

@@ -64,7 +64,7 @@ def run(values: Values, arguments: Namespace) -> int:
     stock = stocks[fastest]
     stocks.clear()
 
-    contenders = {
+    contenders: dict[str, Callable[[], int]] = {
         "ours": ours,
         "stock_shrunken": partial(stock.first_token, frame, _QUESTION, shrunken=True),
         "stock": partial(stock.first_token, frame, _QUESTION, shrunken=False),

@@ -19,10 +19,10 @@ class FixationSettings(Settings):
     """Fixations"""
 
     detector: str = setting("ivt", "By velocity or by dispersion.", choices=("ivt", "idt"))
-    velocity_deg_s: float = setting(30.0, "I-VT: fastest steady gaze.", within=(1, 1000))
+    velocity_deg_s: float = setting(35.0, "I-VT: fastest steady gaze.", within=(1, 1000))
     velocity_span_s: float = setting(0.02, "I-VT: speed is taken across this.", within=(0.001, 0.2))
-    dispersion_deg: float = setting(1.0, "I-DT: width plus height of a fixation.", within=(0.1, 30))
-    min_fixation_s: float = setting(0.06, "Shortest fixation.", within=(0.01, 2))
+    dispersion_deg: float = setting(0.8, "I-DT: width plus height of a fixation.", within=(0.1, 30))
+    min_fixation_s: float = setting(0.04, "Shortest fixation.", within=(0.01, 2))
     settle_s: float = setting(
         0.01,
         "The eye wobbles this long after a saccade, which is no fixation yet.",
@@ -42,7 +42,7 @@ class FixationDetector:
         self._least_ns = to_ns(settings.min_fixation_s)
         self._rule = self._new_rule()
         self._last_valid_ns: int | None = None
-        self._landed_ns: int | None = None
+        self._settled_ns: int | None = None
         self._run: _Run | None = None
 
     def add(self, samples: Iterable[GazeSample]) -> list[Fixation]:
@@ -75,9 +75,10 @@ class FixationDetector:
         found = [] if verdict is Verdict.CONTINUES else self._end_run()
         if verdict is Verdict.MOVES:
             return found
-        if self._landed_ns is None:
-            self._landed_ns = point.stamp_ns
-        if point.stamp_ns - self._landed_ns >= to_ns(self._settings.settle_s):
+        if self._settled_ns is None:
+            wait_ns = 0 if verdict is Verdict.DRIFTED else to_ns(self._settings.settle_s)
+            self._settled_ns = point.stamp_ns + wait_ns
+        if point.stamp_ns >= self._settled_ns:
             run = self._run = self._run or _Run(point.stamp_ns)
             run.add(point)
             if not run.counts and run.end_ns - run.start_ns >= self._least_ns:
@@ -86,7 +87,7 @@ class FixationDetector:
         return found
 
     def _end_run(self) -> list[Fixation]:
-        run, self._run, self._landed_ns = self._run, None, None
+        run, self._run, self._settled_ns = self._run, None, None
         return [run.fixation(ended=True)] if run and run.counts else []
 
     def _new_rule(self) -> VelocityRule | DispersionRule:

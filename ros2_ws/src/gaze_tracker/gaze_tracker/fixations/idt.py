@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from gaze_tracker.fixations.point import Point, Verdict
+from gaze_tracker.fixations.point import Point, Verdict, angle_deg
 
 
 class DispersionRule:
@@ -17,12 +17,14 @@ class DispersionRule:
         self._least_ns = least_ns
         self._candidates: deque[tuple[Point, float, float]] = deque()
         self._corners: list[tuple[float, float]] = []
+        self._last_steady: Point | None = None
 
     def add(self, point: Point) -> list[tuple[Point, Verdict]]:
         x, y, z = point.ray
         place = math.degrees(math.atan2(x, z)), math.degrees(math.asin(y))
         if self._corners:
             if self._holds([*self._corners, place]):
+                self._last_steady = point
                 return [(point, Verdict.CONTINUES)]
             self._corners = []
 
@@ -31,7 +33,9 @@ class DispersionRule:
         judged = []
         while window and point.stamp_ns - window[0][0].stamp_ns >= self._least_ns:
             if self._holds([each[1:] for each in window]):
-                judged.append((window.popleft()[0], Verdict.STARTS))
+                first, before, self._last_steady = window.popleft()[0], self._last_steady, point
+                crept = before and angle_deg(before, point) < self._threshold_deg
+                judged.append((first, Verdict.DRIFTED if crept else Verdict.STARTS))
                 judged += [(each[0], Verdict.CONTINUES) for each in window]
                 window.clear()
             else:
@@ -42,7 +46,7 @@ class DispersionRule:
         """Whether the places are compact; if so their bounds become the fixation's."""
         across, down = zip(*places, strict=True)
         low, high = (min(across), min(down)), (max(across), max(down))
-        compact = high[0] - low[0] + high[1] - low[1] <= self._threshold_deg
+        compact: bool = high[0] - low[0] + high[1] - low[1] <= self._threshold_deg
         if compact:
             self._corners = [low, high]
         return compact

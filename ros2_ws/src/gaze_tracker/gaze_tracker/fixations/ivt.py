@@ -5,7 +5,7 @@ from collections import deque
 from gaze_core.clock import to_s
 from gaze_tracker.fixations.point import Point, Verdict, angle_deg
 
-_LOOK_AHEAD_NS = 4_000_000
+_LOOK_AHEAD = 0.3
 _LONGEST_STEP_NS = 34_000_000
 """One sample at 30 Hz. Across a longer gap the eye may have jumped, so it earns no more travel."""
 
@@ -13,7 +13,8 @@ _LONGEST_STEP_NS = 34_000_000
 class VelocityRule:
     """Speed is taken across a span of time, not of samples, so jitter counts alike at any rate.
 
-    Each sample is judged by the span centred on it, which is known half a span later.
+    A sample is judged by a span that reaches only a little past it, since saccades start
+    abruptly and die away slowly.
     """
 
     def __init__(self, threshold_deg_s: float, span_ns: int) -> None:
@@ -38,7 +39,9 @@ class VelocityRule:
 
         self._unjudged.append(point)
         judged = []
-        while self._unjudged and self._unjudged[0].stamp_ns <= point.stamp_ns - _LOOK_AHEAD_NS:
+        while self._unjudged and self._unjudged[0].stamp_ns <= point.stamp_ns - round(
+            _LOOK_AHEAD * self._span_ns
+        ):
             judged.append(
                 (self._unjudged.popleft(), Verdict.CONTINUES if steady else Verdict.MOVES)
             )

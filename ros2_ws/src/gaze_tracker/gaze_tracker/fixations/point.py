@@ -21,5 +21,7 @@ class Verdict(Enum):
     """The sample is steady, and belongs with any steady samples just before it."""
     STARTS = auto()
     """Any fixation before it is over; it may be the first of the next."""
+    DRIFTED = auto()
+    """As STARTS, but the eye crept here, so it has no saccade to settle from."""
     MOVES = auto()
     """It is part of no fixation."""

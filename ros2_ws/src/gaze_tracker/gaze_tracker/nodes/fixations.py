@@ -23,8 +23,9 @@ class FixationNode(GraphNode):
         self.subscribe(topics.GAZE, self._on_gaze)
 
     def _on_camera(self, message: Any) -> None:
-        size = (message.width, message.height) if message.width * message.height else _USUAL_SIZE_PX
-        camera = self._lens.camera(*size, from_messages.camera(message))
+        known = from_messages.camera(message)
+        width, height = _USUAL_SIZE_PX
+        camera = self._lens.camera(known.width_px or width, known.height_px or height, known)
         if camera != self._camera:
             self._camera, self._detector = camera, FixationDetector(camera, self._settings)
 

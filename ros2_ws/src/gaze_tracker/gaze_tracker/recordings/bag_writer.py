@@ -12,6 +12,7 @@ from rosbags.interfaces import (
     QosReliability,
     QosTime,
 )
+from rosbags.interfaces.typing import Typesdict
 from rosbags.rosbag2 import StoragePlugin, Writer, WriterError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
@@ -32,7 +33,7 @@ class RecordSettings(Settings):
 def typestore_with(interfaces: Path) -> Typestore:
     """The standard types, and ours from the folder that holds `msg/`."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    types = {}
+    types: Typesdict = {}
     for path in interfaces.glob("msg/*.msg"):
         types |= get_types_from_msg(path.read_text("utf-8"), f"gaze_interfaces/msg/{path.stem}")
     store.register(types)

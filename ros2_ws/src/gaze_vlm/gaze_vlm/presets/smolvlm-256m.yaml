@@ -6,5 +6,6 @@ token_px: 64
 min_view_px: 512
 max_view_px: 512
 default_thumbnail_px: 256
-prompt: "{question}"
+prompt: "{question} Answer briefly."
+naming_prompt: "{question}"
 naming_reply_start: "This is"
