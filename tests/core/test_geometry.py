@@ -20,7 +20,10 @@ places = st.lists(st.tuples(fractions, fractions), min_size=1, max_size=20)
 def test_a_region_is_on_the_frame_and_holds_its_share_of_the_gaze(
     points, rho, width, height, sigma
 ):
-    camera, settings = CameraSettings().camera(width, height), RegionSettings(rho, sigma)
+    camera, settings = (
+        CameraSettings().camera(width, height),
+        RegionSettings(rho=rho, sigma_deg=sigma),
+    )
     heatmap = gaze_heatmap([GazeSample(0, x, y) for x, y in points], camera, settings)
     (box,) = gaze_regions(heatmap, camera, settings)
     assert heatmap.sum() == pytest.approx(1, abs=1e-4)

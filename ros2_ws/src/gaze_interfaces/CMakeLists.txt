@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(gaze_interfaces)
 
+include(ros_wheels.cmake)
+
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(builtin_interfaces REQUIRED)

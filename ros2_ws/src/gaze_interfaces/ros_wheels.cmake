@@ -1,6 +1,19 @@
-# For building against the pip wheels of ROS 2 only: pass it as -DCMAKE_PROJECT_INCLUDE.
-# Their imported targets name folders and libraries of the machine that built them.
+# Lets this package build against the pip wheels of ROS 2. With a real ROS it does nothing.
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+execute_process(
+  COMMAND ${Python3_EXECUTABLE} -c "import ros_wheels_bootstrapper, sys; print(sys.prefix, end='')"
+  OUTPUT_VARIABLE wheels_prefix
+  ERROR_QUIET)
+if(NOT wheels_prefix)
+  return()
+endif()
+
+list(PREPEND CMAKE_PREFIX_PATH ${wheels_prefix})
+set(ENV{AMENT_PREFIX_PATH} ${wheels_prefix})
+set(BUILD_TESTING OFF CACHE BOOL "The wheels lack the linters that ROS tests generated code with.")
+
+# The wheels' imported targets name folders and libraries of the machine that built them.
 function(drop_missing_paths)
   get_directory_property(targets IMPORTED_TARGETS)
   foreach(target IN LISTS targets)

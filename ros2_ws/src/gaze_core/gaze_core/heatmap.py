@@ -18,7 +18,7 @@ GRID_CELLS = 224
 class RegionSettings(Settings):
     """Heatmaps and regions"""
 
-    rho: float = setting(0.5, "Share of the gaze that the region holds (ρ).", within=(0.01, 1))
+    rho: float = setting(0.3, "Share of the gaze that the region holds (ρ).", within=(0.01, 1))
     sigma_deg: float = setting(3.0, "Spread of each gaze point (σ).", within=(0.1, 45))
     min_region_deg: float = setting(20.0, "Least side of a region.", within=(0, 170))
     sigma_fraction: float = setting(

@@ -30,7 +30,7 @@ def ros_environment() -> dict[str, str]:
         )
     environment = dict(os.environ)
     if find_spec("ros_wheels_bootstrapper"):
-        _prepend(environment, AMENT_PREFIX_PATH=sys.prefix, CMAKE_PREFIX_PATH=sys.prefix)
+        _prepend(environment, AMENT_PREFIX_PATH=sys.prefix)
     if (built := find_spec("gaze_interfaces")) and built.origin:
         return environment
 
@@ -69,8 +69,6 @@ def _build(source: Path, prefix: Path, environment: dict[str, str]) -> None:
         f"-DPython3_EXECUTABLE={sys.executable}",
         "-DBUILD_TESTING=OFF",
     ]
-    if find_spec("ros_wheels_bootstrapper"):
-        options.append(f"-DCMAKE_PROJECT_INCLUDE={source / 'ros_wheels.cmake'}")
     log = prefix / "build.log"
     with tempfile.TemporaryDirectory() as build, log.open("w") as output:
         for arguments in (

@@ -8,4 +8,4 @@ max_view_px: 512
 default_thumbnail_px: 256
 prompt: "{question} Answer briefly."
 naming_prompt: "{question}"
-naming_reply_start: "This is"
+naming_reply_start: "This is a"

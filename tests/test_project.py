@@ -1,0 +1,76 @@
+"""The docs, configs and packaging agree with the code."""
+
+import ast
+import re
+import subprocess
+import sys
+import zipfile
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+
+import yaml
+
+from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, configured
+from askgaze.graph import demo_graph, live_graph
+from askgaze.reference import settings_page
+from gaze_core import topics
+from gaze_core.records import Failure, GazeStatus, Status
+
+ROOT = Path(__file__).parents[1]
+SOURCE = ROOT / "ros2_ws" / "src"
+TOPICS = [each for each in vars(topics).values() if isinstance(each, topics.Topic)]
+
+
+def test_the_settings_page_is_current():
+    assert (ROOT / "docs" / "settings.md").read_text() == settings_page()
+
+
+def test_no_two_settings_share_a_name():
+    names = [each.name for group in ALL_GROUPS for each in fields(group)]
+    assert len(names) == len(set(names))
+
+
+def test_the_reference_lists_every_topic_and_only_real_python_names():
+    page = (ROOT / "docs" / "reference.md").read_text()
+    assert [each.name for each in TOPICS if f"| `{each.name}` |" not in page] == []
+    modules = re.findall(r"^\| `((?:gaze_|speech)[\w.]+\.\w+)` \| (.*) \|$", page, re.MULTILINE)
+    assert modules
+    for module, names in modules:
+        assert all(hasattr(import_module(module), name) for name in re.findall(r"`(\w+)`", names))
+
+
+def test_message_constants_are_the_records_codes():
+    text = "".join(path.read_text() for path in SOURCE.glob("gaze_interfaces/msg/*.msg"))
+    for prefix, codes in [("STATUS", Status), ("FAILURE", Failure), ("GAZE", GazeStatus)]:
+        constants = dict(re.findall(rf'string {prefix}_(\w+)="(\w+)"', text))
+        assert constants == {code.name: code.value for code in codes if code}
+
+
+def test_rviz_shows_topics_that_exist_in_a_frame_that_is_published():
+    manager = yaml.safe_load((CONFIG_FOLDER / "askgaze.rviz").read_text())["Visualization Manager"]
+    shown = {display["Topic"]["Value"] for display in manager["Displays"]}
+    assert shown == {f"/askgaze/{t.name}" for t in (topics.OVERLAY, topics.VIEWS, topics.MARKERS)}
+    assert manager["Global Options"]["Fixed Frame"] == topics.HEADSET_FRAME
+
+
+def test_colcon_installs_every_node_that_ros2_launch_starts():
+    graphs = demo_graph({"record": "bag"}), live_graph(configured(["ros"], {}))
+    for node in (node for graph in graphs for node in graph.nodes):
+        setup = ast.parse((SOURCE / node.package / "setup.py").read_text())
+        strings = [each.value for each in ast.walk(setup) if isinstance(each, ast.Constant)]
+        assert f"{node.executable} = {node.module}:main" in strings
+
+
+def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    (wheel,) = tmp_path.glob("*-py3-none-any.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert {
+            "askgaze/interfaces_source/action/Ask.action",
+            "askgaze/interfaces_source/ros_wheels.cmake",
+            "askgaze/config/paper.yaml",
+            "gaze_vlm/presets/qwen2.5-vl-7b.yaml",
+            "speech/nodes/transcriber.py",
+        } <= set(archive.namelist())
