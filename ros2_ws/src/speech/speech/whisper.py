@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,9 @@ class Whisper:
             condition_on_previous_text=False,
             max_new_tokens=16 + int(_TOKENS_A_SECOND * to_s(segment.end_ns - segment.start_ns)),
         )
-        heard = [word for part in parts for word in part.words]
+        # A segment fits Whisper's one window. Asked for more, it would spend a second pass on the
+        # silence after the last word.
+        heard = [word for part in islice(parts, 1) for word in part.words]
         text = "".join(word.word for word in heard).strip()
         if not any(character.isalnum() for character in text):
             return None

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 import rclpy
@@ -128,9 +129,15 @@ class GraphNode(Node):
         """Last work, while messages can still be sent and received."""
 
 
+def _cheapest_executor() -> Executor:
+    """The stock executor rebuilds its wait set in Python for every message: a millisecond each."""
+    if find_spec("rclpy.experimental"):  # Early Jazzy releases lack it.
+        return import_module("rclpy.experimental").EventsExecutor()
+    return SingleThreadedExecutor()
+
+
 def run(
-    make_node: Callable[[], GraphNode],
-    make_executor: Callable[[], Executor] = SingleThreadedExecutor,
+    make_node: Callable[[], GraphNode], make_executor: Callable[[], Executor] = _cheapest_executor
 ) -> None:
     """Spin a node until it is done or interrupted. Bad input exits 2 with one line."""
     for number in _STOP_SIGNALS:

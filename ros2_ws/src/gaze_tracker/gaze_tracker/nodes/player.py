@@ -1,5 +1,6 @@
 """Publishes one stream of a recording, with its original stamps, as the playback clock passes."""
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,8 @@ from gaze_tracker.recordings.source import (
     written_questions,
 )
 
-_MOST_AT_ONCE = {"frames": 1, "samples": 200, "events": 20}
+_STEP_S = 0.05
+"""A player that has fallen behind catches up in steps, so that it still reports and can stop."""
 
 
 @dataclass(frozen=True)
@@ -53,28 +55,21 @@ class PlayerNode(GraphNode):
         self._topic, self._records, self._to_message, self._due = topic, records, to_message, due
         self._output = self.publisher(topic)
         self._next = next(records, None)
-        self._now_ns = 0
-        # A player that has fallen behind catches up in steps, so it still reports and can stop.
-        self._again = self.create_guard_condition(self._publish_due)
         self.status.phase = Phase.PLAYING
         self.subscribe(topics.PLAYBACK_CLOCK, self._on_clock)
 
     def _on_clock(self, message: Any) -> None:
-        self._now_ns = from_messages.stamp_ns(message.clock)
-        self._again.trigger()
-
-    def _publish_due(self) -> None:
-        for _ in range(_MOST_AT_ONCE[self._topic.purpose]):
+        now_ns, until = from_messages.stamp_ns(message.clock), time.monotonic() + _STEP_S
+        while time.monotonic() < until:
             if self._next is None:
                 if self._output.wait_for_all_acked(Duration(seconds=0)):
                     self.status.phase = Phase.READY
                 return
-            if getattr(self._next, self._due) > self._now_ns:
+            if getattr(self._next, self._due) > now_ns:
                 return
             self._output.publish(self._to_message(self._next))
             self.count("questions" if self._topic is topics.UTTERANCES else "published")
             self._next = next(self._records, None)
-        self._again.trigger()
 
 
 def main() -> None:
