@@ -90,7 +90,8 @@ def main() -> None:
     table: list[list[object]] = []
     for kind, variant in sorted({(row["kind"], row["variant"]) for row in rows.where()}):
         groups = [rows.where(model=name, kind=kind, variant=variant) for name in MODELS]
-        table.append([kind, variant, *(f"{sum(r['right'] for r in g)}/{len(g)}" for g in groups)])
+        scores = [f"{sum(r['right'] for r in g)}/{len(g)}" if g else "–" for g in groups]
+        table.append([kind, variant, *scores])
     print_table(["Question", "Variant", *MODELS], table)
 
 

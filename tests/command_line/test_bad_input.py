@@ -37,6 +37,10 @@ def files(tmp_path, monkeypatch):
         ("ask broken.jpg --question Why? --gaze 5,5", "broken.jpg: cannot be read as an image"),
         ("ask text.png --question Why? --gaze 5,5", "text.png: cannot be read as an image"),
         ("ask desk.jpg --audio text.mp4 --gaze 5,5", "text.mp4: cannot be read"),
+        ("ask desk.jpg --gaze 5,5 --question=", "is empty"),
+        pytest.param(
+            "ask desk.jpg --gaze 5,5 --question " + "?" * 4001, "limit of 4000", id="long"
+        ),
         ("ask desk.jpg --gaze 5,5", "--question"),
         ("ask desk.jpg --question Why?", "--gaze"),
         (f"{ASK} nowhere.csv", "nowhere.csv"),

@@ -65,9 +65,13 @@ def test_a_bag_can_be_transcribed_again(demo, tmp_path, tiny_qwen):
     folder, live = demo
     again = answers(
         tmp_path, "replay", folder / "bag", "--utterances", "transcribe", "--model", tiny_qwen,
-        "--offline", "--end-silence-s", 5, "--speech-threshold", 0.99, "--min-speech-s", 4,
+        "--speed", 10,
     )  # fmt: skip
-    assert again == [] != live
+    assert [(r["question"], r["stamp_ns"]) for r in again] == [
+        (r["question"], r["stamp_ns"]) for r in live
+    ]
+    deaf = ["--utterances", "transcribe", "--min-speech-s", 4, "--model", tiny_qwen, "--offline"]
+    assert answers(tmp_path, "replay", folder / "bag", *deaf) == []
 
 
 def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_path):

@@ -55,6 +55,7 @@ def test_a_gaze_table_reads_the_same_however_it_was_saved(saved, content):
         ("time_s,x_px,y_px\n0,1843,20\n", r"line 2: gaze at \(1843, 20\) is outside the 1600×1200"),
         ("time_s,x_px,y_px\n0,0.5,0.4\n1,0.51,0.4\n", "--gaze-unit"),
         ("time_s,x_px,y_px\n0,left,20\n", "line 2: x_px is 'left'"),
+        ("time_s,x_px,y_px\n#REF!,5,20\n1,5,20\n", "line 2: time_s is '#REF!'"),
         ("time_s,x_px,y_px\n,5,20\n", "line 2: time_s"),
         ("time_s,x_px,y_px\n0,5,20,5,7\n", "5 cells under 3 columns"),
         ('time_s,x_px,y_px\n0.5,"1,200",20\n', "decimals or thousands"),
@@ -111,7 +112,8 @@ def test_questions_count_from_the_first_frame(saved, content):
     [
         ("start_s,end_s,text\n", "no questions"),
         ("start_s,end_s,text\n3,2,Why?\n", "line 2: start_s is 3 and end_s is 2"),
-        ("start_s,end_s,text\n1,2,\n", "no text"),
+        ("start_s,end_s,text\n,2,Why?\n", "start_s is empty"),
+        ("start_s,end_s,text\n1,2,\0\n", "no text"),
         ('start_s,end_s,text\n1,2,"Why?\n3,4,How?\n', "line 3"),
         ('{"start_s": 1, "end_s": 2, "text": "Why?"}\n[1]\n', "line 2"),
     ],

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from askgaze.configuration import configured
 from gaze_core import images
 from gaze_core.outcomes import answer_to
-from gaze_core.records import Status
+from gaze_core.records import Box, Status
 from gaze_vlm import overlay
 from gaze_vlm.answerer import first_sentences
 from gaze_vlm.methods import model_input, view_size
-from gaze_vlm.preset import PRESETS, read_preset
-from gaze_vlm.settings import MethodSettings
+from gaze_vlm.preset import PRESETS, find_model, read_preset
+from gaze_vlm.settings import MethodSettings, ModelSettings
 from making import quadrants, query_about
 
 SMOL, QWEN = read_preset(PRESETS["smolvlm-256m"]), read_preset(PRESETS["qwen2.5-vl-3b"])
@@ -52,9 +52,7 @@ def test_without_gaze_the_whole_frame_is_shown_and_named_so():
 
 
 def test_a_long_region_is_widened_not_stretched_for_a_square_model():
-    query = replace(
-        query_about(SCENE), regions=(type(query_about(SCENE).regions[0])(0, 0, 600, 100),)
-    )
+    query = replace(query_about(SCENE), regions=(Box(0, 0, 600, 100),))
     assert model_input(query, MethodSettings(), SMOL).regions == ((0, 0, 600, 600),)
     assert model_input(query, MethodSettings(), QWEN).regions == ((0, 0, 600, 100),)
 
@@ -90,6 +88,15 @@ def test_views_are_whole_tokens_within_the_presets_limits(width, height, path):
 )
 def test_an_answer_ends_at_a_sentence_not_at_any_full_stop(text, first):
     assert first_sentences(text, 1) == first
+
+
+def test_a_smolvlm_of_another_size_gets_its_own_tile(tmp_path):
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "smolvlm", "scale_factor": 3,'
+        ' "vision_config": {"image_size": 384, "patch_size": 14}}'
+    )
+    preset, _ = find_model(ModelSettings(model=str(tmp_path)))
+    assert view_size(1600, 1200, preset) == (27 * 14, 27 * 14)
 
 
 def test_the_overlay_shows_heat_region_and_words():

@@ -50,7 +50,8 @@ class Results:
         if self._folder:
             with (self._folder / ANSWERS_FILE).open("a") as file:
                 file.write(answer_json(answer) + "\n")
-        print(self._text(answer), flush=True)
+        encoding = sys.stdout.encoding
+        print(self._text(answer).encode(encoding, "replace").decode(encoding), flush=True)
 
     def add_pictures(self, query: Query, answer: Answer) -> None:
         if not self._folder or answer.failure in (Failure.NO_FRAME, Failure.BAD_QUERY):

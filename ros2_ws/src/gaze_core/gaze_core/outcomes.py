@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gaze_core.records import Answer, Failure, GazeStatus, Query, Status
 
+MAX_QUESTION_CHARACTERS = 4000
 _GAZE_NOTICES = {
     GazeStatus.MISSING: "There was no gaze during this question, so no region could be chosen.",
     GazeStatus.STALE: "Gaze was lost before this question ended, so earlier gaze was used.",
@@ -40,6 +41,9 @@ def unanswerable(query: Query) -> Answer | None:
         return failure_of(query, Failure.BAD_QUERY, f"There is no keyframe {query.primary}.")
     if not query.utterance.text.strip():
         return failure_of(query, Failure.BAD_QUERY, "The question is empty.")
+    if len(query.utterance.text) > MAX_QUESTION_CHARACTERS:
+        detail = f"The question is over the limit of {MAX_QUESTION_CHARACTERS} characters."
+        return failure_of(query, Failure.BAD_QUERY, detail)
     frame = query.keyframe.frame
     for box in query.regions:
         if not (0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px):

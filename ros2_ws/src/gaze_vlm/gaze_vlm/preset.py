@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from gaze_core.errors import InputError, suggestion
 from gaze_core.hub import model_folder
@@ -55,29 +56,42 @@ def find_model(settings: ModelSettings) -> tuple[Preset, Path]:
         preset = read_preset(PRESETS.get(name.lower(), Path(name)))
     elif "/" in name or Path(name).is_dir():
         shipped = (read_preset(path) for path in PRESETS.values())
-        preset = next((each for each in shipped if each.source == name), None) or replace(
-            read_preset(PRESETS[_BY_MODEL_TYPE[model_type(name)]]), source=name
-        )
+        preset = next((each for each in shipped if each.source == name), None) or _of_family(name)
     else:
         raise InputError(
             f"Model '{name}' is not a preset ({', '.join(PRESETS)}), a folder, "
             f"or an owner/name on huggingface.co.{suggestion(name, PRESETS)}"
         )
-    model_type(preset.source)
+    _config(preset.source)
     return preset, model_folder(preset.source)
 
 
 def read_preset(path: Path) -> Preset:
-    return Preset.pick(read_settings(path, [Preset]))
+    preset = Preset.pick(read_settings(path, [Preset]))
+    if not preset.source:
+        raise InputError(f"{path}: a model's preset needs a source.")
+    return preset
 
 
-def model_type(source: str) -> str:
-    """A supported model's type, found without downloading any weights."""
-    config = model_folder(source, ["config.json"]) / "config.json"
+def _of_family(source: str) -> Preset:
+    """The preset of a model's family. SmolVLM's tile differs between its sizes."""
+    config = _config(source)
+    preset = replace(read_preset(PRESETS[_BY_MODEL_TYPE[config["model_type"]]]), source=source)
+    vision = config.get("vision_config", {})
+    if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
+        tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]
+        return replace(preset, token_px=token_px, min_view_px=tile_px, max_view_px=tile_px)
+    return preset
+
+
+def _config(source: str) -> Any:
+    """A supported model's configuration, found without downloading any weights."""
+    path = model_folder(source, ["config.json"]) / "config.json"
     try:
-        kind = str(json.loads(read_text(config))["model_type"])
+        config = json.loads(read_text(path))
+        kind = str(config["model_type"])
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{config}: not the configuration of a transformers model.") from None
+        raise InputError(f"{path}: not the configuration of a transformers model.") from None
     if kind not in _BY_MODEL_TYPE:
         raise InputError(f"Model '{source}' is a {kind}; askgaze runs SmolVLM and Qwen2.5-VL.")
-    return kind
+    return config

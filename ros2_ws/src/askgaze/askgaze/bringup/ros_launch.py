@@ -4,12 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    LogInfo,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+)
 from launch_ros.actions import Node
 
 from askgaze.configuration import CONFIG_FOLDER, Groups, Values, configured
 from askgaze.graph import Graph
 from gaze_core import topics
+from gaze_core.errors import suggestion
 from gaze_core.settings import definitions
 
 
@@ -23,6 +30,12 @@ def launch_description(
         flags = {name: given[name] for name in settings if given[name]}
         graph = make_graph(configured(filter(None, [given.get("rig"), given["config"]]), flags))
         actions = [SetEnvironmentVariable(*each) for each in graph.environment.items()]
+        # Only a warning: a launch file that includes this one passes its own arguments down.
+        actions += [
+            LogInfo(msg=f"'{name}' is not an argument of askgaze.{hint}")
+            for name in given
+            if name not in arguments and (hint := suggestion(name, arguments))
+        ]
         actions += [
             Node(
                 package=node.package,

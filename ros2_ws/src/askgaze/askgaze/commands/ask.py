@@ -6,6 +6,7 @@ from askgaze.configuration import OutputSettings, Values
 from askgaze.results import Results
 from gaze_core.errors import InputError
 from gaze_core.images import read_photograph
+from gaze_core.outcomes import unanswerable
 from gaze_core.records import Frame, GazeSample, Status
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
@@ -26,11 +27,13 @@ def run(values: Values, arguments: Namespace) -> int:
     if arguments.looked_at is None and method.method != "full":
         raise InputError("Give --gaze X,Y or --gaze FILE; only --method full does without.")
     gaze = [] if arguments.looked_at is None else _gaze(arguments.looked_at, photograph, values)
-    question = _heard(Path(arguments.spoken), values) if arguments.spoken else arguments.question
-    if not (question or "").strip():
-        raise InputError("The question is empty.")
+    question = (
+        _heard(Path(arguments.spoken), values) if arguments.question is None else arguments.question
+    )
 
     query = photograph_query(photograph, gaze, question, QueryBuilder.pick(values))
+    if refusal := unanswerable(query):
+        raise InputError(refusal.detail)
     model = load_model(ModelSettings.pick(values), warm=False)
     results = Results(OutputSettings.pick(values).out, as_json=arguments.json)
     outcome = answer(query, model, method)

@@ -11,7 +11,7 @@ from gaze_core import topics
 from gaze_core.clock import to_ns
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import Phase
+from gaze_core.ros.status import HOLD, Phase
 from gaze_core.settings import Settings, setting
 
 _PERIOD_S = 0.02
@@ -27,23 +27,23 @@ class PlaybackNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("playback")
         self._speed = self.settings(PlaybackSettings).speed
-        self._start_s = self.settings(ClockSettings).start_s
+        self._now_s = self.settings(ClockSettings).start_s
         self._roster = Roster(self)
-        self._began_at: float | None = None
+        self._advanced_at: float | None = None
         self._ticks = self.publisher(topics.PLAYBACK_CLOCK)
         self.create_timer(_PERIOD_S, self._advance)
 
     def _advance(self) -> None:
-        if self._began_at is None:
-            if self._roster.waiting_for():
-                return
-            self._began_at = time.monotonic()
-        playing = {
-            n for n, status in self._roster.statuses.items() if status.phase is Phase.PLAYING
-        }
-        now_s = self._start_s + (time.monotonic() - self._began_at) * self._speed
+        if self._advanced_at is None and self._roster.waiting_for():
+            return
+        wall_s, statuses = time.monotonic(), self._roster.statuses
+        step_s = (wall_s - (self._advanced_at or wall_s)) * self._speed
+        holds_s = [each.counts[HOLD] / 1000 for each in statuses.values() if HOLD in each.counts]
+        self._now_s = max(self._now_s, min([self._now_s + step_s, *holds_s]))
+        self._advanced_at = wall_s
+        playing = {name for name, each in statuses.items() if each.phase is Phase.PLAYING}
         # Questions timed after everything else has played need not be waited for.
-        stamp_ns = to_ns(now_s if playing - {"questions"} else _END_OF_TIME_S)
+        stamp_ns = to_ns(self._now_s if playing - {"questions"} else _END_OF_TIME_S)
         self._ticks.publish(Clock(clock=to_messages.time(stamp_ns)))
         if not playing and self._all_heard() and self._all_answered():
             self.done = True

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
+HOLD = "hold playback at ms"
+"""The count by which a node that has fallen behind keeps a replay from running away from it."""
+
 
 class Phase(StrEnum):
     STARTING = "starting"

@@ -10,7 +10,7 @@ from rclpy.duration import Duration
 from gaze_core import from_messages, topics
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import Phase
+from gaze_core.ros.status import HOLD, Phase
 from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
 from gaze_tracker.recordings.source import (
@@ -20,6 +20,7 @@ from gaze_tracker.recordings.source import (
     written_questions,
 )
 
+_MOST_BEHIND_MS = 3000
 _STEP_S = 0.05
 """A player that has fallen behind catches up in steps, so that it still reports and can stop."""
 
@@ -62,10 +63,13 @@ class PlayerNode(GraphNode):
         now_ns, until = from_messages.stamp_ns(message.clock), time.monotonic() + _STEP_S
         while time.monotonic() < until:
             if self._next is None:
+                self.status.counts.pop(HOLD, None)
                 if self._output.wait_for_all_acked(Duration(seconds=0)):
                     self.status.phase = Phase.READY
                 return
-            if getattr(self._next, self._due) > now_ns:
+            due_ns = getattr(self._next, self._due)
+            self.status.counts[HOLD] = due_ns // 10**6 + _MOST_BEHIND_MS
+            if due_ns > now_ns:
                 return
             self._output.publish(self._to_message(self._next))
             self.count("questions" if self._topic is topics.UTTERANCES else "published")

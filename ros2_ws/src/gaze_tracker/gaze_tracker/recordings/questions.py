@@ -30,11 +30,12 @@ def read_questions(path: Path, zero_ns: int) -> list[Utterance]:
 def _question(row: Row, zero_ns: int) -> Utterance:
     start_s, end_s = row.number("start_s"), row.number("end_s")
     if not 0 <= start_s <= end_s <= _LATEST_S:
+        start, end = (row.cells.get(column) or "empty" for column in ("start_s", "end_s"))
         raise InputError(
-            f"{row.where}: start_s is {start_s:g} and end_s is {end_s:g}, but they must be "
+            f"{row.where}: start_s is {start} and end_s is {end}, but they must be "
             "seconds from the first frame, in that order."
         )
-    if not (text := " ".join(row.cells.get("text", "").split())):
+    if not (text := " ".join(row.cells.get("text", "").replace("\0", " ").split())):
         raise InputError(f"{row.where}: the question has no text.")
     return Utterance(zero_ns + to_ns(start_s), zero_ns + to_ns(end_s), text)
 

@@ -77,7 +77,7 @@ def _rows(
     try:
         for cells in reader:
             where = f"{path}, line {header_line + reader.line_num}"
-            if not "".join(cells).strip() or cells[0].startswith("#"):
+            if not "".join(cells).strip() or cells[0].startswith("# "):
                 continue
             if [_column_name(cell) for cell in cells] == columns:
                 continue

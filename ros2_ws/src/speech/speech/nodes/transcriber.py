@@ -9,9 +9,12 @@ from rclpy.executors import Executor
 from gaze_core import from_messages, topics
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
+from gaze_core.ros.status import HOLD
 from speech.segmenter import Segment
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber
+
+_MOST_BEHIND_MS = 15_000
 
 
 class TranscriberNode(GraphNode):
@@ -40,7 +43,9 @@ class TranscriberNode(GraphNode):
     def _work(self) -> None:
         while (segments := self._segments.get()) is not None and not self.done:
             for segment in segments:
+                self.status.counts[HOLD] = segment.end_ns // 10**6 + _MOST_BEHIND_MS
                 self._transcribe(segment)
+                del self.status.counts[HOLD]
             self.count("chunks heard")
 
     def _transcribe(self, segment: Segment) -> None:
