@@ -15,7 +15,7 @@ from gaze_tracker.recordings.media import sound_chunks
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber
 
-MODELS = ("openai/whisper-tiny", "openai/whisper-base", "openai/whisper-small")
+MODELS = ("openai/whisper-tiny", "openai/whisper-base")
 RATES_HZ = (48_000, 8_000)
 
 
