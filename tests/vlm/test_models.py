@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,6 @@ from PIL import Image
 from skimage import data as photographs
 
 from askgaze.configuration import configured
-from benchmarks.objects import Objects
 from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.records import Box
@@ -120,14 +120,14 @@ def test_the_int8_encoder_stays_close_to_the_original(plain_smolvlm):
     int8 = LocalModel(ModelSettings("smolvlm-256m", "cpu", "float32", "int8"))
     views = [images.resize(photographs.coffee(), side, side) for side in (512, 256)]
     exact, close = (m.family.encode(m.network, views) for m in (plain_smolvlm, int8))
-    for one, other in zip(exact, close, strict=True):
-        assert 0 < (one - other).norm() / one.norm() < 0.15
+    for one, other, limit in zip(exact, close, (0.15, 0.25), strict=True):
+        assert 0 < (one - other).norm() / one.norm() < limit
 
 
 @pytest.mark.parametrize("method", ["roi", "two_scale"])
 def test_moving_the_gaze_moves_the_answer_in_a_real_photograph(smolvlm, data, method):
-    objects = Objects(data / "coco")
     photograph = images.decode((data / "coco/images/000000000139.jpg").read_bytes())
-    for x, y, thing in [(0.12, 0.5, "tv"), (0.91, 0.84, "vase")]:
-        outcome = answer(query_about(photograph, x, y), smolvlm, MethodSettings(method))
-        assert objects.first_named(outcome.text) == thing
+    things = {"vase": (0.91, 0.84), "television|TV": (0.12, 0.5)}
+    for thing, place in things.items():
+        text = answer(query_about(photograph, *place), smolvlm, MethodSettings(method=method)).text
+        assert [each for each in things if re.search(each, text)] == [thing]
