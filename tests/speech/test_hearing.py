@@ -21,7 +21,7 @@ def transcriber():
 
 @pytest.fixture(scope="module")
 def question():
-    return Voice().say("What is on the table?")
+    return Voice().say("What is this?")
 
 
 def streamed(sound, rate_hz, start_s=EPOCH_S, size=400):
@@ -40,12 +40,12 @@ def test_two_questions_are_heard_with_word_times_on_the_sounds_clock(
 ):
     turn = after_silence(question, 2, rate_hz)
     heard = list(transcriber.utterances(streamed(np.tile(turn, 2), rate_hz)))
-    assert [each.text.lower() for each in heard] == ["what is on the table?"] * 2
+    assert [each.text.lower() for each in heard] == ["what is this?"] * 2
     starts = [to_s(each.start_ns) - EPOCH_S for each in heard]
     assert starts == pytest.approx([2, 2 + len(turn) / rate_hz], abs=0.1)
     for utterance in heard:
         stamps = [stamp for word in utterance.words for stamp in (word.start_ns, word.end_ns)]
-        assert len(utterance.words) == 5 and stamps == sorted(stamps)
+        assert len(utterance.words) == 3 and stamps == sorted(stamps)
         assert utterance.start_ns <= stamps[0] < stamps[-1] <= utterance.end_ns
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from gaze_core.hub import model_folder
 from gaze_core.records import AudioChunk
 
-_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+_VOICE = "en/en_GB/cori/high/en_GB-cori-high.onnx"
 
 
 class Voice:
