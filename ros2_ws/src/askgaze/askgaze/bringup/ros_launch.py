@@ -41,6 +41,7 @@ def launch_description(
                 package=node.package,
                 executable=node.executable,
                 name=node.name,
+                exec_name=node.name,
                 namespace=graph.namespace,
                 parameters=[node.parameters] if node.parameters else None,
                 output="screen",
