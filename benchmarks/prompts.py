@@ -34,6 +34,11 @@ MORE_NAMING = [
     (20, "What is the main object in this image?", ""),
     (14, "{question}", "This is a"),
 ]
+PREFACES = (
+    "The first image is the whole scene. The second is where I am looking: answer about it. ",
+    "The second image is a close-up of the first. Look at the second image. ",
+    "The first image is the scene, and the second is a close-up. ",
+)
 COLOURS = ("red", "green", "blue", "yellow", "purple", "orange")
 WORDS = ("exit", "pull", "sugar", "fragile", "closed", "danger")
 Trial = tuple[dict[str, object], dict[str, str], Query, Callable[[str], bool]]
@@ -47,6 +52,11 @@ def trials(objects: Objects, model: str) -> Iterator[Trial]:
             query = target.query("What is this?", RegionSettings(min_region_deg=degrees))
             key = {"kind": "name", "variant": f"{degrees}°, {prompt} → '{start}'", "id": target.id}
             yield key, {"naming_prompt": prompt, "naming_reply_start": start}, query, named
+        if index < 24 and model == MODELS[0]:
+            query = target.query("What is this?")
+            for preface in PREFACES:
+                key = {"kind": "two_scale", "variant": preface, "id": target.id}
+                yield key, {"two_scale_preface": preface}, query, named
         if index < 12:
             for kind, query, word in _other_kinds(target, targets[index - 1], index):
                 said = partial(lambda w, text: bool(re.search(rf"\b{w}\b", text.lower())), word)
@@ -85,7 +95,8 @@ def main() -> None:
         for key, wording, query, is_right in trials(objects, name):
             if not rows.where(model=name, **key):
                 model.preset = replace(shipped, **wording)
-                text = answer(query, model, MethodSettings(max_new_tokens=16)).text
+                method = "two_scale" if key["kind"] == "two_scale" else "roi"
+                text = answer(query, model, MethodSettings(method=method, max_new_tokens=16)).text
                 rows.add(model=name, **key, answer=text, right=is_right(text))
     table: list[list[object]] = []
     for kind, variant in sorted({(row["kind"], row["variant"]) for row in rows.where()}):

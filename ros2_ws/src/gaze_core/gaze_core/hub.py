@@ -10,7 +10,7 @@ from gaze_core.errors import InputError
 MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors")
 
 
-def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES, hint: str = "") -> Path:
+def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
     """The folder with a model's files. The network is used only the first time, with progress."""
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
@@ -23,7 +23,7 @@ def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES, hint: str = "
         except Exception as error:  # The hub's errors share no base class with its transport's.
             raise InputError(
                 f"Model '{name}' is not a folder and could not be downloaded from huggingface.co "
-                f"({type(error).__name__}). Check the name and the connection.{hint}"
+                f"({type(error).__name__}). Check the name and the connection."
             ) from None
         (note / "folder").write_text(folder)
 

@@ -9,3 +9,5 @@ default_thumbnail_px: 256
 prompt: "{question} Answer briefly."
 naming_prompt: "{question}"
 naming_reply_start: "This is a"
+# Told to look at the second image, it talks about the images and not about the thing.
+two_scale_preface: "The first image is the scene, and the second is a close-up. "
