@@ -11,6 +11,7 @@ from askgaze.configuration import configured
 from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.records import Box
+from gaze_lab import demo_scene
 from gaze_lab.stock import StockModel
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
@@ -124,10 +125,18 @@ def test_the_int8_encoder_stays_close_to_the_original(plain_smolvlm):
         assert 0 < (one - other).norm() / one.norm() < limit
 
 
-@pytest.mark.parametrize("method", ["roi", "two_scale"])
-def test_moving_the_gaze_moves_the_answer_in_a_real_photograph(smolvlm, data, method):
+def assert_answers_follow_gaze(model, method, scene, things):
+    for thing, place in things.items():
+        text = answer(query_about(scene, *place), model, MethodSettings(method=method)).text
+        assert [each for each in things if re.search(each, text)] == [thing], text
+
+
+def test_moving_the_gaze_moves_the_answer_in_a_real_photograph(smolvlm, data):
     photograph = images.decode((data / "coco/images/000000000139.jpg").read_bytes())
     things = {"vase": (0.91, 0.84), "television|TV": (0.12, 0.5)}
-    for thing, place in things.items():
-        text = answer(query_about(photograph, *place), smolvlm, MethodSettings(method=method)).text
-        assert [each for each in things if re.search(each, text)] == [thing]
+    assert_answers_follow_gaze(smolvlm, "roi", photograph, things)
+
+
+def test_two_scale_answers_about_the_region_and_not_the_thumbnail(smolvlm):
+    things = {r"\bcat": (0.26, 0.26), "coffee|cup": (0.74, 0.26)}
+    assert_answers_follow_gaze(smolvlm, "two_scale", demo_scene.wall(), things)
