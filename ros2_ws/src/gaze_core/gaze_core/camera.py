@@ -76,6 +76,23 @@ class Camera:
         unit: NDArray[np.float64] = rays / np.linalg.norm(rays, axis=1, keepdims=True)
         return unit
 
+    def places(self, rays: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The inverse of `rays`. NaN for a ray behind the camera, or beyond its lens's model."""
+        ahead = rays[:, 2] > 1e-6
+        if any(self.distortion):  # A polynomial folds back outside the image that it was fitted to.
+            ahead &= rays[:, 2] >= self.rays([(0, 0), (0, 1), (1, 0), (1, 1)])[:, 2].min() - 1e-6
+        points = np.where(ahead[:, None], rays, (0.0, 0.0, 1.0))[:, None]
+        none, distortion = np.zeros(3), np.array(self.distortion)
+        if not any(self.distortion):
+            pixels = points[..., :2] / points[..., 2:] * [self.fx_px, self.fy_px]
+            pixels += [self.cx_px, self.cy_px]
+        elif self.distortion_model == FISHEYE:
+            pixels = cv2.fisheye.projectPoints(points, none, none, self.matrix, distortion[:4])[0]
+        else:
+            pixels = cv2.projectPoints(points, none, none, self.matrix, distortion)[0]
+        places = pixels.reshape(-1, 2) / [self.width_px, self.height_px]
+        return np.where(ahead[:, None], places, np.nan)
+
     def span_px(self, angle_deg: float) -> float:
         """How many pixels an angle covers at the centre of the image."""
         return 2 * self.fx_px * math.tan(math.radians(angle_deg) / 2)

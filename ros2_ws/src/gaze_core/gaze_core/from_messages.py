@@ -20,6 +20,7 @@ from gaze_core.records import (
     Heatmap,
     Keyframe,
     Query,
+    Referent,
     Status,
     Utterance,
     Word,
@@ -85,6 +86,9 @@ def query(message: Message) -> Query:
         late_streams=tuple(message.late_streams),
         headset=message.headset,
         parent_id=message.parent_id,
+        parent_question=message.parent_question,
+        parent_answer=message.parent_answer,
+        referents=tuple(_referent(each) for each in message.referents),
     )
 
 
@@ -123,6 +127,11 @@ def _keyframe(message: Message) -> Keyframe:
         gaze=tuple(gaze_sample(each) for each in message.gaze),
         heatmap=_heatmap(message.heatmap),
     )
+
+
+def _referent(message: Message) -> Referent:
+    points = tuple((float(x), float(y)) for x, y in zip(message.x, message.y, strict=True))
+    return Referent(message.word, points, message.share)
 
 
 def _heatmap(message: Message) -> Heatmap:

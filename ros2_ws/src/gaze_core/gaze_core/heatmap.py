@@ -77,12 +77,6 @@ def gaze_regions(heatmap: Heatmap, camera: Camera, settings: RegionSettings) -> 
     return (grown(box, (round(across * width), round(down * height)), (width, height)),)
 
 
-def heat_at(heatmap: Heatmap, x: float, y: float) -> float:
-    """The heat at a normalised point on the frame."""
-    rows, columns = heatmap.shape
-    return float(heatmap[min(int(y * rows), rows - 1), min(int(x * columns), columns - 1)])
-
-
 def _as_fractions(angle_deg: float, fraction: float, camera: Camera) -> tuple[float, float]:
     if fraction:
         return fraction, fraction

@@ -8,6 +8,7 @@ MAX_QUESTION_CHARACTERS = 4000
 _GAZE_NOTICES = {
     GazeStatus.MISSING: "There was no gaze during this question, so no region could be chosen.",
     GazeStatus.STALE: "Gaze was lost before this question ended, so earlier gaze was used.",
+    GazeStatus.SCATTERED: "Gaze was too scattered to tell what was meant, so this is a guess.",
 }
 
 
@@ -48,4 +49,7 @@ def unanswerable(query: Query) -> Answer | None:
     for box in query.regions:
         if not (0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px):
             return failure_of(query, Failure.BAD_QUERY, f"Region {list(box)} is off the frame.")
+    for each in query.referents:
+        if not each.points or not all(-0.01 < v < 1.01 for point in each.points for v in point):
+            return failure_of(query, Failure.BAD_QUERY, "A referent has no points on the frame.")
     return None

@@ -107,15 +107,28 @@ class Keyframe:
     heatmap: Heatmap
 
 
+@dataclass(frozen=True, slots=True)
+class Referent:
+    """The looks at the thing that a word meant, as fractions of the primary keyframe.
+
+    The weightiest is first. `share` is their part of all the gaze around that word.
+    """
+
+    word: str
+    points: tuple[tuple[float, float], ...]
+    share: float
+
+
 class GazeStatus(StrEnum):
     OK = "ok"
     STALE = "stale"
+    SCATTERED = "scattered"
     MISSING = "missing"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Query:
-    """Everything needed to answer one question; `heatmap` and `regions` are on the primary."""
+    """Everything needed to answer one question; its places are on the primary keyframe."""
 
     id: str
     utterance: Utterance
@@ -128,6 +141,9 @@ class Query:
     late_streams: tuple[str, ...] = ()
     headset: str = ""
     parent_id: str = ""
+    parent_question: str = ""
+    parent_answer: str = ""
+    referents: tuple[Referent, ...] = ()
 
     @property
     def keyframe(self) -> Keyframe:

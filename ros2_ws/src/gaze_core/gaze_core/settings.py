@@ -103,6 +103,11 @@ def check_all(
 
 def read_settings(path: Path, groups: Iterable[type[Settings]]) -> dict[str, Value]:
     """The checked settings of a YAML file of `name: value` lines."""
+    return check_all(read_mapping(path), groups, str(path))
+
+
+def read_mapping(path: Path) -> dict[Any, Any]:
+    """A YAML file's top level, without its format_version, which is checked."""
     try:
         values = yaml.safe_load(read_text(path)) or {}
     except yaml.YAMLError as error:
@@ -114,4 +119,4 @@ def read_settings(path: Path, groups: Iterable[type[Settings]]) -> dict[str, Val
     version = values.pop("format_version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise InputError(f"{path}: format_version {version!r} needs a newer askgaze.")
-    return check_all(values, groups, str(path))
+    return values

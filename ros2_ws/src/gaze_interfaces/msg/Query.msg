@@ -2,8 +2,11 @@
 string id
 string headset
 
-# The question that this one follows up, or empty.
+# The question that this one follows up, or empty. A follow-up carries its parent's frames and gaze.
+# The answer is filled in the Ask goal; on the queries topic it is not known yet.
 string parent_id
+string parent_question
+string parent_answer
 
 Utterance utterance
 
@@ -17,8 +20,12 @@ Fixation[] fixations
 sensor_msgs/Image heatmap
 Region[] regions
 
+# One for each thing that the question points at.
+Referent[] referents
+
 string GAZE_OK="ok"
 string GAZE_STALE="stale"
+string GAZE_SCATTERED="scattered"
 string GAZE_MISSING="missing"
 string gaze_status
 

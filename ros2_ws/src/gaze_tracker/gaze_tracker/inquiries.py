@@ -7,6 +7,7 @@ from gaze_core.clock import to_ns
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
 from gaze_core.settings import Settings, setting
+from gaze_tracker.follow_ups import with_parents_answer
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Inquiries:
         self._settings = settings
         self._queue: deque[Query] = deque()
         self._turn_since_ns: int | None = None
+        self._last: Answer | None = None
         self.asking: Query | None = None
         """The query that the VLM has been sent and has not ended."""
 
@@ -45,7 +47,7 @@ class Inquiries:
         """The query to send now, if the VLM is free and one waits."""
         if self.asking or not self._queue:
             return None
-        self.asking = self._queue[0]
+        self.asking = self._queue[0] = with_parents_answer(self._queue[0], self._last)
         return self.asking
 
     def refused(self, query: Query) -> None:
@@ -58,6 +60,7 @@ class Inquiries:
         if not self._queue or self._queue[0] is not query:
             return []
         self._queue.popleft()
+        self._last = answer
         self.asking = self._turn_since_ns = None
         return [answer]
 

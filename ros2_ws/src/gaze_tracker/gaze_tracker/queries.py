@@ -1,5 +1,6 @@
-"""From one question's frames and gaze to its query: keyframes, heatmaps and regions."""
+"""From one question's frames and gaze to its query: keyframes, regions and referents."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,19 +9,23 @@ import numpy as np
 
 from gaze_core.camera import Camera, CameraSettings
 from gaze_core.clock import to_ns
-from gaze_core.heatmap import RegionSettings, gaze_heatmap, gaze_regions, heat_at
+from gaze_core.heatmap import RegionSettings, gaze_heatmap, gaze_regions
+from gaze_core.language import is_about_the_scene
 from gaze_core.records import (
-    Fixation,
     Frame,
     GazeSample,
     GazeStatus,
     Heatmap,
     Keyframe,
     Query,
+    Referent,
     Utterance,
 )
 from gaze_core.settings import Settings, Value, setting
-from gaze_tracker.fixations import FixationSettings, detect_fixations
+from gaze_tracker.fixations import FixationSettings
+from gaze_tracker.head_motion import HeadMotion, sharpness
+from gaze_tracker.referents import Cluster, ReferentSettings, find_clusters
+from gaze_tracker.steady_gaze import Look, SteadyGaze
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,22 @@ class WindowSettings(Settings):
     """Synchronizer"""
 
     lead_s: float = setting(0.5, "Gaze counts from this long before a question.", within=(0, 10))
+    trim_s: float = setting(
+        0.0, "The heatmap leaves out the gaze of this much of a question's end.", within=(0, 10)
+    )
+    head_motion: str = setting(
+        "frames",
+        "Carry gaze through the head's turns, as seen in the frames, or leave it where it fell.",
+        choices=("frames", "ignore"),
+    )
+    keyframe_choice: str = setting(
+        "sharpest",
+        "Of the frames taken while looking at the thing: the sharpest, or that of the main look.",
+        choices=("sharpest", "main_look"),
+    )
+    follow_up_s: float = setting(
+        30.0, 'For this long after a question, "it" means the same thing.', within=(0, 3600)
+    )
     keyframes: int = setting(3, "Most keyframes in a query.", within=(1, 16))
     stale_s: float = setting(
         1.0,
@@ -51,8 +72,9 @@ class QueryBuilder:
     region: RegionSettings = field(default_factory=RegionSettings)
     fixation: FixationSettings = field(default_factory=FixationSettings)
     lens: CameraSettings = field(default_factory=CameraSettings)
+    referent: ReferentSettings = field(default_factory=ReferentSettings)
 
-    GROUPS = (WindowSettings, RegionSettings, FixationSettings, CameraSettings)
+    GROUPS = (WindowSettings, RegionSettings, ReferentSettings, FixationSettings, CameraSettings)
 
     @classmethod
     def pick(cls, values: Mapping[str, Value]) -> "QueryBuilder":
@@ -61,6 +83,7 @@ class QueryBuilder:
             RegionSettings.pick(values),
             FixationSettings.pick(values),
             CameraSettings.pick(values),
+            ReferentSettings.pick(values),
         )
 
     def span_ns(self, utterance: Utterance) -> tuple[int, int]:
@@ -75,65 +98,93 @@ class QueryBuilder:
         camera: Camera | None = None,
     ) -> Query:
         """The query of the frames and gaze, each in order of time, that belong to a question."""
-        gaze = tuple(gaze)
-        status = self._gaze_status(utterance, gaze)
         if not frames:
+            status = self._gaze_status(utterance, gaze, [])
             return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
 
-        last_camera = self.lens.camera(frames[-1].width_px, frames[-1].height_px, camera)
-        fixations = detect_fixations(gaze, last_camera, self.fixation)
-        heatmap = gaze_heatmap(gaze, last_camera, self.region)
+        lens = self.lens.camera(frames[-1].width_px, frames[-1].height_px, camera)
+        head = HeadMotion(frames if self.window.head_motion == "frames" else (), lens)
+        steady = SteadyGaze(gaze, lens, head)
+        fixations = steady.fixations(self.fixation)
+        clusters = find_clusters(fixations or steady.samples(), utterance, self.referent)
+        best = self._best_frame(frames, clusters, steady)
+
         start_ns, end_ns = self.span_ns(utterance)
         count = min(self.window.keyframes, len(frames))
         edges = [start_ns + (end_ns - start_ns) * i // count for i in range(count + 1)]
-
-        keyframes, scores = [], []
-        for low, high in pairwise(edges):
-            own = [sample for sample in gaze if low <= sample.stamp_ns <= high]
-            score, moment_ns = _best_moment(low, high, own, fixations, heatmap)
-            frame = min(frames, key=lambda each: abs(each.stamp_ns - moment_ns))
+        primary = bisect_right(edges[1:-1], best.stamp_ns)
+        keyframes = []
+        for index, (low, high) in enumerate(pairwise(edges)):
+            frame = best if index == primary else _frame_at(frames, _stillest(low, high, fixations))
             lens = self.lens.camera(frame.width_px, frame.height_px, camera)
-            own_heatmap = gaze_heatmap(own, lens, self.region)
-            keyframes.append(Keyframe(frame, lens, low, high, gaze, own_heatmap))
-            scores.append(score)
+            carried = steady.gaze_on(frame.stamp_ns)
+            own = gaze_heatmap((s for s in carried if low <= s.stamp_ns <= high), lens, self.region)
+            keyframes.append(Keyframe(frame, lens, low, high, carried, own))
 
-        primary = max(range(count), key=lambda i: (scores[i], i))
-        regions = gaze_regions(heatmap, keyframes[primary].camera, self.region)
+        heatmap = self._heatmap(keyframes[primary], end_ns)
         return Query(
             query_id,
             utterance,
             tuple(keyframes),
             primary,
-            tuple(fixations),
+            steady.fixations_on(fixations, best.stamp_ns),
             heatmap,
-            regions,
-            status,
+            gaze_regions(heatmap, keyframes[primary].camera, self.region),
+            self._gaze_status(utterance, gaze, clusters),
+            referents=tuple(
+                Referent(each.word, points, each.share)
+                for each in clusters
+                if (points := _points(each, steady, best))
+            ),
         )
 
-    def _gaze_status(self, utterance: Utterance, gaze: Sequence[GazeSample]) -> GazeStatus:
+    def _best_frame(
+        self, frames: Sequence[Frame], clusters: Sequence[Cluster], steady: SteadyGaze
+    ) -> Frame:
+        """A frame taken while the wearer looked at the first referent, that shows most of them."""
+        if not clusters:
+            return frames[len(frames) // 2]
+        looks = clusters[0].looks
+        during = [f for f in frames if any(e.start_ns <= f.stamp_ns <= e.end_ns for e in looks)]
+
+        def merit(frame: Frame) -> tuple[int, bool, float]:
+            shown = sum(bool(_points(each, steady, frame)) for each in clusters[1:])
+            if self.window.keyframe_choice == "sharpest":
+                return shown, frame in during, sharpness(frame)
+            return shown, frame in during, -abs(frame.stamp_ns - looks[0].middle_ns)
+
+        nearest = [_frame_at(frames, looks[0].middle_ns)]
+        return max(frames if len(clusters) > 1 else during or nearest, key=merit)
+
+    def _heatmap(self, keyframe: Keyframe, end_ns: int) -> Heatmap:
+        until_ns = end_ns - to_ns(self.window.trim_s)
+        kept = [s for s in keyframe.gaze if s.stamp_ns <= until_ns and s.in_frame]
+        return gaze_heatmap(kept or keyframe.gaze, keyframe.camera, self.region)
+
+    def _gaze_status(
+        self, utterance: Utterance, gaze: Sequence[GazeSample], clusters: Sequence[Cluster]
+    ) -> GazeStatus:
         last = next((sample for sample in reversed(gaze) if sample.in_frame), None)
         if last is None:
             return GazeStatus.MISSING
-        stale = utterance.end_ns - last.stamp_ns > to_ns(self.window.stale_s)
-        return GazeStatus.STALE if stale else GazeStatus.OK
+        if utterance.end_ns - last.stamp_ns > to_ns(self.window.stale_s):
+            return GazeStatus.STALE
+        scattered = any(each.share < self.referent.scattered_share for each in clusters)
+        if scattered and not is_about_the_scene(utterance.text):
+            return GazeStatus.SCATTERED
+        return GazeStatus.OK
 
 
-def _best_moment(
-    low_ns: int,
-    high_ns: int,
-    gaze: Sequence[GazeSample],
-    fixations: Sequence[Fixation],
-    heatmap: Heatmap,
-) -> tuple[float, int]:
-    """A score and a time: the middle of the span's longest, hottest fixation, where blur is least.
+def _points(cluster: Cluster, steady: SteadyGaze, frame: Frame) -> tuple[tuple[float, float], ...]:
+    return tuple((each.x, each.y) for each in steady.fixations_on(cluster.looks, frame.stamp_ns))
 
-    Without a fixation it is the hottest sample, and without gaze the middle of the span.
-    """
-    moments = [(0.0, (low_ns + high_ns) // 2)]
-    moments += [(heat_at(heatmap, s.x, s.y), s.stamp_ns) for s in gaze if s.in_frame]
-    for fixation in fixations:
-        start_ns, end_ns = max(fixation.start_ns, low_ns), min(fixation.end_ns, high_ns)
-        if start_ns < end_ns:
-            heat = heat_at(heatmap, fixation.x, fixation.y)
-            moments.append((heat * (end_ns - start_ns), (start_ns + end_ns) // 2))
-    return max(moments)
+
+def _frame_at(frames: Sequence[Frame], stamp_ns: int) -> Frame:
+    return min(frames, key=lambda each: abs(each.stamp_ns - stamp_ns))
+
+
+def _stillest(low_ns: int, high_ns: int, fixations: Sequence[Look]) -> int:
+    """The middle of a span's longest fixation, or without one the middle of the span."""
+    parts = [(max(each.start_ns, low_ns), min(each.end_ns, high_ns)) for each in fixations]
+    longest = max(parts, key=lambda part: part[1] - part[0], default=(0, 0))
+    return sum(longest if longest[0] < longest[1] else (low_ns, high_ns)) // 2

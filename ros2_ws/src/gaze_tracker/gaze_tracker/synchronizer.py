@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, GazeSample, Query, Utterance
+from gaze_tracker.follow_ups import follow_up
 from gaze_tracker.queries import QueryBuilder
 
 R = TypeVar("R", Frame, GazeSample)
@@ -80,6 +81,7 @@ class Synchronizer:
         }
         self._waiting: list[_Waiting] = []
         self._asked = 0
+        self._last: Query | None = None
         self.camera: Camera | None = None
 
     def add_frame(self, frame: Frame) -> list[Query]:
@@ -138,12 +140,18 @@ class Synchronizer:
 
     def _close(self) -> Query:
         utterance = self._waiting.pop(0).utterance
+        self._asked += 1
+        query_id = f"q{self._asked}"
+        again = follow_up(query_id, utterance, self._last, self._settings.follow_up_s)
+        self._last = again or self._afresh(query_id, utterance)
+        return self._last
+
+    def _afresh(self, query_id: str, utterance: Utterance) -> Query:
         start_ns, end_ns = self._builder.span_ns(utterance)
         older = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
         frames = self._frames.between(start_ns, end_ns) or older[-1:]
         gaze = self._gaze.between(start_ns, end_ns)
-        self._asked += 1
-        query = self._builder.build(f"q{self._asked}", utterance, frames, gaze, self.camera)
+        query = self._builder.build(query_id, utterance, frames, gaze, self.camera)
         nearly_ns = end_ns - FRAME_SLOT_NS
         late = tuple(name for name, each in self._streams.items() if not each.has_passed(nearly_ns))
         return replace(query, late_streams=late, headset=self._headset)

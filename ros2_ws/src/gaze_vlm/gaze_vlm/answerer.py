@@ -9,7 +9,7 @@ from gaze_core import images
 from gaze_core.errors import InputError, one_line
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
-from gaze_vlm.methods import model_input
+from gaze_vlm.methods import ModelInput, model_input
 from gaze_vlm.models.interface import Model
 from gaze_vlm.settings import MethodSettings
 
@@ -26,10 +26,17 @@ def answer(
     settings: MethodSettings,
     on_text: Callable[[str], None] = lambda _: None,
     cancelled: Callable[[], bool] = lambda: False,
+    *,
+    given: ModelInput | None = None,
 ) -> Answer:
-    """The query's one outcome. `on_text` gets the answer so far, each time it grows."""
+    """The query's one outcome. `on_text` gets the answer so far, each time it grows.
+
+    `given` is the model's input, for a caller that has made it already.
+    """
     try:
-        outcome = unanswerable(query) or _generate(query, model, settings, on_text, cancelled)
+        outcome = unanswerable(query) or _generate(
+            query, given, model, settings, on_text, cancelled
+        )
     except InputError as error:
         outcome = failure_of(query, Failure.BAD_QUERY, str(error))
     except (RuntimeError, MemoryError, ValueError) as error:
@@ -46,6 +53,7 @@ def first_sentences(text: str, count: int) -> str | None:
 
 def _generate(
     query: Query,
+    given: ModelInput | None,
     model: Model,
     settings: MethodSettings,
     on_text: Callable[[str], None],
@@ -58,7 +66,8 @@ def _generate(
     def elapsed_ms() -> float:
         return (time.perf_counter() - started) * 1000
 
-    given = model_input(query, settings, model.preset)
+    given = given or model_input(query, settings, model.preset)
+    reply_start = given.reply_start
     timings_ms = {"prepare": elapsed_ms()}
     text, tokens, status = "", 0, Status.ANSWERED
 
@@ -66,7 +75,7 @@ def _generate(
         nonlocal text, tokens, status
         timings_ms.setdefault("first_token", elapsed_ms())
         tokens += 1
-        reply = (given.reply_start + generated).lstrip()
+        reply = (reply_start + generated).lstrip()
         complete = first_sentences(reply, settings.max_sentences)
         if (longer := (complete or reply).rstrip()) != text:
             text = longer

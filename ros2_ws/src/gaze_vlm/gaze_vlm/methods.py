@@ -1,17 +1,21 @@
-"""A query in; views and a prompt out. `roi` and `two_scale` are GazeVLM's sections 4.1 and 4.2."""
+"""A query in; views and a prompt out.
+
+`roi` and `two_scale` are GazeVLM's sections 4.1 and 4.2. `referent` is our own.
+"""
 
 import hashlib
 import math
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gaze_core import images
 from gaze_core.heatmap import grown
+from gaze_core.language import asks_for_a_name, is_about_the_scene
 from gaze_core.records import Box, Pixels, Query
+from gaze_vlm.fitting import Subject, fitted, with_blurred_surround
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 
-_NAMING = re.compile(r"\bwhat(['’]s| is| was) (this|that|it)( thing| here| there)*\W*$", re.I)
 _MAX_ASPECT = 20
 
 
@@ -33,28 +37,63 @@ class ModelInput:
         return digest.hexdigest()
 
 
-def model_input(query: Query, settings: MethodSettings, preset: Preset) -> ModelInput:
-    """The input that the chosen method makes. Without a region, every method is `full`."""
+def subjects_of(query: Query, settings: MethodSettings) -> tuple[Subject, ...]:
+    """What the chosen method would show. Nothing means the whole frame."""
+    if settings.method == "full":
+        return ()
+    if settings.method != "referent":
+        return tuple(map(Subject, query.regions))
+    about = query.parent_question if query.parent_id else query.utterance.text
+    if settings.scene_questions == "whole_frame" and is_about_the_scene(about):
+        return ()
+    found = tuple(fitted(each, query.keyframe, settings) for each in query.referents)
+    return found or tuple(map(Subject, query.regions))
+
+
+def model_input(
+    query: Query,
+    settings: MethodSettings,
+    preset: Preset,
+    subjects: Sequence[Subject] | None = None,
+) -> ModelInput:
+    """The input that the chosen method makes. Without a subject, every method is `full`."""
+    subjects = subjects_of(query, settings) if subjects is None else subjects
     scene = images.decode(query.keyframe.frame.data)
     height, width = scene.shape[:2]
     if settings.frame_px:
         scene = images.resize(scene, settings.frame_px, settings.frame_px)
-    question = query.utterance.text.strip()
-    template, reply_start = preset.prompt, ""
-    if _NAMING.search(question):
-        template, reply_start = preset.naming_prompt or template, preset.naming_reply_start
-    prompt = template.replace("{question}", question)
+    prompt, reply_start = _wording(query, preset)
+    if not subjects:
+        return ModelInput("full", (_sized(scene, preset),), (), prompt, reply_start)
 
-    if settings.method == "full" or not query.regions:
-        return ModelInput("full", (_fitted(scene, preset),), (), prompt, reply_start)
-
-    regions = tuple(_shaped(box, width, height, preset) for box in query.regions)
-    views = tuple(_fitted(_crop(scene, box, width, height), preset) for box in regions)
+    regions = tuple(_shaped(each.region, width, height, preset) for each in subjects)
+    views = []
+    for subject, box in zip(subjects, regions, strict=True):
+        view = _sized(_crop(scene, box, width, height), preset)
+        if subject.outline is not None and settings.surround_blur:
+            outline = _crop(subject.outline, box, width, height)
+            view = with_blurred_surround(view, outline, settings.surround_blur)
+        views.append(view)
     if settings.method == "two_scale":
         side = _whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
-        views = (images.resize(scene, side, side), *views)
+        views.insert(0, images.resize(scene, side, side))
         prompt = preset.two_scale_preface + prompt
-    return ModelInput(settings.method, views, regions, prompt, reply_start)
+    elif settings.method == "referent" and len(views) == len(query.referents) > 1:
+        named = (f'Image {n} shows "{r.word}". ' for n, r in enumerate(query.referents, 1))
+        prompt = "".join(named) + prompt
+    return ModelInput(settings.method, tuple(views), regions, prompt, reply_start)
+
+
+def _wording(query: Query, preset: Preset) -> tuple[str, str]:
+    """The prompt, and the start of the reply."""
+    question = query.utterance.text.strip()
+    if asks_for_a_name(question) and len(query.referents) < 2:
+        template = preset.naming_prompt or preset.prompt
+        return template.replace("{question}", question), preset.naming_reply_start
+    prompt = preset.prompt.replace("{question}", question)
+    if query.parent_answer:
+        prompt = f"I asked: {query.parent_question} You said: {query.parent_answer}\n{prompt}"
+    return prompt, ""
 
 
 def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
@@ -84,7 +123,7 @@ def _crop(scene: Pixels, box: Box, width_px: int, height_px: int) -> Pixels:
     ]
 
 
-def _fitted(pixels: Pixels, preset: Preset) -> Pixels:
+def _sized(pixels: Pixels, preset: Preset) -> Pixels:
     return images.resize(pixels, *view_size(pixels.shape[1], pixels.shape[0], preset))
 
 

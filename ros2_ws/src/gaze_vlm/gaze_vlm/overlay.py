@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gaze_core import images
-from gaze_core.records import Answer, Fixation, Frame, GazeSample, Pixels, Query, Status
+from gaze_core.records import Answer, Box, Fixation, Frame, GazeSample, Pixels, Query, Status
 
 WIDTH_PX = 960
 _MARGIN_PX = 16
@@ -29,6 +29,11 @@ def live_picture(
     return np.asarray(picture)
 
 
+def shown_regions(query: Query, answer: Answer) -> tuple[Box, ...]:
+    """What the model saw; until that is known, where the gaze is dense."""
+    return answer.regions if answer.views else query.regions
+
+
 def question_picture(query: Query, answer: Answer) -> Pixels:
     """A question's keyframe with its heatmap, gaze, regions and answer."""
     frame = query.keyframe.frame
@@ -36,7 +41,7 @@ def question_picture(query: Query, answer: Answer) -> Pixels:
     picture = Image.fromarray(_tinted(scene, query) if query.heatmap.any() else scene)
     _draw_gaze(picture, query.keyframe.gaze, query.fixations)
     scale = picture.width / frame.width_px
-    for box in answer.regions if answer.views else query.regions:
+    for box in shown_regions(query, answer):
         corners = [edge * scale for edge in box]
         ImageDraw.Draw(picture).rectangle(corners, outline=_REGION_COLOUR, width=3)
     _draw_caption(picture, answer)

@@ -11,8 +11,39 @@ class MethodSettings(Settings):
 
     method: str = setting(
         "roi",
-        "What the model sees: the whole frame, the gaze region, or a thumbnail and the region.",
-        choices=("full", "roi", "two_scale"),
+        "What the model sees: the thing meant, the whole frame, GazeVLM's region, "
+        "or a thumbnail and that region.",
+        choices=("referent", "full", "roi", "two_scale"),
+    )
+    fit: str = setting(
+        "outline",
+        "referent: fit the view to the thing's outline, or only to the spread of the gaze.",
+        choices=("outline", "gaze"),
+    )
+    context: float = setting(
+        0.2, "referent: room around the thing, as a share of its length.", within=(0, 10)
+    )
+    min_view_deg: float = setting(
+        8.0, "referent: least side of an outline's view.", within=(0, 170)
+    )
+    unfitted_view_deg: float = setting(
+        16.0, "referent: least side of a view without an outline.", within=(0, 170)
+    )
+    surround_blur: float = setting(
+        0.03, "referent: blur outside the outline, as a share of the view's side.", within=(0, 0.25)
+    )
+    scene_questions: str = setting(
+        "whole_frame",
+        'referent: what a question such as "where am I?" is shown.',
+        choices=("whole_frame", "gaze"),
+    )
+    segmenter: str = setting(
+        "facebook/sam2.1-hiera-tiny", "referent: the SAM 2 that finds outlines."
+    )
+    segmenter_px: int = setting(
+        256,
+        "referent: the side of its input, rounded down to a multiple of 128.",
+        within=(256, 1024),
     )
     frame_px: int = setting(
         0, "If above 0, shrink the frame to this square before cropping.", within=(0, 8192)

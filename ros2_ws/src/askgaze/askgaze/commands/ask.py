@@ -13,6 +13,7 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_table
 from gaze_tracker.recordings.media import sound_chunks
 from gaze_vlm.answerer import answer
+from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.models.interface import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
@@ -35,6 +36,7 @@ def run(values: Values, arguments: Namespace) -> int:
     if refusal := unanswerable(query):
         raise InputError(refusal.detail)
     model = load_model(ModelSettings.pick(values), warm=False)
+    prepare_fitting(method)
     results = Results(OutputSettings.pick(values).out, as_json=arguments.json)
     outcome = answer(query, model, method)
     results.add(outcome)

@@ -6,9 +6,11 @@ from askgaze.graph import replay_graph
 from askgaze.results import Results, conclude
 from gaze_core.errors import InputError
 from gaze_lab.offline import recording_queries
+from gaze_tracker.follow_ups import with_parents_answer
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
 from gaze_vlm.answerer import answer
+from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.models.interface import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
@@ -31,8 +33,10 @@ def _offline(values: Values) -> int:
         questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
     model, method = load_model(ModelSettings.pick(values)), MethodSettings.pick(values)
     results = Results(str(values["out"]))
+    prepare_fitting(method)
+    outcome = None
     for query in recording_queries(recording, questions, QueryBuilder.pick(values)):
-        outcome = answer(query, model, method)
+        outcome = answer(with_parents_answer(query, outcome), model, method)
         results.add(outcome)
         results.add_pictures(query, outcome)
     return 0

@@ -87,6 +87,9 @@ def query(record: records.Query) -> msg.Query:
         id=record.id,
         headset=record.headset,
         parent_id=record.parent_id,
+        parent_question=record.parent_question,
+        parent_answer=record.parent_answer,
+        referents=[_referent(each) for each in record.referents],
         utterance=utterance(record.utterance),
         keyframes=[_keyframe(each) for each in record.keyframes],
         primary=record.primary,
@@ -133,6 +136,11 @@ def _keyframe(record: records.Keyframe) -> msg.Keyframe:
         gaze=[gaze_sample(each) for each in record.gaze],
         heatmap=_heatmap(record.frame.stamp_ns, record.heatmap),
     )
+
+
+def _referent(record: records.Referent) -> msg.Referent:
+    x, y = ([float(point[axis]) for point in record.points] for axis in (0, 1))
+    return msg.Referent(word=record.word, x=x, y=y, share=float(record.share))
 
 
 def _regions(boxes: tuple[records.Box, ...]) -> list[msg.Region]:

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.records import Fixation, GazeSample
@@ -45,11 +48,18 @@ class FixationDetector:
         self._settled_ns: int | None = None
         self._run: _Run | None = None
 
-    def add(self, samples: Iterable[GazeSample]) -> list[Fixation]:
-        """Samples that arrive behind a later one are passed over."""
+    def add(
+        self, samples: Iterable[GazeSample], directions: NDArray[np.float64] | None = None
+    ) -> list[Fixation]:
+        """Samples that arrive behind a later one are passed over.
+
+        `directions`, one for each sample in the frame, are judged in place of the camera's rays.
+        """
         samples = list(samples)
-        places = [(sample.x, sample.y) for sample in samples if sample.in_frame]
-        rays = iter(self._camera.rays(places).tolist() if places else [])
+        if directions is None:
+            places = [(sample.x, sample.y) for sample in samples if sample.in_frame]
+            directions = self._camera.rays(places) if places else np.zeros((0, 3))
+        rays = iter(directions.tolist())
         gap_ns = to_ns(self._settings.max_gap_s)
         found = []
         for sample in samples:
@@ -98,11 +108,14 @@ class FixationDetector:
 
 
 def detect_fixations(
-    samples: Iterable[GazeSample], camera: Camera, settings: FixationSettings
+    samples: Iterable[GazeSample],
+    camera: Camera,
+    settings: FixationSettings,
+    directions: NDArray[np.float64] | None = None,
 ) -> list[Fixation]:
     """The fixations in a finished stretch of gaze."""
     detector = FixationDetector(camera, settings)
-    return [each for each in detector.add(samples) + detector.flush() if each.ended]
+    return [each for each in detector.add(samples, directions) + detector.flush() if each.ended]
 
 
 @dataclass(slots=True)

@@ -1,16 +1,21 @@
-"""A file of timed questions: CSV or JSON Lines, with start_s, end_s and text."""
+"""A file of timed questions: CSV or JSON Lines, with start_s, end_s and text.
+
+An optional word_starts_s holds the time at which each word begins, separated by spaces.
+"""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from gaze_core.clock import to_ns
 from gaze_core.errors import InputError
-from gaze_core.records import Utterance
+from gaze_core.records import Utterance, Word
 from gaze_core.text_files import read_text
 from gaze_tracker.recordings.tables import Row, read_table
 
 _COLUMNS = {"start_s", "end_s", "text"}
+_WORD_STARTS = "word_starts_s"
 _LATEST_S = 7 * 24 * 3600
 
 
@@ -37,7 +42,22 @@ def _question(row: Row, zero_ns: int) -> Utterance:
         )
     if not (text := " ".join(row.cells.get("text", "").replace("\0", " ").split())):
         raise InputError(f"{row.where}: the question has no text.")
-    return Utterance(zero_ns + to_ns(start_s), zero_ns + to_ns(end_s), text)
+    start_ns, end_ns = zero_ns + to_ns(start_s), zero_ns + to_ns(end_s)
+    return Utterance(start_ns, end_ns, text, _words(row, text.split(), zero_ns, end_ns))
+
+
+def _words(row: Row, texts: list[str], zero_ns: int, end_ns: int) -> tuple[Word, ...]:
+    cells = re.split(r",? +", row.cells.get(_WORD_STARTS, "").strip("[] "))
+    if not any(cells):
+        return ()
+    starts_s = [Row(row.where, {_WORD_STARTS: each}, True).number(_WORD_STARTS) for each in cells]
+    in_order = starts_s == sorted(starts_s) and all(abs(s) <= _LATEST_S for s in starts_s)
+    if len(starts_s) != len(texts) or not in_order:
+        raise InputError(
+            f"{row.where}: {_WORD_STARTS} must hold {len(texts)} times in order, one for each word."
+        )
+    starts_ns = [zero_ns + to_ns(each) for each in starts_s]
+    return tuple(map(Word, texts, starts_ns, [*starts_ns[1:], end_ns]))
 
 
 def _json_rows(path: Path, text: str) -> Iterator[Row]:

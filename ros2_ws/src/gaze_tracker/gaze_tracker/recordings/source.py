@@ -23,7 +23,11 @@ class SourceSettings(Settings):
     )
     gaze: str = setting("", "The gaze table of a video or photograph.")
     audio: str = setting("", "Its sound, if that is not in the video.")
-    questions: str = setting("", "A file of timed questions, used in place of any speech.")
+    questions: str = setting(
+        "",
+        "A file of timed questions, used in place of any speech. "
+        "A folder's own questions.csv or questions.jsonl is found without it.",
+    )
     utterances: str = setting(
         "auto",
         "Use a bag's recorded utterances, or transcribe the sound. auto prefers the recorded ones.",
@@ -74,6 +78,9 @@ def written_questions(recording: Recording, source: SourceSettings) -> list[Utte
     recorded = [] if source.utterances == "transcribe" else list(recording.utterances())
     if recorded:
         return recorded
+    beside = _questions_beside(Path(source.recording)) if source.utterances == "auto" else None
+    if beside:
+        return read_questions(beside, recording.start_ns)
     if source.utterances == "recorded":
         raise InputError(f"{source.recording}: it has no recorded utterances.")
     if next(recording.audio(), None) is None:
@@ -81,6 +88,12 @@ def written_questions(recording: Recording, source: SourceSettings) -> list[Utte
             f"{source.recording}: it has no sound to find questions in. Give --questions FILE."
         )
     return None
+
+
+def _questions_beside(folder: Path) -> Path | None:
+    names = ("questions.csv", "questions.jsonl")
+    found = sorted(folder.iterdir()) if folder.is_dir() else []
+    return next((path for path in found if path.name.lower() in names), None)
 
 
 def _only(folder: Path, suffixes: tuple[str, ...], source: SourceSettings) -> Path | None:

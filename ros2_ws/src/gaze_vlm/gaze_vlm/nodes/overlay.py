@@ -92,11 +92,10 @@ class OverlayNode(GraphNode):
     def _marker_list(self, frame: Frame) -> list[Any]:
         query = self._held_query(self._answer) if self._answer else None
         camera = self._lens.camera(frame.width_px, frame.height_px, self._camera)
+        regions = overlay.shown_regions(query, self._answer) if query and self._answer else ()
         found = [
             markers.field_of_view(camera),
-            markers.regions(
-                query.keyframe.camera if query else camera, query.regions if query else ()
-            ),
+            markers.regions(query.keyframe.camera if query else camera, regions),
             markers.answer_text(self._answer.text if self._answer else ""),
         ]
         if sample := next((each for each in reversed(self._gaze) if each.in_frame), None):

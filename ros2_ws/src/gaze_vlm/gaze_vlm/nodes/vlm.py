@@ -19,6 +19,7 @@ from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import Phase
 from gaze_vlm.answerer import answer
+from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.models.interface import Model, load_model
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
 
@@ -82,6 +83,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
     def _load(self) -> None:
         if self._model is None:
+            prepare_fitting(self._method)
             self._model = load_model(self._model_settings)
 
     def _on_goal(self, request: Any) -> Any:
