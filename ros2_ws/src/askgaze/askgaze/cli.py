@@ -4,13 +4,20 @@ import argparse
 import re
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from importlib import import_module
 from typing import Any, NoReturn
 
 from askgaze import configuration
-from askgaze.configuration import ANSWERING, Groups, OutputSettings, configured
+from askgaze.configuration import (
+    ALL_GROUPS,
+    ANSWERING,
+    SIMULATING,
+    Groups,
+    OutputSettings,
+    configured,
+)
 from gaze_core.errors import InputError, suggestion
 from gaze_core.heatmap import RegionSettings
 from gaze_core.settings import definitions
@@ -48,7 +55,7 @@ def _run(argv: Sequence[str] | None) -> int:
         hint = suggestion(unknown[0].partition("=")[0], map(_flag, settings))
         raise InputError(f"'{unknown[0]}' is not an option of {arguments.command}.{hint}")
     flags = {name: value for name in settings if (value := getattr(arguments, name)) is not None}
-    values = configured(arguments.config, flags)
+    values = configured(arguments.config, flags, (*ALL_GROUPS, *arguments.groups))
     status: int = import_module(f"askgaze.commands.{arguments.command}").run(values, arguments)
     return status
 
@@ -59,10 +66,12 @@ def parser() -> argparse.ArgumentParser:
 
     def command(name: str, purpose: str, groups: Groups) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        added.add_argument(
-            "--config", action="append", default=[], metavar="FILE",
-            help="a YAML file of settings, or 'paper'; flags override it",
-        )  # fmt: skip
+        added.set_defaults(config=[])
+        if groups:
+            added.add_argument(
+                "--config", action="append", default=[], metavar="FILE",
+                help="a YAML file of settings, or 'paper'; flags override it",
+            )  # fmt: skip
         _add_settings(added, groups)
         return added
 
@@ -93,7 +102,38 @@ def parser() -> argparse.ArgumentParser:
     )
     bench.add_argument("--rounds", type=int, default=3, help="default: 3")
     bench.add_argument("--json", action="store_true", help="print the figures as JSON")
+    _add_laboratory(command)
     return root
+
+
+def _add_laboratory(command: Callable[[str, str, Groups], argparse.ArgumentParser]) -> None:
+    simulate = command("simulate", "Make recordings of a simulated wearer.", SIMULATING)
+    simulate.add_argument("coco", metavar="COCO", help="a folder with instances.json and images/")
+    simulate.add_argument("--out", dest="folder", required=True, metavar="DIR")
+
+    evaluate = command("evaluate", "Run an experiment, or what is left of it.", ())
+    evaluate.add_argument("experiment", metavar="FILE", help="the experiment's YAML file")
+    evaluate.add_argument("--out", dest="folder", required=True, metavar="DIR")
+    evaluate.add_argument(
+        "--data", default="", metavar="DIR", help="in place of the dataset's path"
+    )
+    where = evaluate.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, default=0, metavar="N", help="local Dask workers")
+    where.add_argument("--scheduler", default="", metavar="ADDRESS", help="a Dask cluster's")
+
+    report = command("report", "Write an experiment's results as a page and as CSV.", ())
+    report.add_argument("folder", metavar="DIR", help="the --out of askgaze evaluate")
+    report.add_argument("--out", dest="into", metavar="DIR", help="default: the same folder")
+
+    rate = command("rate", "Write a blinded sheet of answers for people to rate, or read one.", ())
+    rate.add_argument("folder", metavar="DIR", help="the --out of askgaze evaluate")
+    sheet = rate.add_mutually_exclusive_group(required=True)
+    sheet.add_argument("--write", metavar="CSV")
+    sheet.add_argument("--read", metavar="CSV")
+    rate.add_argument(
+        "--sample", type=int, default=100, metavar="N", help="questions; default: 100"
+    )
+    rate.add_argument("--rater", default="", metavar="NAME", help="default: the sheet's name")
 
 
 def _add_settings(command: argparse.ArgumentParser, groups: Groups) -> None:

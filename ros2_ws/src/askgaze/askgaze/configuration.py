@@ -6,6 +6,8 @@ from pathlib import Path
 
 from gaze_core.errors import InputError, suggestion
 from gaze_core.settings import Settings, Value, check_all, read_settings, setting
+from gaze_lab.datasets.settings import DrawSettings
+from gaze_lab.simulation.settings import WearerSettings
 from gaze_tracker.inquiries import QueueSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.bag import TopicSettings
@@ -50,14 +52,17 @@ IN_GRAPH: Groups = (OutputSettings, RecordSettings, GraphSettings, QueueSettings
 DEMO: Groups = (*IN_GRAPH, PlaybackSettings, *ANSWERING)
 LIVE: Groups = (TopicSettings, *IN_GRAPH, *ANSWERING)
 ALL_GROUPS: Groups = (*SOURCE_GROUPS, *DEMO)
+SIMULATING: Groups = (DrawSettings, WearerSettings)
 
 
-def configured(configs: Iterable[str], flags: Mapping[str, object]) -> Values:
+def configured(
+    configs: Iterable[str], flags: Mapping[str, object], groups: Groups = ALL_GROUPS
+) -> Values:
     """The settings that the user chose: each config in turn, and then the flags."""
     values: Values = {}
     for name in configs:
-        values |= read_settings(_config_path(name), ALL_GROUPS)
-    return values | check_all(flags, ALL_GROUPS)
+        values |= read_settings(_config_path(name), groups)
+    return values | check_all(flags, groups)
 
 
 def _config_path(name: str) -> Path:

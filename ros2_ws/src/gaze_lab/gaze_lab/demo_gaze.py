@@ -1,10 +1,12 @@
-"""A simulated wearer: where the eyes and the head point, in the pixels of a flat scene."""
+"""The built-in scene's wearer, whose looks are scripted so that each answer is known."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gaze_lab.simulation.path import path_through
 
 _FIXATION_S = (0.25, 0.6)
 _SACCADE_S = 0.04
@@ -28,15 +30,15 @@ def gaze_path(
 ) -> NDArray[np.float64]:
     """Gaze at each time, with a blink (NaN) as the eyes leave each place."""
     chance = np.random.default_rng(seed)
-    knots, now_s = [], 0.0
+    rests, now_s = [], 0.0
     for look in looks:
         while now_s < look.until_s:
             place = chance.normal((look.x_px, look.y_px), look.spread_px)
             end_s = min(now_s + chance.uniform(*_FIXATION_S), look.until_s)
-            knots += [(now_s, *place), (end_s, *place)]
+            rests.append((now_s, end_s, *place))
             now_s = end_s + _SACCADE_S
-    when, xs, ys = np.transpose(knots)
-    path = np.column_stack([np.interp(times_s, when, xs), np.interp(times_s, when, ys)])
+    table = np.array(rests)
+    path = path_through(table[:, 0], table[:, 1], table[:, 2:], times_s)
     path += chance.normal(0, _JITTER_PX, path.shape)
     for look in looks[:-1]:
         path[(times_s >= look.until_s - _BLINK_S) & (times_s < look.until_s)] = np.nan

@@ -6,13 +6,13 @@ The photographs ship with scikit-image and are in the public domain or CC0.
 import wave
 from pathlib import Path
 
-import av
 import numpy as np
 from PIL import Image, ImageOps
 
 from gaze_core.cache import cached
 from gaze_core.records import Pixels
-from gaze_lab.wearer import Look, gaze_path, head_offsets
+from gaze_lab.demo_gaze import Look, gaze_path, head_offsets
+from gaze_lab.writing import write_gaze, write_video
 from speech.voice import Voice
 
 WIDTH_PX, HEIGHT_PX = 1600, 1200
@@ -57,13 +57,8 @@ def wall() -> Pixels:
 
 def _write_video(path: Path) -> None:
     scene = wall()
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", _VIDEO_HZ, {"preset": "ultrafast", "crf": "20"})
-        stream.width, stream.height = WIDTH_PX, HEIGHT_PX
-        for x, y in head_offsets(np.arange(0, _DURATION_S, 1 / _VIDEO_HZ), _SWAY_PX).astype(int):
-            pixels = np.ascontiguousarray(scene[y : y + HEIGHT_PX, x : x + WIDTH_PX])
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
-        container.mux(stream.encode())
+    offsets = head_offsets(np.arange(0, _DURATION_S, 1 / _VIDEO_HZ), _SWAY_PX).astype(int)
+    write_video(path, (scene[y : y + HEIGHT_PX, x : x + WIDTH_PX] for x, y in offsets), _VIDEO_HZ)
 
 
 def _write_gaze(path: Path) -> None:
@@ -73,8 +68,7 @@ def _write_gaze(path: Path) -> None:
         looks.append(Look((turn + 1) * _TURN_S - 1, *PLACES_PX[name], 40))
     times_s = np.arange(0, _DURATION_S, 1 / _GAZE_HZ)
     places = gaze_path(looks, times_s, seed=0) - head_offsets(times_s, _SWAY_PX)
-    table = np.column_stack([times_s, places])
-    np.savetxt(path, table, "%.3f", ",", header="time_s,x_px,y_px", comments="")
+    write_gaze(path, times_s, places)
 
 
 def _write_sound(path: Path) -> None:

@@ -15,8 +15,8 @@ from gaze_core.errors import InputError
 from gaze_core.images import frame_of_pixels
 from gaze_core.records import GazeSample
 from gaze_lab import demo_scene
+from gaze_lab.demo_gaze import Look, gaze_path
 from gaze_lab.offline import photograph_query
-from gaze_lab.wearer import Look, gaze_path
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
 from gaze_vlm.preset import find_model

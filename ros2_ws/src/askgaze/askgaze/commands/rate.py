@@ -1,0 +1,20 @@
+from argparse import Namespace
+from pathlib import Path
+
+from askgaze.configuration import Values
+from gaze_core.errors import InputError
+from gaze_lab.evaluation.results import Results
+from gaze_lab.scoring.sheets import read_sheet, write_sheet
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    results = Results(Path(arguments.folder))
+    if arguments.read:
+        rater = arguments.rater or Path(arguments.read).stem
+        print(f"Read {read_sheet(results, Path(arguments.read), rater)} ratings by {rater}.")
+        return 0
+    if arguments.sample < 1:
+        raise InputError(f"--sample is {arguments.sample}, but must be at least 1.")
+    count = write_sheet(results, Path(arguments.write), arguments.sample)
+    print(f"Wrote {count} answers to {arguments.write}. Mark each from 1 (worst) to 10.")
+    return 0

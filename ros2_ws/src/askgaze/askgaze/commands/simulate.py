@@ -1,0 +1,32 @@
+import shutil
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from askgaze.configuration import Values
+from gaze_core.errors import InputError
+from gaze_lab.datasets.dataset import DrawSettings
+from gaze_lab.datasets.recordings import write_take
+from gaze_lab.datasets.simulated import Simulated
+from gaze_lab.simulation.settings import WearerSettings
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    dataset, out = (
+        Simulated(Path(arguments.coco), DrawSettings.pick(values)),
+        Path(arguments.folder),
+    )
+    if taken := [name for name in dataset.names() if (out / name).exists()]:
+        raise InputError(f"{out / taken[0]} exists, and is never overwritten. Choose a new --out.")
+    partial = out / ".partial"
+    try:
+        for name in tqdm(dataset.names(), "Recordings", mininterval=1):
+            shutil.rmtree(partial, ignore_errors=True)
+            write_take(dataset.take(name, WearerSettings.pick(values)), partial)
+            print(partial.rename(out / name))
+    except OSError as error:
+        raise InputError(f"{out}: cannot write recordings there: {error.strerror}.") from None
+    print(f"Replay one with: askgaze replay {out / name} --out results", file=sys.stderr)
+    return 0

@@ -1,0 +1,1 @@
+"""Collections of recordings with questions, each read as takes."""

@@ -1,0 +1,44 @@
+"""Other people's JSON, which may run to gigabytes. What is wrong in it becomes one clear line."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gaze_core.errors import InputError, one_line
+from gaze_core.text_files import require_file
+
+
+@contextmanager
+def faults_of(where: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{where}: it lacks {error}.") from None
+    except (ValueError, TypeError, IndexError, AttributeError, OSError) as error:
+        raise InputError(f"{where}: not in the dataset's format: {one_line(error)}") from None
+
+
+def read_json(path: Path) -> Any:
+    require_file(path)
+    with faults_of(path):
+        return json.loads(path.read_bytes())
+
+
+def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each line's object, with the offset at which `json_line` finds it again."""
+    offset = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                with faults_of(f"{path}, line {number}"):
+                    entry = json.loads(line)
+                yield offset, entry
+            offset += len(line)
+
+
+def json_line(path: Path, offset: int) -> Any:
+    with path.open("rb") as file:
+        file.seek(offset)
+        return json.loads(file.readline())

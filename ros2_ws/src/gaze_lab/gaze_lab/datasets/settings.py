@@ -1,0 +1,40 @@
+"""Which dataset, and which part of it."""
+
+from dataclasses import dataclass
+
+from gaze_core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class DrawSettings(Settings):
+    """Simulated questions"""
+
+    split: str = setting(
+        "test", "Which of COCO's photographs to ask about.", choices=("train", "test")
+    )
+    asks: str = setting(
+        "name",
+        "To name a thing, compare two, find one anywhere in the scene, or read a small label.",
+        choices=("name", "compare", "scene", "read"),
+    )
+    count: int = setting(
+        0,
+        "How many recordings; 0 for all. COCO's objects repeat, with new gaze.",
+        within=(0, 10**6),
+    )
+
+
+@dataclass(frozen=True)
+class DatasetSettings(DrawSettings):
+    """Dataset"""
+
+    kind: str = setting(
+        "coco",
+        "Its format. coco is photographs, which the simulated wearer asks about.",
+        choices=("coco", "recordings", "voila", "narratives", "video_narratives"),
+    )
+    path: str = setting("", "Its folder.")
+    wording: str = setting(
+        "indirect", "voila: which of each question's two wordings.", choices=("indirect", "direct")
+    )
+    boxes: str = setting("", "video_narratives: a table of the nouns to ask about, with boxes.")

@@ -1,0 +1,104 @@
+"""What the methods are measured against: simpler uses of gaze, and the true object's crop."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from gaze_core import images
+from gaze_core.errors import InputError
+from gaze_core.heatmap import grown
+from gaze_core.records import Box, Frame, Query
+from gaze_core.settings import Settings, setting
+from gaze_lab.truth import Outline, Take, Targets
+from gaze_vlm.fitting import Subject, outlined
+from gaze_vlm.methods import subjects_of
+from gaze_vlm.settings import MethodSettings
+
+_RED = (255, 0, 0)
+
+
+@dataclass(frozen=True)
+class BaselineSettings(Settings):
+    """Baselines"""
+
+    baseline: str = setting(
+        "none",
+        "In place of the method: a crop at the frame's centre or at the last gaze sample, "
+        "a red circle where gaze is densest, or the true object's crop.",
+        choices=("none", "centre", "last_gaze", "marker", "true_object"),
+    )
+    baseline_deg: float = setting(
+        20.0, "The side of such a crop, or the circle's width.", within=(0.5, 170)
+    )
+
+
+def posed(
+    query: Query, take: Take, targets: Targets, chosen: BaselineSettings, method: MethodSettings
+) -> tuple[Query, tuple[Subject, ...]]:
+    """The query as it is put to the model, and what of its primary keyframe is shown."""
+    keyframe = query.keyframe
+    side_px = max(1, round(keyframe.camera.span_px(chosen.baseline_deg)))
+    match chosen.baseline:
+        case "centre":
+            return query, (_square(query, 0.5, 0.5, side_px),)
+        case "last_gaze":
+            last = next((sample for sample in reversed(keyframe.gaze) if sample.in_frame), None)
+            if last is None:
+                return query, ()
+            frame = min(take.recording.frames(), key=lambda f: abs(f.stamp_ns - last.stamp_ns))
+            query = _showing(query, frame)
+            return query, (_square(query, last.x, last.y, side_px),)
+        case "marker":
+            return _marked(query, side_px), ()
+        case "true_object":
+            return _true_object(query, take, targets, method)
+    return query, subjects_of(query, method)
+
+
+def _square(query: Query, x: float, y: float, side_px: int) -> Subject:
+    size = query.keyframe.frame.width_px, query.keyframe.frame.height_px
+    column, row = round(x * size[0]), round(y * size[1])
+    return Subject(grown(Box(column, row, column, row), (side_px, side_px), size))
+
+
+def _marked(query: Query, width_px: int) -> Query:
+    if not query.heatmap.any():
+        return query
+    frame = query.keyframe.frame
+    row, column = np.add(np.unravel_index(query.heatmap.argmax(), query.heatmap.shape), 0.5)
+    rows, columns = query.heatmap.shape
+    centre = round(column / columns * frame.width_px), round(row / rows * frame.height_px)
+    pixels = images.decode(frame.data).copy()
+    cv2.circle(pixels, centre, width_px // 2, _RED, max(2, frame.width_px // 160), cv2.LINE_AA)
+    return _showing(query, images.frame_of_pixels(frame.stamp_ns, pixels))
+
+
+def _true_object(
+    query: Query, take: Take, targets: Targets, method: MethodSettings
+) -> tuple[Query, tuple[Subject, ...]]:
+    """From the frame in which the things lie nearest the middle, so that they are whole."""
+    if not targets.things:
+        raise InputError("The true object's crop needs outlines, and this question has none.")
+    size = np.array([query.keyframe.frame.width_px, query.keyframe.frame.height_px])
+    start_ns, end_ns = query.keyframes[0].span_start_ns, query.utterance.end_ns
+
+    def off_centre(stamp_ns: int) -> float:
+        corners = np.vstack([outline for thing in targets.at(stamp_ns) for outline in thing])
+        return float(np.abs(corners / size - 0.5).max())
+
+    frames = [f for f in take.recording.frames() if start_ns <= f.stamp_ns <= end_ns]
+    frame = min(frames or [query.keyframe.frame], key=lambda each: off_centre(each.stamp_ns))
+    query = _showing(query, frame)
+
+    def subject(thing: list[Outline]) -> Subject:
+        mask = np.zeros(size[::-1], np.uint8)
+        for outline in thing:
+            cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
+        return outlined(mask, query.keyframe, method)
+
+    return query, tuple(map(subject, targets.at(frame.stamp_ns)))
+
+
+def _showing(query: Query, frame: Frame) -> Query:
+    return replace(query, keyframes=(replace(query.keyframe, frame=frame),), primary=0)

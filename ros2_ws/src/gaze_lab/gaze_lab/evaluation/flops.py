@@ -1,0 +1,53 @@
+"""FLOPs to the first token, by torch's counter on a copy of the model that has no weights.
+
+Counted: every matrix product, convolution and attention of the vision encoder and the language
+model over the prompt, and the output layer for one token. A multiply-add is 2. Attention is counted
+in full, as if it were not causal.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import torch
+import transformers
+from torch.utils.flop_counter import FlopCounterMode
+
+
+class FlopCounter:
+    def __init__(self, config: Any) -> None:
+        with torch.device("meta"):
+            self._network = transformers.AutoModelForImageTextToText.from_config(
+                config, attn_implementation="eager"
+            )
+        self._vision, self._language = cache(self._count_vision), cache(self._count_language)
+
+    def to_first_token(self, view_shapes: Sequence[Sequence[int]], total_tokens: int) -> int:
+        """Each shape begins with the view's height and width."""
+        return sum(self._vision(*each[:2]) for each in view_shapes) + self._language(total_tokens)
+
+    def _count_vision(self, height_px: int, width_px: int) -> int:
+        model, config = self._network.model, self._network.config.vision_config
+        rows, columns = height_px // config.patch_size, width_px // config.patch_size
+        with torch.no_grad(), FlopCounterMode(display=False) as counter:
+            if hasattr(model, "visual"):
+                values = 3 * config.temporal_patch_size * config.patch_size**2
+                patches = torch.zeros(rows * columns, values, device="meta")
+                model.visual(patches, grid_thw=torch.tensor([[1, rows, columns]]))
+            else:
+                vision = model.vision_model
+                pixels = torch.zeros(1, 3, height_px, width_px, device="meta")
+                patches = vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2)
+                model.connector(vision.encoder(inputs_embeds=patches).last_hidden_state)
+        return int(counter.get_total_flops())
+
+    def _count_language(self, tokens: int) -> int:
+        width = self._network.config.get_text_config().hidden_size
+        with torch.no_grad(), FlopCounterMode(display=False) as counter:
+            hidden = self._network.get_decoder()(
+                inputs_embeds=torch.zeros(1, tokens, width, device="meta"),
+                attention_mask=torch.zeros(1, 1, tokens, tokens, device="meta"),
+                use_cache=False,
+            ).last_hidden_state
+            self._network.lm_head(hidden[:, -1])
+        return int(counter.get_total_flops())

@@ -1,0 +1,58 @@
+"""A results folder read back: the latest run's conditions, each with its rows by question."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaze_lab.evaluation.store import Row, Store
+
+Question = tuple[str, int]
+"""A recording's name, and the question's number in it."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A condition's rows. `against` is the label of the condition that it is compared with."""
+
+    label: str
+    name: str
+    key: str
+    against: str
+    wearer: str
+    settings: Row
+    rows: dict[Question, Row]
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.store = Store(folder)
+        self.manifest = self.store.manifest()
+        order = {name: place for place, name in enumerate(self.manifest["recordings"])}
+        by_key: dict[str, dict[Question, Row]] = defaultdict(dict)
+        for row in self.store.read("rows"):
+            if row["recording"] in order:
+                by_key[row["key"]][row["recording"], row["number"]] = row
+        self.outcomes = {
+            each["label"]: Outcome(
+                **each,
+                rows=dict(
+                    sorted(by_key[each["key"]].items(), key=lambda r: (order[r[0][0]], r[0][1]))
+                ),
+            )
+            for each in self.manifest["conditions"]
+        }
+        wearers = {each.wearer for each in self.outcomes.values()}
+        found = {(row["recording"], row["wearer"]): row for row in self.store.read("quality")}
+        self.qualities = [
+            found[name, wearer]
+            for name in order
+            for wearer in sorted(wearers)
+            if (name, wearer) in found
+        ]
+
+    def pairs(self, outcome: Outcome) -> list[tuple[Row, Row]]:
+        """Each of its rows with its rival's row for the same question."""
+        rival = self.outcomes[outcome.against].rows if outcome.against else {}
+        return [
+            (row, rival[question]) for question, row in outcome.rows.items() if question in rival
+        ]

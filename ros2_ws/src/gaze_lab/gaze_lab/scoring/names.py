@@ -1,0 +1,75 @@
+"""Scoring an answer against ground truth, so that listing everything earns nothing."""
+
+import re
+
+from gaze_lab.truth import Truth
+
+# COCO's categories: those with no other common name, then those with some.
+_ONE_NAME = """
+    car, bus, train, truck, traffic light, stop sign, parking meter, bench, bird, horse,
+    elephant, bear, zebra, giraffe, backpack, umbrella, frisbee, snowboard, kite, skateboard,
+    surfboard, bottle, fork, spoon, bowl, banana, apple, sandwich, orange, broccoli, carrot,
+    hot dog, pizza, cake, chair, bed, toilet, laptop, keyboard, microwave, toaster, sink, book,
+    clock, vase, scissors, toothbrush
+"""
+_OTHER_NAMES = {
+    "person": "man|men|woman|women|boy|girl|child|people|player|skier|surfer|baby|lady",
+    "bicycle": "bike",
+    "motorcycle": "motorbike|scooter",
+    "airplane": "plane|aircraft|jet",
+    "tv": "television|monitor",
+    "couch": "sofa",
+    "cell phone": "phone|smartphone|cellphone",
+    "dining table": "table",
+    "potted plant": "plant",
+    "refrigerator": "fridge",
+    "cup": "mug",
+    "donut": "doughnut",
+    "cow": "cattle|bull|calf",
+    "dog": "puppy",
+    "cat": "kitten",
+    "sheep": "lamb",
+    "boat": "ship|sailboat",
+    "suitcase": "luggage",
+    "handbag": "purse|bag",
+    "oven": "stove",
+    "fire hydrant": "hydrant",
+    "tennis racket": "racket|racquet",
+    "sports ball": "ball",
+    "wine glass": "glass",
+    "baseball glove": "glove",
+    "baseball bat": "bat",
+    "teddy bear": "stuffed animal",
+    "skis": "ski",
+    "knife": "knives",
+    "hair drier": "hair dryer",
+    "mouse": "mice",
+    "tie": "necktie",
+    "remote": "controller",
+}
+_CATEGORIES = (*(name.strip() for name in _ONE_NAME.split(",")), *_OTHER_NAMES)
+_EITHER = re.compile(r"\b(yes|no)\b")
+_MOST_WORDS = 25
+
+
+def first_named(answer: str, also: str = "") -> str | None:
+    """The first category that an answer names. `also` is one more, from outside COCO's."""
+    found, text = [], answer.lower().replace("-", " ")
+    for name in filter(None, (*_CATEGORIES, also)):
+        names = "|".join(filter(None, [re.escape(name), _OTHER_NAMES.get(name)]))
+        if match := re.search(rf"\b({names})(e?s)?\b", text):
+            found.append((match.start(), -match.end(), name))
+    return min(found)[2] if found else None
+
+
+def is_right(answer: str, truth: Truth) -> bool | None:
+    """None if the truth is not known. Expected words must come within the answer's first 25."""
+    expected = " ".join(re.findall(r"\w+", truth.answer.lower()))
+    if truth.check == "object":
+        return first_named(answer, expected) == expected
+    if truth.check != "words":
+        return None
+    said = " ".join(re.findall(r"\w+", answer.lower())[:_MOST_WORDS])
+    if expected in ("yes", "no"):
+        return _EITHER.findall(said)[:1] == [expected]
+    return f" {expected} " in f" {said} "

@@ -1,0 +1,89 @@
+"""A question in a recording, with what is known about its right answer."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core.records import Box, Utterance
+from gaze_tracker.recordings.recording import Recording
+
+Outline = NDArray[np.float64]
+"""A polygon's corners, as points × (x, y) in pixels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """The things meant, outlined on a flat scene, and how that scene lies in each frame."""
+
+    things: tuple[tuple[Outline, ...], ...] = ()
+    stamps_ns: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
+    scene_to_frame: NDArray[np.float64] = field(default_factory=lambda: np.eye(3)[None])
+
+    @classmethod
+    def of_box(cls, box: Box) -> "Targets":
+        x0, y0, x1, y1 = box
+        return cls(((np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float),),))
+
+    def at(self, stamp_ns: int) -> list[list[Outline]]:
+        """Each thing's outlines in the frame nearest to that moment."""
+        homography = self.scene_to_frame[np.abs(self.stamps_ns - stamp_ns).argmin()]
+        return [[transformed(each, homography) for each in thing] for thing in self.things]
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """`answer` is a category if `check` is "object", and words to be found if it is "words".
+
+    `reference` and `caption` are for judges.
+    """
+
+    check: Literal["object", "words", ""] = ""
+    answer: str = ""
+    reference: str = ""
+    caption: str = ""
+    targets: Targets = field(default_factory=Targets)
+
+    def to_json(self) -> dict[str, Any]:
+        targets = self.targets
+        return {
+            "check": self.check,
+            "answer": self.answer,
+            "reference": self.reference,
+            "caption": self.caption,
+            "outlines": [[each.round(2).tolist() for each in thing] for thing in targets.things],
+            "frame_stamps_ns": targets.stamps_ns.tolist(),
+            "scene_to_frame": targets.scene_to_frame.tolist(),
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any], zero_ns: int) -> "Truth":
+        """Every field may be left out. Stamps in it count from `zero_ns`."""
+        things = fields.get("outlines", ())
+        stamps_ns = np.array(fields.get("frame_stamps_ns", [0]), np.int64) + zero_ns
+        targets = Targets(
+            tuple(tuple(np.array(e, float).reshape(-1, 2) for e in thing) for thing in things),
+            stamps_ns,
+            np.array(fields.get("scene_to_frame", np.eye(3)), float).reshape(len(stamps_ns), 3, 3),
+        )
+        answer = str(fields.get("answer", ""))
+        check = fields.get("check", "words" if answer else "")
+        if check not in ("object", "words", ""):
+            raise ValueError(f"check is {check!r}, not 'object' or 'words'")
+        reference, caption = str(fields.get("reference", answer)), str(fields.get("caption", ""))
+        return cls(check, answer, reference, caption, targets)
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One recording and its questions. `group` is the photograph or participant it comes from."""
+
+    group: str
+    recording: Recording
+    questions: tuple[tuple[Utterance, Truth], ...]
+
+
+def transformed(points: Outline, homography: NDArray[np.float64]) -> Outline:
+    return np.asarray(cv2.perspectiveTransform(points[None], homography)[0], np.float64)
