@@ -10,6 +10,7 @@ import statistics
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ import numpy as np
 import torch
 from transformers.modeling_outputs import BaseModelOutput
 
-from benchmarks.objects import Objects
+from benchmarks.objects import WORDING, Objects
 from benchmarks.results import Rows, data_folder, print_table
+from gaze_lab.scoring.names import first_named
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
 from gaze_vlm.models import int8_encoder
@@ -81,8 +83,12 @@ def measure_speed(model: LocalModel, encoders: Any, views: list[Any], rows: Rows
 
 def main() -> None:
     objects, speed, rows = Objects(data_folder(__doc__)), Rows("encoder_speed"), Rows("encoders")
-    targets, method = objects.targets(QUESTIONS, tuning=False), MethodSettings(max_new_tokens=12)
+    targets, method = (
+        objects.targets(QUESTIONS, tuning=False),
+        MethodSettings(method="roi", max_new_tokens=12),
+    )
     model = LocalModel(ModelSettings(device="cpu", precision="float32", encoder="torch"))
+    model.preset = replace(model.preset, **WORDING)
     with tempfile.TemporaryDirectory() as folder:
         encoders = contenders(model, Path(folder))
     if not speed.where():
@@ -95,7 +101,7 @@ def main() -> None:
             if not rows.where(encoder=name, id=target.id):
                 model.network.model.vision_model.encoder = encoders[name]
                 text = answer(target.query("What is this?"), model, method).text
-                right = objects.first_named(text) == target.category
+                right = first_named(text) == target.category
                 rows.add(encoder=name, id=target.id, answer=text, right=right)
 
     base_s = speed.where(encoder=REFERENCE)[0]["seconds"]

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,36 +14,9 @@ from gaze_core.images import read_photograph
 from gaze_core.records import GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
 
-_OTHER_NAMES = {
-    "person": "man|men|woman|women|boy|girl|child|people|player|skier|surfer|baby|lady",
-    "bicycle": "bike",
-    "motorcycle": "motorbike|scooter",
-    "airplane": "plane|aircraft|jet",
-    "tv": "television|monitor",
-    "couch": "sofa",
-    "cell phone": "phone|smartphone|cellphone",
-    "dining table": "table",
-    "potted plant": "plant",
-    "refrigerator": "fridge",
-    "cup": "mug",
-    "donut": "doughnut",
-    "cow": "cattle|bull|calf",
-    "dog": "puppy",
-    "cat": "kitten",
-    "sheep": "lamb",
-    "boat": "ship|sailboat",
-    "suitcase": "luggage",
-    "handbag": "purse|bag",
-    "oven": "stove",
-    "fire hydrant": "hydrant",
-    "tennis racket": "racket|racquet",
-    "sports ball": "ball",
-    "wine glass": "glass",
-    "baseball glove": "glove",
-    "baseball bat": "bat",
-    "teddy bear": "stuffed animal",
-    "skis": "ski",
-}
+# These comparisons hold the method, its region and its wording still, whatever the defaults.
+REGION = RegionSettings(rho=0.3, sigma_deg=3, min_region_deg=20)
+WORDING = {"naming_prompt": "{question}", "naming_reply_start": "This is a"}
 
 
 @dataclass(frozen=True)
@@ -55,8 +27,8 @@ class Target:
     x: float
     y: float
 
-    def query(self, question: str, region: RegionSettings | None = None) -> Query:
-        builder = QueryBuilder(region=region or RegionSettings())
+    def query(self, question: str, region: RegionSettings = REGION) -> Query:
+        builder = QueryBuilder(region=region)
         frames, gaze = [read_photograph(self.photograph)], [GazeSample(0, self.x, self.y)]
         return builder.build(str(self.id), Utterance(0, 0, question), frames, gaze)
 
@@ -95,15 +67,6 @@ class Objects:
                 path = self._folder / "images" / photo["file_name"]
                 chosen[photo["id"], category] = Target(each["id"], path, category, x, y)
         return list(chosen.values())[:count]
-
-    def first_named(self, answer: str) -> str | None:
-        """The first category that an answer names, so that listing everything earns nothing."""
-        found = []
-        for name in self._categories.values():
-            names = "|".join(filter(None, [name, _OTHER_NAMES.get(name)]))
-            if match := re.search(rf"\b({names})(e?s)?\b", answer.lower()):
-                found.append((match.start(), -match.end(), name))
-        return min(found)[2] if found else None
 
 
 def _deepest_point(outlines: list[list[float]], width: int, height: int) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Tunes the SmolVLM presets' wording and the least region, on the tuning photographs of COCO."""
+"""Compares the two SmolVLMs, and their wording for other questions, on tuning photographs."""
 
 import random
 import re
@@ -9,54 +9,28 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.objects import Objects, Target
+from benchmarks.objects import REGION, WORDING, Objects, Target
 from benchmarks.results import Rows, data_folder, print_table
 from gaze_core import images
-from gaze_core.heatmap import RegionSettings
 from gaze_core.records import Query
+from gaze_lab.scoring.names import first_named
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
 MODELS = ("smolvlm-256m", "smolvlm-500m")
 PROMPTS = ("{question}", "{question} Answer briefly.")
-# Least region in degrees, prompt, and the start of the reply.
-NAMING = [
-    (20, "{question}", "This is a"),
-    *[(28, "{question}", start) for start in ("", "This is", "The image shows", "This is a")],
-    (36, "{question}", "This is a"),
-]
-MORE_NAMING = [
-    (20, "{question}", ""),
-    (20, "{question} Answer briefly.", ""),
-    (20, "{question} Name the object in the center.", ""),
-    (20, "{question} Name the object in the center.", "This is a"),
-    (20, "What is the main object in this image?", ""),
-    (14, "{question}", "This is a"),
-]
-PREFACES = (
-    "The first image is the whole scene. The second is where I am looking: answer about it. ",
-    "The second image is a close-up of the first. Look at the second image. ",
-    "The first image is the scene, and the second is a close-up. ",
-)
 COLOURS = ("red", "green", "blue", "yellow", "purple", "orange")
 WORDS = ("exit", "pull", "sugar", "fragile", "closed", "danger")
 Trial = tuple[dict[str, object], dict[str, str], Query, Callable[[str], bool]]
 
 
-def trials(objects: Objects, model: str) -> Iterator[Trial]:
+def trials(objects: Objects) -> Iterator[Trial]:
     targets = objects.targets(48, tuning=True)
     for index, target in enumerate(targets):
-        named = partial(lambda kind, text: objects.first_named(text) == kind, target.category)
-        for degrees, prompt, start in NAMING + (MORE_NAMING if model == MODELS[0] else []):
-            query = target.query("What is this?", RegionSettings(min_region_deg=degrees))
-            key = {"kind": "name", "variant": f"{degrees}°, {prompt} → '{start}'", "id": target.id}
-            yield key, {"naming_prompt": prompt, "naming_reply_start": start}, query, named
-        if index < 24 and model == MODELS[0]:
-            query = target.query("What is this?")
-            for preface in PREFACES:
-                key = {"kind": "two_scale", "variant": preface, "id": target.id}
-                yield key, {"two_scale_preface": preface}, query, named
+        named = partial(lambda kind, text: first_named(text) == kind, target.category)
+        key = {"kind": "name", "variant": "20°, {question} → 'This is a'", "id": target.id}
+        yield key, WORDING, target.query("What is this?"), named
         if index < 12:
             for kind, query, word in _other_kinds(target, targets[index - 1], index):
                 said = partial(lambda w, text: bool(re.search(rf"\b{w}\b", text.lower())), word)
@@ -67,7 +41,7 @@ def trials(objects: Objects, model: str) -> Iterator[Trial]:
 
 def _other_kinds(target: Target, other: Target, index: int) -> Iterator[tuple[str, Query, str]]:
     """A yes-or-no question, and two about a card drawn where the gaze is."""
-    region = RegionSettings(min_region_deg=28)
+    region = replace(REGION, min_region_deg=28)
     asked = other.category if index % 2 else target.category
     truth = "yes" if asked == target.category else "no"
     yield "yes or no", target.query(f"Is this a {asked}?", region), truth
@@ -92,11 +66,10 @@ def main() -> None:
     for name in MODELS:
         model = LocalModel(ModelSettings(model=name))
         shipped = model.preset
-        for key, wording, query, is_right in trials(objects, name):
+        for key, wording, query, is_right in trials(objects):
             if not rows.where(model=name, **key):
                 model.preset = replace(shipped, **wording)
-                method = "two_scale" if key["kind"] == "two_scale" else "roi"
-                text = answer(query, model, MethodSettings(method=method, max_new_tokens=16)).text
+                text = answer(query, model, MethodSettings(method="roi", max_new_tokens=16)).text
                 rows.add(model=name, **key, answer=text, right=is_right(text))
     table: list[list[object]] = []
     for kind, variant in sorted({(row["kind"], row["variant"]) for row in rows.where()}):

@@ -1,13 +1,16 @@
 """Small scenes for the tests."""
 
+import json
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 
+from askgaze.cli import main
 from gaze_core.clock import to_ns
-from gaze_core.images import frame_of_pixels
-from gaze_core.records import GazeSample, Utterance
+from gaze_core.images import frame_of_pixels, resize
+from gaze_core.records import GazeSample, Utterance, Word
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
 
@@ -45,3 +48,53 @@ def query_about(pixels, x=0.25, y=0.25, question="What is this?", **settings):
 
 def holds(box, x_px, y_px):
     return box[0] <= x_px <= box[2] and box[1] <= y_px <= box[3]
+
+
+def texture(width=640, height=480, seed=0):
+    """Blotches of every size, in which motion can be followed."""
+    chance = np.random.default_rng(seed)
+    layers = [chance.integers(0, 256, (side, side, 3), np.uint8) for side in (6, 24, 96)]
+    return np.mean([resize(layer, width, height) for layer in layers], axis=0).astype(np.uint8)
+
+
+def said(start_s, text, word_s=0.3):
+    """A spoken question whose words follow one another evenly."""
+    words = [
+        Word(word, to_ns(start_s + i * word_s), to_ns(start_s + (i + 1) * word_s))
+        for i, word in enumerate(text.split())
+    ]
+    return Utterance(words[0].start_ns, words[-1].end_ns, text, tuple(words))
+
+
+def save_coco(folder, photographs=6):
+    """Small photographs, each of a red "cup", a green "book" and a blue "clock"."""
+    (folder / "images").mkdir(parents=True)
+    listing = {"images": [], "annotations": []}
+    listing["categories"] = [{"id": i, "name": n} for i, n in enumerate(("cup", "book", "clock"))]
+    for number in range(photographs):
+        pixels = texture(320, 240, number)
+        for kind, (x, y) in enumerate(
+            np.roll([(30, 40), (220, 30), (130, 160)], number, axis=0).tolist()
+        ):
+            pixels[y : y + 50, x : x + 60] = np.eye(3)[kind] * 255
+            outline = [x, y, x + 60, y, x + 60, y + 50, x, y + 50]
+            listing["annotations"].append(
+                {
+                    "id": number * 3 + kind,
+                    "image_id": number,
+                    "category_id": kind,
+                    "segmentation": [outline],
+                }
+            )
+        name = f"{number:012d}.jpg"
+        (folder / "images" / name).write_bytes(frame_of_pixels(0, pixels).data)
+        listing["images"].append({"id": number, "file_name": name, "width": 320, "height": 240})
+    (folder / "instances.json").write_text(json.dumps(listing))
+    return folder
+
+
+def run(capfd, *arguments):
+    """The exit status, output and messages of a command run in this process."""
+    with pytest.raises(SystemExit) as exit_:
+        main(list(map(str, arguments)))
+    return exit_.value.code, *capfd.readouterr()

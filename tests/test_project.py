@@ -13,7 +13,7 @@ import yaml
 
 from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, configured
 from askgaze.graph import demo_graph, live_graph
-from askgaze.reference import settings_page
+from askgaze.reference import LABORATORY, settings_page
 from gaze_core import topics
 from gaze_core.records import Failure, GazeStatus, Status
 
@@ -27,7 +27,7 @@ def test_the_settings_page_is_current():
 
 
 def test_no_two_settings_share_a_name():
-    names = [each.name for group in ALL_GROUPS for each in fields(group)]
+    names = [each.name for group in (*ALL_GROUPS, *LABORATORY) for each in fields(group)]
     assert len(names) == len(set(names))
 
 
@@ -71,6 +71,7 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "askgaze/interfaces_source/action/Ask.action",
             "askgaze/interfaces_source/ros_wheels.cmake",
             "askgaze/config/paper.yaml",
+            "gaze_lab/report/page.html",
             "gaze_vlm/presets/qwen2.5-vl-7b.yaml",
             "speech/nodes/transcriber.py",
         } <= set(archive.namelist())

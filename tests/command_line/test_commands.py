@@ -28,7 +28,8 @@ def test_a_spoken_question_about_a_photograph_is_answered(tmp_path, capfd):
         capfd, "ask", tmp_path / "wall.png", "--gaze", tmp_path / "gaze.csv",
         "--audio", tmp_path / "question.wav",
     )  # fmt: skip
-    assert (row["question"], row["status"], row["method"]) == ("What is this?", "answered", "roi")
+    assert (row["question"], row["status"]) == ("What is this?", "answered")
+    assert row["method"] == "referent"
     assert "cat" in row["answer"] and holds(row["regions"][0], 430, 320)
     assert 0 < row["visual_tokens"] < row["total_tokens"] and row["timings_ms"]["first_token"] > 0
 

@@ -28,7 +28,7 @@ def feed(synchronizer, records):
 
 
 def new(**settings):
-    return Synchronizer(QueryBuilder.pick(settings))
+    return Synchronizer(QueryBuilder.pick({"lead_s": 0.5} | settings))
 
 
 def essence(query):

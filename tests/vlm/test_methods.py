@@ -53,8 +53,8 @@ def test_without_gaze_the_whole_frame_is_shown_and_named_so():
 
 def test_a_long_region_is_widened_not_stretched_for_a_square_model():
     query = replace(query_about(SCENE), regions=(Box(0, 0, 600, 100),))
-    assert model_input(query, MethodSettings(), SMOL).regions == ((0, 0, 600, 600),)
-    assert model_input(query, MethodSettings(), QWEN).regions == ((0, 0, 600, 100),)
+    assert model_input(query, MethodSettings("roi"), SMOL).regions == ((0, 0, 600, 600),)
+    assert model_input(query, MethodSettings("roi"), QWEN).regions == ((0, 0, 600, 100),)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_long_region_is_widened_not_stretched_for_a_square_model():
     [("what's that?", True), ("Hey, what is this thing?", True), ("What is this for?", False)],
 )
 def test_only_a_question_of_naming_has_its_reply_begun(question, begun):
-    given = model_input(query_about(quadrants(), question=question), MethodSettings(), SMOL)
+    given = model_input(query_about(quadrants(), question=question), MethodSettings("roi"), SMOL)
     assert bool(given.reply_start) == begun
 
 

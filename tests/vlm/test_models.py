@@ -21,7 +21,7 @@ from gaze_vlm.preset import find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from making import quadrants, query_about
 
-BRIEF = MethodSettings(max_new_tokens=8, max_sentences=0)
+BRIEF = MethodSettings(method="roi", max_new_tokens=8, max_sentences=0)
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +81,7 @@ def test_control_tokens_in_a_question_stay_text(request, family):
 
 def test_an_answer_streams_and_stops_when_cancelled(qwen):
     heard = []
-    settings = MethodSettings(max_new_tokens=200, max_sentences=0)
+    settings = MethodSettings(method="roi", max_new_tokens=200, max_sentences=0)
     outcome = answer(
         query_about(quadrants()), qwen, settings, heard.append, lambda: len(heard) == 3
     )

@@ -2,7 +2,7 @@
 <package format="3">
   <name>gaze_lab</name>
   <version>0.1.0</version>
-  <description>The offline pipeline and the simulated wearer of askgaze.</description>
+  <description>The laboratory of askgaze: a simulated wearer, datasets, evaluation and reports.</description>
   <maintainer email="maintainers@askgaze.example">askgaze maintainers</maintainer>
   <license>UNLICENSED</license>
 

@@ -4,8 +4,13 @@ from dataclasses import fields
 
 from askgaze.configuration import ALL_GROUPS
 from gaze_core.settings import Settings, allowed
+from gaze_lab.datasets.settings import DatasetSettings
+from gaze_lab.evaluation.baselines import BaselineSettings
+from gaze_lab.scoring.judge_models import JudgeSettings
+from gaze_lab.simulation.settings import WearerSettings
 from gaze_vlm.preset import Preset
 
+LABORATORY = (DatasetSettings, WearerSettings, BaselineSettings, JudgeSettings)
 _INTRODUCTION = """\
 # Settings
 
@@ -17,13 +22,16 @@ A rig's file is applied first, then each `--config`, then the flags. Relative pa
 working folder. `--config paper` is GazeVLM as published. A replay raises the defaults of
 `max_waiting` and `patience_s`, since a recording loses nothing by waiting.
 """
+_LABORATORY = "For the [laboratory](laboratory.md).\n"
 _PRESETS = """\
 The keys below belong in a model's preset file only: see [Models](models.md).
 """
 
 
 def settings_page() -> str:
-    return "\n".join([_INTRODUCTION, *map(_table, ALL_GROUPS), _table(Preset, _PRESETS + "\n")])
+    laboratory = [_table(group, _LABORATORY + "\n") for group in LABORATORY]
+    presets = _table(Preset, _PRESETS + "\n")
+    return "\n".join([_INTRODUCTION, *map(_table, ALL_GROUPS), *laboratory, presets])
 
 
 def _table(group: type[Settings], preface: str = "") -> str:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -82,6 +83,7 @@ class Camera:
         if any(self.distortion):  # A polynomial folds back outside the image that it was fitted to.
             ahead &= rays[:, 2] >= self.rays([(0, 0), (0, 1), (1, 0), (1, 1)])[:, 2].min() - 1e-6
         points = np.where(ahead[:, None], rays, (0.0, 0.0, 1.0))[:, None]
+        pixels: NDArray[Any]
         none, distortion = np.zeros(3), np.array(self.distortion)
         if not any(self.distortion):
             pixels = points[..., :2] / points[..., 2:] * [self.fx_px, self.fy_px]

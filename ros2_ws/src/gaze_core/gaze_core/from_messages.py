@@ -131,7 +131,7 @@ def _keyframe(message: Message) -> Keyframe:
 
 def _referent(message: Message) -> Referent:
     points = tuple((float(x), float(y)) for x, y in zip(message.x, message.y, strict=True))
-    return Referent(message.word, points, message.share)
+    return Referent(message.word, points, tuple(map(float, message.weights)), message.share)
 
 
 def _heatmap(message: Message) -> Heatmap:

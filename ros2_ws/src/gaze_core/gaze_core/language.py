@@ -20,6 +20,7 @@ _SCENE = re.compile(
     r"|around (me|us|here)|in sight|my surroundings|what (do|can) you see"
     r"|(the|this) (whole )?(scene|room|place))\b"
 )
+_READING = re.compile(r"\b(says?|read|written|printed|spell|translate)\b")
 _REFERS_BACK = re.compile(r"\b(it|its|they|them|their|he|his|him|she|her)\b|^(and )?why\W*$")
 
 
@@ -43,6 +44,10 @@ def pointing_words(utterance: Utterance) -> list[Pointing]:
 
 def asks_for_a_name(question: str) -> bool:
     return bool(_NAMING.search(_plain(question)))
+
+
+def asks_to_read(question: str) -> bool:
+    return bool(_READING.search(_plain(question)))
 
 
 def is_about_the_scene(question: str) -> bool:

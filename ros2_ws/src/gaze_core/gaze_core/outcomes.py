@@ -1,5 +1,6 @@
 """The start of every answer: which question it ends, and what was amiss with its inputs."""
 
+import math
 from dataclasses import replace
 
 from gaze_core.records import Answer, Failure, GazeStatus, Query, Status
@@ -52,4 +53,8 @@ def unanswerable(query: Query) -> Answer | None:
     for each in query.referents:
         if not each.points or not all(-0.01 < v < 1.01 for point in each.points for v in point):
             return failure_of(query, Failure.BAD_QUERY, "A referent has no points on the frame.")
+        if len(each.weights) != len(each.points) or not all(0 < w < math.inf for w in each.weights):
+            return failure_of(
+                query, Failure.BAD_QUERY, "A referent's points each need a weight above 0."
+            )
     return None

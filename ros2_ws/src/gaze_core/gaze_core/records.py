@@ -111,11 +111,13 @@ class Keyframe:
 class Referent:
     """The looks at the thing that a word meant, as fractions of the primary keyframe.
 
-    The weightiest is first. `share` is their part of all the gaze around that word.
+    The most central is first. A look's weight is its duration, stressed by its nearness in time
+    to the word. `share` is how much of all the weight lies close to the first.
     """
 
     word: str
     points: tuple[tuple[float, float], ...]
+    weights: tuple[float, ...]
     share: float
 
 

@@ -22,7 +22,7 @@ def follow_up(
 
 
 def with_parents_answer(query: Query, last: Answer | None) -> Query:
-    """A follow-up may be asked before its parent is answered, so the answer is added on its turn."""
+    """A follow-up may be asked before its parent is answered, so that is added on its turn."""
     if last and last.query_id == query.parent_id and last.status is Status.ANSWERED:
         return replace(query, parent_answer=last.text)
     return query

@@ -25,14 +25,16 @@ from gaze_core.settings import Settings, Value, setting
 from gaze_tracker.fixations import FixationSettings
 from gaze_tracker.head_motion import HeadMotion, sharpness
 from gaze_tracker.referents import Cluster, ReferentSettings, find_clusters
-from gaze_tracker.steady_gaze import Look, SteadyGaze
+from gaze_tracker.steady_gaze import Look, SteadyGaze, on_frame
+
+_LOOKS_FOR_A_KEYFRAME = 3
 
 
 @dataclass(frozen=True)
 class WindowSettings(Settings):
     """Synchronizer"""
 
-    lead_s: float = setting(0.5, "Gaze counts from this long before a question.", within=(0, 10))
+    lead_s: float = setting(1.0, "Gaze counts from this long before a question.", within=(0, 10))
     trim_s: float = setting(
         0.0, "The heatmap leaves out the gaze of this much of a question's end.", within=(0, 10)
     )
@@ -131,11 +133,7 @@ class QueryBuilder:
             heatmap,
             gaze_regions(heatmap, keyframes[primary].camera, self.region),
             self._gaze_status(utterance, gaze, clusters),
-            referents=tuple(
-                Referent(each.word, points, each.share)
-                for each in clusters
-                if (points := _points(each, steady, best))
-            ),
+            referents=tuple(filter(None, (_referent(each, steady, best) for each in clusters))),
         )
 
     def _best_frame(
@@ -144,11 +142,11 @@ class QueryBuilder:
         """A frame taken while the wearer looked at the first referent, that shows most of them."""
         if not clusters:
             return frames[len(frames) // 2]
-        looks = clusters[0].looks
+        looks = clusters[0].looks[:_LOOKS_FOR_A_KEYFRAME]
         during = [f for f in frames if any(e.start_ns <= f.stamp_ns <= e.end_ns for e in looks)]
 
         def merit(frame: Frame) -> tuple[int, bool, float]:
-            shown = sum(bool(_points(each, steady, frame)) for each in clusters[1:])
+            shown = sum(bool(_referent(each, steady, frame)) for each in clusters)
             if self.window.keyframe_choice == "sharpest":
                 return shown, frame in during, sharpness(frame)
             return shown, frame in during, -abs(frame.stamp_ns - looks[0].middle_ns)
@@ -175,8 +173,14 @@ class QueryBuilder:
         return GazeStatus.OK
 
 
-def _points(cluster: Cluster, steady: SteadyGaze, frame: Frame) -> tuple[tuple[float, float], ...]:
-    return tuple((each.x, each.y) for each in steady.fixations_on(cluster.looks, frame.stamp_ns))
+def _referent(cluster: Cluster, steady: SteadyGaze, frame: Frame) -> Referent | None:
+    """The cluster's looks that lie on a frame, or None if its first does not."""
+    places = steady.places([look.ray for look in cluster.looks], frame.stamp_ns)
+    if not on_frame(*places[0]):
+        return None
+    shown = [each for each in zip(places, cluster.weights, strict=True) if on_frame(*each[0])]
+    points, weights = zip(*shown, strict=True)
+    return Referent(cluster.word, points, weights, cluster.share)
 
 
 def _frame_at(frames: Sequence[Frame], stamp_ns: int) -> Frame:

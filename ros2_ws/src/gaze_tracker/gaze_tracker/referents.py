@@ -25,27 +25,30 @@ class ReferentSettings(Settings):
         0.8, 'How far gaze near "this" outweighs other gaze; 0 for not at all.', within=(0, 1)
     )
     word_lead_s: float = setting(
-        0.1, "Gaze counts most this long before the word begins.", within=(-1, 2)
+        -0.25,
+        "Gaze counts most this long before the word begins; negative for after.",
+        within=(-1, 2),
     )
-    word_span_s: float = setting(0.5, "Spread in time of that emphasis.", within=(0.05, 5))
+    word_span_s: float = setting(0.4, "Spread in time of that emphasis.", within=(0.05, 5))
     cluster_deg: float = setting(
-        4.0, "Looks about this close support one another as the thing meant.", within=(0.5, 180)
+        8.0, "Looks about this close support one another as the thing meant.", within=(0.5, 180)
     )
     reach_deg: float = setting(
-        9.0, "Looks this close to the best one belong to the same thing.", within=(0.5, 180)
+        22.0, "Looks this close to the best one may be on the same thing.", within=(0.5, 180)
     )
     max_referents: int = setting(3, "Most things that one question can point at.", within=(1, 8))
     scattered_share: float = setting(
-        0.45, "Gaze is called scattered if less of it is on the thing chosen.", within=(0, 1)
+        0.45, "Gaze is called scattered if a smaller share is near the best look.", within=(0, 1)
     )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Cluster:
-    """The looks at one thing, the weightiest first, and their share of the word's gaze."""
+    """The looks at one thing, as in a `Referent`."""
 
     word: str
     looks: tuple[Look, ...]
+    weights: tuple[float, ...]
     share: float
 
 
@@ -61,18 +64,20 @@ def find_clusters(
     closeness = np.exp(-0.5 * (apart_deg / settings.cluster_deg) ** 2)
     words = pointing_words(utterance)[: settings.max_referents]
     words = words or [Pointing("", utterance.start_ns, timed=False)]
+    by_word = np.array([_weights(looks, word, len(words) > 1, settings) for word in words])
+    nearest_word = by_word.argmax(0)
 
-    clusters, free = [], np.ones(len(looks), bool)
-    for word in words:
-        if not free.any():
-            break
-        weights = _weights(looks, word, len(words) > 1, settings) * free
-        best = (closeness @ weights * free).argmax()
-        members = np.flatnonzero(free & (apart_deg[best] <= settings.reach_deg))
-        members = members[np.argsort(-(weights * closeness[best])[members], kind="stable")]
-        share = float(weights[members].sum() / weights.sum())
-        clusters.append(Cluster(word.text, tuple(looks[i] for i in members), share))
-        free[members] = False
+    clusters = []
+    for index, word in enumerate(words):
+        own = nearest_word == index
+        if own.any():
+            weights = by_word[index] * own / by_word[index][own].sum()
+            support = closeness @ weights * own
+            best = support.argmax()
+            members = np.flatnonzero(own & (apart_deg[best] <= settings.reach_deg))
+            members = members[np.argsort(-support[members], kind="stable")]
+            found = tuple(looks[i] for i in members.tolist()), tuple(weights[members].tolist())
+            clusters.append(Cluster(word.text, *found, float(support[best])))
     return clusters
 
 

@@ -24,6 +24,11 @@ class Look:
         return (self.start_ns + self.end_ns) // 2
 
 
+def on_frame(x: float, y: float) -> bool:
+    """A point on the very edge may come back from its ray a hair outside."""
+    return -1e-6 <= x <= 1 + 1e-6 and -1e-6 <= y <= 1 + 1e-6
+
+
 class SteadyGaze:
     def __init__(self, gaze: Sequence[GazeSample], camera: Camera, head: HeadMotion) -> None:
         self._gaze, self._camera, self._head = tuple(gaze), camera, head
@@ -35,7 +40,7 @@ class SteadyGaze:
             self._rays = head.to_scene(rays, self._stamps_ns)
 
     def fixations(self, settings: FixationSettings) -> list[Look]:
-        """Eyes that hold a thing while the head turns are fixating, though they move in the head."""
+        """Eyes that hold a thing while the head turns are fixating, though they move."""
         found = detect_fixations(self._gaze, self._camera, settings, self._rays)
         return [self._look(each.start_ns, each.end_ns) for each in found]
 
@@ -68,7 +73,7 @@ class SteadyGaze:
         return tuple(
             Fixation(look.start_ns, look.end_ns, x, y)
             for look, (x, y) in zip(looks, places, strict=True)
-            if -1e-6 <= x <= 1 + 1e-6 and -1e-6 <= y <= 1 + 1e-6
+            if on_frame(x, y)
         )
 
     def _look(self, start_ns: int, end_ns: int) -> Look:

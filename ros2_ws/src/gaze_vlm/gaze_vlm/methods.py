@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from gaze_core import images
 from gaze_core.heatmap import grown
-from gaze_core.language import asks_for_a_name, is_about_the_scene
+from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
 from gaze_core.records import Box, Pixels, Query
-from gaze_vlm.fitting import Subject, fitted, with_blurred_surround
+from gaze_vlm.fitting import at_the_gaze, fitted
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 
@@ -37,43 +37,38 @@ class ModelInput:
         return digest.hexdigest()
 
 
-def subjects_of(query: Query, settings: MethodSettings) -> tuple[Subject, ...]:
+def regions_of(query: Query, settings: MethodSettings) -> tuple[Box, ...]:
     """What the chosen method would show. Nothing means the whole frame."""
     if settings.method == "full":
         return ()
     if settings.method != "referent":
-        return tuple(map(Subject, query.regions))
+        return query.regions
     about = query.parent_question if query.parent_id else query.utterance.text
     if settings.scene_questions == "whole_frame" and is_about_the_scene(about):
         return ()
-    found = tuple(fitted(each, query.keyframe, settings) for each in query.referents)
-    return found or tuple(map(Subject, query.regions))
+    fit = at_the_gaze if asks_to_read(query.utterance.text) else fitted
+    found = tuple(fit(each, query.keyframe, settings) for each in query.referents)
+    return found or query.regions
 
 
 def model_input(
     query: Query,
     settings: MethodSettings,
     preset: Preset,
-    subjects: Sequence[Subject] | None = None,
+    chosen: Sequence[Box] | None = None,
 ) -> ModelInput:
-    """The input that the chosen method makes. Without a subject, every method is `full`."""
-    subjects = subjects_of(query, settings) if subjects is None else subjects
+    """The input that the chosen method makes. Without a region, every method is `full`."""
+    chosen = regions_of(query, settings) if chosen is None else chosen
     scene = images.decode(query.keyframe.frame.data)
     height, width = scene.shape[:2]
     if settings.frame_px:
         scene = images.resize(scene, settings.frame_px, settings.frame_px)
     prompt, reply_start = _wording(query, preset)
-    if not subjects:
+    if not chosen:
         return ModelInput("full", (_sized(scene, preset),), (), prompt, reply_start)
 
-    regions = tuple(_shaped(each.region, width, height, preset) for each in subjects)
-    views = []
-    for subject, box in zip(subjects, regions, strict=True):
-        view = _sized(_crop(scene, box, width, height), preset)
-        if subject.outline is not None and settings.surround_blur:
-            outline = _crop(subject.outline, box, width, height)
-            view = with_blurred_surround(view, outline, settings.surround_blur)
-        views.append(view)
+    regions = tuple(_shaped(each, width, height, preset) for each in chosen)
+    views = [_sized(_crop(scene, box, width, height), preset) for box in regions]
     if settings.method == "two_scale":
         side = _whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
         views.insert(0, images.resize(scene, side, side))

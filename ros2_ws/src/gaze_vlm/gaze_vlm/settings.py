@@ -10,7 +10,7 @@ class MethodSettings(Settings):
     """Method"""
 
     method: str = setting(
-        "roi",
+        "referent",
         "What the model sees: the thing meant, the whole frame, GazeVLM's region, "
         "or a thumbnail and that region.",
         choices=("referent", "full", "roi", "two_scale"),
@@ -24,13 +24,10 @@ class MethodSettings(Settings):
         0.2, "referent: room around the thing, as a share of its length.", within=(0, 10)
     )
     min_view_deg: float = setting(
-        8.0, "referent: least side of an outline's view.", within=(0, 170)
+        14.0, "referent: least side of an outline's view.", within=(0, 170)
     )
     unfitted_view_deg: float = setting(
-        16.0, "referent: least side of a view without an outline.", within=(0, 170)
-    )
-    surround_blur: float = setting(
-        0.03, "referent: blur outside the outline, as a share of the view's side.", within=(0, 0.25)
+        21.0, "referent: least side of a view without an outline.", within=(0, 170)
     )
     scene_questions: str = setting(
         "whole_frame",
@@ -41,9 +38,9 @@ class MethodSettings(Settings):
         "facebook/sam2.1-hiera-tiny", "referent: the SAM 2 that finds outlines."
     )
     segmenter_px: int = setting(
-        256,
-        "referent: the side of its input, rounded down to a multiple of 128.",
-        within=(256, 1024),
+        224,
+        "referent: the side of its input, rounded down to a multiple of 32.",
+        within=(224, 1024),
     )
     frame_px: int = setting(
         0, "If above 0, shrink the frame to this square before cropping.", within=(0, 8192)

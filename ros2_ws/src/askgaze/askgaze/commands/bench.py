@@ -19,6 +19,8 @@ from gaze_lab.demo_gaze import Look, gaze_path
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
+from gaze_vlm.fitting import prepare_fitting
+from gaze_vlm.outlines import find_outline
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
@@ -47,7 +49,10 @@ def run(values: Values, arguments: Namespace) -> int:
     model.warm_up()
     method = MethodSettings.pick(values | {"max_new_tokens": 1})
 
+    prepare_fitting(method)
+
     def ours() -> int:
+        find_outline.cache_clear()
         query = photograph_query(frame, gaze, _QUESTION, QueryBuilder.pick(values))
         outcome = answer(query, model, method)
         if outcome.failure:

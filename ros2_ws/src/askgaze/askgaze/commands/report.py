@@ -1,12 +1,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from gaze_lab.report.exports import write_exports
-from gaze_lab.report.page import page
-
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
 from gaze_lab.evaluation.results import Results
+from gaze_lab.report.exports import write_exports
+from gaze_lab.report.page import page
 from gaze_lab.report.summary import summarise
 
 

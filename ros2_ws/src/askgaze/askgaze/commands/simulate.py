@@ -7,8 +7,8 @@ from tqdm import tqdm
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.datasets.dataset import DrawSettings
 from gaze_lab.datasets.recordings import write_take
+from gaze_lab.datasets.settings import DrawSettings
 from gaze_lab.datasets.simulated import Simulated
 from gaze_lab.simulation.settings import WearerSettings
 

@@ -3,6 +3,7 @@ format_version: 1
 method: two_scale
 rho: 0.5
 head_motion: ignore
+lead_s: 0.5
 frame_px: 224
 thumbnail_px: 28
 # The paper gives neither of the next two. Sigma is the VOILA loader's 30 px of 224; the least

@@ -140,7 +140,13 @@ def _keyframe(record: records.Keyframe) -> msg.Keyframe:
 
 def _referent(record: records.Referent) -> msg.Referent:
     x, y = ([float(point[axis]) for point in record.points] for axis in (0, 1))
-    return msg.Referent(word=record.word, x=x, y=y, share=float(record.share))
+    return msg.Referent(
+        word=record.word,
+        x=x,
+        y=y,
+        weights=list(map(float, record.weights)),
+        share=float(record.share),
+    )
 
 
 def _regions(boxes: tuple[records.Box, ...]) -> list[msg.Region]:

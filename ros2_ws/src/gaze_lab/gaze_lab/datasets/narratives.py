@@ -27,7 +27,7 @@ _BOX_COLUMNS = ("vidln_id", "actor", "character", "keyframe", "x0", "y0", "x1", 
 
 
 class Narratives:
-    """Pont-Tuset et al. (2020): `*.jsonl` beside `images/`. Nouns are those of COCO's categories."""
+    """Pont-Tuset et al. (2020): `*.jsonl` beside `images/`. Its nouns are COCO's categories."""
 
     gaze_source = "Gaze is mouse traces from Localized Narratives."
 

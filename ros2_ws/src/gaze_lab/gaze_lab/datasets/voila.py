@@ -36,7 +36,7 @@ class Voila:
         return list(self._entries)
 
     def take(self, name: str, wearer: WearerSettings) -> Take:
-        """The trace has no times, so its points are spaced evenly, and all belong to the question."""
+        """The trace has no times, so its points are spread evenly over the question."""
         with faults_of(f"{self._path}, entry {name}"):
             entry = self._entries[name]
             number = int(entry["image_ids"][0])

@@ -11,8 +11,8 @@ from gaze_core.heatmap import grown
 from gaze_core.records import Box, Frame, Query
 from gaze_core.settings import Settings, setting
 from gaze_lab.truth import Outline, Take, Targets
-from gaze_vlm.fitting import Subject, outlined
-from gaze_vlm.methods import subjects_of
+from gaze_vlm.fitting import outlined
+from gaze_vlm.methods import regions_of
 from gaze_vlm.settings import MethodSettings
 
 _RED = (255, 0, 0)
@@ -35,7 +35,7 @@ class BaselineSettings(Settings):
 
 def posed(
     query: Query, take: Take, targets: Targets, chosen: BaselineSettings, method: MethodSettings
-) -> tuple[Query, tuple[Subject, ...]]:
+) -> tuple[Query, tuple[Box, ...]]:
     """The query as it is put to the model, and what of its primary keyframe is shown."""
     keyframe = query.keyframe
     side_px = max(1, round(keyframe.camera.span_px(chosen.baseline_deg)))
@@ -53,13 +53,13 @@ def posed(
             return _marked(query, side_px), ()
         case "true_object":
             return _true_object(query, take, targets, method)
-    return query, subjects_of(query, method)
+    return query, regions_of(query, method)
 
 
-def _square(query: Query, x: float, y: float, side_px: int) -> Subject:
+def _square(query: Query, x: float, y: float, side_px: int) -> Box:
     size = query.keyframe.frame.width_px, query.keyframe.frame.height_px
     column, row = round(x * size[0]), round(y * size[1])
-    return Subject(grown(Box(column, row, column, row), (side_px, side_px), size))
+    return grown(Box(column, row, column, row), (side_px, side_px), size)
 
 
 def _marked(query: Query, width_px: int) -> Query:
@@ -76,7 +76,7 @@ def _marked(query: Query, width_px: int) -> Query:
 
 def _true_object(
     query: Query, take: Take, targets: Targets, method: MethodSettings
-) -> tuple[Query, tuple[Subject, ...]]:
+) -> tuple[Query, tuple[Box, ...]]:
     """From the frame in which the things lie nearest the middle, so that they are whole."""
     if not targets.things:
         raise InputError("The true object's crop needs outlines, and this question has none.")
@@ -91,13 +91,13 @@ def _true_object(
     frame = min(frames or [query.keyframe.frame], key=lambda each: off_centre(each.stamp_ns))
     query = _showing(query, frame)
 
-    def subject(thing: list[Outline]) -> Subject:
+    def region(thing: list[Outline]) -> Box:
         mask = np.zeros(size[::-1], np.uint8)
         for outline in thing:
             cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
         return outlined(mask, query.keyframe, method)
 
-    return query, tuple(map(subject, targets.at(frame.stamp_ns)))
+    return query, tuple(map(region, targets.at(frame.stamp_ns)))
 
 
 def _showing(query: Query, frame: Frame) -> Query:

@@ -16,6 +16,7 @@ from gaze_lab.evaluation.job import Job, run_job
 from gaze_lab.evaluation.store import Row
 
 _JOBS_IN_FLIGHT_A_WORKER = 3
+_TRIM_THRESHOLD = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
 _ONE_AT_A_TIME = Lock()
 
 
@@ -24,6 +25,7 @@ def on_cluster(
 ) -> Generator[tuple[list[Row], list[Row]], None, None]:
     """Results as they come. Dask gives a dead worker's jobs to the others."""
     try:
+        import dask
         from dask.distributed import Client, KilledWorker, LocalCluster, as_completed
     except ImportError:
         raise InputError("Workers need Dask: pip install 'askgaze[cluster]'.") from None
@@ -33,6 +35,12 @@ def on_cluster(
         if not scheduler:
             threads = max(1, (psutil.cpu_count(logical=False) or 1) // workers)
             jobs = [replace(job, threads=threads) for job in jobs]
+            # Dask has workers return freed memory at once, and models then fault it all back in.
+            stack.enter_context(
+                dask.config.set(
+                    {_TRIM_THRESHOLD: None, "distributed.worker.profile.enabled": False}
+                )
+            )
             address = stack.enter_context(
                 LocalCluster(
                     n_workers=workers, threads_per_worker=1, memory_limit=0, host="127.0.0.1",

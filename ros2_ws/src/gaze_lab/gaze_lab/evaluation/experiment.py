@@ -24,6 +24,7 @@ from speech.settings import SpeechSettings
 NO_MODEL = "none"
 WORDING = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_preface")
 _GROUPS = (WearerSettings, *QueryBuilder.GROUPS, BaselineSettings, MethodSettings, ModelSettings)
+_DEFAULTS = {name: value for group in _GROUPS for name, value in group().values().items()}
 _READING = (*SOURCE_GROUPS, SpeechSettings)
 _SECTIONS = ("title", "dataset", "settings", "conditions", "against", "judge")
 _MOST_CONDITIONS = 5000
@@ -45,7 +46,7 @@ class Condition:
 
     @property
     def values(self) -> dict[str, Value]:
-        return {name: each.default for name, each in definitions(_GROUPS).items()} | self.given
+        return _DEFAULTS | self.given
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Experiment:
     judge: JudgeSettings
 
     def key(self, condition: Condition) -> str:
-        """Rows are reused only under this. It leaves out where the data lies, and how much is used."""
+        """Rows are reused only under this. It leaves out the data's place and count."""
         dataset = replace(self.dataset, path="", count=0, boxes=Path(self.dataset.boxes).name)
         return digest([dataset.values(), self.reading, condition.values])[:12]
 
@@ -83,7 +84,7 @@ def read_experiment(path: Path, data: str = "") -> Experiment:
         source["path"] = str(Path(data).expanduser().resolve())
     reading = tuple(sorted((k, v) for k, v in source.items() if k in definitions(_READING)))
 
-    conditions = []
+    conditions: list[Condition] = []
     for name, own in section("conditions").items():
         where = f"{path}, condition '{name}'"
         shared = {"against": sections.get("against") or ""} | section("settings")

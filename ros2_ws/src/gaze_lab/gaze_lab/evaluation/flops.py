@@ -20,6 +20,11 @@ class FlopCounter:
             self._network = transformers.AutoModelForImageTextToText.from_config(
                 config, attn_implementation="eager"
             )
+        if visual := getattr(self._network.model, "visual", None):
+            # Qwen works out its positions from real numbers, which must then join the empty ones.
+            visual.rotary_emb.register_forward_pre_hook(
+                lambda _, given: tuple(t.to("meta") for t in given)
+            )
         self._vision, self._language = cache(self._count_vision), cache(self._count_language)
 
     def to_first_token(self, view_shapes: Sequence[Sequence[int]], total_tokens: int) -> int:
@@ -37,7 +42,12 @@ class FlopCounter:
             else:
                 vision = model.vision_model
                 pixels = torch.zeros(1, 3, height_px, width_px, device="meta")
-                patches = vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2)
+                patches = (
+                    vision.embeddings.patch_embedding(pixels)
+                    .flatten(2)
+                    .transpose(1, 2)
+                    .contiguous()
+                )
                 model.connector(vision.encoder(inputs_embeds=patches).last_hidden_state)
         return int(counter.get_total_flops())
 

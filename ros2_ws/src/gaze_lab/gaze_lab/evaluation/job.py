@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from gaze_core.camera import CameraSettings
 from gaze_core.errors import InputError
@@ -133,11 +134,11 @@ def _answer_into(
         row |= {"model": model.preset.source, "model_revision": model.revision}
     try:
         started = time.perf_counter()
-        shown, subjects = posed(query, take, truth.targets, baseline, method)
-        frame, regions = shown.keyframe.frame, [each.region for each in subjects]
+        shown, regions = posed(query, take, truth.targets, baseline, method)
+        frame = shown.keyframe.frame
         if model:
-            wording = {name: str(values[name]) for name in WORDING if name in values}
-            given = model_input(shown, method, replace(model.preset, **wording), subjects)
+            wording: dict[str, Any] = {name: values[name] for name in WORDING if name in values}
+            given = model_input(shown, method, replace(model.preset, **wording), regions)
         row["timings_ms"]["prepare"] = prepare_ms = (time.perf_counter() - started) * 1000
         seen = regions or [Box(0, 0, frame.width_px, frame.height_px)]
         row |= {"regions": regions, "region_px": sum((b.x1 - b.x0) * (b.y1 - b.y0) for b in seen)}

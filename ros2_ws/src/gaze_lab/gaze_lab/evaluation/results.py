@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gaze_lab.evaluation.store import Row, Store
+from gaze_lab.simulation.settings import WearerSettings
 
 Question = tuple[str, int]
 """A recording's name, and the question's number in it."""
@@ -49,6 +50,17 @@ class Results:
             for wearer in sorted(wearers)
             if (name, wearer) in found
         ]
+
+    def wearer_label(self, key: str) -> str:
+        """The simulated wearer's dials that are not at their defaults, in words."""
+        if self.manifest["dataset"]["kind"] != "coco":
+            return "as recorded"
+        settings = next(each.settings for each in self.outcomes.values() if each.wearer == key)
+        defaults = WearerSettings().values().items()
+        turned = [
+            f"{k}={settings[k]:g}" for k, usual in defaults if settings.get(k, usual) != usual
+        ]
+        return ", ".join(["simulated", *turned])
 
     def pairs(self, outcome: Outcome) -> list[tuple[Row, Row]]:
         """Each of its rows with its rival's row for the same question."""

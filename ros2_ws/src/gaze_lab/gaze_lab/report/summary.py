@@ -61,6 +61,7 @@ def summarise(results: Results) -> list[Summary]:
             for r, rival in pairs
             if verdicts.known and (c := verdicts.comparison(r, rival))
         ]
+        contests: dict[str, Sequence[tuple[Row, float]]]
         contests = {"truth": differences["right"] or differences["hit"], "judge": compared}
         summaries.append(
             Summary(

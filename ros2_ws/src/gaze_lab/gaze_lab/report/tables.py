@@ -57,8 +57,8 @@ def tables(summaries: Sequence[Summary]) -> list[Table]:
     wanted: list[tuple[str, str, dict[str, Column]]] = [
         (
             "Accuracy",
-            "Right: the answer agrees with the ground truth. Region hit: the region holds half of the "
-            "thing meant, and is at most twice its length. Brackets are 95% intervals.",
+            "Right: the answer agrees with the ground truth. Region hit: the region holds half of "
+            "the thing meant, and is at most twice its length. Brackets are 95% intervals.",
             {
                 "Questions": lambda each: str(each.questions),
                 "Failed": lambda each: str(each.failed or ""),
@@ -83,7 +83,7 @@ def tables(summaries: Sequence[Summary]) -> list[Table]:
         ),
         (
             "Cost",
-            "Means, with the change from the rival. FLOPs and the median time are to the first token.",
+            "Means, with the change from the rival. FLOPs and median time are to the first token.",
             {
                 "Pixels shown, k": cost("view_px", 1e3),
                 "Visual tokens": cost("visual_tokens"),

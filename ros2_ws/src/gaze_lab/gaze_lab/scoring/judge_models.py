@@ -124,6 +124,7 @@ class LocalJudge:
 
     def fill(self, instructions: str, case: str, form: Form) -> dict[str, str]:
         import torch
+        import transformers
 
         def tokens(text: str, plain: bool = True) -> list[int]:
             encode = self._tokenizer.encode
@@ -134,7 +135,7 @@ class LocalJudge:
         )
         before, after = chat.split("\0")
         pending = tokens(before, plain=False) + tokens(case) + tokens(after + "{", plain=False)
-        filled, past = {}, None
+        filled, past = {}, transformers.DynamicCache()
         for name, allowed in form.items():
             pending += tokens(f'"{name}": "')
             options = {value: tokens(value) + tokens('",') for value in allowed}
@@ -142,8 +143,8 @@ class LocalJudge:
             while len(options) > 1:
                 with torch.inference_mode():
                     ids = torch.tensor([pending], device=self._network.device)
-                    step = self._network(ids, past_key_values=past, logits_to_keep=1)
-                past, scores = step.past_key_values, step.logits[0, -1].tolist()
+                    step = self._network(ids, cache=past, logits_to_keep=1)
+                scores = step.logits[0, -1].tolist()
                 pending = [max((o[len(chosen)] for o in options.values()), key=scores.__getitem__)]
                 chosen += pending
                 options = {v: o for v, o in options.items() if o[: len(chosen)] == chosen}

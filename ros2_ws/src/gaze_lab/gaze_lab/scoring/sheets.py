@@ -19,7 +19,7 @@ ASPECTS = ("factuality", "helpfulness", "trust")
 
 
 def item_of(row: Row) -> str:
-    """It hides the condition. Conditions that gave the same answer share one item, and its marks."""
+    """It hides the condition. Conditions that gave the same answer share one item and its marks."""
     return (
         "r" + digest([row["recording"], row["number"], row.get("question"), row.get("answer")])[:10]
     )

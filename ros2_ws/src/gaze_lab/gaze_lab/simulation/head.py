@@ -1,8 +1,9 @@
 """Where the head points: it follows the eyes part of the way, late, and sways besides."""
 
+from itertools import accumulate
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
 from gaze_lab.simulation.settings import WearerSettings
@@ -24,7 +25,7 @@ def head_poses(
     angles = np.column_stack([np.arctan2(x, z), -np.arcsin(y), np.zeros_like(x)])
     kept = np.exp(-(times_s[1] - times_s[0]) / _LAG_S)
     for _ in range(2):  # Twice, so that the head gathers speed smoothly.
-        angles = angles[0] + lfilter([1 - kept], [1, -kept], angles - angles[0], axis=0)
+        angles = np.array(list(accumulate(angles, lambda head, eye: eye + kept * (head - eye))))
 
     rates = 2 * np.pi * chance.uniform(*_SWAY_HZ, (_SWAY_WAVES, 3))
     phases = chance.uniform(0, 2 * np.pi, rates.shape)

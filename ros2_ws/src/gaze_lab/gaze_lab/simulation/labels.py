@@ -22,7 +22,7 @@ _WORDS = """
 def labelled(
     photograph: Photograph, pixels: Pixels, chance: np.random.Generator
 ) -> tuple[Photograph, Pixels, Thing, str]:
-    """The enlarged photograph and its pixels, the label as one of its things, and the word on it."""
+    """The enlarged photograph and its pixels, the label as one of its things, and its word."""
     picture = Image.fromarray(images.resize(pixels, *_FRAME_PX))
     word, font = str(chance.choice(_WORDS)), ImageFont.load_default(int(chance.integers(*_FONT_PX)))
     x, y = (chance.uniform(0.2, 0.8, 2) * _FRAME_PX).round().tolist()

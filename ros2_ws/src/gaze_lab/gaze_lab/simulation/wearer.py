@@ -33,7 +33,7 @@ class _Topic:
 def simulate(
     photograph: Photograph, thing: Thing, kind: str, number: int, settings: WearerSettings
 ) -> Take:
-    """Each part has its own stream of chance, so turning one dial leaves the others' draws alone."""
+    """Each part has its own stream of chance, so one dial leaves the others' draws alone."""
     seeds = np.random.SeedSequence([settings.seed, thing.id, number]).spawn(5)
     for_topic, for_voice, for_eyes, for_head, for_tracker = map(np.random.default_rng, seeds)
     topic = _topic(photograph, thing, kind, for_topic)

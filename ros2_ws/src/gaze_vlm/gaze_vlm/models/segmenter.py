@@ -1,7 +1,8 @@
-"""The outline of the thing under some points, from SAM 2.1's smallest model on the CPU."""
+"""Outlines of the things under some points, from SAM 2.1's smallest model on the CPU."""
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,10 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 @cache
 def load_segmenter(source: str, side_px: int) -> Any:
-    """It was trained at 1024 px. A quarter of that side still outlines well, at a 16th the cost."""
+    """It was trained at 1024 px. At 224 its attention windows need no padding, and it is quick."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    folder, side_px = model_folder(source), side_px // 128 * 128
+    folder, side_px = model_folder(source), side_px // 32 * 32
     described, _ = transformers.Sam2Config.get_config_dict(folder)
     if not str(described.get("model_type")).startswith("sam2"):
         raise InputError(f"segmenter is '{source}', which is not a SAM 2 model.")
@@ -34,16 +35,21 @@ def load_segmenter(source: str, side_px: int) -> Any:
 
 
 @torch.inference_mode()
-def outline_logits(
-    network: Any, pixels: Pixels, points: Sequence[tuple[float, float]]
-) -> NDArray[np.float32]:
-    """A coarse grid over `pixels`, above 0 on the thing. `points` are fractions of the image."""
+def propose(
+    network: Any, pixels: Pixels, prompts: Sequence[NDArray[np.float64]]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Three outlines for each prompt, as coarse grids above 0 inside; and the confidence in each.
+
+    A prompt is points on one thing, as fractions of the image.
+    """
     side_px = network.config.prompt_encoder_config.image_size
     scaled = (images.resize(pixels, side_px, side_px) / 255 - _MEAN) / _DEVIATION
-    found = network(
-        pixel_values=torch.from_numpy(scaled).float().permute(2, 0, 1)[None],
-        input_points=torch.tensor(points, dtype=torch.float32)[None, None] * side_px,
-        input_labels=torch.ones(1, 1, len(points), dtype=torch.long),
-        multimask_output=True,
-    )
-    return np.asarray(found.pred_masks[0, 0, found.iou_scores.argmax()].numpy())
+    encoded = network.get_image_embeddings(torch.from_numpy(scaled).float().permute(2, 0, 1)[None])
+    logits, confidences = [], []
+    for _, alike in groupby(prompts, len):
+        points = torch.from_numpy(np.array([list(alike)]) * side_px).float()
+        labels = torch.ones(points.shape[:3], dtype=torch.long)
+        found = network(image_embeddings=encoded, input_points=points, input_labels=labels)
+        logits.append(found.pred_masks[0].flatten(0, 1))
+        confidences.append(found.iou_scores.flatten())
+    return torch.cat(logits).numpy(), torch.cat(confidences).numpy()

@@ -7,7 +7,8 @@ min_view_px: 512
 max_view_px: 512
 default_thumbnail_px: 256
 prompt: "{question} Answer briefly."
-naming_prompt: "{question}"
-naming_reply_start: "This is a"
+# Asked "What is this?", it names the setting ("a picture of a kitchen") and not the thing.
+naming_prompt: "What is the main object in this image?"
+naming_reply_start: "The main object is a"
 # Told to look at the second image, it talks about the images and not about the thing.
 two_scale_preface: "The first image is the scene, and the second is a close-up. "

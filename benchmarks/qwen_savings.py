@@ -1,0 +1,93 @@
+"""Qwen2.5-VL's tokens and FLOPs against ρ under GazeVLM's settings, beside its Table 1.
+
+No weights are needed. The paper's traces are VOILA-COCO's; these are the mouse traces of Video
+Localized Narratives, one a noun. The text is taken to be the paper's 36 tokens.
+"""
+
+from statistics import fmean
+
+import transformers
+
+from askgaze.configuration import configured
+from benchmarks.results import data_folder, print_table
+from gaze_lab.datasets.narratives import VideoNarratives
+from gaze_lab.evaluation.flops import FlopCounter
+from gaze_lab.offline import recording_queries
+from gaze_lab.simulation.settings import WearerSettings
+from gaze_tracker.queries import QueryBuilder
+from gaze_vlm.methods import model_input
+from gaze_vlm.preset import PRESETS, read_preset
+from gaze_vlm.settings import MethodSettings
+
+TEXT_TOKENS = 36
+# Visual tokens, and GFLOPs of the 3B and the 7B. None is the full frame.
+PUBLISHED = {
+    None: (64, 267.6, 631.0),
+    0.05: (4.4, 132.8, 315.3),
+    0.1: (6.3, 137.6, 325.3),
+    0.2: (11.2, 148.7, 351.1),
+    0.3: (15.6, 158.6, 374.0),
+    0.4: (19.6, 167.6, 395.4),
+    0.5: (23.4, 176.1, 418.2),
+}
+# Width, feed-forward width, layers, heads, key-value heads and vocabulary.
+SIZES = {"3B": (2048, 11008, 36, 16, 2, 151936), "7B": (3584, 18944, 28, 28, 4, 152064)}
+
+
+def qwen_config(size: str) -> transformers.PreTrainedConfig:
+    width, wider, layers, heads, shared_heads, vocabulary = SIZES[size]
+    return transformers.Qwen2_5_VLConfig(
+        text_config={
+            "hidden_size": width,
+            "intermediate_size": wider,
+            "num_hidden_layers": layers,
+            "num_attention_heads": heads,
+            "num_key_value_heads": shared_heads,
+            "vocab_size": vocabulary,
+            "rope_parameters": {"rope_type": "default", "mrope_section": [16, 24, 24]},
+        },
+        vision_config={"hidden_size": 1280, "intermediate_size": 3420, "out_hidden_size": width},
+    )
+
+
+def main() -> None:
+    dataset = VideoNarratives(data_folder(__doc__), None)
+    takes = [dataset.take(name, WearerSettings()) for name in dataset.names()]
+    preset = read_preset(PRESETS["qwen2.5-vl-3b"])
+    counters = [FlopCounter(qwen_config(size)) for size in SIZES]
+    ours = {}
+    for rho in PUBLISHED:
+        values = configured(["paper"], {"method": "roi" if rho else "full", "rho": rho or 1})
+        builder, method = QueryBuilder.pick(values), MethodSettings.pick(values)
+        shapes = [
+            model_input(query, method, preset).views[0].shape
+            for take in takes
+            for query in recording_queries(take.recording, [take.questions[0][0]], builder)
+            if query.regions
+        ]
+        tokens = [height * width // preset.token_px**2 for height, width, _ in shapes]
+        ours[rho] = [fmean(tokens)] + [
+            fmean(
+                c.to_first_token([s], n + TEXT_TOKENS) for s, n in zip(shapes, tokens, strict=True)
+            )
+            / 1e9
+            for c in counters
+        ]
+
+    def cell(figures: dict, rho: float | None, column: int) -> str:
+        value, full = figures[rho][column], figures[None][column]
+        return f"{value:.1f}" + (f" ({value / full - 1:+.0%})" if rho else "")
+
+    names = ("Visual tokens", "3B GFLOPs", "7B GFLOPs")
+    print(f"{len(shapes)} traces")
+    print_table(
+        ["ρ", *(title for name in names for title in (name, "published"))],
+        [
+            [rho or "full frame", *(cell(f, rho, c) for c in range(3) for f in (ours, PUBLISHED))]
+            for rho in PUBLISHED
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

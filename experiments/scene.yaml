@@ -1,0 +1,9 @@
+# "Is there any dog anywhere around here?", asked while looking at something else.
+format_version: 1
+title: Questions about the scene
+dataset: {kind: coco, split: test, asks: scene, count: 30}
+settings: {model: smolvlm-256m, max_new_tokens: 2}
+against: crop at the gaze
+conditions:
+  crop at the gaze: {scene_questions: gaze}
+  whole frame: {}

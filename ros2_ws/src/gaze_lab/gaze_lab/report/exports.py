@@ -1,0 +1,60 @@
+"""The results as CSV: a row a question, and a row a condition."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from gaze_lab.evaluation.results import Results
+from gaze_lab.evaluation.store import Row
+from gaze_lab.report.summary import Summary
+from gaze_lab.scoring.intervals import Estimate
+from gaze_lab.scoring.judges import Verdicts
+from gaze_lab.scoring.sheets import ASPECTS, Ratings
+from gaze_lab.spreadsheets import write_csv
+
+
+def write_exports(results: Results, summaries: Sequence[Summary], folder: Path) -> list[Path]:
+    paths = [folder / "questions.csv", folder / "conditions.csv"]
+    write_csv(paths[0], _question_rows(results))
+    write_csv(paths[1], map(_condition_row, summaries))
+    return paths
+
+
+def _question_rows(results: Results) -> Iterator[Row]:
+    """Every setting that any condition gives has a column, filled in for all of them."""
+    verdicts, ratings = Verdicts(results), Ratings(results)
+    outcomes = results.outcomes.values()
+    given = dict.fromkeys(name for o in outcomes for r in o.rows.values() for name in r["settings"])
+    for outcome in outcomes:
+        settings = {f"setting_{name}": outcome.settings.get(name) for name in given}
+        for row in outcome.rows.values():
+            flat = {k: v for k, v in row.items() if not isinstance(v, dict | list)}
+            flat["regions"] = json.dumps(row.get("regions", []))
+            flat |= {f"{stage}_ms": ms for stage, ms in row.get("timings_ms", {}).items()}
+            marks: Row = {"judged_factual": verdicts.agrees(row) if verdicts.known else None}
+            marks |= {aspect: ratings.measure(aspect)(row) for aspect in ASPECTS}
+            flat |= {name: mark for name, mark in marks.items() if mark is not None}
+            yield {"condition": outcome.label} | flat | settings
+
+
+def _condition_row(summary: Summary) -> Row:
+    row: Row = {
+        "condition": summary.label,
+        "against": summary.against,
+        "questions": summary.questions,
+        "failed": summary.failed,
+    }
+    for name, score in summary.scores.items():
+        row |= _columns(name, score)
+    for name, lead in summary.leads.items():
+        row |= _columns(f"{name}_lead", lead)
+    for name, contest in summary.contests.items():
+        row |= {f"{name}_{k}": getattr(contest, k) for k in ("wins", "ties", "losses")}
+        row |= _columns(f"{name}_win_rate", contest.win_rate) if contest.win_rate else {}
+    return row | summary.costs
+
+
+def _columns(name: str, value: Estimate) -> Row:
+    parts = zip(("", "_low", "_high"), value, strict=True)
+    return {name + part: round(number, 4) for part, number in parts if not math.isnan(number)}

@@ -1,0 +1,79 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.qwen_savings import qwen_config
+from gaze_core.records import Box
+from gaze_lab.evaluation.flops import FlopCounter
+from gaze_lab.scoring.intervals import estimate
+from gaze_lab.scoring.names import is_right
+from gaze_lab.scoring.regions import region_score
+from gaze_lab.truth import Targets, Truth
+
+CUP = Targets.of_box(Box(100, 100, 200, 200)).at(0)
+
+
+@pytest.mark.parametrize(
+    ("check", "expected", "answer", "right"),
+    [
+        ("object", "cup", "This is a blue MUG on a table.", True),
+        ("object", "cup", "A table with a book, a cup and a clock.", False),
+        ("object", "cup", "A cupboard.", False),
+        ("object", "dog", "A hot-dog.", False),
+        ("object", "teddy bear", "Two teddy bears.", True),
+        ("object", "pipette", "A pipette in a cup.", True),
+        ("words", "yes", "No, or perhaps yes.", False),
+        ("words", "copper", 'It says "Copper".', True),
+        ("words", "copper", "word " * 25 + "copper", False),
+        ("", "", "Anything.", None),
+    ],
+)
+def test_only_the_first_thing_named_counts(check, expected, answer, right):
+    assert is_right(answer, Truth(check, expected)) is right
+
+
+@pytest.mark.parametrize(
+    ("box", "hit"),
+    [
+        ((80, 80, 220, 220), True),
+        ((0, 0, 640, 480), False),
+        ((160, 100, 260, 200), False),
+        ((0, 0, 90, 90), False),
+    ],
+)
+def test_a_region_must_hold_the_thing_and_little_else(box, hit):
+    assert region_score([Box(*box)], CUP).hit is hit
+
+
+@given(*[st.integers(0, 300)] * 2, *[st.integers(1, 300)] * 2)
+def test_the_share_held_is_the_overlap(x, y, width, height):
+    across, down = (
+        max(0, min(200, a + side) - max(100, a)) for a, side in ((x, width), (y, height))
+    )
+    held = region_score([Box(x, y, x + width, y + height)], CUP).held
+    assert held == pytest.approx(across * down / 100**2, abs=0.03)
+
+
+def test_with_two_things_both_must_be_hit():
+    both = CUP + Targets.of_box(Box(400, 100, 500, 200)).at(0)
+    regions = [Box(400, 100, 500, 200), Box(100, 100, 200, 200)]
+    assert region_score(regions, both).hit and not region_score(regions[:1], both).hit
+
+
+def test_asking_about_the_same_photographs_again_does_not_narrow_the_interval():
+    values, groups = [0, 1] * 50, [str(n) for n in range(100)]
+    once, again = estimate(values, groups), estimate(values * 9, groups * 9)
+    assert once == pytest.approx((0.5, 0.4, 0.6), abs=0.015) and again == pytest.approx(once)
+    assert math.isnan(estimate(values, ["one participant"] * 100).low)
+
+
+def test_qwens_flops_are_twice_the_weights_that_each_token_passes_through():
+    counter = FlopCounter(qwen_config("3B"))
+    text, with_frame = (counter.to_first_token(views, 100) for views in ([], [(224, 224)]))
+    # Qwen gives 2.77 billion weights outside the embeddings; its encoder's blocks hold 0.63.
+    assert np.array([text / 100, (with_frame - text) / 256]) == pytest.approx(
+        [5.54e9, 1.27e9], rel=0.03
+    )
