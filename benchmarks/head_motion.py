@@ -4,6 +4,7 @@ The truth is independent of the method: SIFT features matched directly between t
 full size, where askgaze chains optical flow over the small frames between them.
 """
 
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -43,11 +44,13 @@ def drifts_deg(folder: Path, every: int = 1) -> np.ndarray:
     return np.degrees(drifts)
 
 
+@lru_cache(2 * SLOTS_APART + 2)
+def _features(frame: Frame) -> tuple:
+    return cv2.SIFT_create(1500).detectAndCompute(images.decode(frame.data), None)
+
+
 def _matched(one: Frame, other: Frame) -> np.ndarray:
-    sift = cv2.SIFT_create(1500)
-    (first, described), (second, candidates) = (
-        sift.detectAndCompute(images.decode(frame.data), None) for frame in (one, other)
-    )
+    (first, described), (second, candidates) = _features(one), _features(other)
     pairs = [
         (first[best.queryIdx].pt, second[best.trainIdx].pt)
         for best, next_best in cv2.BFMatcher().knnMatch(described, candidates, k=2)

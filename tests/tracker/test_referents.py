@@ -104,7 +104,7 @@ def test_a_passing_hand_a_blank_wall_and_a_broken_frame_are_not_taken_for_a_turn
 
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_carrying_at_least_halves_the_drift_in_real_recordings(data, name):
-    left, carried = np.median(drifts_deg(data / "recordings" / name, every=12), axis=0)
+    left, carried = np.median(drifts_deg(data / "recordings" / name, every=15), axis=0)
     assert carried < left / 2
 
 

@@ -106,4 +106,4 @@ def _thing(annotation: Any, category: str) -> Thing | None:
         return None
     outlines = tuple(np.reshape(each, (-1, 2)).astype(float) for each in polygons if len(each) >= 6)
     area_px = sum(cv2.contourArea(each.astype(np.float32)) for each in outlines)
-    return Thing(annotation["id"], category, outlines, area_px) if area_px >= 1 else None
+    return Thing(abs(int(annotation["id"])), category, outlines, area_px) if area_px >= 1 else None
