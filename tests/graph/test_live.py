@@ -66,6 +66,8 @@ def live(probe, tmp_path, model, *flags):
         probe.namespace,
         "--model",
         model,
+        "--fit",
+        "gaze",
         *flags,
     ]
     with (

@@ -65,12 +65,13 @@ def test_a_bag_can_be_transcribed_again(demo, tmp_path, tiny_qwen):
     folder, live = demo
     again = answers(
         tmp_path, "replay", folder / "bag", "--utterances", "transcribe", "--model", tiny_qwen,
-        "--speed", 10,
+        "--speed", 10, "--fit", "gaze",
     )  # fmt: skip
     assert [(r["question"], r["stamp_ns"]) for r in again] == [
         (r["question"], r["stamp_ns"]) for r in live
     ]
     deaf = ["--utterances", "transcribe", "--min-speech-s", 4, "--model", tiny_qwen, "--offline"]
+    deaf += ["--fit", "gaze"]
     assert answers(tmp_path, "replay", folder / "bag", *deaf) == []
 
 

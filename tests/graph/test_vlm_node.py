@@ -39,6 +39,7 @@ def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen
         "start_state:=unconfigured",
         "max_new_tokens:=4096",
         "max_sentences:=0",
+        "fit:=gaze",
     ]
     command = [*node_command("gaze_vlm.nodes.vlm", *settings), "-r", f"__ns:={probe.namespace}"]
     with subprocess.Popen(command, env=node_environment) as node:

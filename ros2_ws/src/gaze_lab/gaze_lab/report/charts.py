@@ -55,7 +55,6 @@ def _against(cost: str, summaries: Sequence[Summary]) -> Chart | None:
         spread = np.nan_to_num([mean - low, high - mean]).clip(0)
         costs = [each.costs[cost] / unit for each in group]
         axes.errorbar(costs, mean, spread, fmt=marker, label=name, elinewidth=0.7)
-    axes.set_xlim(left=0)
     return _chart(f"Accuracy against {noun}", axes)
 
 
