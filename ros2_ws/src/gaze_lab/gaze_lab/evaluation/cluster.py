@@ -28,7 +28,7 @@ def on_cluster(
         import dask
         from dask.distributed import Client, KilledWorker, LocalCluster, as_completed
     except ImportError:
-        raise InputError("Workers need Dask: pip install 'askgaze[cluster]'.") from None
+        raise InputError("Workers need Dask: pip install 'dask[distributed]'.") from None
 
     with ExitStack() as stack:
         address: Any = scheduler
