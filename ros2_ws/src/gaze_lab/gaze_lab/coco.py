@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from gaze_core.errors import InputError, one_line
 from gaze_core.text_files import read_text
+from gaze_lab.truth import filled
 
 _TARGET_AREA = (0.01, 0.3)
 _MOST_OF_ONE_KIND = 0.04
@@ -39,10 +40,7 @@ class Photograph:
     things: list[Thing] = field(default_factory=list)
 
     def mask(self, thing: Thing) -> NDArray[np.uint8]:
-        mask = np.zeros((self.height_px, self.width_px), np.uint8)
-        for outline in thing.outlines:
-            cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
-        return mask
+        return filled(thing.outlines, self.width_px, self.height_px)
 
     def depth(self, thing: Thing) -> NDArray[np.float32]:
         """How far inside its outline each pixel lies."""
@@ -77,7 +75,6 @@ class Coco:
         except (ValueError, KeyError, TypeError) as error:
             what = f"it lacks {error}" if isinstance(error, KeyError) else one_line(error)
             raise InputError(f"{path}: not COCO's instances format: {what}.") from None
-        self.categories = tuple(names.values())
 
     def targets(self, split: str) -> list[tuple[Photograph, Thing]]:
         """Objects worth asking about, one of each category in turn, so any prefix is balanced.

@@ -1,5 +1,6 @@
 """A question in a recording, with what is known about its right answer."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -83,6 +84,14 @@ class Take:
     group: str
     recording: Recording
     questions: tuple[tuple[Utterance, Truth], ...]
+
+
+def filled(outlines: Iterable[Outline], width_px: int, height_px: int) -> NDArray[np.uint8]:
+    """A mask that is 1 inside any outline. Filled together, their overlaps would cancel."""
+    mask = np.zeros((height_px, width_px), np.uint8)
+    for outline in outlines:
+        cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
+    return mask
 
 
 def transformed(points: Outline, homography: NDArray[np.float64]) -> Outline:

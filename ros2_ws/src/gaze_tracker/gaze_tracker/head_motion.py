@@ -36,10 +36,9 @@ class HeadMotion:
     Before the first frame and after the last, the head counts as still.
     """
 
-    def __init__(self, frames: Sequence[Frame] = (), camera: Camera | None = None) -> None:
+    def __init__(self, frames: Sequence[Frame], camera: Camera) -> None:
         poses = [np.eye(3)]
         for earlier, later in pairwise(frames):
-            assert camera is not None
             poses.append(poses[-1] @ turn_between(earlier, later, camera))
         self.moved = any((pose != poses[0]).any() for pose in poses)
         if self.moved:
@@ -65,8 +64,10 @@ def turn_between(earlier: Frame, later: Frame, camera: Camera) -> NDArray[np.flo
     Corners are followed by optical flow, and the rotation that most of them agree on is kept, so
     that a hand or a passer-by is outvoted.
     """
+    if earlier.data == later.data:
+        return np.eye(3)
     before, after = _grey(earlier), _grey(later)
-    if earlier.data == later.data or before.shape != after.shape or min(before.shape) < 16:
+    if before.shape != after.shape or min(before.shape) < 16:
         return np.eye(3)
     corners = cv2.goodFeaturesToTrack(before, _CORNERS, 0.005, min(before.shape) / 16)
     if corners is None:

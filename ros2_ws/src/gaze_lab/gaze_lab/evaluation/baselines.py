@@ -10,7 +10,7 @@ from gaze_core.errors import InputError
 from gaze_core.heatmap import grown
 from gaze_core.records import Box, Frame, Query
 from gaze_core.settings import Settings, setting
-from gaze_lab.truth import Outline, Take, Targets
+from gaze_lab.truth import Take, Targets, filled
 from gaze_vlm.fitting import outlined
 from gaze_vlm.methods import regions_of
 from gaze_vlm.settings import MethodSettings
@@ -90,14 +90,8 @@ def _true_object(
     frames = [f for f in take.recording.frames() if start_ns <= f.stamp_ns <= end_ns]
     frame = min(frames or [query.keyframe.frame], key=lambda each: off_centre(each.stamp_ns))
     query = _showing(query, frame)
-
-    def region(thing: list[Outline]) -> Box:
-        mask = np.zeros(size[::-1], np.uint8)
-        for outline in thing:
-            cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
-        return outlined(mask, query.keyframe, method)
-
-    return query, tuple(map(region, targets.at(frame.stamp_ns)))
+    masks = (filled(thing, *size) for thing in targets.at(frame.stamp_ns))
+    return query, tuple(outlined(mask, query.keyframe, method) for mask in masks)
 
 
 def _showing(query: Query, frame: Frame) -> Query:

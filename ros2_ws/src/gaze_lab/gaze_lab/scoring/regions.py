@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gaze_core.records import Box
-from gaze_lab.truth import Outline
+from gaze_lab.truth import Outline, filled
 
 LEAST_HELD = 0.5
 MOST_SIDE_RATIO = 2.0
@@ -40,9 +39,7 @@ def region_score(regions: Sequence[Box], things: Sequence[Sequence[Outline]]) ->
 def _score(box: Box, outlines: Sequence[Outline]) -> RegionScore:
     corners = np.vstack(outlines)
     origin, length = corners.min(0), max(float(np.ptp(corners, axis=0).max()), 1.0)
-    mask = np.zeros((_GRID + 1, _GRID + 1), np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(mask, [((outline - origin) * _GRID / length).round().astype(np.int32)], (1,))
+    mask = filled(((each - origin) * _GRID / length for each in outlines), _GRID + 1, _GRID + 1)
     x0, y0, x1, y1 = ((np.reshape(box, (2, 2)) - origin) * _GRID / length).ravel().clip(0).round()
     held = float(mask[int(y0) : int(y1) + 1, int(x0) : int(x1) + 1].sum() / mask.sum())
     held *= bool(x1 > 0 and y1 > 0)
