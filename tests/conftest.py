@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tiny_qwen import save_tiny_qwen
+from tiny_qwen import save_tiny_omni, save_tiny_qwen
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -24,6 +24,19 @@ def data():
 @pytest.fixture(scope="session")
 def tiny_qwen(tmp_path_factory):
     return str(save_tiny_qwen(tmp_path_factory.mktemp("tiny_qwen")))
+
+
+@pytest.fixture(scope="session")
+def tiny_omni(tmp_path_factory):
+    return str(save_tiny_omni(tmp_path_factory.mktemp("tiny_omni")))
+
+
+@pytest.fixture(scope="session")
+def plain_smolvlm():
+    from gaze_vlm.models.local import LocalModel
+    from gaze_vlm.settings import ModelSettings
+
+    return LocalModel(ModelSettings("smolvlm-256m", "cpu", "float32", "torch"))
 
 
 @pytest.fixture(scope="session")

@@ -98,3 +98,21 @@ def run(capfd, *arguments):
     with pytest.raises(SystemExit) as exit_:
         main(list(map(str, arguments)))
     return exit_.value.code, *capfd.readouterr()
+
+
+def save_checkpoint(folder, model, reasons=False, scale=0.0):
+    """A projection alone: at zero as training starts it, or with random weights of that size."""
+    import torch
+    from safetensors.torch import save
+
+    from gaze_core.hub import fingerprint, model_folder
+    from gaze_vlm.glarify.checkpoint import Description, write_checkpoint
+    from gaze_vlm.models.projection import HeatmapProjection
+
+    projection = HeatmapProjection(4, model.network.config.get_text_config().hidden_size)
+    if scale:
+        torch.nn.init.normal_(projection.linear.weight, 0, scale, torch.Generator().manual_seed(0))
+    source = model.preset.source
+    description = Description(source, fingerprint(model_folder(source)), 4, 0.04, reasons)
+    write_checkpoint(folder, description, save(projection.state_dict(prefix="projection.")))
+    return str(folder)

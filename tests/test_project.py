@@ -11,7 +11,7 @@ from pathlib import Path
 
 import yaml
 
-from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, configured
+from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, TRAINING, configured
 from askgaze.graph import demo_graph, live_graph
 from askgaze.reference import LABORATORY, settings_page
 from gaze_core import topics
@@ -27,7 +27,7 @@ def test_the_settings_page_is_current():
 
 
 def test_no_two_settings_share_a_name():
-    names = [each.name for group in (*ALL_GROUPS, *LABORATORY) for each in fields(group)]
+    names = [each.name for group in (*ALL_GROUPS, *LABORATORY, *TRAINING) for each in fields(group)]
     assert len(names) == len(set(names))
 
 

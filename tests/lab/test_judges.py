@@ -6,8 +6,9 @@ import pytest
 
 from gaze_core.errors import InputError
 from gaze_lab.evaluation.results import Results
+from gaze_lab.forms.local import LocalChatModel
 from gaze_lab.report.summary import summarise
-from gaze_lab.scoring.judge_models import JudgeSettings, LocalJudge
+from gaze_lab.scoring.judge_models import JudgeSettings
 from gaze_lab.scoring.judges import WEIGHTS, judge_results
 
 
@@ -84,7 +85,7 @@ def test_a_judge_that_never_fills_in_the_form_counts_for_nothing(answered, serve
 
 
 def test_a_real_small_model_fills_in_a_form_from_what_it_is_shown():
-    judge = LocalJudge("HuggingFaceTB/SmolLM2-135M-Instruct")
+    judge = LocalChatModel("HuggingFaceTB/SmolLM2-135M-Instruct")
     form = {"animal": ("dog", "cat"), "count": tuple(map(str, range(11)))}
     cats, dogs = (
         judge.fill("Note what the user has.", f"I have 10 {a}.", form) for a in ("cats", "dogs")

@@ -29,11 +29,6 @@ def qwen(tiny_qwen):
     return load_model(ModelSettings(tiny_qwen, "cpu", "float32"))
 
 
-@pytest.fixture(scope="module")
-def plain_smolvlm():
-    return LocalModel(ModelSettings("smolvlm-256m", "cpu", "float32", "torch"))
-
-
 @pytest.mark.parametrize("family", ["qwen", "plain_smolvlm"])
 def test_tokens_and_words_equal_stock_transformers_on_the_same_view(request, family):
     model = request.getfixturevalue(family)

@@ -14,6 +14,8 @@ from askgaze.configuration import (
     ALL_GROUPS,
     ANSWERING,
     SIMULATING,
+    SYNTHESIZING,
+    TRAINING,
     Groups,
     OutputSettings,
     configured,
@@ -55,7 +57,7 @@ def _run(argv: Sequence[str] | None) -> int:
         hint = suggestion(unknown[0].partition("=")[0], map(_flag, settings))
         raise InputError(f"'{unknown[0]}' is not an option of {arguments.command}.{hint}")
     flags = {name: value for name in settings if (value := getattr(arguments, name)) is not None}
-    values = configured(arguments.config, flags, (*ALL_GROUPS, *arguments.groups))
+    values = configured(arguments.config, flags, (*ALL_GROUPS, *TRAINING, *arguments.groups))
     status: int = import_module(f"askgaze.commands.{arguments.command}").run(values, arguments)
     return status
 
@@ -70,7 +72,7 @@ def parser() -> argparse.ArgumentParser:
         if groups:
             added.add_argument(
                 "--config", action="append", default=[], metavar="FILE",
-                help="a YAML file of settings, or 'paper'; flags override it",
+                help="a YAML file of settings, or a shipped one's name; flags override it",
             )  # fmt: skip
         _add_settings(added, groups)
         return added
@@ -103,7 +105,19 @@ def parser() -> argparse.ArgumentParser:
     bench.add_argument("--rounds", type=int, default=3, help="default: 3")
     bench.add_argument("--json", action="store_true", help="print the figures as JSON")
     _add_laboratory(command)
+    _add_training(command)
     return root
+
+
+def _add_training(command: Callable[[str, str, Groups], argparse.ArgumentParser]) -> None:
+    sources = "a folder with COCO's instances.json, or with vidlns/ and frames/"
+    synthesize = command("synthesize", "Make a training set for GLARIFY.", SYNTHESIZING)
+    synthesize.add_argument("source", metavar="SOURCE", help=sources)
+    synthesize.add_argument("--out", dest="folder", required=True, metavar="DIR")
+
+    train = command("train", "Train GLARIFY, or go on training it.", (*TRAINING, ModelSettings))
+    train.add_argument("source", metavar="DATA", help=f"a training set; or {sources}")
+    train.add_argument("--out", dest="folder", required=True, metavar="DIR")
 
 
 def _add_laboratory(command: Callable[[str, str, Groups], argparse.ArgumentParser]) -> None:

@@ -8,6 +8,8 @@ from gaze_core.errors import InputError, suggestion
 from gaze_core.settings import Settings, Value, check_all, read_settings, setting
 from gaze_lab.datasets.settings import DrawSettings
 from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
+from gaze_lab.training.settings import TrainingSettings
 from gaze_tracker.inquiries import QueueSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.bag import TopicSettings
@@ -53,6 +55,8 @@ DEMO: Groups = (*IN_GRAPH, PlaybackSettings, *ANSWERING)
 LIVE: Groups = (TopicSettings, *IN_GRAPH, *ANSWERING)
 ALL_GROUPS: Groups = (*SOURCE_GROUPS, *DEMO)
 SIMULATING: Groups = (DrawSettings, WearerSettings)
+SYNTHESIZING: Groups = (SynthesisSettings, WriterSettings)
+TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)
 
 
 def configured(

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from askgaze.configuration import ALL_GROUPS
+from askgaze.configuration import ALL_GROUPS, TRAINING
 from gaze_core.settings import Settings, allowed
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.evaluation.baselines import BaselineSettings
@@ -23,6 +23,7 @@ working folder. `--config paper` is GazeVLM as published. A replay raises the de
 `max_waiting` and `patience_s`, since a recording loses nothing by waiting.
 """
 _LABORATORY = "For the [laboratory](laboratory.md).\n"
+_TRAINING = "For [GLARIFY](glarify.md).\n"
 _PRESETS = """\
 The keys below belong in a model's preset file only: see [Models](models.md).
 """
@@ -30,8 +31,9 @@ The keys below belong in a model's preset file only: see [Models](models.md).
 
 def settings_page() -> str:
     laboratory = [_table(group, _LABORATORY + "\n") for group in LABORATORY]
+    training = [_table(group, _TRAINING + "\n") for group in TRAINING]
     presets = _table(Preset, _PRESETS + "\n")
-    return "\n".join([_INTRODUCTION, *map(_table, ALL_GROUPS), *laboratory, presets])
+    return "\n".join([_INTRODUCTION, *map(_table, ALL_GROUPS), *laboratory, *training, presets])
 
 
 def _table(group: type[Settings], preface: str = "") -> str:

@@ -10,10 +10,11 @@ from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.records import Answer, Failure, Query, Status
 from gaze_lab.answers_file import answer_json
+from gaze_lab.writing import write_sound
 from gaze_vlm import overlay
 
 ANSWERS_FILE = "answers.jsonl"
-_OUR_FILES = re.compile(r"answers\.jsonl|q\d+(-view\d+)?\.(jpg|png)")
+_OUR_FILES = re.compile(r"answers\.jsonl|q\d+(-view\d+)?\.(jpg|png|wav)")
 
 
 def describe(answer: Answer) -> str:
@@ -22,6 +23,7 @@ def describe(answer: Answer) -> str:
         first_s, all_s = (answer.timings_ms[stage] / 1000 for stage in ("first_token", "total"))
         lines += [
             f"A: {answer.text}",
+            *([f"   Reasoning: {answer.reasoning}"] if answer.reasoning else []),
             f"   {answer.method}, {answer.visual_tokens} visual tokens of {answer.total_tokens}; "
             f"first token in {first_s:.1f} s, whole answer in {all_s:.1f} s",
         ]
@@ -50,6 +52,9 @@ class Results:
         if self._folder:
             with (self._folder / ANSWERS_FILE).open("a") as file:
                 file.write(answer_json(answer) + "\n")
+            if speech := answer.speech:
+                path = self._folder / f"{Path(answer.query_id).name}.wav"
+                write_sound(path, speech.samples, speech.rate_hz)
         encoding = sys.stdout.encoding
         print(self._text(answer).encode(encoding, "replace").decode(encoding), flush=True)
 

@@ -70,7 +70,10 @@ def audio_chunk(message: Message) -> AudioChunk:
 
 def utterance(message: Message) -> Utterance:
     words = tuple(Word(w.text, stamp_ns(w.start), stamp_ns(w.end)) for w in message.words)
-    return Utterance(stamp_ns(message.header.stamp), stamp_ns(message.end), message.text, words)
+    sound = getattr(message, "sound", None)  # A bag holds the definition that it was written with.
+    spoken = audio_chunk(sound) if sound and sound.rate_hz else None
+    start, end = stamp_ns(message.header.stamp), stamp_ns(message.end)
+    return Utterance(start, end, message.text, words, spoken)
 
 
 def query(message: Message) -> Query:

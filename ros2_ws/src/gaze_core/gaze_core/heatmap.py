@@ -38,11 +38,22 @@ def gaze_heatmap(gaze: Iterable[GazeSample], camera: Camera, settings: RegionSet
     points = np.array([(sample.x, sample.y) for sample in gaze if sample.in_frame])
     if not len(points):
         return np.zeros((rows, columns), np.float32)
-    sigma_x, sigma_y = _as_fractions(settings.sigma_deg, settings.sigma_fraction, camera)
-    counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], (rows, columns), ((0, 1), (0, 1)))
-    heat = _gaussian_spread(rows, sigma_y) @ counts @ _gaussian_spread(columns, sigma_x)
+    sigmas = _as_fractions(settings.sigma_deg, settings.sigma_fraction, camera)
+    heat = spread_points(points, (rows, columns), sigmas)
     heatmap: Heatmap = (heat / heat.sum()).astype(np.float32)
     return heatmap
+
+
+def spread_points(
+    points: np.ndarray,
+    shape: tuple[int, int],
+    sigmas: tuple[float, float],
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
+    """A grid with a Gaussian at each (x, y) that lies on it. Places and σ are in fractions."""
+    counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], shape, [(0, 1)] * 2, weights=weights)
+    across, down = _gaussian_spread(shape[1], sigmas[0]), _gaussian_spread(shape[0], sigmas[1])
+    return np.asarray(down @ counts @ across)
 
 
 def support_box(heatmap: Heatmap, mass: float, width_px: int, height_px: int) -> Box:

@@ -7,7 +7,8 @@ from pathlib import Path
 from gaze_core.cache import cached
 from gaze_core.errors import InputError
 
-MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors")
+MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors", "spk_dict.pt")
+_SAMPLES, _SAMPLE_BYTES = 256, 1024
 
 
 def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
@@ -43,6 +44,18 @@ def revision(folder: Path) -> str:
     return "local-" + _digest(
         [f"{f.name} {f.stat().st_size} {f.stat().st_mtime_ns}" for f in files]
     )
+
+
+def fingerprint(folder: Path) -> str:
+    """The same for every copy of a model's weights. It samples each file, so it is quick."""
+    digest = hashlib.sha256()
+    for path in sorted(folder.glob("*.safetensors")):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for place in range(_SAMPLES):
+                file.seek(size * place // _SAMPLES)
+                digest.update(file.read(_SAMPLE_BYTES))
+    return digest.hexdigest()[:16]
 
 
 def _digest(parts: Sequence[str]) -> str:

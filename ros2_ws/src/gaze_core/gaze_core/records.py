@@ -84,12 +84,13 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """A question. A typed one has no timed words."""
+    """A question. A typed one has no timed words, and no sound."""
 
     start_ns: int
     end_ns: int
     text: str
     words: tuple[Word, ...] = ()
+    sound: AudioChunk | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -172,7 +173,10 @@ class Failure(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """How a question ended. `views` are PNG files of exactly what the model saw."""
+    """How a question ended. `views` are PNG files of exactly what the model saw.
+
+    `speech` is the answer in the model's own voice. It has a topic, and no field in the message.
+    """
 
     query_id: str
     stamp_ns: int
@@ -195,3 +199,4 @@ class Answer:
     total_tokens: int = 0
     generated_tokens: int = 0
     timings_ms: dict[str, float] = field(default_factory=dict)
+    speech: AudioChunk | None = field(default=None, repr=False, compare=False)

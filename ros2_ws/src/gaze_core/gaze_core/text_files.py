@@ -1,6 +1,8 @@
-"""Reading the text files that people bring."""
+"""Reading the text files that people bring, and writing files whole."""
 
 import codecs
+import os
+import threading
 from pathlib import Path
 
 from gaze_core.errors import InputError
@@ -28,3 +30,11 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file appears complete or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -5,3 +5,6 @@ string text
 
 # Empty when the question was typed.
 Word[] words
+
+# The question as it was spoken, for a model that listens. It has no samples when it was typed.
+AudioChunk sound

@@ -15,6 +15,7 @@ def answer_json(answer: Answer) -> str:
             "stamp_ns": answer.stamp_ns,
             "question": answer.question,
             "answer": answer.text,
+            "reasoning": answer.reasoning,
             "status": answer.status,
             "failure": answer.failure,
             "detail": answer.detail,

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core.errors import InputError, one_line
+from gaze_core.errors import InputError, one_line, suggestion
 from gaze_core.text_files import read_text
 from gaze_lab.truth import filled
 
@@ -75,6 +76,16 @@ class Coco:
         except (ValueError, KeyError, TypeError) as error:
             what = f"it lacks {error}" if isinstance(error, KeyError) else one_line(error)
             raise InputError(f"{path}: not COCO's instances format: {what}.") from None
+
+    def categories_in(self, listed: str, setting: str) -> set[str]:
+        """The names in a user's list, each of which some photograph must show."""
+        known = {thing.category for each in self.photographs.values() for thing in each.things}
+        names = {" ".join(name.lower().split()) for name in re.split("[,;]", listed)} - {""}
+        for name in sorted(names - known):
+            raise InputError(
+                f"{setting} has '{name}', which no photograph shows.{suggestion(name, known)}"
+            )
+        return names
 
     def targets(self, split: str) -> list[tuple[Photograph, Thing]]:
         """Objects worth asking about, one of each category in turn, so any prefix is balanced.

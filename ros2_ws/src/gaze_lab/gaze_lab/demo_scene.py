@@ -3,7 +3,6 @@
 The photographs ship with scikit-image and are in the public domain or CC0.
 """
 
-import wave
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from PIL import Image, ImageOps
 from gaze_core.cache import cached
 from gaze_core.records import Pixels
 from gaze_lab.demo_gaze import Look, gaze_path, head_offsets
-from gaze_lab.writing import write_gaze, write_video
+from gaze_lab.writing import write_gaze, write_sound, write_video
 from speech.voice import Voice
 
 WIDTH_PX, HEIGHT_PX = 1600, 1200
@@ -77,6 +76,4 @@ def _write_sound(path: Path) -> None:
     for turn in range(len(_ASKED_ABOUT)):
         start = round((turn * _TURN_S + _SPEAKS_AT_S) * question.rate_hz)
         sound[start : start + len(question.samples)] = question.samples
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, question.rate_hz, 0, "NONE", ""))
-        file.writeframes(sound.tobytes())
+    write_sound(path, sound, question.rate_hz)

@@ -9,7 +9,7 @@ import transformers
 from PIL import Image
 
 from gaze_core.records import Frame
-from gaze_vlm.models.local import load_pretrained
+from gaze_vlm.models.pretrained import load_pretrained
 
 _TILE_PX = 512
 

@@ -1,5 +1,6 @@
-"""The plain files of a made-up recording."""
+"""The plain files of a recording."""
 
+import wave
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,3 +27,9 @@ def write_video(path: Path, frames: Iterable[Pixels], rate_hz: int) -> None:
 def write_gaze(path: Path, times_s: NDArray[np.float64], places_px: NDArray[np.float64]) -> None:
     table = np.column_stack([times_s, places_px])
     np.savetxt(path, table, "%.3f", ",", header="time_s,x_px,y_px", comments="")
+
+
+def write_sound(path: Path, samples: NDArray[np.int16], rate_hz: int) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, rate_hz, 0, "NONE", ""))
+        file.writeframes(samples.tobytes())

@@ -9,8 +9,9 @@ from gaze_core import images
 from gaze_core.errors import InputError, one_line
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
+from gaze_vlm.glarify.replies import reasoned, reasoning_and_answer
 from gaze_vlm.methods import ModelInput, model_input
-from gaze_vlm.models.interface import Model
+from gaze_vlm.models.interface import Model, Usage
 from gaze_vlm.settings import MethodSettings
 
 # A full stop after an initial, a title or a list's number ends no sentence.
@@ -61,33 +62,19 @@ def _generate(
 ) -> Answer:
     if cancelled():
         return answer_to(query, Status.CANCELLED)
-    started = time.perf_counter()
-
-    def elapsed_ms() -> float:
-        return (time.perf_counter() - started) * 1000
-
+    reply = _Reply(settings, on_text, cancelled)
     given = given or model_input(query, settings, model.preset)
-    reply_start = given.reply_start
-    timings_ms = {"prepare": elapsed_ms()}
-    text, tokens, status = "", 0, Status.ANSWERED
-
-    def on_token(generated: str) -> bool:
-        nonlocal text, tokens, status
-        timings_ms.setdefault("first_token", elapsed_ms())
-        tokens += 1
-        reply = (reply_start + generated).lstrip()
-        complete = first_sentences(reply, settings.max_sentences)
-        if (longer := (complete or reply).rstrip()) != text:
-            text = longer
-            on_text(text)
-        if cancelled():
-            status = Status.CANCELLED
-        return complete is None and status == Status.ANSWERED
-
-    usage = model.generate(given, settings.max_new_tokens, on_token)
-    timings_ms |= {"encode": usage.encode_ms, "total": elapsed_ms()}
+    reply.note("prepare")
+    usage = reply.generate(model, given)
+    answering = replace(given, reply_start=reasoned(reply.reasoning)) if given.reasons else given
+    if given.reasons and not reply.answer_tokens and reply.status is Status.ANSWERED:
+        reply.generate(model, answering)  # Its reasoning ran on, or ended with no answer.
+    reply.note("first_token")
+    reply.note("total")
+    speech = model.speak(answering, reply.text) if reply.status is Status.ANSWERED else None
     return replace(
-        answer_to(query, status, text),
+        answer_to(query, reply.status, reply.text),
+        reasoning=reply.reasoning,
         method=given.method,
         regions=given.regions,
         views=tuple(images.to_png(view) for view in given.views),
@@ -95,6 +82,53 @@ def _generate(
         input_sha256=given.sha256(),
         visual_tokens=usage.visual_tokens,
         total_tokens=usage.total_tokens,
-        generated_tokens=tokens,
-        timings_ms=timings_ms,
+        generated_tokens=reply.tokens,
+        timings_ms=reply.timings_ms | {"encode": usage.encode_ms},
+        speech=speech and replace(speech, stamp_ns=query.utterance.start_ns),
     )
+
+
+class _Reply:
+    """A reply as it grows. Reasoning is kept apart, and is never passed to `on_text`."""
+
+    def __init__(
+        self,
+        settings: MethodSettings,
+        on_text: Callable[[str], None],
+        cancelled: Callable[[], bool],
+    ) -> None:
+        self._settings, self._on_text, self._cancelled = settings, on_text, cancelled
+        self._started = time.perf_counter()
+        self.text, self.reasoning, self.status = "", "", Status.ANSWERED
+        self.tokens = self.answer_tokens = 0
+        self.timings_ms: dict[str, float] = {}
+
+    def note(self, stage: str) -> None:
+        """When a stage was first reached."""
+        self.timings_ms.setdefault(stage, (time.perf_counter() - self._started) * 1000)
+
+    def generate(self, model: Model, given: ModelInput) -> Usage:
+        def on_token(generated: str) -> bool:
+            self.tokens += 1
+            answer: str | None = given.reply_start + generated
+            if given.reasons:
+                self.reasoning, answer = reasoning_and_answer(given.reply_start + generated)
+            if given.reasons and not answer:
+                goes_on = answer == "" or self.tokens < self._settings.max_reasoning_tokens
+            else:
+                goes_on = self._grow((answer or "").lstrip())
+            if self._cancelled():
+                self.status = Status.CANCELLED
+            return goes_on and self.status is Status.ANSWERED
+
+        for_reasoning = self._settings.max_reasoning_tokens * given.reasons
+        return model.generate(given, for_reasoning + self._settings.max_new_tokens, on_token)
+
+    def _grow(self, answer: str) -> bool:
+        self.note("first_token")
+        self.answer_tokens += 1
+        complete = first_sentences(answer, self._settings.max_sentences)
+        if (longer := (complete or answer).rstrip()) != self.text:
+            self.text = longer
+            self._on_text(longer)
+        return complete is None and self.answer_tokens < self._settings.max_new_tokens

@@ -13,7 +13,7 @@ _SPREAD_TO_SIDE = 3.0
 
 def prepare_fitting(settings: MethodSettings) -> None:
     """Download and load what the method needs, so that the first question does not wait for it."""
-    if settings.method == "referent" and settings.fit == "outline":
+    if settings.fits_regions and settings.fit == "outline":
         from gaze_vlm.models.segmenter import load_segmenter
 
         load_segmenter(settings.segmenter, settings.segmenter_px)

@@ -1,18 +1,24 @@
 """A query in; views and a prompt out.
 
-`roi` and `two_scale` are GazeVLM's sections 4.1 and 4.2. `referent` is our own.
+`roi` and `two_scale` are GazeVLM's sections 4.1 and 4.2, and `glarify` is GLARIFY's 4.2.
+`referent` is our own.
 """
 
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gaze_core import images
 from gaze_core.heatmap import grown
 from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
-from gaze_core.records import Box, Pixels, Query
+from gaze_core.records import AudioChunk, Box, Pixels, Query
 from gaze_vlm.fitting import at_the_gaze, fitted
+from gaze_vlm.glarify.checkpoint import Checkpoint, Description, find_checkpoint
+from gaze_vlm.glarify.sights import Sight, heatmap_of, sights_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 
@@ -21,19 +27,35 @@ _MAX_ASPECT = 20
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ModelInput:
-    """All that a model is given. The views are at their final size."""
+    """All that a model is given. The views are at their final size.
+
+    With a checkpoint, each view has a heatmap. With `sound`, that is the question.
+    """
 
     method: str
     views: tuple[Pixels, ...]
     regions: tuple[Box, ...]
     prompt: str
     reply_start: str = ""
+    heatmaps: tuple[NDArray[np.float32], ...] = ()
+    checkpoint: Checkpoint | None = None
+    sound: AudioChunk | None = None
+
+    @property
+    def reasons(self) -> bool:
+        return bool(self.checkpoint and self.checkpoint.description.reasons)
 
     def sha256(self) -> str:
         shapes = [view.shape for view in self.views]
         digest = hashlib.sha256(repr((shapes, self.prompt, self.reply_start)).encode())
         for view in self.views:
             digest.update(view.tobytes())
+        for heatmap in self.heatmaps:
+            digest.update(heatmap.tobytes())
+        if self.sound:
+            digest.update(self.sound.samples.tobytes())
+        if self.checkpoint:
+            digest.update(self.checkpoint.description.weights_sha256.encode())
         return digest.hexdigest()
 
 
@@ -41,10 +63,9 @@ def regions_of(query: Query, settings: MethodSettings) -> tuple[Box, ...]:
     """What the chosen method would show. Nothing means the whole frame."""
     if settings.method == "full":
         return ()
-    if settings.method != "referent":
+    if settings.method in ("roi", "two_scale"):
         return query.regions
-    about = query.parent_question if query.parent_id else query.utterance.text
-    if settings.scene_questions == "whole_frame" and is_about_the_scene(about):
+    if not settings.fits_regions or _needs_no_gaze(query, settings):
         return ()
     fit = at_the_gaze if asks_to_read(query.utterance.text) else fitted
     found = tuple(fit(each, query.keyframe, settings) for each in query.referents)
@@ -57,18 +78,72 @@ def model_input(
     preset: Preset,
     chosen: Sequence[Box] | None = None,
 ) -> ModelInput:
-    """The input that the chosen method makes. Without a region, every method is `full`."""
+    """The input that the chosen method makes. Without gaze, every method is `full`."""
     chosen = regions_of(query, settings) if chosen is None else chosen
+    sound = query.utterance.sound if settings.question_as == "audio" else None
+    by_heatmap = settings.method == "glarify" and not _needs_no_gaze(query, settings)
+    if sound:
+        query = replace(query, utterance=replace(query.utterance, text=""))
+    if by_heatmap and query.regions:
+        given = _glarify_input(query, settings, preset, chosen)
+    else:
+        given = _cropped_input(query, settings, preset, chosen)
+    return replace(given, prompt=given.prompt.strip(), sound=sound)
+
+
+def view_of(sight: Sight, preset: Preset) -> Pixels:
+    scene = images.decode(sight.frame.data)
+    height, width = scene.shape[:2]
+    return sized(_crop(scene, sight.box, width, height) if sight.box else scene, preset)
+
+
+def heatmap_for(
+    sight: Sight, view_shape: Sequence[int], preset: Preset, trained: Description
+) -> NDArray[np.float32]:
+    rows, columns = (side // preset.token_px * trained.patch_cells for side in view_shape[:2])
+    return heatmap_of(sight, rows, columns, trained.heat_sigma)
+
+
+def glarify_sights(query: Query, layout: str, preset: Preset, crops: Sequence[Box]) -> list[Sight]:
+    frame = query.keyframe.frame
+    shaped = [_shaped(each, frame.width_px, frame.height_px, preset) for each in crops]
+    return sights_of(query, layout, shaped)
+
+
+def _needs_no_gaze(query: Query, settings: MethodSettings) -> bool:
+    about = query.parent_question if query.parent_id else query.utterance.text
+    return settings.scene_questions == "whole_frame" and is_about_the_scene(about)
+
+
+def _glarify_input(
+    query: Query, settings: MethodSettings, preset: Preset, crops: Sequence[Box]
+) -> ModelInput:
+    """The question goes in as it was asked: the training has taught the model how to reply."""
+    checkpoint = find_checkpoint(settings.checkpoint, preset.source)
+    sights = glarify_sights(query, settings.glarify_views, preset, crops)
+    views = tuple(view_of(sight, preset) for sight in sights)
+    heatmaps = tuple(
+        heatmap_for(sight, view.shape, preset, checkpoint.description)
+        for sight, view in zip(sights, views, strict=True)
+    )
+    regions = tuple(sight.box for sight in sights if sight.box)
+    prompt = _after_parent(query, query.utterance.text.strip())
+    return ModelInput("glarify", views, regions, prompt, "", heatmaps, checkpoint)
+
+
+def _cropped_input(
+    query: Query, settings: MethodSettings, preset: Preset, chosen: Sequence[Box]
+) -> ModelInput:
     scene = images.decode(query.keyframe.frame.data)
     height, width = scene.shape[:2]
     if settings.frame_px:
         scene = images.resize(scene, settings.frame_px, settings.frame_px)
     prompt, reply_start = _wording(query, preset)
     if not chosen:
-        return ModelInput("full", (_sized(scene, preset),), (), prompt, reply_start)
+        return ModelInput("full", (sized(scene, preset),), (), prompt, reply_start)
 
     regions = tuple(_shaped(each, width, height, preset) for each in chosen)
-    views = [_sized(_crop(scene, box, width, height), preset) for box in regions]
+    views = [sized(_crop(scene, box, width, height), preset) for box in regions]
     if settings.method == "two_scale":
         side = _whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
         views.insert(0, images.resize(scene, side, side))
@@ -85,10 +160,13 @@ def _wording(query: Query, preset: Preset) -> tuple[str, str]:
     if asks_for_a_name(question) and len(query.referents) < 2:
         template = preset.naming_prompt or preset.prompt
         return template.replace("{question}", question), preset.naming_reply_start
-    prompt = preset.prompt.replace("{question}", question)
-    if query.parent_answer:
-        prompt = f"I asked: {query.parent_question} You said: {query.parent_answer}\n{prompt}"
-    return prompt, ""
+    return _after_parent(query, preset.prompt.replace("{question}", question)), ""
+
+
+def _after_parent(query: Query, prompt: str) -> str:
+    if not query.parent_answer:
+        return prompt
+    return f"I asked: {query.parent_question} You said: {query.parent_answer}\n{prompt}"
 
 
 def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
@@ -118,7 +196,7 @@ def _crop(scene: Pixels, box: Box, width_px: int, height_px: int) -> Pixels:
     ]
 
 
-def _sized(pixels: Pixels, preset: Preset) -> Pixels:
+def sized(pixels: Pixels, preset: Preset) -> Pixels:
     return images.resize(pixels, *view_size(pixels.shape[1], pixels.shape[0], preset))
 
 

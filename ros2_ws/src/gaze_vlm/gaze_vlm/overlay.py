@@ -16,6 +16,7 @@ _TEXT_PX = 24
 _MAX_LINES = 4
 _GAZE_COLOUR, _REGION_COLOUR = (0, 225, 255), (110, 255, 120)
 _QUESTION_COLOUR, _ANSWER_COLOUR, _NOTICE_COLOUR = (190, 200, 210), (255, 255, 255), (255, 200, 90)
+_REASONING_COLOUR = (130, 190, 255)
 
 
 def live_picture(
@@ -80,7 +81,11 @@ def _draw_gaze(
 
 
 def _draw_caption(picture: Image.Image, answer: Answer) -> None:
-    parts = [(answer.question, _QUESTION_COLOUR), (answer.text, _ANSWER_COLOUR)]
+    parts = [
+        (answer.question, _QUESTION_COLOUR),
+        (answer.reasoning, _REASONING_COLOUR),
+        (answer.text, _ANSWER_COLOUR),
+    ]
     if answer.status in (Status.FAILED, Status.CANCELLED):
         parts.append((answer.detail or "Cancelled.", _NOTICE_COLOUR))
     parts += [(notice, _NOTICE_COLOUR) for notice in answer.notices]

@@ -16,6 +16,7 @@ _BY_MODEL_TYPE = {
     "idefics3": "smolvlm-256m",
     "smolvlm": "smolvlm-500m",
     "qwen2_5_vl": "qwen2.5-vl-3b",
+    "qwen2_5_omni": "qwen2.5-omni-3b",
 }
 
 
@@ -31,6 +32,7 @@ class Preset(Settings):
         896, "Larger views shrink to this side's square area.", within=(1, 8192)
     )
     default_thumbnail_px: int = setting(28, "Side of two_scale's thumbnail.", within=(1, 2048))
+    system_prompt: str = setting("", "If given, the system's turn.")
     prompt: str = setting("{question}", "The user's turn, after the views.")
     two_scale_preface: str = setting(
         "The first image is the whole scene. The second is where I am looking: answer about it. ",
@@ -73,6 +75,10 @@ def read_preset(path: Path) -> Preset:
     return preset
 
 
+def model_type(source: str) -> str:
+    return str(_config(source)["model_type"])
+
+
 def _of_family(source: str) -> Preset:
     """The preset of a model's family. SmolVLM's tile differs between its sizes."""
     config = _config(source)
@@ -93,5 +99,7 @@ def _config(source: str) -> Any:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not the configuration of a transformers model.") from None
     if kind not in _BY_MODEL_TYPE:
-        raise InputError(f"Model '{source}' is a {kind}; askgaze runs SmolVLM and Qwen2.5-VL.")
+        raise InputError(
+            f"Model '{source}' is a {kind}; askgaze runs SmolVLM, Qwen2.5-VL and Qwen2.5-Omni."
+        )
     return config

@@ -12,8 +12,8 @@ class MethodSettings(Settings):
     method: str = setting(
         "referent",
         "What the model sees: the thing meant, the whole frame, GazeVLM's region, "
-        "or a thumbnail and that region.",
-        choices=("referent", "full", "roi", "two_scale"),
+        "a thumbnail and that region, or whole frames with GLARIFY's heatmaps.",
+        choices=("referent", "full", "roi", "two_scale", "glarify"),
     )
     fit: str = setting(
         "outline",
@@ -31,7 +31,7 @@ class MethodSettings(Settings):
     )
     scene_questions: str = setting(
         "whole_frame",
-        'referent: what a question such as "where am I?" is shown.',
+        'referent, glarify: what a question such as "where am I?" is shown.',
         choices=("whole_frame", "gaze"),
     )
     segmenter: str = setting(
@@ -42,6 +42,21 @@ class MethodSettings(Settings):
         "referent: the side of its input, rounded down to a multiple of 32.",
         within=(224, 1024),
     )
+    checkpoint: str = setting(
+        "", "glarify: the --out of askgaze train. Without it, the one that ships for the model."
+    )
+    glarify_views: str = setting(
+        "primary",
+        "glarify: the primary keyframe with all the gaze, that and the thing's crop, "
+        "or every keyframe with its own gaze, as published.",
+        choices=("primary", "primary_and_crop", "keyframes"),
+    )
+    max_reasoning_tokens: int = setting(
+        256, "glarify: longest reasoning, after which it must answer.", within=(1, 4096)
+    )
+    question_as: str = setting(
+        "text", "Qwen2.5-Omni can be given a spoken question's sound.", choices=("text", "audio")
+    )
     frame_px: int = setting(
         0, "If above 0, shrink the frame to this square before cropping.", within=(0, 8192)
     )
@@ -50,6 +65,11 @@ class MethodSettings(Settings):
     )
     max_new_tokens: int = setting(64, "Longest answer, in tokens.", within=(1, 4096))
     max_sentences: int = setting(1, "Longest answer, in sentences; 0 for any.", within=(0, 100))
+
+    @property
+    def fits_regions(self) -> bool:
+        with_crop = self.method == "glarify" and self.glarify_views == "primary_and_crop"
+        return self.method == "referent" or with_crop
 
 
 @dataclass(frozen=True)
@@ -72,6 +92,7 @@ class ModelSettings(Settings):
         "How SmolVLM's vision encoder runs on a CPU: as an int8 graph, or in torch unchanged.",
         choices=("auto", "int8", "torch"),
     )
+    voice: str = setting("", "Qwen2.5-Omni speaks its answers in this voice: Chelsie or Ethan.")
     threads: int = setting(0, "CPU threads; 0 for one a physical core.", within=(0, 1024))
 
 

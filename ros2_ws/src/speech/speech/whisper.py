@@ -12,7 +12,7 @@ from gaze_core.cache import cached
 from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError, one_line
 from gaze_core.hub import MODEL_FILES, model_folder, revision
-from gaze_core.records import Utterance, Word
+from gaze_core.records import AudioChunk, Utterance, Word
 from speech.segmenter import Segment
 from speech.settings import RATE_HZ, SpeechSettings
 
@@ -84,4 +84,6 @@ class Whisper:
             return min(max(stamp, segment.start_ns), segment.end_ns)
 
         words = tuple(Word(w.word.strip(), stamp_ns(w.start), stamp_ns(w.end)) for w in heard)
-        return Utterance(segment.start_ns, segment.end_ns, text, words)
+        samples = (segment.samples.clip(-1, 1) * np.iinfo(np.int16).max).astype(np.int16)
+        sound = AudioChunk(segment.first_sample_ns, RATE_HZ, samples, last=True)
+        return Utterance(segment.start_ns, segment.end_ns, text, words, sound)

@@ -1,19 +1,21 @@
 import re
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from askgaze.configuration import OutputSettings, Values
 from askgaze.results import Results
 from gaze_core.errors import InputError
 from gaze_core.images import read_photograph
 from gaze_core.outcomes import unanswerable
-from gaze_core.records import Frame, GazeSample, Status
+from gaze_core.records import AudioChunk, Frame, GazeSample, Status
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_table
 from gaze_tracker.recordings.media import sound_chunks
 from gaze_vlm.answerer import answer
-from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.models.interface import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
@@ -28,15 +30,15 @@ def run(values: Values, arguments: Namespace) -> int:
     if arguments.looked_at is None and method.method != "full":
         raise InputError("Give --gaze X,Y or --gaze FILE; only --method full does without.")
     gaze = [] if arguments.looked_at is None else _gaze(arguments.looked_at, photograph, values)
-    question = (
-        _heard(Path(arguments.spoken), values) if arguments.question is None else arguments.question
-    )
+    question, sound = arguments.question, None
+    if question is None:
+        question, sound = _heard(Path(arguments.spoken), values)
 
     query = photograph_query(photograph, gaze, question, QueryBuilder.pick(values))
+    query = replace(query, utterance=replace(query.utterance, sound=sound))
     if refusal := unanswerable(query):
         raise InputError(refusal.detail)
-    model = load_model(ModelSettings.pick(values), warm=False)
-    prepare_fitting(method)
+    model = load_model(ModelSettings.pick(values), warm=False, method=method)
     results = Results(OutputSettings.pick(values).out, as_json=arguments.json)
     outcome = answer(query, model, method)
     results.add(outcome)
@@ -61,9 +63,10 @@ def _gaze(given: str, photograph: Frame, values: Values) -> list[GazeSample]:
     return read_gaze_table(Path(given), width, height, GazeTableSettings.pick(values))
 
 
-def _heard(sound: Path, values: Values) -> str:
+def _heard(sound: Path, values: Values) -> tuple[str, AudioChunk]:
     next(sound_chunks(sound), None)  # A bad file is refused before Whisper loads.
-    utterances = Transcriber(SpeechSettings.pick(values)).utterances(sound_chunks(sound))
+    utterances = list(Transcriber(SpeechSettings.pick(values)).utterances(sound_chunks(sound)))
     if not (text := " ".join(utterance.text for utterance in utterances)):
         raise InputError(f"{sound}: no speech was heard in it.")
-    return text
+    parts = [each.sound for each in utterances if each.sound]
+    return text, replace(parts[0], samples=np.concatenate([each.samples for each in parts]))

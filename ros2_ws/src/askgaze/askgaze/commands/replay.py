@@ -10,7 +10,6 @@ from gaze_tracker.follow_ups import with_parents_answer
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
 from gaze_vlm.answerer import answer
-from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.models.interface import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
@@ -31,9 +30,9 @@ def _offline(values: Values) -> int:
     questions = written_questions(recording, SourceSettings.pick(values))
     if questions is None:
         questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
-    model, method = load_model(ModelSettings.pick(values)), MethodSettings.pick(values)
+    method = MethodSettings.pick(values)
+    model = load_model(ModelSettings.pick(values), method=method)
     results = Results(str(values["out"]))
-    prepare_fitting(method)
     outcome = None
     for query in recording_queries(recording, questions, QueryBuilder.pick(values)):
         outcome = answer(with_parents_answer(query, outcome), model, method)

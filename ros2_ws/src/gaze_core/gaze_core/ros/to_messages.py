@@ -78,7 +78,11 @@ def utterance(record: records.Utterance) -> msg.Utterance:
         msg.Word(text=w.text, start=time(w.start_ns), end=time(w.end_ns)) for w in record.words
     ]
     return msg.Utterance(
-        header=header(record.start_ns), end=time(record.end_ns), text=record.text, words=words
+        header=header(record.start_ns),
+        end=time(record.end_ns),
+        text=record.text,
+        words=words,
+        sound=audio_chunk(record.sound) if record.sound else msg.AudioChunk(),
     )
 
 

@@ -33,7 +33,7 @@ class Narratives:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._nouns = folder, {}
-        for path in _listings(folder, "*.jsonl"):
+        for path in listings(folder, "*.jsonl"):
             for offset, entry in json_lines(path):
                 with faults_of(path):
                     for index, word in enumerate(entry["timed_caption"]):
@@ -54,8 +54,8 @@ class Narratives:
             picture = _picture([self._folder / "images" / stem for stem in stems])
             category = first_named(word["utterance"]) or ""
             truth = Truth("object", category, f"It is a {category}.", entry["caption"])
-            said_ns = to_ns(word["start_time"]), to_ns(word["end_time"])
-            return _take(image_id, picture, moves, said_ns, truth)
+            when_ns = to_ns(word["start_time"]), to_ns(word["end_time"])
+            return _take(image_id, picture, moves, when_ns, truth)
 
 
 class VideoNarratives:
@@ -70,15 +70,15 @@ class VideoNarratives:
     def __init__(self, folder: Path, boxes: Path | None) -> None:
         self._folder, self._nouns = folder, {}
         self._boxes = _read_boxes(boxes) if boxes else {}
-        for path in _listings(folder, "vidlns/*.jsonl"):
+        for path in listings(folder, "vidlns/*.jsonl"):
             for offset, entry in json_lines(path):
                 with faults_of(path):
-                    if self._frames_of(entry).is_dir():
+                    if frames_of(folder, entry).is_dir():
                         for actor, narrative in enumerate(entry["actor_narratives"]):
                             for span in narrative["noun_segments"]:
                                 name = f"{entry['vidln_id']}-{actor}-{span[0]}"
                                 wanted = not boxes or name in self._boxes
-                                if wanted and _said_ns(narrative, span):
+                                if wanted and said_ns(narrative, span):
                                     self._nouns[name] = path, offset, actor, span
 
     def names(self) -> list[str]:
@@ -89,22 +89,14 @@ class VideoNarratives:
         with faults_of(f"{path}, noun {name}"):
             entry = json_line(path, offset)
             narrative = entry["actor_narratives"][actor]
-            said_ns = _said_ns(narrative, span)
-            assert said_ns
-            zero_ms = narrative["recording_start_time_ms_since_epoch"]
-            moves = [
-                (
-                    GazeSample((p["time_ms_since_epoch"] - zero_ms) * _MS_NS, p["x"], p["y"]),
-                    p["kf_idx"],
-                )
-                for stroke in narrative["traces"]
-                for p in stroke
-            ]
-            nearest = sorted(moves, key=lambda m: abs(m[0].stamp_ns - sum(said_ns) // 2))[:20]
+            when_ns = said_ns(narrative, span)
+            assert when_ns
+            moves = mouse_moves(narrative)
+            nearest = sorted(moves, key=lambda m: abs(m[0].stamp_ns - sum(when_ns) // 2))[:20]
             keyframe, box = self._boxes.get(name) or (
                 Counter(index for _, index in nearest).most_common()[0][0], None
             )  # fmt: skip
-            picture = _picture([self._frames_of(entry) / entry["keyframe_names"][keyframe]])
+            picture = keyframe_picture(self._folder, entry, keyframe)
             noun = narrative["caption"][span[0] : span[1]]
             truth = Truth("words", noun.split()[-1], noun, narrative["caption"])
             if box:
@@ -112,16 +104,31 @@ class VideoNarratives:
                 in_pixels = Box(*(round(v * side) for v, side in zip(box, size, strict=True)))
                 truth = replace(truth, targets=Targets.of_box(in_pixels))
             on_it = [replace(move, valid=index == keyframe) for move, index in moves]
-            return _take(entry["video_id"], picture, on_it, said_ns, truth)
+            return _take(entry["video_id"], picture, on_it, when_ns, truth)
 
-    def _frames_of(self, entry: Any) -> Path:
-        return Path(self._folder, "frames", entry["dataset_id"], entry["video_id"])
+
+def frames_of(folder: Path, video: Any) -> Path:
+    return Path(folder, "frames", video["dataset_id"], video["video_id"])
+
+
+def keyframe_picture(folder: Path, video: Any, index: int) -> Frame:
+    return _picture([frames_of(folder, video) / video["keyframe_names"][index]])
+
+
+def mouse_moves(narrative: Any) -> list[tuple[GazeSample, int]]:
+    """Each with the keyframe that it was on. Stamps count from the recording's start."""
+    zero_ms = narrative["recording_start_time_ms_since_epoch"]
+    return [
+        (GazeSample((p["time_ms_since_epoch"] - zero_ms) * _MS_NS, p["x"], p["y"]), p["kf_idx"])
+        for stroke in narrative["traces"]
+        for p in stroke
+    ]
 
 
 def _take(
-    group: str, picture: Frame, moves: list[GazeSample], said_ns: tuple[int, int], truth: Truth
+    group: str, picture: Frame, moves: list[GazeSample], when_ns: tuple[int, int], truth: Truth
 ) -> Take:
-    edges_ns = [said_ns[0] - 2 * _WORD_NS, said_ns[0] - _WORD_NS, *said_ns]
+    edges_ns = [when_ns[0] - 2 * _WORD_NS, when_ns[0] - _WORD_NS, *when_ns]
     words = tuple(map(Word, ("What", "is", "this?"), edges_ns, edges_ns[1:]))
     asked = Utterance(edges_ns[0], edges_ns[-1], "What is this?", words)
     span_ns = asked.start_ns - _BEFORE_NS, asked.end_ns + _AFTER_NS
@@ -129,7 +136,7 @@ def _take(
     return Take(group, recording, ((asked, truth),))
 
 
-def _said_ns(narrative: Any, span: list[int]) -> tuple[int, int] | None:
+def said_ns(narrative: Any, span: list[int]) -> tuple[int, int] | None:
     words = [
         word
         for word in narrative["time_alignment"]
@@ -143,7 +150,7 @@ def _picture(stems: list[Path]) -> Frame:
     return images.read_photograph(next(filter(Path.exists, paths), paths[0]))
 
 
-def _listings(folder: Path, pattern: str) -> list[Path]:
+def listings(folder: Path, pattern: str) -> list[Path]:
     if not (found := sorted(folder.glob(pattern))):
         raise InputError(f"{folder}: it holds no {pattern}.")
     return found

@@ -10,6 +10,7 @@ from gaze_lab.datasets.narratives import Narratives, VideoNarratives
 from gaze_lab.datasets.recordings import Recordings
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.datasets.simulated import Simulated
+from gaze_lab.datasets.synthesized import Synthesized
 from gaze_lab.datasets.voila import Voila
 
 
@@ -26,6 +27,8 @@ def open_dataset(settings: DatasetSettings, reading: tuple[tuple[str, Value], ..
             return Recordings(path, dict(reading))
         case "voila":
             return Voila(path, settings.wording)
+        case "synthesized":
+            return Synthesized(path, settings.wording)
         case "narratives":
             return Narratives(path)
         case _:

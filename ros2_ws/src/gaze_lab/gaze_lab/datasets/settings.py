@@ -14,9 +14,11 @@ class DrawSettings(Settings):
     )
     asks: str = setting(
         "name",
-        "To name a thing, compare two, find one anywhere in the scene, or read a small label.",
-        choices=("name", "compare", "scene", "read"),
+        "To name a thing, describe it, tell its colour, compare two, find one anywhere in the "
+        "scene, or read a small label or a large sign.",
+        choices=("name", "describe", "colour", "compare", "scene", "read", "sign"),
     )
+    categories: str = setting("", "If given, ask only about these categories, with commas.")
     count: int = setting(
         0,
         "How many recordings; 0 for all. COCO's objects repeat, with new gaze.",
@@ -31,10 +33,12 @@ class DatasetSettings(DrawSettings):
     kind: str = setting(
         "coco",
         "Its format. coco is photographs, which the simulated wearer asks about.",
-        choices=("coco", "recordings", "voila", "narratives", "video_narratives"),
+        choices=("coco", "recordings", "voila", "narratives", "video_narratives", "synthesized"),
     )
     path: str = setting("", "Its folder.")
     wording: str = setting(
-        "indirect", "voila: which of each question's two wordings.", choices=("indirect", "direct")
+        "indirect",
+        "voila, synthesized: which of each question's two wordings.",
+        choices=("indirect", "direct"),
     )
     boxes: str = setting("", "video_narratives: a table of the nouns to ask about, with boxes.")

@@ -1,6 +1,5 @@
 """A model for experiments. It is never asked the same thing twice."""
 
-import hashlib
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -31,18 +30,24 @@ class Respondent:
         self._settings = settings
         self.preset, folder = find_model(settings)
         self.revision = revision(folder)
-        self._encoded: OrderedDict[bytes, tuple[Any, float]] = OrderedDict()
-        self._saved_ms = 0.0
+        self._encoded: OrderedDict[str, tuple[Any, float]] = OrderedDict()
+        self._saved_ms, self._keeps_tokens = 0.0, False
 
     def reply(self, query: Query, given: ModelInput, method: MethodSettings, store: Store) -> Row:
         """The text, tokens, FLOPs and timings of the one time that this input was put."""
         how = self._settings.precision, self._settings.encoder, self._settings.device
         limits = method.max_new_tokens, method.max_sentences
-        key = digest([self.revision, how, limits, given.sha256()])
+        thinking = [method.max_reasoning_tokens] * given.reasons
+        key = digest([self.revision, how, limits, given.sha256(), *thinking])
         return store.once(key, lambda: self._ask(query, given, method))
 
     def _ask(self, query: Query, given: ModelInput, method: MethodSettings) -> Row:
         model, self._saved_ms = self._model, 0.0
+        model.adapt(given.checkpoint)
+        # Every later checkpoint will be shown these frames. Other views are not worth the disk.
+        self._keeps_tokens = given.method == "glarify" or (
+            len(given.views) > 1 and not given.regions
+        )
         outcome = answer(query, model, method, given=given)
         if outcome.status is not Status.ANSWERED:
             raise ModelFailedError(outcome)
@@ -50,6 +55,7 @@ class Respondent:
         shapes = [view.shape for view in given.views]
         return {
             "answer": outcome.text,
+            **({"reasoning": outcome.reasoning} if given.reasons else {}),
             "visual_tokens": outcome.visual_tokens,
             "total_tokens": outcome.total_tokens,
             "generated_tokens": outcome.generated_tokens,
@@ -59,11 +65,12 @@ class Respondent:
 
     @cached_property
     def _model(self) -> Any:
+        from gaze_lab.stored_tokens import StoredTokens
         from gaze_vlm.models.local import LocalModel
 
         model: Any = LocalModel(self._settings)
         model.warm_up()
-        self._encode_afresh, model.family.encode = model.family.encode, self._encode
+        self._tokens, model.family.encode = StoredTokens(model), self._encode
         return model
 
     @cached_property
@@ -72,22 +79,20 @@ class Respondent:
 
         return FlopCounter(self._model.network.config)
 
-    def _encode(self, network: Any, views: Sequence[Pixels]) -> list[Any]:
+    def _encode(self, _: Any, views: Sequence[Pixels]) -> list[Any]:
         """A view under several prompts is encoded once. Each reply is still charged its time."""
-        features = []
+        from gaze_lab.stored_tokens import view_key
+
+        started, found = time.perf_counter(), []
         for view in views:
-            key = hashlib.sha256(repr(view.shape).encode() + view.tobytes()).digest()
-            if key in self._encoded:
-                self._saved_ms += self._encoded[key][1]
-            else:
-                started = time.perf_counter()
-                (tokens,) = self._encode_afresh(network, [view])
-                float(tokens.flatten()[0])  # Waits for a GPU to finish.
-                self._encoded[key] = tokens, (time.perf_counter() - started) * 1000
-            features.append(self._encoded[key][0])
+            if (key := view_key(view)) not in self._encoded:
+                encode = self._tokens.of if self._keeps_tokens else self._tokens.afresh
+                self._encoded[key] = encode(view)
+            found.append(self._encoded[key])
+        self._saved_ms += sum(ms for _, ms in found) - (time.perf_counter() - started) * 1000
         while len(self._encoded) > _REMEMBERED_VIEWS:
             self._encoded.popitem(last=False)
-        return features
+        return [tokens for tokens, _ in found]
 
 
 @lru_cache(1)

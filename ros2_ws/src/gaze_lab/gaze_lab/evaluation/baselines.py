@@ -12,7 +12,9 @@ from gaze_core.records import Box, Frame, Query
 from gaze_core.settings import Settings, setting
 from gaze_lab.truth import Take, Targets, filled
 from gaze_vlm.fitting import outlined
-from gaze_vlm.methods import regions_of
+from gaze_vlm.glarify.sights import sights_of
+from gaze_vlm.methods import ModelInput, regions_of, view_of
+from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 
 _RED = (255, 0, 0)
@@ -25,8 +27,17 @@ class BaselineSettings(Settings):
     baseline: str = setting(
         "none",
         "In place of the method: a crop at the frame's centre or at the last gaze sample, "
-        "a red circle where gaze is densest, or the true object's crop.",
-        choices=("none", "centre", "last_gaze", "marker", "true_object"),
+        "a red circle where gaze is densest, the true object's crop, "
+        "or every keyframe without gaze. swapped_gaze gives the method another question's gaze.",
+        choices=(
+            "none",
+            "centre",
+            "last_gaze",
+            "marker",
+            "true_object",
+            "keyframes",
+            "swapped_gaze",
+        ),
     )
     baseline_deg: float = setting(
         20.0, "The side of such a crop, or the circle's width.", within=(0.5, 170)
@@ -51,9 +62,36 @@ def posed(
             return query, (_square(query, last.x, last.y, side_px),)
         case "marker":
             return _marked(query, side_px), ()
+        case "keyframes":
+            return query, ()
         case "true_object":
             return _true_object(query, take, targets, method)
     return query, regions_of(query, method)
+
+
+def with_gaze_of(other: Query, query: Query) -> Query:
+    """The question and frames of `query`, under the gaze of `other`, keyframe by keyframe."""
+    keyframes = []
+    for index, own in enumerate(query.keyframes):
+        theirs = other.keyframes[index * len(other.keyframes) // len(query.keyframes)]
+        keyframes.append(replace(theirs, frame=own.frame, camera=own.camera))
+    size = np.array([query.keyframe.frame.width_px, query.keyframe.frame.height_px] * 2)
+    scale = size / ([other.keyframe.frame.width_px, other.keyframe.frame.height_px] * 2)
+    regions = tuple(
+        Box(
+            *np.minimum(np.r_[np.floor(corners[:2]), np.ceil(corners[2:])], size)
+            .astype(int)
+            .tolist()
+        )
+        for corners in (scale * box for box in other.regions)
+    )
+    moved = replace(query, keyframes=tuple(keyframes), heatmap=other.heatmap)
+    return replace(moved, regions=regions, referents=other.referents)
+
+
+def keyframes_input(query: Query, given: ModelInput, preset: Preset) -> ModelInput:
+    """GLARIFY's base model: the same frames, asked in the preset's words, with no heatmap."""
+    return replace(given, views=tuple(view_of(s, preset) for s in sights_of(query, "keyframes")))
 
 
 def _square(query: Query, x: float, y: float, side_px: int) -> Box:

@@ -17,7 +17,8 @@ from gaze_lab.scoring.judge_models import JudgeSettings
 from gaze_lab.simulation.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.source import SOURCE_GROUPS
-from gaze_vlm.preset import Preset
+from gaze_vlm.glarify.checkpoint import find_checkpoint
+from gaze_vlm.preset import Preset, find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
 
@@ -60,7 +61,23 @@ class Experiment:
     def key(self, condition: Condition) -> str:
         """Rows are reused only under this. It leaves out the data's place and count."""
         dataset = replace(self.dataset, path="", count=0, boxes=Path(self.dataset.boxes).name)
-        return digest([dataset.values(), self.reading, condition.values])[:12]
+        drawn = {name: v for name, v in dataset.values().items() if v or name != "categories"}
+        return digest([drawn, self.reading, _deciding(condition.values)])[:12]
+
+
+def _deciding(values: dict[str, Value]) -> dict[str, Value]:
+    """Settings count where they can change a row, and a checkpoint counts by its weights."""
+    idle = {name for name in ("question_as", "voice") if values[name] == _DEFAULTS[name]}
+    if values["method"] != "glarify":
+        idle |= {"checkpoint", "glarify_views", "max_reasoning_tokens"}
+    elif values["model"] != NO_MODEL:
+        weights = _checkpoint_weights(str(values["checkpoint"]), ModelSettings.pick(values))
+        values = values | {"checkpoint": weights}
+    return {name: value for name, value in values.items() if name not in idle}
+
+
+def _checkpoint_weights(name: str, model: ModelSettings) -> str:
+    return find_checkpoint(name, find_model(model)[0].source).description.weights_sha256
 
 
 def digest(content: object) -> str:

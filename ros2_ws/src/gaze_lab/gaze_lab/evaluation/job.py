@@ -11,9 +11,10 @@ from gaze_core.camera import CameraSettings
 from gaze_core.errors import InputError
 from gaze_core.outcomes import unanswerable
 from gaze_core.records import Answer, Box, Failure, Query, Status
+from gaze_lab.datasets.dataset import Dataset
 from gaze_lab.datasets.opening import open_dataset
 from gaze_lab.evaluation.asking import ModelFailedError, respondent
-from gaze_lab.evaluation.baselines import BaselineSettings, posed
+from gaze_lab.evaluation.baselines import BaselineSettings, keyframes_input, posed, with_gaze_of
 from gaze_lab.evaluation.experiment import NO_MODEL, WORDING, Condition, Experiment, digest
 from gaze_lab.evaluation.pictures import save_scene, save_views
 from gaze_lab.evaluation.store import Row, Store
@@ -62,12 +63,20 @@ def run_job(job: Job) -> tuple[list[Row], list[Row]]:
             _timed(recording_queries(take.recording, [q for q, _ in take.questions], builder))
         )
 
+    def swapped(wearer: WearerSettings, builder: QueryBuilder) -> list[tuple[Query, float]]:
+        other = _other_query(dataset, job.recording, take_of(wearer).group, wearer, builder)
+        return [
+            (with_gaze_of(other, query) if query.keyframes else query, ms)
+            for query, ms in queries_of(wearer, builder)
+        ]
+
     for condition in experiment.conditions:
         values = condition.values
+        make_queries = swapped if values["baseline"] == "swapped_gaze" else queries_of
         head = {"key": experiment.key(condition), "recording": job.recording}
         wearer = WearerSettings.pick(values)
         try:
-            take, queries = take_of(wearer), queries_of(wearer, QueryBuilder.pick(values))
+            take, queries = take_of(wearer), make_queries(wearer, QueryBuilder.pick(values))
         except InputError as error:
             unread = {"failure": "bad_recording", "detail": str(error), "group": job.recording}
             own = [{"number": 1, "of": 1, "status": Status.FAILED, **unread}]
@@ -79,6 +88,20 @@ def run_job(job: Job) -> tuple[list[Row], list[Row]]:
 
 def wearer_key(wearer: WearerSettings) -> str:
     return digest(wearer.values())[:12]
+
+
+def _other_query(
+    dataset: Dataset, name: str, group: str, wearer: WearerSettings, builder: QueryBuilder
+) -> Query:
+    """The first question of the next recording that is of another photograph or participant."""
+    names = dataset.names()
+    place = names.index(name)
+    for other in (dataset.take(each, wearer) for each in names[place + 1 :] + names[:place]):
+        if other.group != group and other.questions:
+            query = next(recording_queries(other.recording, [other.questions[0][0]], builder))
+            if query.keyframes:
+                return query
+    raise InputError("swapped_gaze needs a second photograph or participant.")
 
 
 def _rows(
@@ -122,7 +145,7 @@ def _answer_into(
 ) -> None:
     values, store = condition.values, Store(job.folder)
     method, baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
-    if baseline.baseline == "none":
+    if baseline.baseline in ("none", "swapped_gaze"):
         prepare_fitting(method)
     else:
         method = replace(method, method="roi")
@@ -139,6 +162,8 @@ def _answer_into(
         if model:
             wording: dict[str, Any] = {name: values[name] for name in WORDING if name in values}
             given = model_input(shown, method, replace(model.preset, **wording), regions)
+            if baseline.baseline == "keyframes":
+                given = keyframes_input(shown, given, model.preset)
         row["timings_ms"]["prepare"] = prepare_ms = (time.perf_counter() - started) * 1000
         seen = regions or [Box(0, 0, frame.width_px, frame.height_px)]
         row |= {"regions": regions, "region_px": sum((b.x1 - b.x0) * (b.y1 - b.y0) for b in seen)}

@@ -8,7 +8,8 @@ import numpy as np
 
 from gaze_core import images
 from gaze_core.records import Pixels, Query
-from gaze_lab.evaluation.store import Store, write_whole
+from gaze_core.text_files import write_whole
+from gaze_lab.evaluation.store import Store
 from gaze_lab.truth import Targets
 
 _VIEW_HEIGHT_PX, _SCENE_HEIGHT_PX = 200, 400

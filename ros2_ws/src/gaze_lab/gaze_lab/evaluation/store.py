@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from gaze_core.errors import InputError
+from gaze_core.text_files import write_whole
 from gaze_lab.datasets.json_files import read_json
 
 FORMAT_VERSION = 1
@@ -74,14 +74,6 @@ class Store:
 
     def _path(self, kind: str, more: str = "") -> Path:
         return self.folder / f"{kind}.jsonl{more}"
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """The file appears complete or not at all."""
-    path.parent.mkdir(exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def _parsed(line: bytes, where: str) -> Row:

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from gaze_core.errors import InputError
@@ -16,10 +15,11 @@ from gaze_lab.evaluation.experiment import NO_MODEL, Condition, Experiment
 from gaze_lab.evaluation.job import Job, run_job, wearer_key
 from gaze_lab.evaluation.results import Results
 from gaze_lab.evaluation.store import Store
+from gaze_lab.resuming import exclusively
 from gaze_lab.scoring.judges import judge_results
 from gaze_lab.simulation.settings import WearerSettings
-from gaze_vlm.preset import find_model
-from gaze_vlm.settings import ModelSettings
+from gaze_vlm.models.interface import check_model
+from gaze_vlm.settings import MethodSettings, ModelSettings
 
 _WORTH_RETRYING = ("bad_recording", "model_error")
 
@@ -32,15 +32,7 @@ def evaluate(
     recordings = dataset.names()[: experiment.dataset.count or None]
     if not recordings:
         raise InputError(f"{experiment.dataset.path}: it holds nothing to ask about.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        running = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"{folder}: another askgaze evaluate is writing there.") from None
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write results there: {error.strerror}.") from None
-
-    with running:
+    with exclusively(folder, "evaluate"):
         store = Store(folder.resolve())
         jobs = list(_jobs_left(experiment, recordings, store))
         store.write_manifest(_manifest(experiment, recordings, dataset.gaze_source))
@@ -65,10 +57,11 @@ def _jobs_left(experiment: Experiment, recordings: Sequence[str], store: Store) 
 
     by_model: dict[ModelSettings, dict[str, Condition]] = defaultdict(dict)
     for condition in experiment.conditions:
-        by_model[ModelSettings.pick(condition.values)][experiment.key(condition)] = condition
-    for model, conditions in by_model.items():
+        model = ModelSettings.pick(condition.values)
         if model.model != NO_MODEL:
-            find_model(model)
+            check_model(model, MethodSettings.pick(condition.values))
+        by_model[model][experiment.key(condition)] = condition
+    for conditions in by_model.values():
         for name in recordings:
             left = [
                 condition

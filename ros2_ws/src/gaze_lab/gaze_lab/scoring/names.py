@@ -70,6 +70,7 @@ def is_right(answer: str, truth: Truth) -> bool | None:
     if truth.check != "words":
         return None
     said = " ".join(re.findall(r"\w+", answer.lower())[:_MOST_WORDS])
+    said, expected = (re.sub(r"\bgrey\b", "gray", text) for text in (said, expected))
     if expected in ("yes", "no"):
         return _EITHER.findall(said)[:1] == [expected]
     return f" {expected} " in f" {said} "

@@ -1,5 +1,6 @@
-"""A small printed label, stuck on a photograph that is enlarged to a headset's frame."""
+"""A printed label, stuck on a photograph that is enlarged to a headset's frame."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,8 @@ from gaze_lab.coco import Photograph, Thing
 from gaze_lab.truth import Targets
 
 _FRAME_PX = (1600, 1200)
-_FONT_PX = (12, 20)
+LABEL_PX, SIGN_PX = (12, 20), (44, 72)
+"""Heights of print: too small to read in a shrunken frame, and large enough."""
 _WORDS = """
     almond basket candle copper cotton dragon engine falcon garlic ginger harbor island jacket
     kernel ladder magnet marble needle orchid pepper pillow quartz rabbit saddle silver timber
@@ -20,11 +22,15 @@ _WORDS = """
 
 
 def labelled(
-    photograph: Photograph, pixels: Pixels, chance: np.random.Generator
+    photograph: Photograph,
+    pixels: Pixels,
+    chance: np.random.Generator,
+    font_px: tuple[int, int] = LABEL_PX,
+    words: Sequence[str] = _WORDS,
 ) -> tuple[Photograph, Pixels, Thing, str]:
     """The enlarged photograph and its pixels, the label as one of its things, and its word."""
     picture = Image.fromarray(images.resize(pixels, *_FRAME_PX))
-    word, font = str(chance.choice(_WORDS)), ImageFont.load_default(int(chance.integers(*_FONT_PX)))
+    word, font = str(chance.choice(words)), ImageFont.load_default(int(chance.integers(*font_px)))
     x, y = (chance.uniform(0.2, 0.8, 2) * _FRAME_PX).round().tolist()
     draw = ImageDraw.Draw(picture)
     left, top, right, bottom = map(round, draw.textbbox((x, y), word, font, "mm"))

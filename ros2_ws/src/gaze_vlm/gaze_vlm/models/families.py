@@ -10,10 +10,15 @@ from transformers import Qwen2VLImageProcessorPil
 
 from gaze_core.records import Pixels
 
+Shape = Sequence[int]
+"""It begins with a view's height and width."""
+
 
 class Family(Protocol):
     image_token: str
     """What the chat template writes for one image."""
+    end_token: str
+    """What ends the model's turn."""
 
     def encode(self, network: Any, views: Sequence[Pixels]) -> list[torch.Tensor]:
         """Each view's visual tokens, as tokens × width."""
@@ -24,7 +29,7 @@ class Family(Protocol):
         ...
 
     def positions(
-        self, views: Sequence[Pixels], is_visual: torch.Tensor
+        self, shapes: Sequence[Shape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
         """What else the language model needs to place the visual tokens."""
         ...
@@ -34,6 +39,7 @@ class SmolVlm:
     """Each view is one tile, as the stock processor makes with image splitting off."""
 
     image_token = "<image>"
+    end_token = "<end_of_utterance>"
 
     def encode(self, network: Any, views: Sequence[Pixels]) -> list[torch.Tensor]:
         features = []
@@ -48,13 +54,16 @@ class SmolVlm:
         return f"{edge}<global-img>{self.image_token * tokens}{edge}"
 
     def positions(
-        self, views: Sequence[Pixels], is_visual: torch.Tensor
+        self, shapes: Sequence[Shape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
         return {}
 
 
 class QwenVl:
+    """Views go in as images. As a video, each two keyframes would share one set of tokens."""
+
     image_token = "<|image_pad|>"
+    end_token = "<|im_end|>"
 
     def __init__(self, folder: Path) -> None:
         self._processor = Qwen2VLImageProcessorPil.from_pretrained(folder)
@@ -71,11 +80,29 @@ class QwenVl:
         return self.image_token * tokens
 
     def positions(
-        self, views: Sequence[Pixels], is_visual: torch.Tensor
+        self, shapes: Sequence[Shape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
         patch = self._processor.patch_size
-        grids = [(1, view.shape[0] // patch, view.shape[1] // patch) for view in views]
+        grids = [(1, shape[0] // patch, shape[1] // patch) for shape in shapes]
         return {
             "image_grid_thw": torch.tensor(grids, device=is_visual.device),
             "mm_token_type_ids": is_visual.int(),
         }
+
+
+class QwenOmni(QwenVl):
+    """Qwen2.5-Omni's thinker, which sees as Qwen2.5-VL does."""
+
+    image_token = "<|IMAGE|>"
+    audio_token = "<|AUDIO|>"
+
+    def positions(
+        self, shapes: Sequence[Shape], is_visual: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        return {"image_grid_thw": super().positions(shapes, is_visual)["image_grid_thw"]}
+
+
+def family_of(network: Any, folder: Path) -> Family:
+    if network.config.model_type == "qwen2_5_omni_thinker":
+        return QwenOmni(folder)
+    return QwenVl(folder) if network.config.model_type == "qwen2_5_vl" else SmolVlm()

@@ -1,24 +1,26 @@
 """A model that runs in this process, through transformers."""
 
-import json
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
-from safetensors import SafetensorError
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
-from gaze_core.errors import InputError, one_line
+from gaze_core.errors import InputError
 from gaze_core.hub import revision
+from gaze_core.records import AudioChunk, Pixels
+from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.methods import ModelInput, view_size
 from gaze_vlm.models import hardware
-from gaze_vlm.models.families import Family, QwenVl, SmolVlm
+from gaze_vlm.models.adaptation import Adaptation
+from gaze_vlm.models.families import QwenOmni, Shape, SmolVlm, family_of
 from gaze_vlm.models.int8_encoder import int8_encoder
 from gaze_vlm.models.interface import Usage
+from gaze_vlm.models.omni_speech import VOICE_RATE_HZ, Ears, Talker
+from gaze_vlm.models.pretrained import load_pretrained
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
 
@@ -32,13 +34,19 @@ class LocalModel:
         self.threads = hardware.choose_threads(settings)
         torch.set_num_threads(self.threads)
         device = hardware.choose_device(settings)
-        self.network, self.tokenizer = load_pretrained(folder, hardware.choose_dtype(settings))
-        self.network.to(device)
+        dtype = hardware.choose_dtype(settings)
+        whole, self.tokenizer = load_pretrained(folder, dtype, speaking=bool(settings.voice))
+        self.network = getattr(whole.to(device), "thinker", whole)
+        self.family = family_of(self.network, folder)
+        self._end_id: int = self.tokenizer.convert_tokens_to_ids(self.family.end_token)
+        self._adaptation = Adaptation(self.network)
+        self._ears = Ears(folder) if isinstance(self.family, QwenOmni) else None
+        self._talker = Talker(whole, settings.voice) if settings.voice else None
+        self._last_views: tuple[Pixels, ...] = ()
+        self._last_features: list[torch.Tensor] = []
 
-        is_qwen = self.network.config.model_type == "qwen2_5_vl"
-        self.family: Family = QwenVl(folder) if is_qwen else SmolVlm()
         self.encoder = "torch"
-        if device == "cpu" and not is_qwen and settings.encoder != "torch":
+        if device == "cpu" and isinstance(self.family, SmolVlm) and settings.encoder != "torch":
             self._use_int8_encoder(only_if_faster=settings.encoder == "auto")
         elif settings.encoder == "int8":
             raise InputError("encoder is 'int8', which is only for SmolVLM on a CPU.")
@@ -56,54 +64,115 @@ class LocalModel:
         blank = ModelInput("full", (np.zeros((height, width, 3), np.uint8),), (), "What is this?")
         self.generate(blank, 2, lambda _: True)
 
-    @torch.inference_mode()
+    def adapt(self, checkpoint: Checkpoint | None) -> None:
+        self._adaptation.use(checkpoint)
+
+    @torch.no_grad()
     def generate(
         self, given: ModelInput, max_new_tokens: int, on_token: Callable[[str], bool]
     ) -> Usage:
         started = time.perf_counter()
-        features: Any = self.family.encode(self.network, given.views)
+        features = self.encode(given.views)
         if self.network.device.type == "cuda":
             torch.cuda.synchronize()
         encode_ms = (time.perf_counter() - started) * 1000
-
-        counts = [len(each) for each in features]
-        ids = torch.tensor([self.prompt_ids(given, counts)], device=self.network.device)
+        inputs = self.inputs(given, features)
+        length = inputs["input_ids"].shape[1]
 
         def should_stop(input_ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            text = self.tokenizer.decode(input_ids[0, ids.shape[1] :], skip_special_tokens=True)
+            text = self.tokenizer.decode(input_ids[0, length:], skip_special_tokens=True)
             # A character that spans tokens decodes as U+FFFD until its last byte comes.
-            return torch.tensor([not on_token(text.rstrip("\ufffd"))], device=ids.device)
+            return torch.tensor([not on_token(text.rstrip("\ufffd"))], device=input_ids.device)
 
-        self.network.generate(
-            input_ids=ids,
-            attention_mask=torch.ones_like(ids),
-            mm_encoder_outputs={"image": BaseModelOutputWithPooling(pooler_output=features)},
-            **self.family.positions(given.views, ids == self.network.config.image_token_id),
-            max_new_tokens=max_new_tokens,
-            do_sample=False,
-            stopping_criteria=[should_stop],
-        )
-        return Usage(sum(counts), ids.shape[1], encode_ms)
+        with torch.inference_mode():
+            self.network.generate(
+                **inputs,
+                max_new_tokens=max_new_tokens,
+                do_sample=False,
+                stopping_criteria=[should_stop],
+            )
+        return Usage(sum(map(len, features)), length, encode_ms)
 
-    def prompt_ids(self, given: ModelInput, view_tokens: list[int]) -> list[int]:
+    @torch.no_grad()
+    def speak(self, given: ModelInput, answer: str) -> AudioChunk | None:
+        if not (self._talker and answer):
+            return None
+        tokens = len(self._plain_ids(f" {answer}" if given.reply_start else answer))
+        samples = self._talker.say(self.inputs(given, self.encode(given.views)), tokens)
+        return AudioChunk(0, VOICE_RATE_HZ, samples, last=True)
+
+    def encode(self, views: tuple[Pixels, ...]) -> list[torch.Tensor]:
+        """The same tuple of views, given again for one answer, is not encoded again."""
+        if views is not self._last_views:
+            with torch.inference_mode():
+                self._last_features = self.family.encode(self.network, views)
+            self._last_views = views
+        return self._last_features
+
+    def inputs(self, given: ModelInput, features: list[torch.Tensor]) -> dict[str, Any]:
+        """The network's arguments. The network takes on the input's checkpoint, or sheds one."""
+        self.adapt(given.checkpoint)
+        if projection := self._adaptation.projection:
+            features = projection(features, given.heatmaps)
+        heard, sound_tokens = self._hear(given.sound) if given.sound else ({}, 0)
+        ids = self.prompt_ids(given, [len(each) for each in features], sound_tokens)
+        return self.batch([ids], [view.shape for view in given.views], features) | heard
+
+    def batch(
+        self, chats: Sequence[list[int]], shapes: Sequence[Shape], features: list[torch.Tensor]
+    ) -> dict[str, Any]:
+        """Chats, padded at their ends, with the shapes and tokens of all their views in order."""
+        longest, device = max(map(len, chats)), self.network.device
+        padded = [chat + [self._end_id] * (longest - len(chat)) for chat in chats]
+        ids = torch.tensor(padded, device=device)
+        lengths = torch.tensor([len(chat) for chat in chats], device=device)
+        encoded: Any = features
+        return {
+            "input_ids": ids,
+            "attention_mask": (torch.arange(longest, device=device) < lengths[:, None]).long(),
+            "mm_encoder_outputs": {"image": BaseModelOutputWithPooling(pooler_output=encoded)},
+            **self.family.positions(shapes, ids == self.network.config.image_token_id),
+        }
+
+    def prompt_ids(
+        self, given: ModelInput, view_tokens: list[int], sound_tokens: int = 0
+    ) -> list[int]:
         """The chat's tokens. Control tokens spelt out in the user's words stay plain text."""
-        content = [*({"type": "image"} for _ in view_tokens), {"type": "text", "text": _USER_TEXT}]
-        chat = self.tokenizer.apply_chat_template(
-            [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
-        )
+        media = ["image"] * len(view_tokens) + ["audio"] * bool(sound_tokens)
+        content = [*({"type": kind} for kind in media), {"type": "text", "text": _USER_TEXT}]
+        turns = [{"role": "user", "content": content}]
+        if system := self.preset.system_prompt:
+            turns.insert(0, {"role": "system", "content": [{"type": "text", "text": system}]})
+        chat = self.tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
         before, after = chat.split(_USER_TEXT)
         first, *rest = before.split(self.family.image_token)
         before = first + "".join(
             self.family.placeholder(n) + text for n, text in zip(view_tokens, rest, strict=True)
         )
-        if given.reply_start:
-            after += ("" if after[-1].isspace() else " ") + given.reply_start
-        encode = self.tokenizer.encode
+        before = before.replace(QwenOmni.audio_token, QwenOmni.audio_token * sound_tokens)
+        gap = " " if given.reply_start and not after[-1].isspace() else ""
         return [
-            *encode(before, add_special_tokens=False),
-            *encode(given.prompt, add_special_tokens=False, split_special_tokens=True),
-            *encode(after, add_special_tokens=False),
+            *self.tokenizer.encode(before, add_special_tokens=False),
+            *self._plain_ids(given.prompt),
+            *self.tokenizer.encode(after, add_special_tokens=False),
+            *self._plain_ids(gap + given.reply_start),
         ]
+
+    def taught_ids(self, prompt: str, reply: str, view_tokens: list[int]) -> tuple[list[int], int]:
+        """A whole exchange's tokens, and the place at which the reply begins."""
+        asked = ModelInput("glarify", (), (), prompt)
+        whole = self.prompt_ids(replace(asked, reply_start=reply), view_tokens)
+        return [*whole, self._end_id], len(self.prompt_ids(asked, view_tokens))
+
+    def _plain_ids(self, text: str) -> list[int]:
+        return list(
+            self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+        )
+
+    def _hear(self, sound: AudioChunk) -> tuple[dict[str, torch.Tensor], int]:
+        if not self._ears:
+            raise InputError("question_as is 'audio', which only Qwen2.5-Omni can take.")
+        return self._ears.hear(self.network, sound)
 
     @torch.inference_mode()
     def _use_int8_encoder(self, only_if_faster: bool) -> None:
@@ -116,20 +185,6 @@ class LocalModel:
             if _warm_seconds(vision.encoder, patches) < _warm_seconds(int8, patches):
                 return
         vision.encoder, self.encoder = int8, "int8"
-
-
-def load_pretrained(folder: Path, dtype: torch.dtype) -> tuple[Any, Any]:
-    """A model's network and its tokenizer, with the chat template for images."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        network = transformers.AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype)
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
-        if (template := folder / "chat_template.json").exists():
-            tokenizer.chat_template = json.loads(template.read_bytes())["chat_template"]
-    except (OSError, ValueError, SafetensorError) as error:
-        raise InputError(f"{folder}: the model cannot be loaded: {one_line(error)}") from None
-    return network, tokenizer
 
 
 def _warm_seconds(encoder: torch.nn.Module, patches: torch.Tensor) -> float:

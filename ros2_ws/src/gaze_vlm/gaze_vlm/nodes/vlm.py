@@ -19,7 +19,6 @@ from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import Phase
 from gaze_vlm.answerer import answer
-from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.models.interface import Model, load_model
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
 
@@ -36,6 +35,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._model: Model | None = None
         self._one_at_a_time = Lock()
         self._goals: set[bytes] = set()
+        self._speech = self.publisher(topics.ANSWER_AUDIO)
         self.status.phase = Phase.STARTING
         self._server = ActionServer(
             self,
@@ -83,8 +83,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
     def _load(self) -> None:
         if self._model is None:
-            prepare_fitting(self._method)
-            self._model = load_model(self._model_settings)
+            self._model = load_model(self._model_settings, method=self._method)
 
     def _on_goal(self, request: Any) -> Any:
         has_room = self.status.phase is Phase.READY and len(self._goals) < _MOST_GOALS
@@ -97,6 +96,8 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
                 outcome = self._answer(goal)
         finally:
             self._goals.remove(key)
+        if outcome.speech:
+            self._speech.publish(to_messages.audio_chunk(outcome.speech))
         if outcome.status is Status.ANSWERED:
             goal.succeed()
         elif goal.is_cancel_requested:

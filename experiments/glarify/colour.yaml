@@ -1,0 +1,9 @@
+# "What color is that thing?", of things that have one colour by a rule over their pixels.
+format_version: 1
+title: A thing's colour
+dataset: {kind: coco, split: test, asks: colour, count: 50}
+settings: {model: smolvlm-256m, max_new_tokens: 8, max_reasoning_tokens: 40}
+against: base
+conditions:
+  base: {method: full}
+  GLARIFY: {method: glarify, glarify_views: primary}

@@ -1,0 +1,9 @@
+# "Give a description of that." It is right if the first thing that it names is the one meant.
+format_version: 1
+title: Describing a thing
+dataset: {kind: coco, split: test, asks: describe, count: 50}
+settings: {model: smolvlm-256m, max_new_tokens: 20, max_reasoning_tokens: 40}
+against: base
+conditions:
+  base: {method: full}
+  GLARIFY: {method: glarify, glarify_views: primary}

@@ -1,0 +1,9 @@
+# One word, printed 44 to 71 px high on a 1600×1200 frame. Training had other words.
+format_version: 1
+title: Reading a sign
+dataset: {kind: coco, split: test, asks: sign, count: 50}
+settings: {model: smolvlm-256m, max_new_tokens: 10, max_reasoning_tokens: 40}
+against: base
+conditions:
+  base: {method: full}
+  GLARIFY: {method: glarify, glarify_views: primary}

@@ -1,0 +1,14 @@
+# The categories that the shipped checkpoint's training left out. Objects repeat, with new gaze.
+format_version: 1
+title: Categories left out of training
+dataset:
+  kind: coco
+  split: test
+  count: 60
+  categories: baseball bat, bowl, couch, giraffe, motorcycle, sandwich, suitcase, truck
+settings: {model: smolvlm-256m, max_new_tokens: 6, max_reasoning_tokens: 40}
+against: GLARIFY
+conditions:
+  base: {method: full}
+  referent: {method: referent}
+  GLARIFY: {method: glarify, glarify_views: primary}

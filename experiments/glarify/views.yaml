@@ -1,0 +1,11 @@
+# What GLARIFY should be shown, on the questions of ../answers.yaml, with the shipped checkpoint.
+format_version: 1
+title: GLARIFY's views, against our crop
+dataset: {kind: coco, split: test, count: 200}
+settings: {model: smolvlm-256m, method: glarify, max_new_tokens: 6, max_reasoning_tokens: 40}
+against: one keyframe
+conditions:
+  referent: {method: referent}
+  three keyframes: {glarify_views: keyframes}
+  one keyframe: {glarify_views: primary}
+  one keyframe and the crop: {glarify_views: primary_and_crop}

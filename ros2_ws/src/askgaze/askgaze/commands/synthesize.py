@@ -1,0 +1,18 @@
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from askgaze.configuration import Values
+from gaze_lab.synthesis.synthesize import survival_table, synthesize
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    description = synthesize(Path(arguments.source), Path(arguments.folder), values)
+    print(survival_table(description))
+    counts = description["examples"]
+    print(
+        f"{counts['train']} examples to train on and {counts['test']} to test. "
+        f"Next: askgaze train {arguments.folder} --out DIR",
+        file=sys.stderr,
+    )
+    return 0

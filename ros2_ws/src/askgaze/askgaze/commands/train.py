@@ -1,0 +1,37 @@
+import sys
+from argparse import Namespace
+from contextlib import nullcontext
+from pathlib import Path
+
+from askgaze.configuration import Values
+from gaze_core.errors import InputError
+from gaze_lab.resuming import exclusively
+from gaze_lab.synthesis.examples import DESCRIPTION_FILE, TrainingSet
+from gaze_lab.synthesis.synthesize import check_source, survival_table, synthesize
+from gaze_lab.training.settings import TrainingSettings
+from gaze_vlm.preset import find_model
+from gaze_vlm.settings import ModelSettings
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    source, folder = Path(arguments.source), Path(arguments.folder)
+    model, settings = ModelSettings.pick(values), TrainingSettings.pick(values)
+    if not (is_ready := (source / DESCRIPTION_FILE).exists()):
+        check_source(source, also="a training set from askgaze synthesize, ")
+    find_model(model)
+    from gaze_lab.training.run import Run, start_accelerator
+
+    accelerator = start_accelerator(model)
+    first = accelerator.is_main_process
+    with exclusively(folder, "train") if first else nullcontext():
+        if not is_ready:
+            if accelerator.num_processes > 1:
+                raise InputError("With several processes, run askgaze synthesize first.")
+            print(survival_table(synthesize(source, folder / "data", values)), file=sys.stderr)
+        data = TrainingSet(source if is_ready else folder / "data")
+        Run(accelerator, data, folder, model, settings).train()
+    if first:
+        print(folder)
+        print(f"Try it: askgaze demo --method glarify --checkpoint {folder}", file=sys.stderr)
+    accelerator.end_training()
+    return 0

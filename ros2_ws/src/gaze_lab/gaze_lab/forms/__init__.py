@@ -1,0 +1,1 @@
+"""A language model that fills in a form, for the judges and for synthesis."""

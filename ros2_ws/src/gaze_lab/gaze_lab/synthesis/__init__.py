@@ -1,0 +1,1 @@
+"""Training data for GLARIFY, from narrated videos or from outlined photographs."""

@@ -1,0 +1,81 @@
+"""What the wearer asks about a photograph in a training set, and the right answer."""
+
+import re
+
+import numpy as np
+
+from gaze_core.records import Pixels
+from gaze_lab.coco import Photograph, Thing
+from gaze_lab.simulation.colours import colour_of
+from gaze_lab.simulation.labels import LABEL_PX, SIGN_PX, labelled
+from gaze_lab.simulation.wearer import Topic
+from gaze_lab.truth import Truth
+
+KINDS = {"name": 0.56, "open": 0.24, "colour": 0.11, "confirm": 0.05, "read": 0.04}
+"""Each kind of question, with its share. An open one needs a teacher."""
+
+# Half of the laboratory's naming questions are kept out of these, and all of its printed words.
+NAMING = (
+    "What is this?", "This thing here, what is it?", "What is that thing over there?",
+    "What's this?", "What is that?", "Name this for me.", "What am I looking at?",
+    "Do you know what that is?", "Which object is this?", "What kind of thing is that?",
+)  # fmt: skip
+_COLOUR = ("What color is this?", "What colour is that?", "Tell me the color of this.")
+_READING = ("What does this say?", "Read this for me.", "What is written there?")
+_OPEN = {
+    "Describe this.": "Describe the {} in one sentence.",
+    "Tell me about that.": "Describe the {} in one sentence.",
+    "What does this look like?": "What does the {} look like? Answer in one sentence.",
+    "What is this for?": "What is a {} used for? Answer in one sentence.",
+    "What is that made of?": "What is the {} made of? Answer briefly.",
+    "What is this one doing?": "What is the {} doing? Answer briefly.",
+    "Where is that?": "Where is the {}? Answer briefly.",
+    "What is next to this?": "What is next to the {}? Answer briefly.",
+    "Can I eat this?": "Can I eat a {}? Answer briefly.",
+    "How many of these are there?": "How many {}s are there? Answer briefly.",
+}
+_PRINTED = """
+    anchor bakery bridge butter castle cherry closed danger eleven entrance fragile garden honey
+    lemon library market museum north office parking quiet river salt school station stairs summer
+    ticket toilet vinegar water winter
+""".split()  # noqa: SIM905
+
+
+def topic_of(
+    kind: str,
+    photograph: Photograph,
+    pixels: Pixels,
+    thing: Thing,
+    magnified: bool,
+    chance: np.random.Generator,
+) -> tuple[Topic, str]:
+    """The topic, and its question's direct wording. The answer is empty where it is not known.
+
+    Small print is used only if the model will see it `magnified`.
+    """
+    name = thing.category
+    if kind == "name":
+        question, direct, answer = chance.choice(NAMING), "", f"It is {_a(name)}."
+    elif kind == "colour":
+        colour = colour_of(photograph, pixels, thing)
+        question, direct = chance.choice(_COLOUR), f"What color is the {name}?"
+        answer = f"It is {colour}." if colour else ""
+    elif kind == "confirm":
+        guess = chance.choice(sorted({each.category for each in photograph.things}))
+        question, direct = f"Is this {_a(guess)}?", f"Is the {name} {_a(guess)}?"
+        answer = f"{'Yes' if guess == name else 'No'}, it is {_a(name)}."
+    elif kind == "read":
+        size_px = LABEL_PX if magnified else SIGN_PX
+        photograph, pixels, thing, word = labelled(photograph, pixels, chance, size_px, _PRINTED)
+        question, direct = chance.choice(_READING), "What does the label say?"
+        answer = f'It says "{word}".'
+    else:
+        question = chance.choice(list(_OPEN))
+        direct, answer = _OPEN[question].format(name), ""
+    return Topic(photograph, pixels, [thing], str(question), Truth(reference=answer)), direct
+
+
+def _a(name: str) -> str:
+    if re.search(r"[^us]s$|^broccoli$", name):
+        return name
+    return f"{'an' if name[:1] in 'aeiou' else 'a'} {name}"

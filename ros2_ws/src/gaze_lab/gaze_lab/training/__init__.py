@@ -1,0 +1,1 @@
+"""GLARIFY's two stages of training. Importing anything in here but `settings` loads torch."""

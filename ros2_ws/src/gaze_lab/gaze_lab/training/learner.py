@@ -1,0 +1,94 @@
+"""The model as it is trained: which weights learn, its loss, and its checkpoint's tensors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from gaze_lab.stored_tokens import StoredTokens
+from gaze_lab.synthesis.examples import TrainingSet
+from gaze_lab.training.settings import TrainingSettings
+from gaze_lab.training.stages import Lesson
+from gaze_vlm.glarify.checkpoint import Description
+from gaze_vlm.methods import heatmap_for, view_of
+from gaze_vlm.models.adaptation import Tensors
+from gaze_vlm.models.local import LocalModel
+from gaze_vlm.models.projection import HeatmapProjection
+
+_LORA_TARGETS = ["q_proj", "k_proj", "v_proj", "o_proj"]
+_LORA_SCALE = 2
+
+
+class Learner(torch.nn.Module):
+    def __init__(self, model: LocalModel, data: TrainingSet, description: Description) -> None:
+        super().__init__()
+        self._model, self._data, self._description = model, data, description
+        self._tokens = StoredTokens(model)
+        self.network = model.network.requires_grad_(False)
+        width = self.network.config.get_text_config().hidden_size
+        self.projection = HeatmapProjection(description.patch_cells, width).to(self.network.device)
+
+    def free_language_model(self, settings: TrainingSettings) -> list[torch.nn.Parameter]:
+        """What of it learns. That is kept in float32, in which small steps are not rounded away."""
+        decoder = self.network.get_decoder()
+        if settings.tuning == "full":
+            decoder.requires_grad_(True)
+            self.network.lm_head.requires_grad_(True)
+        else:
+            import peft
+
+            torch.manual_seed(settings.training_seed)
+            rank = settings.lora_rank
+            lora = peft.LoraConfig(
+                r=rank, lora_alpha=_LORA_SCALE * rank, target_modules=_LORA_TARGETS
+            )
+            peft.inject_adapter_in_model(lora, decoder)
+        learning = [each for each in self.network.parameters() if each.requires_grad]
+        for parameter in learning:
+            parameter.data = parameter.data.float()
+        return learning
+
+    def forward(self, lessons: Sequence[Lesson]) -> torch.Tensor:
+        """The mean loss over the replies' tokens. The prompts' count for nothing."""
+        return torch.nn.functional.cross_entropy(*self.reply_logits(lessons))
+
+    def reply_logits(self, lessons: Sequence[Lesson]) -> tuple[torch.Tensor, torch.Tensor]:
+        """For each token of the replies: the logits that foretell it, and the token."""
+        model, chats, starts = self._model, [], []
+        shapes, features = [], []
+        for lesson in lessons:
+            sights = self._data.sights(lesson.shown)
+            views = [view_of(sight, model.preset) for sight in sights]
+            heatmaps = [
+                heatmap_for(sight, view.shape, model.preset, self._description)
+                for sight, view in zip(sights, views, strict=True)
+            ]
+            tokens = self.projection([self._tokens.of(view)[0] for view in views], heatmaps)
+            chat, start = model.taught_ids(lesson.question, lesson.reply, [*map(len, tokens)])
+            chats.append(chat)
+            starts.append(start)
+            shapes += [view.shape for view in views]
+            features += tokens
+        inputs = model.batch(chats, shapes, features)
+        hidden = self.network.model(**inputs, use_cache=False).last_hidden_state
+        ids = inputs["input_ids"]
+        places = torch.arange(ids.shape[1], device=ids.device)
+        in_reply = (places >= ids.new_tensor(starts)[:, None]) & inputs["attention_mask"].bool()
+        logits = self.network.lm_head(hidden[:, :-1][in_reply[:, 1:]])
+        return logits.float(), ids[in_reply]
+
+    def learning_weights(self) -> Tensors:
+        return {name: each.data for name, each in self.named_parameters() if each.requires_grad}
+
+    def checkpoint_tensors(self, whole_dtype: torch.dtype) -> Tensors:
+        """As `gaze_vlm.models.adaptation` names them."""
+        tensors: dict[str, Any] = self.projection.state_dict(prefix="projection.")
+        for name, parameter in self.network.named_parameters():
+            owner, is_lora, half = name.partition(".lora_")
+            if is_lora and half.startswith("A"):
+                tensors[f"down.{owner}.weight"] = parameter
+            elif is_lora:
+                tensors[f"up.{owner}.weight"] = parameter * _LORA_SCALE
+            elif parameter.requires_grad:
+                tensors[f"whole.{name}"] = parameter.to(whole_dtype)
+        return {name: each.detach().cpu().contiguous() for name, each in tensors.items()}

@@ -1,0 +1,204 @@
+"""A run of training, in one process or as one of several under `accelerate launch`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from safetensors.torch import load, save
+from tqdm import tqdm
+
+from gaze_core.errors import InputError
+from gaze_core.hub import fingerprint
+from gaze_lab.resuming import refuse_other_settings
+from gaze_lab.synthesis.examples import TrainingSet
+from gaze_lab.training.learner import Learner
+from gaze_lab.training.progress import Progress
+from gaze_lab.training.settings import TrainingSettings
+from gaze_lab.training.stages import Stage, rate_share, stages_of
+from gaze_vlm.glarify.checkpoint import (
+    DESCRIPTION_FILE,
+    Description,
+    find_checkpoint,
+    read_checkpoint,
+    write_checkpoint,
+)
+from gaze_vlm.models import hardware
+from gaze_vlm.models.adaptation import named
+from gaze_vlm.models.local import LocalModel
+from gaze_vlm.preset import find_model
+from gaze_vlm.settings import ModelSettings
+
+_MIXED = {torch.bfloat16: "bf16", torch.float16: "fp16"}
+_MAY_CHANGE = ("save_every", "activations", "start_from")
+
+
+def start_accelerator(settings: ModelSettings) -> Accelerator:
+    on_cpu = hardware.choose_device(settings) == "cpu"
+    return Accelerator(
+        cpu=on_cpu, mixed_precision=_MIXED.get(hardware.choose_dtype(settings), "no")
+    )
+
+
+class Run:
+    """Every process holds the whole model, so the first one alone saves."""
+
+    def __init__(
+        self,
+        accelerator: Accelerator,
+        data: TrainingSet,
+        folder: Path,
+        model: ModelSettings,
+        settings: TrainingSettings,
+    ) -> None:
+        self._accelerator, self._data, self._folder = accelerator, data, folder
+        self._settings, self._stages = settings, stages_of(data, settings)
+        sharing = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        threads = model.threads or max(1, hardware.choose_threads(model) // sharing)
+        self._model = replace(model, threads=threads, voice="")
+        preset, weights = find_model(model)
+        cells = settings.patch_cells or preset.token_px
+        self._description = Description(
+            preset.source, fingerprint(weights), cells, settings.heat_sigma, reasons=False
+        )
+        self._start = self._starting_projection()
+        made_with = {name: v for name, v in settings.values().items() if name not in _MAY_CHANGE}
+        made_with |= {
+            "base_fingerprint": self._description.base_fingerprint,
+            "examples_sha256": data.sha256,
+            "processes": accelerator.num_processes,
+        }
+        self._progress = Progress.load(folder) or Progress(made_with)
+        self._finished = (folder / DESCRIPTION_FILE).exists()
+        then = self._progress.made_with
+        if self._finished:
+            then = read_checkpoint(folder).description.training.get("settings", {})
+        refuse_other_settings(folder, then, made_with)
+
+    def train(self) -> None:
+        """Do what is left. The checkpoint's description appears only when all is done."""
+        if self._finished:
+            return
+        learner = Learner(LocalModel(self._model), self._data, self._description)
+        if self._start:
+            learner.projection.load_state_dict(self._start)
+        if self._settings.activations == "recompute":
+            learner.network.activation_checkpointing_enable()
+        for stage in self._stages:
+            if stage.number >= self._progress.stage:
+                self._train_stage(learner, stage)
+                if stage is not self._stages[-1]:
+                    self._write(learner, stage, self._folder / f"stage{stage.number}")
+        self._write(learner, self._stages[-1], self._folder)
+        if self._accelerator.is_main_process:
+            Progress.discard(self._folder)
+        self._accelerator.wait_for_everyone()
+
+    def _train_stage(self, learner: Learner, stage: Stage) -> None:
+        accelerator, progress = self._accelerator, self._progress
+        learner.projection.requires_grad_(bool(stage.projection_rate) or stage.number == 1)
+        groups: list[dict[str, Any]] = [
+            {"params": [*learner.projection.parameters()], "lr": stage.projection_rate}
+        ]
+        if stage.language_rate is not None:
+            language = learner.free_language_model(self._settings)
+            groups.append({"params": language, "lr": stage.language_rate})
+        rates = [group["lr"] for group in groups]
+        wrapped, optimizer = accelerator.prepare(learner, torch.optim.AdamW(groups, weight_decay=0))
+        if progress.stage == stage.number:
+            self._restore(learner, optimizer)
+        else:
+            progress.stage, progress.step = stage.number, 0
+
+        steps = stage.steps(self._settings.accumulate, accelerator.num_processes)
+        bar = tqdm(
+            range(progress.step, steps), f"Stage {stage.number}", steps, initial=progress.step,
+            mininterval=1, disable=not accelerator.is_main_process,
+        )  # fmt: skip
+        learner.network.get_decoder().train()
+        for step in bar:
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * rate_share(step, steps)
+            loss = self._mean(torch.stack([*self._gradients(wrapped, stage, step)]).sum())
+            if loss != loss:
+                raise InputError(f"The loss is NaN in stage {stage.number}. Lower its rates.")
+            accelerator.clip_grad_norm_(learner.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            progress.step = step + 1
+            progress.losses.append({"stage": stage.number, "step": step + 1, "loss": loss})
+            bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+            if progress.step == steps and stage.held_back:
+                progress.losses[-1]["held_back_loss"] = self._held_back_loss(learner, stage)
+            if progress.step == steps or progress.step % self._settings.save_every == 0:
+                self._save(learner, optimizer)
+
+    def _gradients(self, wrapped: Any, stage: Stage, step: int) -> Iterator[torch.Tensor]:
+        """Adds up one step's gradients, and yields each batch's share of its loss."""
+        accelerator, count = self._accelerator, self._settings.accumulate
+        for part in range(count):
+            index = (step * count + part) * accelerator.num_processes + accelerator.process_index
+            torch.manual_seed(self._settings.training_seed + index)  # For a model with dropout.
+            with accelerator.no_sync(wrapped) if part < count - 1 else nullcontext():
+                loss = wrapped(stage.batch_at(index)) / count
+                accelerator.backward(loss)
+            yield loss.detach()
+
+    @torch.no_grad()
+    def _held_back_loss(self, learner: Learner, stage: Stage) -> float:
+        accelerator = self._accelerator
+        own = stage.held_back[accelerator.process_index :: accelerator.num_processes]
+        total = sum((learner([each]) for each in own), torch.zeros((), device=accelerator.device))
+        return self._mean(total * accelerator.num_processes / len(stage.held_back))
+
+    def _mean(self, value: torch.Tensor) -> float:
+        return round(float(self._accelerator.reduce(value, "mean")), 5)
+
+    def _save(self, learner: Learner, optimizer: Any) -> None:
+        if self._accelerator.is_main_process:
+            scaler = self._accelerator.scaler
+            self._progress.state = {
+                "weights": learner.learning_weights(),
+                "optimizer": optimizer.state_dict(),
+                "scaler": scaler.state_dict() if scaler else {},
+            }
+            self._progress.save(self._folder)
+
+    def _restore(self, learner: Learner, optimizer: Any) -> None:
+        state = self._progress.state
+        learner.load_state_dict(state["weights"], strict=False)
+        optimizer.load_state_dict(state["optimizer"])
+        if self._accelerator.scaler and state["scaler"]:
+            self._accelerator.scaler.load_state_dict(state["scaler"])
+
+    def _write(self, learner: Learner, stage: Stage, folder: Path) -> None:
+        if self._accelerator.is_main_process:
+            training = {
+                "stages": [each.number for each in self._stages if each.number <= stage.number],
+                "settings": self._progress.made_with,
+                "data": self._data.description,
+            }
+            description = replace(self._description, reasons=stage.reasons, training=training)
+            tensors = learner.checkpoint_tensors(hardware.choose_dtype(self._model))
+            write_checkpoint(folder, description, save(tensors))
+
+    def _starting_projection(self) -> dict[str, torch.Tensor]:
+        if not (name := self._settings.start_from):
+            return {}
+        ours = self._description
+        checkpoint = find_checkpoint(name, ours.base_model)
+        tensors, theirs = load(checkpoint.weights()), checkpoint.description
+        if len(projection := named(tensors, "projection")) < len(tensors):
+            raise InputError(f"start_from is {name}, which is past stage 1. Give a stage1 folder.")
+        if (theirs.patch_cells, theirs.heat_sigma) != (ours.patch_cells, ours.heat_sigma):
+            raise InputError(
+                f"{name} has patch_cells {theirs.patch_cells} and heat_sigma {theirs.heat_sigma}. "
+                "Give the same."
+            )
+        if self._settings.heatmaps == "none":
+            raise InputError("start_from gives a projection, so it cannot go with heatmaps 'none'.")
+        return projection

@@ -1,0 +1,249 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+from safetensors.torch import load_file
+
+from askgaze.configuration import ALL_GROUPS, TRAINING, configured
+from gaze_lab.evaluation.experiment import read_experiment
+from gaze_lab.evaluation.sweep import evaluate
+from gaze_lab.synthesis.examples import TrainingSet
+from gaze_lab.synthesis.synthesize import synthesize
+from gaze_lab.training.learner import Learner
+from gaze_lab.training.progress import Progress
+from gaze_lab.training.settings import TrainingSettings
+from gaze_lab.training.stages import stages_of
+from gaze_vlm.glarify.checkpoint import read_checkpoint
+from gaze_vlm.methods import ModelInput, heatmap_for, view_of
+from gaze_vlm.models.families import QwenVl
+from gaze_vlm.models.local import LocalModel
+from gaze_vlm.settings import ModelSettings
+from making import ASKGAZE, run
+
+
+@pytest.fixture(scope="module")
+def examples(coco, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    synthesize(coco, folder, {"attempts": 24, "held_back": 0.5})
+    return folder
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASKGAZE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def recipe(examples, tiny_qwen, cache):
+    def arguments(out, *flags):
+        return [
+            *("train", examples, "--out", out, "--model", tiny_qwen, "--device", "cpu"),
+            *("--precision", "float32", "--threads", 1, "--accumulate", 2, "--test-examples", 2),
+            *("--stage1-examples", 4, "--stage2-examples", 8, "--save-every", 3, *flags),
+        ]
+
+    return arguments
+
+
+def losses(folder, stage=None):
+    rows = map(json.loads, (folder / "losses.jsonl").read_text().splitlines())
+    return [row["loss"] for row in rows if stage in (None, row["stage"])]
+
+
+def test_one_command_takes_the_real_model_from_photographs_through_both_stages(
+    capfd, coco, tmp_path
+):
+    status, printed, _ = run(
+        capfd, "train", coco, "--out", tmp_path, "--model", "smolvlm-256m", "--device", "cpu",
+        "--photographs", 1, "--attempts", 3, "--held-back", 0, "--accumulate", 1,
+        "--stage1-examples", 1, "--stage1-epochs", 4, "--stage2-examples", 1, "--stage2-epochs", 4,
+    )  # fmt: skip
+    assert (status, printed) == (0, f"{tmp_path}\n")
+    for stage in (1, 2):
+        assert losses(tmp_path, stage)[-1] < 0.9 * losses(tmp_path, stage)[0]
+    assert (tmp_path / "losses.png").exists() and not (tmp_path / "resume.pt").exists()
+    assert (tmp_path / "weights.safetensors").stat().st_size < 5e6
+    first, last = (read_checkpoint(each).description for each in (tmp_path / "stage1", tmp_path))
+    assert (first.reasons, last.reasons) == (False, True)
+    assert last.base_model == "HuggingFaceTB/SmolVLM-256M-Instruct"
+    assert len(load_file(tmp_path / "stage1" / "weights.safetensors")) == 2
+
+
+def test_a_killed_run_ends_with_the_very_same_weights(capfd, recipe, tmp_path):
+    whole, killed, longer = tmp_path / "whole", tmp_path / "killed", ("--stage2-epochs", 5)
+    assert run(capfd, *recipe(whole, *longer))[0] == 0
+    with subprocess.Popen([*ASKGAZE, *map(str, recipe(killed, *longer))]) as process:
+        while process.poll() is None and (Progress.load(killed) or Progress({})).stage != 2:
+            time.sleep(0.02)
+        process.kill()
+    assert 0 < Progress.load(killed).step < 20
+
+    status, _, messages = run(capfd, *recipe(killed, *longer, "--lora-rank", 2))
+    assert status == 2 and "lora_rank 8, not 2" in messages
+    assert run(capfd, *recipe(killed, *longer))[0] == 0
+    assert losses(killed) == losses(whole)
+    assert read_checkpoint(killed).weights() == read_checkpoint(whole).weights()
+
+
+def test_a_run_stopped_in_stage_1_goes_on_exactly(capfd, recipe, tmp_path, monkeypatch):
+    flags = "--stage1-epochs", 3, "--tuning", "full"
+    run(capfd, *recipe(tmp_path / "whole", *flags))
+    save = Progress.save
+
+    def save_and_stop(progress, folder):
+        save(progress, folder)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Progress, "save", save_and_stop)
+    statuses = [run(capfd, *recipe(tmp_path / "stopped", *flags))[0] for _ in range(5)]
+    assert statuses == [130] * 4 + [0]
+    whole, stopped = (read_checkpoint(tmp_path / name).weights() for name in ("whole", "stopped"))
+    assert whole == stopped
+
+
+def test_two_processes_learn_what_one_does_with_twice_the_batches(capfd, recipe, tmp_path):
+    run(capfd, *recipe(tmp_path / "one"))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+    launch += ["--num_processes", 2, "--main_process_ip", "127.0.0.1", "--main_process_port", port]
+    command = [*launch, "-m", "askgaze", *recipe(tmp_path / "two", "--accumulate", 1)]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    subprocess.run(list(map(str, command)), env=environment, check=True, timeout=300)
+    assert read_checkpoint(tmp_path / "two").description.training["settings"]["processes"] == 2
+    assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("family", "flags"),
+    [
+        ("tiny_qwen", ["--stage2-batch", 2]),
+        ("tiny_omni", ["--tuning", "full", "--patch-cells", 0, "--activations", "recompute"]),
+    ],
+)
+def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
+    request, capfd, recipe, examples, tmp_path, monkeypatch, family, flags
+):
+    model, learners, encoded = request.getfixturevalue(family), [], []
+    tensors, encode = Learner.checkpoint_tensors, QwenVl.encode
+    monkeypatch.setattr(
+        Learner, "checkpoint_tensors", lambda s, d: learners.append(s) or tensors(s, d)
+    )
+    monkeypatch.setattr(
+        QwenVl, "encode", lambda s, n, v: encoded.append(v[0].tobytes()) or encode(s, n, v)
+    )
+    assert (
+        run(capfd, *recipe(tmp_path / "out", "--model", model, "--stage2-rate", 0.01, *flags))[0]
+        == 0
+    )
+    assert 0 < len(encoded) == len(set(encoded))
+
+    data, checkpoint = TrainingSet(examples), read_checkpoint(tmp_path / "out")
+    lessons = stages_of(data, TrainingSettings())[1].lessons
+    short, long = (next(each for each in lessons if len(each.shown) == n) for n in (1, 3))
+    served = LocalModel(ModelSettings(model, "cpu", "float32"))
+    sights = data.sights(short.shown)
+    views = tuple(view_of(each, served.preset) for each in sights)
+    heat = (heatmap_for(sights[0], views[0].shape, served.preset, checkpoint.description),)
+    given = ModelInput("glarify", views, (), short.question, short.reply, heat, checkpoint)
+    with torch.no_grad():
+        logits, targets = learners[-1].reply_logits([short, long])
+        ours, base = (
+            served.network(**served.inputs(each, served.encode(views))).logits[0]
+            for each in (given, replace(given, checkpoint=None))
+        )
+    assert served.tokenizer.decode(targets) == f"{short.reply}<|im_end|>{long.reply}<|im_end|>"
+    count = len(short.reply) + 1
+    assert torch.allclose(ours[-count:], logits[:count], atol=1e-3)
+    assert not torch.allclose(base[-count:], logits[:count], atol=0.05)
+
+
+def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
+    data = TrainingSet(examples)
+    noisy = [each.noisy for each in data.examples]
+
+    def plan(**settings):
+        return [
+            (
+                s.number,
+                s.lessons[0].shown in noisy,
+                "Answer:" in s.lessons[0].reply,
+                s.language_rate,
+            )
+            for s in stages_of(data, TrainingSettings(stage2_rate=1, **settings))
+        ]
+
+    assert plan() == [(1, False, False, None), (2, True, True, 1)]
+    assert plan(reasoning="none") == [(1, False, False, None), (2, True, False, 1)]
+    assert plan(reasoning="both") == [(1, True, True, None), (2, True, True, 1)]
+    assert plan(stage2_epochs=0) == [(1, False, False, None)]
+    (blind,) = stages_of(data, TrainingSettings(heatmaps="none"))
+    assert not any(shown.box for lesson in blind.lessons for shown in lesson.shown)
+
+
+def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, tiny_qwen, tmp_path):
+    ours, again, blind = (tmp_path / name for name in ("ours", "again", "blind"))
+    run(capfd, *recipe(ours, "--stage1-rate", 10))
+    run(capfd, *recipe(again, "--start-from", ours / "stage1"))
+    run(capfd, *recipe(blind, "--heatmaps", "none", "--reasoning", "none"))
+    assert read_checkpoint(again).weights() == read_checkpoint(ours).weights()
+    assert not load_file(blind / "weights.safetensors")["projection.linear.weight"].any()
+
+    conditions = {"base": {"baseline": "keyframes"}}
+    for name in ("ours", "blind"):
+        conditions[name] = {"method": "glarify", "checkpoint": str(tmp_path / name)}
+        conditions[f"{name}, swapped"] = conditions[name] | {"baseline": "swapped_gaze"}
+    settings = {"model": tiny_qwen, "glarify_views": "keyframes", "max_reasoning_tokens": 8}
+    path = experiment(conditions, settings=settings)
+    outcomes = evaluate(read_experiment(path), tmp_path / "results").outcomes
+    said = {
+        name: [row.get("reasoning", "") + row["answer"] for row in outcome.rows.values()]
+        for name, outcome in outcomes.items()
+    }
+    assert said["blind"] == said["blind, swapped"] and said["ours"] != said["ours, swapped"]
+    assert len({row["visual_tokens"] for o in outcomes.values() for row in o.rows.values()}) == 1
+
+    keys = [read_experiment(path).key(each) for each in read_experiment(path).conditions]
+    for name in ("glarify.json", "weights.safetensors"):
+        Path(ours, "stage1", name).replace(ours / name)
+    now = [read_experiment(path).key(each) for each in read_experiment(path).conditions]
+    assert [a == b for a, b in zip(keys, now, strict=True)] == [True, False, False, True, True]
+
+
+def test_the_papers_recipe_is_the_papers_and_it_runs(capfd, examples, tiny_omni, cache, tmp_path):
+    paper = configured(["glarify-paper"], {}, (*ALL_GROUPS, *TRAINING))
+    first, second = stages_of(data := TrainingSet(examples), TrainingSettings.pick(paper))
+    train = [each for each in data.examples if each.split == "train"]
+    assert (len(first.lessons), len(second.lessons)) == (
+        sum(bool(e.clean) for e in train),
+        2 * len(train),
+    )
+    assert (first.batch, second.batch, paper["accumulate"]) == (2, 4, 2)
+    assert {first.projection_rate, second.projection_rate, second.language_rate} == {1e-4}
+    flags = "--config", "glarify-paper", "--model", tiny_omni, "--device", "cpu"
+    assert run(capfd, "train", examples, "--out", tmp_path / "out", *flags)[0] == 0
+    tensors = load_file(tmp_path / "out" / "weights.safetensors")
+    assert tensors["projection.linear.weight"].shape == (32, 28 * 28)
+    assert tensors["whole.lm_head.weight"].dtype == torch.bfloat16
+    assert not any("visual" in name or "audio" in name for name in tensors)
+
+    table = yaml.safe_load(
+        Path(__file__).parents[2].joinpath("experiments/glarify/paper.yaml").read_text()
+    )
+    table["settings"] |= {"model": tiny_omni, "max_reasoning_tokens": 2, "max_new_tokens": 2}
+    table["conditions"] = {
+        "base": table["conditions"]["base"],
+        "GLARIFY": table["conditions"]["GLARIFY"] | {"checkpoint": str(tmp_path / "out")},
+    }
+    table |= {"judge": {}, "dataset": table["dataset"] | {"count": 2}}
+    (tmp_path / "table.yaml").write_text(yaml.safe_dump(table))
+    flags = "--data", examples, "--out", tmp_path / "table"
+    assert run(capfd, "evaluate", tmp_path / "table.yaml", *flags)[0] == 0
