@@ -72,6 +72,7 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "askgaze/interfaces_source/ros_wheels.cmake",
             "askgaze/config/paper.yaml",
             "gaze_lab/report/page.html",
+            "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",
             "gaze_vlm/presets/qwen2.5-vl-7b.yaml",
             "speech/nodes/transcriber.py",
         } <= set(archive.namelist())

@@ -7,13 +7,16 @@ import uuid
 import pytest
 from rosbags.highlevel import AnyReader
 
+from gaze_core import topics
 from gaze_core.clock import to_s
+from gaze_core.from_messages import stamp_ns
 from gaze_tracker.recordings.bag import BagRecording
 from making import askgaze
 
 
-def answers(out, *arguments, status=0):
-    result = askgaze(*arguments, "--out", out, "--namespace", f"test_{uuid.uuid4().hex}")
+def answers(out, *arguments, status=0, namespace=""):
+    namespace = namespace.strip("/") or f"test_{uuid.uuid4().hex}"
+    result = askgaze(*arguments, "--out", out, "--namespace", namespace)
     assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
     rows = [json.loads(line) for line in (out / "answers.jsonl").read_text().splitlines()]
     assert all(row["answer"] in result.stdout for row in rows if row["answer"].isprintable())
@@ -61,12 +64,32 @@ def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
         assert [row[key] for row in again] == [row[key] for row in live]
 
 
-def test_a_bag_can_be_transcribed_again(demo, tmp_path, tiny_qwen):
+def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(probe, tmp_path):
+    streamed = probe.listen(topics.PARTIAL_ANSWERS)
+    rows = answers(
+        tmp_path, "demo", "--method", "glarify", "--speed", 10, namespace=probe.namespace
+    )
+    assert [row["method"] for row in rows] == ["glarify"] * 3
+    assert "cat" in rows[0]["answer"] and "cup" in rows[1]["answer"]
+    assert all(row["reasoning"].startswith("Gaze: ") for row in rows)
+    probe.until(lambda: streamed and streamed[-1].text == rows[-1]["answer"])
+    assert all(any(row["answer"].startswith(each.text) for row in rows) for each in streamed)
+
+
+def test_a_bag_can_be_heard_again_and_omni_answers_it_aloud(
+    demo, probe, tmp_path, tiny_qwen, tiny_omni
+):
     folder, live = demo
+    speech = probe.listen(topics.ANSWER_AUDIO)
     again = answers(
-        tmp_path, "replay", folder / "bag", "--utterances", "transcribe", "--model", tiny_qwen,
-        "--speed", 10, "--fit", "gaze",
+        tmp_path, "replay", folder / "bag", "--utterances", "transcribe", "--model", tiny_omni,
+        "--speed", 10, "--fit", "gaze", "--question-as", "audio", "--voice", "Chelsie",
+        "--max-new-tokens", 2, namespace=probe.namespace,
     )  # fmt: skip
+    assert not any("this" in row["prompt"] for row in again)
+    probe.until(lambda: len(speech) == 3)
+    assert [stamp_ns(each.header.stamp) for each in speech] == [row["stamp_ns"] for row in live]
+    assert all(each.samples and each.rate_hz == 24000 for each in speech)
     assert [(r["question"], r["stamp_ns"]) for r in again] == [
         (r["question"], r["stamp_ns"]) for r in live
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 import yaml
+from accelerate.state import AcceleratorState
 from safetensors.torch import load_file
 
 from askgaze.configuration import ALL_GROUPS, TRAINING, configured
@@ -34,6 +35,13 @@ def examples(coco, tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     synthesize(coco, folder, {"attempts": 24, "held_back": 0.5})
     return folder
+
+
+@pytest.fixture(autouse=True)
+def one_run_a_process():
+    """accelerate keeps its precision for as long as the process lives."""
+    yield
+    AcceleratorState._reset_state(reset_partial_state=True)
 
 
 @pytest.fixture
@@ -94,7 +102,7 @@ def test_a_killed_run_ends_with_the_very_same_weights(capfd, recipe, tmp_path):
 
 
 def test_a_run_stopped_in_stage_1_goes_on_exactly(capfd, recipe, tmp_path, monkeypatch):
-    flags = "--stage1-epochs", 3, "--tuning", "full"
+    flags = "--stage1-epochs", 3, "--tuning", "full", "--stage2-projection-rate", 0
     run(capfd, *recipe(tmp_path / "whole", *flags))
     save = Progress.save
 

@@ -59,7 +59,11 @@ def _jobs_left(experiment: Experiment, recordings: Sequence[str], store: Store) 
     for condition in experiment.conditions:
         model = ModelSettings.pick(condition.values)
         if model.model != NO_MODEL:
-            check_model(model, MethodSettings.pick(condition.values))
+            method = MethodSettings.pick(condition.values)
+            # A checkpoint among the shared settings is no fault of the other methods.
+            check_model(
+                model, method if method.method == "glarify" else replace(method, checkpoint="")
+            )
         by_model[model][experiment.key(condition)] = condition
     for conditions in by_model.values():
         for name in recordings:

@@ -78,7 +78,9 @@ class Learner(torch.nn.Module):
         return logits.float(), ids[in_reply]
 
     def learning_weights(self) -> Tensors:
-        return {name: each.data for name, each in self.named_parameters() if each.requires_grad}
+        """With the projection, which may have learnt in an earlier stage only."""
+        learning = {name: each.data for name, each in self.named_parameters() if each.requires_grad}
+        return learning | self.projection.state_dict(prefix="projection.")
 
     def checkpoint_tensors(self, whole_dtype: torch.dtype) -> Tensors:
         """As `gaze_vlm.models.adaptation` names them."""

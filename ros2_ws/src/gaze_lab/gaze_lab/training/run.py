@@ -28,7 +28,7 @@ from gaze_vlm.glarify.checkpoint import (
     write_checkpoint,
 )
 from gaze_vlm.models import hardware
-from gaze_vlm.models.adaptation import named
+from gaze_vlm.models.adaptation import Tensors, named
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
@@ -65,11 +65,12 @@ class Run:
         self._description = Description(
             preset.source, fingerprint(weights), cells, settings.heat_sigma, reasons=False
         )
-        self._start = self._starting_projection()
+        self._start, start_sha256 = self._starting_projection()
         made_with = {name: v for name, v in settings.values().items() if name not in _MAY_CHANGE}
         made_with |= {
             "base_fingerprint": self._description.base_fingerprint,
             "examples_sha256": data.sha256,
+            "start_sha256": start_sha256,
             "processes": accelerator.num_processes,
         }
         self._progress = Progress.load(folder) or Progress(made_with)
@@ -91,6 +92,7 @@ class Run:
         for stage in self._stages:
             if stage.number >= self._progress.stage:
                 self._train_stage(learner, stage)
+                self._accelerator.free_memory()  # Or it would go on using that stage's optimizer.
                 if stage is not self._stages[-1]:
                     self._write(learner, stage, self._folder / f"stage{stage.number}")
         self._write(learner, self._stages[-1], self._folder)
@@ -186,9 +188,9 @@ class Run:
             tensors = learner.checkpoint_tensors(hardware.choose_dtype(self._model))
             write_checkpoint(folder, description, save(tensors))
 
-    def _starting_projection(self) -> dict[str, torch.Tensor]:
+    def _starting_projection(self) -> tuple[Tensors, str]:
         if not (name := self._settings.start_from):
-            return {}
+            return {}, ""
         ours = self._description
         checkpoint = find_checkpoint(name, ours.base_model)
         tensors, theirs = load(checkpoint.weights()), checkpoint.description
@@ -201,4 +203,4 @@ class Run:
             )
         if self._settings.heatmaps == "none":
             raise InputError("start_from gives a projection, so it cannot go with heatmaps 'none'.")
-        return projection
+        return projection, theirs.weights_sha256
