@@ -12,3 +12,4 @@ conditions:
   base: {method: full}
   referent: {method: referent}
   GLARIFY: {method: glarify, glarify_views: primary}
+  GLARIFY with the crop: {method: glarify, glarify_views: primary_and_crop}

@@ -7,5 +7,6 @@ against: one keyframe
 conditions:
   referent: {method: referent}
   three keyframes: {glarify_views: keyframes}
+  one keyframe, all the gaze: {glarify_views: primary, glarify_gaze: all}
   one keyframe: {glarify_views: primary}
   one keyframe and the crop: {glarify_views: primary_and_crop}

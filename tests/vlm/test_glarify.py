@@ -18,7 +18,7 @@ from gaze_vlm.glarify.checkpoint import find_checkpoint, read_checkpoint, write_
 from gaze_vlm.methods import model_input
 from gaze_vlm.models.interface import Usage, load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
-from making import asked, frames, quadrants, query_about, run, save_checkpoint, stare
+from making import frames, quadrants, query_about, run, said, save_checkpoint, stare
 
 
 @pytest.fixture(scope="module")
@@ -39,16 +39,19 @@ def quarters(heatmap):
 
 def test_each_keyframe_has_its_own_gaze_and_the_primary_one_has_it_all(qwen, checkpoint):
     gaze = stare(0, 1, 0.25, 0.25) + stare(1.01, 2, 0.75, 0.25) + stare(2.01, 3, 0.75, 0.75)
-    query = QueryBuilder().build("q1", asked(1, 3), frames(0, 3, 5), gaze)
+    query = QueryBuilder().build("q1", said(1, "Is this a cup?", 0.5), frames(0, 3, 5), gaze)
 
-    def shown(views):
-        method = MethodSettings("glarify", "gaze", checkpoint=checkpoint, glarify_views=views)
+    def shown(views, **more):
+        method = MethodSettings(
+            "glarify", "gaze", checkpoint=checkpoint, glarify_views=views, **more
+        )
         return model_input(query, method, qwen.preset)
 
     assert [quarters(each) for each in shown("keyframes").heatmaps] == [
         [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1],
     ]  # fmt: skip
-    assert [quarters(each) for each in shown("primary").heatmaps] == [[1, 1, 0, 1]]
+    assert [quarters(e) for e in shown("primary", glarify_gaze="all").heatmaps] == [[1, 1, 0, 1]]
+    assert [quarters(each) for each in shown("primary").heatmaps] == [[0, 1, 0, 0]]
     both = shown("primary_and_crop")
     assert both.views[0].size > both.views[1].size and len(both.regions) == 1
 

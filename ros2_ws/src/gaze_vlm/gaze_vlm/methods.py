@@ -104,10 +104,12 @@ def heatmap_for(
     return heatmap_of(sight, rows, columns, trained.heat_sigma)
 
 
-def glarify_sights(query: Query, layout: str, preset: Preset, crops: Sequence[Box]) -> list[Sight]:
+def glarify_sights(
+    query: Query, settings: MethodSettings, preset: Preset, crops: Sequence[Box]
+) -> list[Sight]:
     frame = query.keyframe.frame
     shaped = [_shaped(each, frame.width_px, frame.height_px, preset) for each in crops]
-    return sights_of(query, layout, shaped)
+    return sights_of(query, settings.glarify_views, shaped, settings.glarify_gaze)
 
 
 def _needs_no_gaze(query: Query, settings: MethodSettings) -> bool:
@@ -120,7 +122,7 @@ def _glarify_input(
 ) -> ModelInput:
     """The question goes in as it was asked: the training has taught the model how to reply."""
     checkpoint = find_checkpoint(settings.checkpoint, preset.source)
-    sights = glarify_sights(query, settings.glarify_views, preset, crops)
+    sights = glarify_sights(query, settings, preset, crops)
     views = tuple(view_of(sight, preset) for sight in sights)
     heatmaps = tuple(
         heatmap_for(sight, view.shape, preset, checkpoint.description)

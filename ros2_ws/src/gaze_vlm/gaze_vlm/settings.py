@@ -47,9 +47,15 @@ class MethodSettings(Settings):
     )
     glarify_views: str = setting(
         "primary",
-        "glarify: the primary keyframe with all the gaze, that and the thing's crop, "
+        "glarify: the primary keyframe, that and the thing's crop, "
         "or every keyframe with its own gaze, as published.",
         choices=("primary", "primary_and_crop", "keyframes"),
+    )
+    glarify_gaze: str = setting(
+        "referents",
+        "glarify: the primary keyframe's heatmap is of the looks at the thing meant, "
+        "weighted by the words; or of all the gaze.",
+        choices=("referents", "all"),
     )
     max_reasoning_tokens: int = setting(
         256, "glarify: longest reasoning, after which it must answer.", within=(1, 4096)

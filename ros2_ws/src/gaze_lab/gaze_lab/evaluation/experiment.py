@@ -69,7 +69,7 @@ def _deciding(values: dict[str, Value]) -> dict[str, Value]:
     """Settings count where they can change a row, and a checkpoint counts by its weights."""
     idle = {name for name in ("question_as", "voice") if values[name] == _DEFAULTS[name]}
     if values["method"] != "glarify":
-        idle |= {"checkpoint", "glarify_views", "max_reasoning_tokens"}
+        idle |= {"checkpoint", "glarify_views", "glarify_gaze", "max_reasoning_tokens"}
     elif values["model"] != NO_MODEL:
         weights = _checkpoint_weights(str(values["checkpoint"]), ModelSettings.pick(values))
         values = values | {"checkpoint": weights}

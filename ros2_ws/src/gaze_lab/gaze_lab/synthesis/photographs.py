@@ -125,8 +125,9 @@ def _sights(
     frames = [each for each in recording.frames() if start_ns <= each.stamp_ns <= end_ns]
     gaze = [each for each in recording.gaze() if start_ns <= each.stamp_ns <= end_ns]
     query = _BUILDER.build("q1", heard, frames, gaze, recording.camera)
-    crops = regions_of(query, MethodSettings(method="glarify", glarify_views=layout, fit="gaze"))
-    return glarify_sights(query, layout, _SQUARE_VIEWS, crops)
+    # With all the gaze, since stage 2 is to learn from its noise.
+    method = MethodSettings("glarify", "gaze", glarify_views=layout, glarify_gaze="all")
+    return glarify_sights(query, method, _SQUARE_VIEWS, regions_of(query, method))
 
 
 def _reasoning(topic: Topic, sights: Sequence[Sight]) -> str:

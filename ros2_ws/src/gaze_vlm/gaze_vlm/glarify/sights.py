@@ -22,8 +22,10 @@ class Sight:
     box: Box | None = None
 
 
-def sights_of(query: Query, layout: str, crops: Sequence[Box] = ()) -> list[Sight]:
-    """Each keyframe with its own span's gaze; or the primary one with all of it, and its crops."""
+def sights_of(
+    query: Query, layout: str, crops: Sequence[Box] = (), gaze: str = "all"
+) -> list[Sight]:
+    """Each keyframe with its own span's gaze; or the primary one and its crops, with the question's."""
     if layout == "keyframes":
         return [
             Sight(
@@ -32,6 +34,8 @@ def sights_of(query: Query, layout: str, crops: Sequence[Box] = ()) -> list[Sigh
             for k in query.keyframes
         ]
     trace = _trace(query.keyframe.gaze)
+    if gaze == "referents" and query.referents:
+        trace = np.vstack([np.c_[np.clip(r.points, 0, 1), r.weights] for r in query.referents])
     return [Sight(query.keyframe.frame, trace, box) for box in (None, *crops)]
 
 
