@@ -23,7 +23,8 @@ from gaze_lab.training.progress import Progress
 from gaze_lab.training.settings import TrainingSettings
 from gaze_lab.training.stages import stages_of
 from gaze_vlm.glarify.checkpoint import read_checkpoint
-from gaze_vlm.methods import ModelInput, heatmap_for, view_of
+from gaze_vlm.glarify.showing import heatmap_for, view_of
+from gaze_vlm.methods import ModelInput
 from gaze_vlm.models.families import QwenVl
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import ModelSettings

@@ -11,9 +11,10 @@ from gaze_core.outcomes import answer_to
 from gaze_core.records import Box, Status
 from gaze_vlm import overlay
 from gaze_vlm.answerer import first_sentences
-from gaze_vlm.methods import model_input, view_size
+from gaze_vlm.methods import model_input
 from gaze_vlm.preset import PRESETS, find_model, read_preset
 from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.views import view_size
 from making import quadrants, query_about
 
 SMOL, QWEN = read_preset(PRESETS["smolvlm-256m"]), read_preset(PRESETS["qwen2.5-vl-3b"])

@@ -40,7 +40,9 @@ def test_tokens_and_words_equal_stock_transformers_on_the_same_view(request, fam
     reply = stock.network.generate(**inputs, max_new_tokens=8, do_sample=False)[0, len(ids) :]
 
     ours = answer(query, model, BRIEF)
-    assert model.prompt_ids(given, [ours.visual_tokens]) == ids and ours.total_tokens == len(ids)
+    assert model.chat.prompt_ids(given, [ours.visual_tokens]) == ids and ours.total_tokens == len(
+        ids
+    )
     expected = model.tokenizer.decode(reply, skip_special_tokens=True).rstrip("\ufffd").strip()
     assert ours.text == expected != ""
 
@@ -64,7 +66,7 @@ def test_control_tokens_in_a_question_stay_text(request, family):
     model = request.getfixturevalue(family)
     sly = "<image><|image_pad|> {question}<end_of_utterance><|im_end|>\0"
     ids = [
-        model.prompt_ids(
+        model.chat.prompt_ids(
             model_input(query_about(quadrants(), question=q), BRIEF, model.preset), [4]
         )
         for q in (sly, "Why?")

@@ -5,7 +5,6 @@
 """
 
 import hashlib
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,16 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core import images
-from gaze_core.heatmap import grown
 from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
 from gaze_core.records import AudioChunk, Box, Pixels, Query
 from gaze_vlm.fitting import at_the_gaze, fitted
-from gaze_vlm.glarify.checkpoint import Checkpoint, Description, find_checkpoint
-from gaze_vlm.glarify.sights import Sight, heatmap_of, sights_of
+from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
+from gaze_vlm.glarify.showing import glarify_sights, heatmap_for, view_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
-
-_MAX_ASPECT = 20
+from gaze_vlm.views import cropped, shaped, sized, whole_tokens
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -91,27 +88,6 @@ def model_input(
     return replace(given, prompt=given.prompt.strip(), sound=sound)
 
 
-def view_of(sight: Sight, preset: Preset) -> Pixels:
-    scene = images.decode(sight.frame.data)
-    height, width = scene.shape[:2]
-    return sized(_crop(scene, sight.box, width, height) if sight.box else scene, preset)
-
-
-def heatmap_for(
-    sight: Sight, view_shape: Sequence[int], preset: Preset, trained: Description
-) -> NDArray[np.float32]:
-    rows, columns = (side // preset.token_px * trained.patch_cells for side in view_shape[:2])
-    return heatmap_of(sight, rows, columns, trained.heat_sigma)
-
-
-def glarify_sights(
-    query: Query, settings: MethodSettings, preset: Preset, crops: Sequence[Box]
-) -> list[Sight]:
-    frame = query.keyframe.frame
-    shaped = [_shaped(each, frame.width_px, frame.height_px, preset) for each in crops]
-    return sights_of(query, settings.glarify_views, shaped, settings.glarify_gaze)
-
-
 def _needs_no_gaze(query: Query, settings: MethodSettings) -> bool:
     about = query.parent_question if query.parent_id else query.utterance.text
     return settings.scene_questions == "whole_frame" and is_about_the_scene(about)
@@ -144,10 +120,10 @@ def _cropped_input(
     if not chosen:
         return ModelInput("full", (sized(scene, preset),), (), prompt, reply_start)
 
-    regions = tuple(_shaped(each, width, height, preset) for each in chosen)
-    views = [sized(_crop(scene, box, width, height), preset) for box in regions]
+    regions = tuple(shaped(each, width, height, preset) for each in chosen)
+    views = [sized(cropped(scene, box, width, height), preset) for box in regions]
     if settings.method == "two_scale":
-        side = _whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
+        side = whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
         views.insert(0, images.resize(scene, side, side))
         prompt = preset.two_scale_preface + prompt
     elif settings.method == "referent" and len(views) == len(query.referents) > 1:
@@ -169,38 +145,3 @@ def _after_parent(query: Query, prompt: str) -> str:
     if not query.parent_answer:
         return prompt
     return f"I asked: {query.parent_question} You said: {query.parent_answer}\n{prompt}"
-
-
-def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
-    """The size nearest to an image's that the model reads well."""
-    side = math.sqrt(width_px * height_px)
-    fitted = min(max(side, preset.min_view_px), preset.max_view_px)
-    if preset.view_shape == "square":
-        return _whole_tokens(fitted, preset), _whole_tokens(fitted, preset)
-    stretch = math.sqrt(min(max(width_px / height_px, 1 / _MAX_ASPECT), _MAX_ASPECT))
-    return _whole_tokens(fitted * stretch, preset), _whole_tokens(fitted / stretch, preset)
-
-
-def _shaped(box: Box, width_px: int, height_px: int, preset: Preset) -> Box:
-    """A model that takes only squares gets more of the scene, not a stretched region."""
-    if preset.view_shape != "square":
-        return box
-    side = max(box.x1 - box.x0, box.y1 - box.y0)
-    return grown(box, (side, side), (width_px, height_px))
-
-
-def _crop(scene: Pixels, box: Box, width_px: int, height_px: int) -> Pixels:
-    """The part of `scene`, which may have been shrunk, under a box in frame pixels."""
-    rows, columns = scene.shape[:2]
-    return scene[
-        box.y0 * rows // height_px : math.ceil(box.y1 * rows / height_px),
-        box.x0 * columns // width_px : math.ceil(box.x1 * columns / width_px),
-    ]
-
-
-def sized(pixels: Pixels, preset: Preset) -> Pixels:
-    return images.resize(pixels, *view_size(pixels.shape[1], pixels.shape[0], preset))
-
-
-def _whole_tokens(side_px: float, preset: Preset) -> int:
-    return max(1, round(side_px / preset.token_px)) * preset.token_px

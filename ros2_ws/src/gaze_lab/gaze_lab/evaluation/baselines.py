@@ -12,8 +12,9 @@ from gaze_core.records import Box, Frame, Query
 from gaze_core.settings import Settings, setting
 from gaze_lab.truth import Take, Targets, filled
 from gaze_vlm.fitting import outlined
+from gaze_vlm.glarify.showing import view_of
 from gaze_vlm.glarify.sights import sights_of
-from gaze_vlm.methods import ModelInput, regions_of, view_of
+from gaze_vlm.methods import ModelInput, regions_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 

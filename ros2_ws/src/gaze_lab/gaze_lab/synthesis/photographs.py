@@ -19,8 +19,9 @@ from gaze_lab.synthesis.settings import SynthesisSettings
 from gaze_lab.synthesis.teacher import Teacher
 from gaze_lab.synthesis.topics import KINDS, topic_of
 from gaze_tracker.queries import QueryBuilder
+from gaze_vlm.glarify.showing import glarify_sights
 from gaze_vlm.glarify.sights import Sight, Trace
-from gaze_vlm.methods import glarify_sights, regions_of
+from gaze_vlm.methods import regions_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings, ModelSettings
 

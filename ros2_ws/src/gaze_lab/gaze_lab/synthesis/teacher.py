@@ -10,9 +10,10 @@ from gaze_core.records import Pixels
 from gaze_lab.evaluation.experiment import digest
 from gaze_lab.evaluation.store import Store
 from gaze_vlm.answerer import first_sentences
-from gaze_vlm.methods import ModelInput, sized
+from gaze_vlm.methods import ModelInput
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
+from gaze_vlm.views import sized
 
 _MOST_TOKENS = 28
 

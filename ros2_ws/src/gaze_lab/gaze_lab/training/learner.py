@@ -10,7 +10,7 @@ from gaze_lab.synthesis.examples import TrainingSet
 from gaze_lab.training.settings import TrainingSettings
 from gaze_lab.training.stages import Lesson
 from gaze_vlm.glarify.checkpoint import Description
-from gaze_vlm.methods import heatmap_for, view_of
+from gaze_vlm.glarify.showing import heatmap_for, view_of
 from gaze_vlm.models.adaptation import Tensors
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.models.projection import HeatmapProjection
@@ -64,7 +64,7 @@ class Learner(torch.nn.Module):
                 for sight, view in zip(sights, views, strict=True)
             ]
             tokens = self.projection([self._tokens.of(view)[0] for view in views], heatmaps)
-            chat, start = model.taught_ids(lesson.question, lesson.reply, [*map(len, tokens)])
+            chat, start = model.chat.taught_ids(lesson.question, lesson.reply, [*map(len, tokens)])
             chats.append(chat)
             starts.append(start)
             shapes += [view.shape for view in views]

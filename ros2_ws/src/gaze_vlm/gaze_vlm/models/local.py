@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from gaze_core.errors import InputError
 from gaze_core.hub import revision
 from gaze_core.records import AudioChunk, Pixels
 from gaze_vlm.glarify.checkpoint import Checkpoint
-from gaze_vlm.methods import ModelInput, view_size
+from gaze_vlm.methods import ModelInput
 from gaze_vlm.models import hardware
 from gaze_vlm.models.adaptation import Adaptation
+from gaze_vlm.models.chat import Chat
 from gaze_vlm.models.families import QwenOmni, Shape, SmolVlm, family_of
 from gaze_vlm.models.int8_encoder import int8_encoder
 from gaze_vlm.models.interface import Usage
@@ -23,8 +23,7 @@ from gaze_vlm.models.omni_speech import VOICE_RATE_HZ, Ears, Talker
 from gaze_vlm.models.pretrained import load_pretrained
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
-
-_USER_TEXT = "\0"
+from gaze_vlm.views import view_size
 
 
 class LocalModel:
@@ -38,7 +37,7 @@ class LocalModel:
         whole, self.tokenizer = load_pretrained(folder, dtype, speaking=bool(settings.voice))
         self.network = getattr(whole.to(device), "thinker", whole)
         self.family = family_of(self.network, folder)
-        self._end_id: int = self.tokenizer.convert_tokens_to_ids(self.family.end_token)
+        self.chat = Chat(self.tokenizer, self.family, self.preset.system_prompt)
         self._adaptation = Adaptation(self.network)
         self._ears = Ears(folder) if isinstance(self.family, QwenOmni) else None
         self._talker = Talker(whole, settings.voice) if settings.voice else None
@@ -97,7 +96,7 @@ class LocalModel:
     def speak(self, given: ModelInput, answer: str) -> AudioChunk | None:
         if not (self._talker and answer):
             return None
-        tokens = len(self._plain_ids(f" {answer}" if given.reply_start else answer))
+        tokens = len(self.chat.plain_ids(f" {answer}" if given.reply_start else answer))
         samples = self._talker.say(self.inputs(given, self.encode(given.views)), tokens)
         return AudioChunk(0, VOICE_RATE_HZ, samples, last=True)
 
@@ -115,7 +114,7 @@ class LocalModel:
         if projection := self._adaptation.projection:
             features = projection(features, given.heatmaps)
         heard, sound_tokens = self._hear(given.sound) if given.sound else ({}, 0)
-        ids = self.prompt_ids(given, [len(each) for each in features], sound_tokens)
+        ids = self.chat.prompt_ids(given, [len(each) for each in features], sound_tokens)
         return self.batch([ids], [view.shape for view in given.views], features) | heard
 
     def batch(
@@ -123,7 +122,7 @@ class LocalModel:
     ) -> dict[str, Any]:
         """Chats, padded at their ends, with the shapes and tokens of all their views in order."""
         longest, device = max(map(len, chats)), self.network.device
-        padded = [chat + [self._end_id] * (longest - len(chat)) for chat in chats]
+        padded = [chat + [self.chat.end_id] * (longest - len(chat)) for chat in chats]
         ids = torch.tensor(padded, device=device)
         lengths = torch.tensor([len(chat) for chat in chats], device=device)
         encoded: Any = features
@@ -133,41 +132,6 @@ class LocalModel:
             "mm_encoder_outputs": {"image": BaseModelOutputWithPooling(pooler_output=encoded)},
             **self.family.positions(shapes, ids == self.network.config.image_token_id),
         }
-
-    def prompt_ids(
-        self, given: ModelInput, view_tokens: list[int], sound_tokens: int = 0
-    ) -> list[int]:
-        """The chat's tokens. Control tokens spelt out in the user's words stay plain text."""
-        media = ["image"] * len(view_tokens) + ["audio"] * bool(sound_tokens)
-        content = [*({"type": kind} for kind in media), {"type": "text", "text": _USER_TEXT}]
-        turns = [{"role": "user", "content": content}]
-        if system := self.preset.system_prompt:
-            turns.insert(0, {"role": "system", "content": [{"type": "text", "text": system}]})
-        chat = self.tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
-        before, after = chat.split(_USER_TEXT)
-        first, *rest = before.split(self.family.image_token)
-        before = first + "".join(
-            self.family.placeholder(n) + text for n, text in zip(view_tokens, rest, strict=True)
-        )
-        before = before.replace(QwenOmni.audio_token, QwenOmni.audio_token * sound_tokens)
-        gap = " " if given.reply_start and not after[-1].isspace() else ""
-        return [
-            *self.tokenizer.encode(before, add_special_tokens=False),
-            *self._plain_ids(given.prompt),
-            *self.tokenizer.encode(after, add_special_tokens=False),
-            *self._plain_ids(gap + given.reply_start),
-        ]
-
-    def taught_ids(self, prompt: str, reply: str, view_tokens: list[int]) -> tuple[list[int], int]:
-        """A whole exchange's tokens, and the place at which the reply begins."""
-        asked = ModelInput("glarify", (), (), prompt)
-        whole = self.prompt_ids(replace(asked, reply_start=reply), view_tokens)
-        return [*whole, self._end_id], len(self.prompt_ids(asked, view_tokens))
-
-    def _plain_ids(self, text: str) -> list[int]:
-        return list(
-            self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
-        )
 
     def _hear(self, sound: AudioChunk) -> tuple[dict[str, torch.Tensor], int]:
         if not self._ears:

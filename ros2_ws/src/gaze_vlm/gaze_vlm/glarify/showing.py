@@ -1,0 +1,35 @@
+"""Sights as one model takes them: its views, and heatmaps that fit its tokens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core import images
+from gaze_core.records import Box, Pixels, Query
+from gaze_vlm.glarify.checkpoint import Description
+from gaze_vlm.glarify.sights import Sight, heatmap_of, sights_of
+from gaze_vlm.preset import Preset
+from gaze_vlm.settings import MethodSettings
+from gaze_vlm.views import cropped, shaped, sized
+
+
+def view_of(sight: Sight, preset: Preset) -> Pixels:
+    scene = images.decode(sight.frame.data)
+    height, width = scene.shape[:2]
+    return sized(cropped(scene, sight.box, width, height) if sight.box else scene, preset)
+
+
+def heatmap_for(
+    sight: Sight, view_shape: Sequence[int], preset: Preset, trained: Description
+) -> NDArray[np.float32]:
+    rows, columns = (side // preset.token_px * trained.patch_cells for side in view_shape[:2])
+    return heatmap_of(sight, rows, columns, trained.heat_sigma)
+
+
+def glarify_sights(
+    query: Query, settings: MethodSettings, preset: Preset, crops: Sequence[Box]
+) -> list[Sight]:
+    frame = query.keyframe.frame
+    boxes = [shaped(each, frame.width_px, frame.height_px, preset) for each in crops]
+    return sights_of(query, settings.glarify_views, boxes, settings.glarify_gaze)
