@@ -109,7 +109,9 @@ def save_tiny_omni(folder):
         },
     )
     torch.manual_seed(0)
-    transformers.Qwen2_5OmniForConditionalGeneration(config).save_pretrained(folder)
+    omni = transformers.Qwen2_5OmniForConditionalGeneration(config)
+    omni.thinker.lm_head.weight.data[ord("z") - ord("!") :] = 0  # It is to say only whole letters.
+    omni.save_pretrained(folder)
     voice = {"bos_token": 1, "cond": torch.randn(1, 192), "ref_mel": torch.randn(1, 20, 80)}
     torch.save({"Chelsie": voice}, folder / "spk_dict.pt")
     processing = folder / "preprocessor_config.json"

@@ -25,7 +25,7 @@ class Sight:
 def sights_of(
     query: Query, layout: str, crops: Sequence[Box] = (), gaze: str = "all"
 ) -> list[Sight]:
-    """Each keyframe with its own span's gaze; or the primary one and its crops, with the question's."""
+    """Each keyframe with its own span's gaze; or the primary one and its crops, with `gaze`."""
     if layout == "keyframes":
         return [
             Sight(
