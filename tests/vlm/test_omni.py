@@ -9,6 +9,7 @@ import torch
 from gaze_core.errors import InputError
 from gaze_core.records import AudioChunk
 from gaze_vlm.answerer import answer
+from gaze_vlm.methods import model_input
 from gaze_vlm.models.interface import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from making import quadrants, query_about, save_checkpoint
@@ -26,14 +27,18 @@ def spoken(pitch_hz, seconds=1.0, rate_hz=8000):
     return replace(query, utterance=replace(query.utterance, sound=sound))
 
 
+@torch.no_grad()
 def test_the_sound_goes_in_instead_of_the_words(tiny_omni):
     thinker = load_model(ModelSettings(tiny_omni, "cpu", "float32"), warm=False)
-    by_ear = MethodSettings("full", question_as="audio", max_new_tokens=12)
+    by_ear = MethodSettings("full", question_as="audio", max_new_tokens=1)
     low, high, longer = (
         answer(q, thinker, by_ear) for q in (spoken(200), spoken(3000), spoken(200, 2))
     )
     assert "What is this?" not in low.prompt and low.question == "What is this?"
-    assert low.text != high.text and low.speech is None
+    assert low.input_sha256 != high.input_sha256 and low.speech is None
+    inputs = (model_input(spoken(hz), by_ear, thinker.preset) for hz in (200, 3000))
+    logits = [thinker.network(**thinker.inputs(e, thinker.encode(e.views))).logits for e in inputs]
+    assert not torch.allclose(*(each[0, -1] for each in logits), atol=1e-4)
     assert longer.total_tokens - low.total_tokens == 25
     assert "What is this?" in answer(query_about(quadrants()), thinker, by_ear).prompt
 
