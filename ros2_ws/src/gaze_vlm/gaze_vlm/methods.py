@@ -16,7 +16,7 @@ from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
 from gaze_core.records import AudioChunk, Box, Pixels, Query
 from gaze_vlm.fitting import at_the_gaze, fitted
 from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
-from gaze_vlm.glarify.showing import glarify_sights, heatmap_for, view_of
+from gaze_vlm.glarify.showing import glarify_sights, views_and_heatmaps
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import cropped, shaped, sized, whole_tokens
@@ -99,11 +99,7 @@ def _glarify_input(
     """The question goes in as it was asked: the training has taught the model how to reply."""
     checkpoint = find_checkpoint(settings.checkpoint, preset.source)
     sights = glarify_sights(query, settings, preset, crops)
-    views = tuple(view_of(sight, preset) for sight in sights)
-    heatmaps = tuple(
-        heatmap_for(sight, view.shape, preset, checkpoint.description)
-        for sight, view in zip(sights, views, strict=True)
-    )
+    views, heatmaps = views_and_heatmaps(sights, preset, checkpoint.description)
     regions = tuple(sight.box for sight in sights if sight.box)
     prompt = _after_parent(query, query.utterance.text.strip())
     return ModelInput("glarify", views, regions, prompt, "", heatmaps, checkpoint)

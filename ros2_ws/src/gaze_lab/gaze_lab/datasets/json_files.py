@@ -26,6 +26,14 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
 
 
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """One of our own JSON files, if it is of that format_version."""
+    content = read_json(path)
+    if not isinstance(content, dict) or content.get("format_version") != version:
+        raise InputError(f"{path}: not format_version {version}; is it from a newer askgaze?")
+    return content
+
+
 def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line's object, with the offset at which `json_line` finds it again."""
     offset = 0

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from gaze_core.errors import InputError
 from gaze_core.text_files import write_whole
-from gaze_lab.datasets.json_files import read_json
+from gaze_lab.datasets.json_files import read_versioned
 
 FORMAT_VERSION = 1
 Row = dict[str, Any]
@@ -27,12 +27,7 @@ class Store:
         path = self.folder / "experiment.json"
         if not path.exists():
             raise InputError(f"{self.folder}: it holds no results of askgaze evaluate.")
-        manifest: Row = read_json(path)
-        if not isinstance(manifest, dict) or manifest.get("format_version") != FORMAT_VERSION:
-            raise InputError(
-                f"{path}: not format_version {FORMAT_VERSION}; is it from a newer askgaze?"
-            )
-        return manifest
+        return read_versioned(path, FORMAT_VERSION)
 
     def write_manifest(self, manifest: Row) -> None:
         if (self.folder / "experiment.json").exists():

@@ -14,7 +14,7 @@ from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.records import Box
 from gaze_core.text_files import write_whole
-from gaze_lab.datasets.json_files import faults_of, json_lines, read_json
+from gaze_lab.datasets.json_files import faults_of, json_lines, read_versioned
 from gaze_vlm.glarify.sights import Sight
 
 FORMAT_VERSION = 1
@@ -85,12 +85,7 @@ def read_description(folder: Path) -> dict[str, Any]:
     path = folder / DESCRIPTION_FILE
     if not path.is_file():
         raise InputError(f"{folder}: not a finished training set, since it has no {path.name}.")
-    description = read_json(path)
-    if not isinstance(description, dict) or description.get("format_version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path}: not format_version {FORMAT_VERSION}; is it from a newer askgaze?"
-        )
-    return description
+    return read_versioned(path, FORMAT_VERSION)
 
 
 class TrainingSet:

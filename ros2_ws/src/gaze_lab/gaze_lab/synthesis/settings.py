@@ -23,7 +23,7 @@ class SynthesisSettings(Settings):
     teacher: str = setting(
         "",
         "Photographs: a model that answers open questions about a thing once it is named. "
-        "Without one, training makes a model forget how to answer those.",
+        "Without one, training may make a model forget how to answer those.",
     )
 
 

@@ -10,7 +10,7 @@ from gaze_lab.synthesis.examples import TrainingSet
 from gaze_lab.training.settings import TrainingSettings
 from gaze_lab.training.stages import Lesson
 from gaze_vlm.glarify.checkpoint import Description
-from gaze_vlm.glarify.showing import heatmap_for, view_of
+from gaze_vlm.glarify.showing import views_and_heatmaps
 from gaze_vlm.models.adaptation import Tensors
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.models.projection import HeatmapProjection
@@ -58,11 +58,7 @@ class Learner(torch.nn.Module):
         shapes, features = [], []
         for lesson in lessons:
             sights = self._data.sights(lesson.shown)
-            views = [view_of(sight, model.preset) for sight in sights]
-            heatmaps = [
-                heatmap_for(sight, view.shape, model.preset, self._description)
-                for sight, view in zip(sights, views, strict=True)
-            ]
+            views, heatmaps = views_and_heatmaps(sights, model.preset, self._description)
             tokens = self.projection([self._tokens.of(view)[0] for view in views], heatmaps)
             chat, start = model.chat.taught_ids(lesson.question, lesson.reply, [*map(len, tokens)])
             chats.append(chat)

@@ -27,6 +27,14 @@ def heatmap_for(
     return heatmap_of(sight, rows, columns, trained.heat_sigma)
 
 
+def views_and_heatmaps(
+    sights: Sequence[Sight], preset: Preset, trained: Description
+) -> tuple[tuple[Pixels, ...], tuple[NDArray[np.float32], ...]]:
+    views = tuple(view_of(sight, preset) for sight in sights)
+    pairs = zip(sights, views, strict=True)
+    return views, tuple(heatmap_for(sight, view.shape, preset, trained) for sight, view in pairs)
+
+
 def glarify_sights(
     query: Query, settings: MethodSettings, preset: Preset, crops: Sequence[Box]
 ) -> list[Sight]:

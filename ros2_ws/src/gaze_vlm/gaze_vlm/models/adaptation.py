@@ -36,19 +36,21 @@ class Adaptation:
     def use(self, checkpoint: Checkpoint | None) -> None:
         if checkpoint == self._checkpoint:
             return
-        for name, original in self._replaced.items():
-            self._network.get_parameter(name).copy_(original)
-        self._checkpoint, self._replaced, self.projection = None, {}, None
+        self._back_to_base()
         if checkpoint:
             try:
                 self._apply(load(checkpoint.weights()), checkpoint.description.patch_cells)
             except (SafetensorError, RuntimeError, AttributeError, KeyError) as error:
-                self._checkpoint = checkpoint
-                self.use(None)
+                self._back_to_base()
                 raise InputError(
                     f"{checkpoint.folder}: its weights do not fit the model: {one_line(error)}"
                 ) from None
             self._checkpoint = checkpoint
+
+    def _back_to_base(self) -> None:
+        for name, original in self._replaced.items():
+            self._network.get_parameter(name).copy_(original)
+        self._checkpoint, self._replaced, self.projection = None, {}, None
 
     def _apply(self, tensors: Tensors, patch_cells: int) -> None:
         width = self._network.config.get_text_config().hidden_size
