@@ -7,7 +7,7 @@ SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 # ROS's apt repository keeps only its newest versions, so a pinned one soon disappears.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends python3-venv ros-jazzy-rviz2 \
+    && apt-get install --yes --no-install-recommends libportaudio2 python3-venv ros-jazzy-rviz2 \
     && rm -rf /var/lib/apt/lists/* \
     && python3 -m venv --system-site-packages /opt/venv
 ENV PATH=/opt/venv/bin:$PATH \

@@ -3,9 +3,9 @@
 from launch import LaunchDescription
 
 from askgaze.bringup.ros_launch import launch_description
-from askgaze.configuration import ALL_GROUPS
+from askgaze.configuration import REPLAY
 from askgaze.graph import replay_graph
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description(replay_graph, ALL_GROUPS)
+    return launch_description(replay_graph, REPLAY)

@@ -1,5 +1,6 @@
 import ctypes
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -19,6 +20,16 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public test data is absent; see docs/development.md")
     return folder
+
+
+@pytest.fixture
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("neither chromium nor google-chrome is installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from askgaze.cli import main
 from gaze_core.clock import to_ns
 from gaze_core.images import frame_of_pixels, resize
-from gaze_core.records import GazeSample, Utterance, Word
+from gaze_core.records import Frame, GazeSample, Utterance, Word
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
 
@@ -20,6 +21,14 @@ ASKGAZE = [sys.executable, "-m", "askgaze"]
 def askgaze(*arguments, **options):
     command = [*ASKGAZE, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+def until(condition, wait=lambda: time.sleep(0.02)):
+    give_up = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < give_up, "it never got there"
+        wait()
+    return result
 
 
 def quadrants(width=320, height=240):
@@ -44,6 +53,15 @@ def asked(start_s, end_s, text="What is this?"):
 def query_about(pixels, x=0.25, y=0.25, question="What is this?", **settings):
     gaze = [] if x is None else [GazeSample(0, x, y)]
     return photograph_query(frame_of_pixels(0, pixels), gaze, question, QueryBuilder.pick(settings))
+
+
+def feed(synchronizer, records):
+    add = {
+        Frame: synchronizer.add_frame,
+        GazeSample: synchronizer.add_gaze,
+        Utterance: synchronizer.add_utterance,
+    }
+    return [query for record in records for query in add[type(record)](record)]
 
 
 def holds(box, x_px, y_px):

@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, TRAINING, configured
-from askgaze.graph import demo_graph, live_graph
+from askgaze.graph import checkup_graph, demo_graph, live_graph
 from askgaze.reference import LABORATORY, settings_page
 from gaze_core import topics
 from gaze_core.records import Failure, GazeStatus, Status
@@ -55,7 +55,8 @@ def test_rviz_shows_topics_that_exist_in_a_frame_that_is_published():
 
 
 def test_colcon_installs_every_node_that_ros2_launch_starts():
-    graphs = demo_graph({"record": "bag"}), live_graph(configured(["ros"], {}))
+    graphs = [demo_graph({"record": "bag"}), checkup_graph(configured(["ros"], {}), Path())]
+    graphs.append(live_graph(configured(["webcam"], {"speak": "earphones"})))
     for node in (node for graph in graphs for node in graph.nodes):
         setup = ast.parse((SOURCE / node.package / "setup.py").read_text())
         strings = [each.value for each in ast.walk(setup) if isinstance(each, ast.Constant)]
@@ -72,6 +73,7 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "askgaze/interfaces_source/ros_wheels.cmake",
             "askgaze/config/paper.yaml",
             "gaze_lab/report/page.html",
+            "gaze_tracker/devices/pointer_page.html",
             "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",
             "gaze_vlm/presets/qwen2.5-vl-7b.yaml",
             "speech/nodes/transcriber.py",

@@ -6,4 +6,5 @@ settings: {model: smolvlm-256m, max_new_tokens: 10, max_reasoning_tokens: 40}
 against: base
 conditions:
   base: {method: full}
-  GLARIFY: {method: glarify, glarify_views: primary}
+  GLARIFY: {method: glarify}
+  the checkpoint alone: {method: glarify, glarify_reading: checkpoint}

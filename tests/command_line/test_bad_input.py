@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from askgaze.cli import main
+from askgaze.configuration import configured
 from making import quadrants
 
 ASK = "ask desk.jpg --question Why? --gaze"
@@ -28,6 +29,8 @@ def files(tmp_path, monkeypatch):
         "future.yaml": "format_version: 2\n",
     }.items():
         (tmp_path / name).write_text(text)
+    with (tmp_path / "huge.csv").open("w") as file:
+        file.truncate(2**30)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,10 @@ def files(tmp_path, monkeypatch):
             "replay desk.jpg --gaze gaze.csv --questions asked.csv --out out --record .",
             "never overwrites",
         ),
-        ("live --rig neon", "'neon' is not a file or one of"),
+        ("live --rig noen", "Did you mean 'neon'"),
+        ("live --rig tobii3", "Give --address"),
+        ("live --rig neon --address 127.0.0.1:x", "not HOST or HOST:PORT"),
+        (f"{ASK} huge.csv", "huge.csv: larger than the limit of 512 MB"),
         ("live --rig ros --namespace my-rig", "not a ROS namespace"),
     ],
 )
@@ -82,3 +88,8 @@ def test_bad_input_gets_one_clear_line(command, words, capfd):
 def test_help_loads_neither_torch_nor_ros():
     check = "import sys, askgaze.cli as c; c.parser(); print({'torch', 'rclpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
+
+
+def test_a_config_means_the_words_on_off_and_no(tmp_path):
+    (tmp_path / "rig.yaml").write_text("backup: on\nSpeak: OFF\nlanguage: no\n")
+    assert configured(["rig.yaml"], {}) == {"backup": "on", "speak": "off", "language": "no"}

@@ -1,7 +1,11 @@
-import time
 import uuid
+from contextlib import contextmanager
 
 import pytest
+
+from benchmarks.live_graph import LiveGraph
+from gaze_core import topics
+from making import until
 
 
 class Probe:
@@ -15,21 +19,38 @@ class Probe:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
 
-    def listen(self, topic):
+    def listen(self, topic, under=""):
         from gaze_core.ros.node import message_class
         from gaze_core.ros.qos import PROFILES
 
         heard = []
         kind, profile = message_class(topic.type), PROFILES[topic.purpose]
-        self.node.create_subscription(kind, topic.name, heard.append, profile)
+        self.node.create_subscription(kind, under + topic.name, heard.append, profile)
         return heard
 
+    def spin(self):
+        self.executor.spin_once(timeout_sec=0.02)
+
     def until(self, condition):
-        give_up = time.monotonic() + 180
-        while not (result := condition()):
-            assert time.monotonic() < give_up, "the graph never got there"
-            self.executor.spin_once(timeout_sec=0.02)
-        return result
+        return until(condition, self.spin)
+
+    def warned(self, node, words):
+        """Wait until that node says so on /diagnostics. With no words, until it says nothing."""
+        heard, name = self.listen(topics.DIAGNOSTICS), f"{self.namespace}/{node}"
+
+        def says_so():
+            said = [each.message for m in heard for each in m.status if each.name == name]
+            return any(words in text if words else not text for text in said)
+
+        self.until(says_so)
+        self.node.destroy_subscription([*self.node.subscriptions][-1])
+
+    def publisher(self, topic):
+        from gaze_core.ros.node import message_class
+
+        publisher = self.node.create_publisher(message_class(topic.type), topic.name, 10)
+        self.until(publisher.get_subscription_count)
+        return publisher
 
     def result(self, future):
         self.until(future.done)
@@ -47,3 +68,20 @@ def probe(ros):
     yield probe
     probe.executor.shutdown()
     probe.node.destroy_node()
+
+
+@pytest.fixture
+def live(probe, tmp_path, tiny_qwen):
+    """Starts `askgaze live` with a tiny model, in the probe's namespace or one below it."""
+
+    @contextmanager
+    def start(below="", **settings):
+        usual = {"namespace": f"{probe.namespace}/{below}".rstrip("/"), "model": tiny_qwen}
+        with LiveGraph(tmp_path / below, probe.spin, **usual | {"fit": "gaze"} | settings) as graph:
+            try:
+                yield graph
+            finally:
+                print(graph.log)
+        assert "Traceback" not in graph.log
+
+    return start

@@ -3,25 +3,28 @@
 import itertools
 import os
 import signal
-import subprocess
 import time
 from array import array
-from contextlib import contextmanager
 
 import numpy as np
 import psutil
 import pytest
 
+from benchmarks.live_graph import running
 from gaze_core import from_messages, images, topics
 from gaze_core.camera import Camera
 from gaze_core.records import GazeSample
 from gaze_tracker.recordings.bag import BagRecording
-from making import ASKGAZE, askgaze, holds, quadrants
+from making import askgaze, holds, quadrants
 
 
-def drive(probe, raw):
-    """A camera that skips frames and a tracker, both best effort, with gaze on the green."""
+def drive(probe, raw, folder):
+    """The rig of a camera that skips frames and a tracker, best effort, with gaze on the green.
+
+    The raw one's tracker gives a direction, and the other our own message.
+    """
     from gaze_interfaces.msg import GazeSample as GazeMessage
+    from geometry_msgs.msg import Vector3, Vector3Stamped
     from rclpy.qos import qos_profile_sensor_data as best_effort
     from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
@@ -31,7 +34,7 @@ def drive(probe, raw):
         Image if raw else CompressedImage, "cam/image", best_effort
     )
     info = probe.node.create_publisher(CameraInfo, "cam/camera_info", best_effort)
-    eyes = probe.node.create_publisher(GazeMessage, "eyes", best_effort)
+    eyes = probe.node.create_publisher(Vector3Stamped if raw else GazeMessage, "eyes", best_effort)
     pixels = quadrants(96, 64)
     rows = np.pad(pixels[..., ::-1].reshape(64, -1), ((0, 0), (0, 32)))
     ticks = itertools.count()
@@ -39,7 +42,10 @@ def drive(probe, raw):
     def tick():
         count = next(ticks)
         stamp_ns = 10**12 + count * 20_000_000
-        eyes.publish(to_messages.gaze_sample(GazeSample(stamp_ns, 0.8, 0.2)))
+        ray = Vector3Stamped(
+            header=to_messages.header(stamp_ns), vector=Vector3(x=0.48, y=0.32, z=1.0)
+        )
+        eyes.publish(ray if raw else to_messages.gaze_sample(GazeSample(stamp_ns, 0.8, 0.2)))
         if count % 2 == 0 and count % 20:
             padded = Image(header=to_messages.header(stamp_ns), height=64, width=96, step=320)
             padded.encoding, padded.data = "bgr8", array("B", rows.tobytes())
@@ -49,55 +55,17 @@ def drive(probe, raw):
             info.publish(to_messages.camera(Camera(96, 64, 60, 60, 48, 32), stamp_ns))
 
     probe.node.create_timer(0.02, tick)
-
-
-@contextmanager
-def live(probe, tmp_path, model, *flags):
-    rig, log = tmp_path / "rig.yaml", tmp_path / "log"
-    rig.write_text(
+    (rig := folder / "rig.yaml").write_text(
         f"image_topic: {probe.namespace}/cam/image\ngaze_topic: {probe.namespace}/eyes\n"
+        "gaze_axes: unity\n"
     )
-    command = [
-        *ASKGAZE,
-        "live",
-        "--rig",
-        rig,
-        "--namespace",
-        probe.namespace,
-        "--model",
-        model,
-        "--fit",
-        "gaze",
-        *flags,
-    ]
-    with (
-        log.open("w") as output,
-        subprocess.Popen(
-            list(map(str, command)), stdin=subprocess.PIPE, stdout=output, stderr=output,
-            start_new_session=True,
-        ) as graph,
-    ):  # fmt: skip
-        try:
-            probe.until(lambda: "Ready." in log.read_text() or graph.poll() is not None)
-            assert graph.poll() is None, log.read_text()
-            yield graph
-        finally:
-            graph.terminate()
-    assert "Traceback" not in log.read_text(), log.read_text()
+    return rig
 
 
-def type_in(graph, text):
-    graph.stdin.write(f"{text}\n".encode())
-    graph.stdin.flush()
-
-
-def running(processes):
-    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
-
-
-def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(probe, tmp_path, tiny_qwen):
-    drive(probe, raw=True)
-    with live(probe, tmp_path, tiny_qwen) as graph:
+def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
+    probe, tmp_path, tiny_qwen, live
+):
+    with live(rig=drive(probe, True, tmp_path)) as graph:
         answers, queries, overlays, views, markers, frames = map(
             probe.listen,
             [
@@ -106,7 +74,7 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(probe, tmp_pa
             ],
         )  # fmt: skip
         probe.until(lambda: overlays and markers and len(frames) > 40)
-        type_in(graph, "Was ist das für ein Ding?")
+        graph.type("Was ist das für ein Ding?")
         probe.until(lambda: answers and queries and views)
         markers.clear()
         probe.until(lambda: markers)
@@ -137,29 +105,28 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(probe, tmp_pa
     tip = shown["gaze"].points[1]
     assert (tip.x / tip.z, tip.y / tip.z) == pytest.approx((0.48, -0.32))
     assert len(shown["regions"].points) == 8 and shown["answer"].text == answer.text
-    assert "frames of" in (tmp_path / "log").read_text()
+    assert "frames of" in graph.log
 
 
 def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
-    probe, tmp_path, tiny_qwen
+    probe, tmp_path, live
 ):
     from std_srvs.srv import Trigger
 
-    drive(probe, raw=False)
-    endless = ["--max-new-tokens", 4096, "--max-sentences", 0, "--record", tmp_path / "bag"]
-    with live(probe, tmp_path, tiny_qwen, *endless) as graph:
+    endless = {"max_new_tokens": 4096, "max_sentences": 0, "record": tmp_path / "bag"}
+    with live(rig=drive(probe, False, tmp_path), **endless) as graph:
         partial, frames = probe.listen(topics.PARTIAL_ANSWERS), probe.listen(topics.FRAMES)
         probe.until(lambda: len(frames) > 20)
-        type_in(graph, "First?")
+        graph.type("First?")
         probe.until(lambda: partial)
         assert probe.call(Trigger, topics.CANCEL_SERVICE).success
-        type_in(graph, "Second?")
+        graph.type("Second?")
         probe.until(lambda: partial[-1].question == "Second?")
-        nodes = psutil.Process(graph.pid).children(recursive=True)
-        os.killpg(graph.pid, signal.SIGINT)
+        nodes = psutil.Process(graph.process.pid).children(recursive=True)
+        os.killpg(graph.process.pid, signal.SIGINT)
         time.sleep(0.3)
-        os.killpg(graph.pid, signal.SIGINT)
-        assert graph.wait(60) == 130
+        os.killpg(graph.process.pid, signal.SIGINT)
+        assert graph.process.wait(60) == 130
     assert len(nodes) == 8 and running(nodes) == []
     bag = BagRecording(tmp_path / "bag")
     assert [(a.question, a.status) for a in bag.answers()] == [
@@ -169,8 +136,8 @@ def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
     assert len(list(bag.frames())) >= 20
 
 
-def test_nodes_do_not_outlive_a_killed_command(probe, tmp_path, tiny_qwen):
-    with live(probe, tmp_path, tiny_qwen) as graph:
-        nodes = psutil.Process(graph.pid).children(recursive=True)
-        graph.kill()
+def test_nodes_do_not_outlive_a_killed_command(probe, live):
+    with live(rig="ros", vlm_namespace="elsewhere", microphone="off") as graph:
+        nodes = psutil.Process(graph.process.pid).children(recursive=True)
+        graph.process.kill()
         assert nodes and probe.until(lambda: not running(nodes))

@@ -4,9 +4,9 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from gaze_core import from_messages
+from gaze_core import from_messages, topics
 from gaze_core.records import Word
-from making import quadrants, query_about
+from making import asked, quadrants, query_about
 
 
 def node_command(module, *parameters):
@@ -95,3 +95,19 @@ def test_a_query_comes_through_the_wire_whole(ros):
     back = from_messages.query(deserialize_message(serialize_message(message), type(message)))
     assert repr(back) == repr(query)
     assert back.keyframe.frame == query.keyframe.frame and (back.heatmap == query.heatmap).all()
+
+
+def test_with_sim_time_paused_a_question_still_ends(probe, node_environment):
+    from gaze_core.ros import to_messages
+
+    command = node_command("gaze_tracker.nodes.synchronizer", "use_sim_time:=true")
+    with subprocess.Popen(
+        [*command, "-r", f"__ns:={probe.namespace}"], env=node_environment
+    ) as node:
+        try:
+            answers, utterances = probe.listen(topics.ANSWERS), probe.publisher(topics.UTTERANCES)
+            probe.warned("synchronizer", "")
+            utterances.publish(to_messages.utterance(asked(1, 2)))
+            assert probe.until(lambda: answers)[0].failure == "no_frame"
+        finally:
+            node.terminate()

@@ -1,8 +1,6 @@
 import csv
 import shutil
 
-import pytest
-
 from gaze_lab.evaluation.results import Results
 from gaze_lab.report.summary import summarise
 from making import run
@@ -13,23 +11,20 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def test_the_page_stands_alone_in_a_real_browser_and_answers_stay_text(answered, tmp_path, capfd):
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("neither chromium nor google-chrome is installed")
-    from playwright.sync_api import sync_playwright
-
+def test_the_page_stands_alone_in_a_real_browser_and_answers_stay_text(
+    answered, tmp_path, capfd, browser
+):
     assert run(capfd, "report", answered, "--out", tmp_path / "shared")[0] == 0
     shutil.rmtree(answered)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requested, errors = [], []
-        page.on("request", lambda request: requested.append(request.url))
-        page.on("console", lambda message: errors.append(message.text))
-        page.goto((tmp_path / "shared" / "report.html").as_uri())
-        page.get_by_text("Data quality").click()
-        text = page.inner_text("body")
-        widths = page.eval_on_selector_all("img", "all => all.map(each => each.naturalWidth)")
-        assert page.title() == "experiment" and page.locator("script").count() == 0
+    page = browser.new_page()
+    requested, errors = [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.goto((tmp_path / "shared" / "report.html").as_uri())
+    page.get_by_text("Data quality").click()
+    text = page.inner_text("body")
+    widths = page.eval_on_selector_all("img", "all => all.map(each => each.naturalWidth)")
+    assert page.title() == "experiment" and page.locator("script").count() == 0
     assert len(widths) == 4 + 2 * 3 and min(widths) > 0
     assert len([url for url in requested if not url.startswith("data:")]) == 1 and errors == []
     for expected in (

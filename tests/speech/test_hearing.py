@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 import soxr
@@ -6,6 +9,7 @@ from benchmarks.speech import narratives, score
 from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError
 from gaze_core.records import AudioChunk
+from gaze_tracker.recordings.media import sound_chunks
 from speech.segmenter import Segmenter
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber
@@ -77,6 +81,34 @@ def test_endless_talk_is_cut_at_the_limit(question):
     segmenter = Segmenter(SpeechSettings(max_utterance_s=2))
     segments = segmenter.add(AudioChunk(0, question.rate_hz, np.tile(question.samples, 6), True))
     assert len(segments) >= 3 and all(to_s(s.end_ns - s.start_ns) < 2.05 for s in segments)
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "text", "word"),
+    [
+        ("es", "es", "¿Qué es esta cosa?", "cosa"),
+        ("auto", "de", "Was ist das für ein Ding?", "ist das"),
+    ],
+)
+def test_other_languages_are_heard(tmp_path, language, code, text, word):
+    if not shutil.which("espeak-ng"):
+        pytest.skip("espeak-ng, which speaks them, is not installed")
+    subprocess.run(
+        ["espeak-ng", "-v", code, "-s", "140", "-w", tmp_path / "q.wav", text], check=True
+    )
+    (heard,) = Transcriber(SpeechSettings(language=language)).utterances(
+        sound_chunks(tmp_path / "q.wav")
+    )
+    assert word in heard.text and len(heard.words) > 2
+
+
+def test_a_spoken_wake_phrase_picks_the_question_out_of_talk():
+    texts = ["What is this?", "Hey glasses, what is that?", "I left my glasses at home."]
+    sound = np.concatenate([after_silence(Voice().say(text), 1, 8000) for text in texts])
+    transcriber = Transcriber(SpeechSettings(listen="wake_phrase"))
+    assert [e.text.lower() for e in transcriber.utterances(streamed(sound, 8000))] == [
+        "what is that?"
+    ]
 
 
 def test_an_unknown_language_is_refused():

@@ -6,25 +6,16 @@ from hypothesis import strategies as st
 
 from gaze_core.clock import to_ns, to_s
 from gaze_core.outcomes import answer_to
-from gaze_core.records import Frame, GazeSample, Status, Utterance
+from gaze_core.records import Status
 from gaze_tracker.frame_loss import FrameLoss
 from gaze_tracker.inquiries import Inquiries, QueueSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.synchronizer import Synchronizer
-from making import asked, frames, holds, quadrants, query_about, stare
+from making import asked, feed, frames, holds, quadrants, query_about, stare
 
 FRAMES = frames(0, 4)
 GAZE = stare(0, 1, 0.8, 0.8) + stare(1, 2.3, 0.2, 0.2) + stare(2.3, 4, 0.8, 0.2)
 QUESTION = asked(1.5, 2.5)
-
-
-def feed(synchronizer, records):
-    add = {
-        Frame: synchronizer.add_frame,
-        GazeSample: synchronizer.add_gaze,
-        Utterance: synchronizer.add_utterance,
-    }
-    return [query for record in records for query in add[type(record)](record)]
 
 
 def new(**settings):

@@ -63,6 +63,19 @@ def test_other_gaze_gives_the_same_pixels_and_another_answer(qwen, checkpoint):
     assert left.reasoning != right.reasoning
 
 
+def test_print_is_read_from_a_crop_by_the_base_model_unless_the_checkpoint_is_asked_for(
+    qwen, checkpoint
+):
+    query = query_about(quadrants(), question="What does this say?")
+    method = MethodSettings("glarify", checkpoint=checkpoint)
+    ours, crop, alone = (
+        model_input(query, replace(method, **change), qwen.preset)
+        for change in ({}, {"method": "referent"}, {"glarify_reading": "checkpoint"})
+    )
+    assert (ours.method, ours.checkpoint, ours.sha256()) == ("referent", None, crop.sha256())
+    assert alone.method == "glarify" and alone.heatmaps
+
+
 @pytest.mark.parametrize("query", [{"x": None}, {"question": "Describe the scene."}])
 def test_without_gaze_or_need_of_it_the_base_model_answers(qwen, checkpoint, query):
     method = MethodSettings(

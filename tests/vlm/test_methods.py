@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from askgaze.configuration import configured
 from gaze_core import images
+from gaze_core.language import first_sentences
 from gaze_core.outcomes import answer_to
 from gaze_core.records import Box, Status
 from gaze_vlm import overlay
-from gaze_vlm.answerer import first_sentences
 from gaze_vlm.methods import model_input
 from gaze_vlm.preset import PRESETS, find_model, read_preset
 from gaze_vlm.settings import MethodSettings, ModelSettings

@@ -8,6 +8,7 @@
 
   <exec_depend>gaze_core</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
   <export>

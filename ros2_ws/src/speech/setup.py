@@ -11,6 +11,8 @@ setup(
     ],
     entry_points={
         "console_scripts": [
+            "microphone = speech.nodes.microphone:main",
+            "voice = speech.nodes.voice:main",
             "transcriber = speech.nodes.transcriber:main",
         ]
     },

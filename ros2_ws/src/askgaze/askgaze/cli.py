@@ -24,6 +24,7 @@ from gaze_core.errors import InputError, suggestion
 from gaze_core.heatmap import RegionSettings
 from gaze_core.settings import definitions
 from gaze_tracker.recordings.gaze_table import GazeTableSettings
+from gaze_tracker.recordings.source import SOURCE_GROUPS
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
 _INTERRUPTED = 130
@@ -91,11 +92,17 @@ def parser() -> argparse.ArgumentParser:
     question.add_argument("--audio", dest="spoken", metavar="FILE", help="the question, spoken")
     ask.add_argument("--json", action="store_true", help="print the answer as JSON")
 
-    replay = command("replay", "Answer the questions in a recording.", configuration.ALL_GROUPS)
+    replay = command("replay", "Answer the questions in a recording.", configuration.REPLAY)
     replay.add_argument("--offline", action="store_true", help="without ROS, and without waiting")
 
+    convert = command("convert", "Write any recording as a bag.", SOURCE_GROUPS)
+    convert.add_argument("--out", dest="folder", required=True, metavar="DIR")
+
+    rigs = "neon, invisible, core, tobii3, webcam, ros, or a rig's YAML file"
     live = command("live", "Run the graph on a rig.", configuration.LIVE)
-    live.add_argument("--rig", required=True, metavar="NAME", help="'ros', or a rig's YAML file")
+    live.add_argument("--rig", required=True, metavar="NAME", help=rigs)
+    doctor = command("doctor", "Check this machine, and a rig.", configuration.LIVE)
+    doctor.add_argument("--rig", metavar="NAME", help=rigs)
 
     bench = command(
         "bench",

@@ -10,13 +10,15 @@ from gaze_lab.datasets.settings import DrawSettings
 from gaze_lab.simulation.settings import WearerSettings
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
 from gaze_lab.training.settings import TrainingSettings
+from gaze_tracker.devices.settings import DeviceSettings
+from gaze_tracker.foreign_gaze import ForeignGaze
 from gaze_tracker.inquiries import QueueSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.bag import TopicSettings
 from gaze_tracker.recordings.bag_writer import RecordSettings
 from gaze_tracker.recordings.source import SOURCE_GROUPS
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
-from speech.settings import SpeechSettings
+from speech.settings import SoundSettings, SpeechSettings
 
 CONFIG_FOLDER = Path(__file__).with_name("config")
 Values = dict[str, Value]
@@ -52,8 +54,9 @@ class PlaybackSettings(Settings):
 ANSWERING: Groups = (MethodSettings, ModelSettings, *QueryBuilder.GROUPS, SpeechSettings)
 IN_GRAPH: Groups = (OutputSettings, RecordSettings, GraphSettings, QueueSettings, LifecycleSettings)
 DEMO: Groups = (*IN_GRAPH, PlaybackSettings, *ANSWERING)
-LIVE: Groups = (TopicSettings, *IN_GRAPH, *ANSWERING)
-ALL_GROUPS: Groups = (*SOURCE_GROUPS, *DEMO)
+LIVE: Groups = (DeviceSettings, SoundSettings, TopicSettings, ForeignGaze, *IN_GRAPH, *ANSWERING)
+REPLAY: Groups = (*SOURCE_GROUPS, *DEMO)
+ALL_GROUPS: Groups = (DeviceSettings, SoundSettings, *REPLAY)
 SIMULATING: Groups = (DrawSettings, WearerSettings)
 SYNTHESIZING: Groups = (SynthesisSettings, WriterSettings)
 TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)

@@ -1,7 +1,9 @@
 """The graph, described once. `ros2 launch` and the command line both start these nodes."""
 
 import re
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from askgaze.configuration import (
     GraphSettings,
@@ -10,12 +12,15 @@ from askgaze.configuration import (
     PlaybackSettings,
     Values,
 )
+from gaze_core.cache import cache_root
 from gaze_core.camera import CameraSettings
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
 from gaze_core.settings import Value, definitions
 from gaze_lab.demo_scene import demo_recording
+from gaze_tracker.devices.settings import DeviceSettings
 from gaze_tracker.fixations import FixationSettings
+from gaze_tracker.foreign_gaze import ForeignGaze
 from gaze_tracker.inquiries import QueueSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.bag import TopicSettings
@@ -27,7 +32,7 @@ from gaze_tracker.recordings.source import (
     written_questions,
 )
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
-from speech.settings import SpeechSettings
+from speech.settings import SoundSettings, SpeechSettings
 
 # A recording loses nothing by waiting, and must give what it gives offline.
 _REPLAY_DEFAULTS: Values = {"max_waiting": 100_000, "patience_s": 2.0}
@@ -50,14 +55,17 @@ class Graph:
     namespace: str
     environment: dict[str, str]
     nodes: tuple[NodeSpec, ...]
-
-    def has(self, name: str) -> bool:
-        return any(node.name == name for node in self.nodes)
+    ends_with: str = ""
+    """The node whose end is the graph's success."""
+    memory: str = ""
+    """If its nodes are restarted, the folder of what they keep for that."""
 
 
 def replay_graph(values: Values) -> Graph:
-    """The graph on a recording, which is checked here. It ends when its `playback` node does."""
-    values = _REPLAY_DEFAULTS | values
+    """The graph on a recording, which is checked here. Nobody holds a button, and none speaks."""
+    values = _REPLAY_DEFAULTS | values | {"speak": "off"}
+    if values.get("listen") == "push_to_talk":
+        values["listen"] = "open"
     recording = open_recording(values)
     hears = written_questions(recording, SourceSettings.pick(values)) is None
     streams = ["camera", "gaze", "audio", *([] if hears else ["questions"])]
@@ -69,7 +77,8 @@ def replay_graph(values: Values) -> Graph:
     nodes.append(_console(values, nodes, typing=False))
     start_s = to_s(recording.start_ns)
     playback = _own(values, (PlaybackSettings,), start_s=start_s, nodes=_names(nodes))
-    return _graph(values, [*nodes, NodeSpec("playback", "askgaze", "playback", playback)])
+    nodes.append(NodeSpec("playback", "askgaze", "playback", playback))
+    return replace(_graph(values, nodes), ends_with="playback")
 
 
 def demo_graph(values: Values) -> Graph:
@@ -78,31 +87,75 @@ def demo_graph(values: Values) -> Graph:
 
 
 def live_graph(values: Values) -> Graph:
-    """The graph on the topics of other drivers. Without an audio topic, questions are typed."""
-    names = TopicSettings.pick(values)
-    if not names.image_topic:
-        raise InputError("The rig names no image_topic.")
-    streams = {"camera": names.image_topic, "gaze": names.gaze_topic, "audio": names.audio_topic}
+    """The graph on a rig. Its nodes are restarted. Without sound, questions are typed."""
+    sound = SoundSettings.pick(values)
+    if sound.speak != "off" and values.get("voice"):
+        raise InputError("Give --speak for Piper's voice or --voice for the model's own, not both.")
+    nodes = _sources(values) + _answering(values, hears=has_sound(values))
+    if sound.speak != "off":
+        nodes.append(NodeSpec("voice", "speech", "voice", _own(values, (SoundSettings,))))
+    nodes.append(_console(values, nodes, typing=True))
+    memory = str(cache_root() / "restarts" / uuid.uuid4().hex)
+    nodes = [replace(node, parameters=node.parameters | {"memory": memory}) for node in nodes]
+    return replace(_graph(values, nodes), memory=memory)
+
+
+def checkup_graph(values: Values, findings: Path) -> Graph:
+    """Only a rig's sources, and a node that measures them into a file. It starts no backup."""
+    nodes = _sources(values | {"backup": "off"})
+    parameters: Values = {"nodes": _names(nodes), "findings": str(findings)}
+    nodes.append(NodeSpec("checkup", "askgaze", "checkup", parameters))
+    return replace(_graph(values, nodes), ends_with="checkup")
+
+
+def has_sound(values: Values) -> bool:
+    return _sound_source(values) != ""
+
+
+def _sound_source(values: Values) -> str:
+    microphone = SoundSettings.pick(values).microphone
+    if microphone == "off":
+        return ""
+    if microphone:
+        return "microphone"
+    if TopicSettings.pick(values).audio_topic:
+        return "audio"
+    return "device" if values.get("headset") == "neon" else ""
+
+
+def _sources(values: Values) -> list[NodeSpec]:
+    names, sound = TopicSettings.pick(values), _sound_source(values)
     for topic in filter(None, names.values().values()):
         _check_name("topic", str(topic))
-    nodes = [
-        NodeSpec(stream, "gaze_tracker", "relay", _own(values, (TopicSettings,), stream=stream))
-        for stream, topic in streams.items()
-        if topic
+    nodes, relayed = [], ["audio"] if sound == "audio" else []
+    if DeviceSettings.pick(values).headset != "topics":
+        parameters = _own(values, (DeviceSettings,), listens=int(sound == "device"))
+        nodes.append(NodeSpec("device", "gaze_tracker", "device", parameters))
+    elif names.image_topic:
+        relayed += ["camera", *(["gaze"] if names.gaze_topic else [])]
+    else:
+        raise InputError("The rig names no headset, and no image_topic.")
+    if sound == "microphone":
+        nodes.append(NodeSpec(sound, "speech", sound, _own(values, (SoundSettings,))))
+    groups = (TopicSettings, ForeignGaze)
+    return nodes + [
+        NodeSpec(stream, "gaze_tracker", "relay", _own(values, groups, stream=stream))
+        for stream in relayed
     ]
-    nodes += _answering(values, hears=bool(names.audio_topic))
-    return _graph(values, [*nodes, _console(values, nodes, typing=True)])
 
 
 def _answering(values: Values, hears: bool) -> list[NodeSpec]:
     wanted: list[tuple[str, str, Groups]] = [
         ("gaze_tracker", "fixations", (FixationSettings, CameraSettings)),
         ("gaze_tracker", "synchronizer", (*QueryBuilder.GROUPS, QueueSettings)),
-        ("gaze_vlm", "vlm", (MethodSettings, ModelSettings, LifecycleSettings)),
         ("gaze_vlm", "overlay", (CameraSettings,)),
     ]
+    if shared := QueueSettings.pick(values).vlm_namespace:
+        _check_name("namespace", shared)
+    else:
+        wanted.append(("gaze_vlm", "vlm", (MethodSettings, ModelSettings, LifecycleSettings)))
     if hears:
-        wanted.append(("speech", "transcriber", (SpeechSettings,)))
+        wanted.append(("speech", "transcriber", (SpeechSettings, SoundSettings)))
     if values.get("record"):
         wanted.append(("gaze_tracker", "recorder", (RecordSettings,)))
     return [NodeSpec(name, package, name, _own(values, groups)) for package, name, groups in wanted]
@@ -110,6 +163,7 @@ def _answering(values: Values, hears: bool) -> list[NodeSpec]:
 
 def _console(values: Values, others: list[NodeSpec], typing: bool) -> NodeSpec:
     parameters = _own(values, (OutputSettings,), nodes=_names(others), typing=int(typing))
+    parameters["button"] = int(values.get("listen") == "push_to_talk")
     return NodeSpec("console", "askgaze", "console", parameters)
 
 

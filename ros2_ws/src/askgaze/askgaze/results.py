@@ -3,6 +3,8 @@
 import json
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -37,35 +39,35 @@ def describe(answer: Answer) -> str:
 class Results:
     """With a folder, an earlier run's results there move into a subfolder, so none is lost."""
 
-    def __init__(self, out: str, as_json: bool = False) -> None:
+    def __init__(self, out: str, as_json: bool = False, goes_on: bool = False) -> None:
         self._text = answer_json if as_json else describe
         self._folder = Path(out) if out else None
         if self._folder:
-            try:
+            with _writing(self._folder):
                 self._folder.mkdir(parents=True, exist_ok=True)
-                _set_aside(self._folder)
+                if not goes_on:
+                    _set_aside(self._folder)
                 (self._folder / ANSWERS_FILE).touch()
-            except OSError as error:
-                raise InputError(f"{out}: cannot write results there: {error.strerror}.") from None
 
     def add(self, answer: Answer) -> None:
-        if self._folder:
-            with (self._folder / ANSWERS_FILE).open("a") as file:
-                file.write(answer_json(answer) + "\n")
-            if speech := answer.speech:
-                path = self._folder / f"{Path(answer.query_id).name}.wav"
-                write_sound(path, speech.samples, speech.rate_hz)
         encoding = sys.stdout.encoding
         print(self._text(answer).encode(encoding, "replace").decode(encoding), flush=True)
+        if self._folder:
+            with _writing(self._folder), (self._folder / ANSWERS_FILE).open("a") as file:
+                file.write(answer_json(answer) + "\n")
+                if speech := answer.speech:
+                    path = self._folder / f"{Path(answer.query_id).name}.wav"
+                    write_sound(path, speech.samples, speech.rate_hz)
 
     def add_pictures(self, query: Query, answer: Answer) -> None:
-        if not self._folder or answer.failure in (Failure.NO_FRAME, Failure.BAD_QUERY):
+        if not self._folder or not query.keyframes or answer.failure is Failure.BAD_QUERY:
             return
         name = Path(query.id).name
         picture = images.frame_of_pixels(0, overlay.question_picture(query, answer))
-        (self._folder / f"{name}.jpg").write_bytes(picture.data)
-        for number, view in enumerate(answer.views, 1):
-            (self._folder / f"{name}-view{number}.png").write_bytes(view)
+        with _writing(self._folder):
+            (self._folder / f"{name}.jpg").write_bytes(picture.data)
+            for number, view in enumerate(answer.views, 1):
+                (self._folder / f"{name}-view{number}.png").write_bytes(view)
 
 
 def conclude(out: str) -> int:
@@ -77,6 +79,14 @@ def conclude(out: str) -> int:
     )
     print(answered if statuses else "No question was heard in the recording.", file=sys.stderr)
     return int(Status.FAILED in statuses)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write results there: {error.strerror}.") from None
 
 
 def _set_aside(folder: Path) -> None:

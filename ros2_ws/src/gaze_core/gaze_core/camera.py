@@ -24,7 +24,7 @@ class CameraSettings(Settings):
 
     def camera(self, width_px: int, height_px: int, known: "Camera | None" = None) -> "Camera":
         """The calibration scaled to an image's size, or without one a pinhole of `fov_deg`."""
-        if known and min(known.width_px, known.height_px, known.fx_px, known.fy_px) > 0:
+        if known and known.is_calibrated:
             return known.resized(width_px, height_px)
         focal = max(width_px, height_px) / 2 / math.tan(math.radians(self.fov_deg) / 2)
         return Camera(width_px, height_px, focal, focal, width_px / 2, height_px / 2)
@@ -44,8 +44,22 @@ class Camera:
     distortion_model: str = "plumb_bob"
 
     @property
+    def is_calibrated(self) -> bool:
+        """False also for numbers that no lens has, from which no direction could be computed."""
+        side = min(self.width_px, self.height_px)
+        return (
+            all(side / 100 < focal < side * 1000 for focal in (self.fx_px, self.fy_px))
+            and all(abs(centre) < side * 100 for centre in (self.cx_px, self.cy_px))
+            and all(abs(term) < 10**6 for term in self.distortion)
+        )
+
+    @property
     def matrix(self) -> NDArray[np.float64]:
         return np.array([[self.fx_px, 0, self.cx_px], [0, self.fy_px, self.cy_px], [0, 0, 1.0]])
+
+    @property
+    def projection(self) -> NDArray[np.float64]:
+        return np.hstack([self.matrix, np.zeros((3, 1))])
 
     def resized(self, width_px: int, height_px: int) -> "Camera":
         """The same lens with its image scaled to another size."""

@@ -1,6 +1,7 @@
 """The one error that is the user's to mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,3 +19,14 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence offering the known name nearest to a mistyped one, or nothing."""
     matches = get_close_matches(name, list(known), n=1)
     return f" Did you mean '{matches[0]}'?" if matches else ""
+
+
+@contextmanager
+def needs_extra(extra: str, what: str) -> Iterator[None]:
+    """Around the import of a library that only an extra installs."""
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"{what} need {error.name}. In askgaze's folder, run: pip install -e '.[{extra}]'"
+        ) from None

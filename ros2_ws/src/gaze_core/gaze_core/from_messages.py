@@ -87,6 +87,7 @@ def query(message: Message) -> Query:
         regions=_boxes(message.regions),
         gaze_status=GazeStatus(message.gaze_status or GazeStatus.OK),
         late_streams=tuple(message.late_streams),
+        clock_stepped=message.clock_stepped,
         headset=message.headset,
         parent_id=message.parent_id,
         parent_question=message.parent_question,

@@ -86,6 +86,11 @@ def frame_of_bytes(stamp_ns: int, data: bytes) -> Frame:
     return Frame(stamp_ns, data, *_open(data).size)
 
 
+def format_of(data: bytes) -> str:
+    """As `sensor_msgs/CompressedImage` names it."""
+    return "png" if data.startswith(b"\x89PNG") else "jpeg"
+
+
 def read_photograph(path: Path) -> Frame:
     """A photograph as a frame at time 0, upright as a viewer would show it."""
     require_file(path)

@@ -22,6 +22,11 @@ _SCENE = re.compile(
 )
 _READING = re.compile(r"\b(says?|read|written|printed|spell|translate)\b")
 _REFERS_BACK = re.compile(r"\b(it|its|they|them|their|he|his|him|she|her)\b|^(and )?why\W*$")
+# A full stop after an initial, a title or a list's number ends no sentence.
+_NOT_AFTER = (r"\b[A-Z]", r"\b(?:Dr|Mr|Ms|St|Mt|vs)", r"\bMrs", r"\b(?:e\.g|i\.e)", r"^\d")
+_SENTENCE_END = re.compile(
+    "".join(f"(?<!{start})" for start in _NOT_AFTER) + r"[.!?][\"”]?(?=\s)", re.MULTILINE
+)
 
 
 class Pointing(NamedTuple):
@@ -61,6 +66,12 @@ def refers_back(question: str) -> bool:
     text = _plain(question)
     afresh = _points(text) or asks_for_a_name(text) or is_about_the_scene(text)
     return not afresh and bool(_REFERS_BACK.search(text))
+
+
+def first_sentences(text: str, count: int) -> str | None:
+    """The first `count` sentences, once more text follows them; None until then."""
+    ends = list(_SENTENCE_END.finditer(text))
+    return text[: ends[count - 1].end()] if 0 < count <= len(ends) else None
 
 
 def _points(text: str) -> bool:

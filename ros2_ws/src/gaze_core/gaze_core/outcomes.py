@@ -18,6 +18,8 @@ def answer_to(query: Query, status: Status, text: str = "") -> Answer:
     if query.late_streams:
         streams = " and ".join(query.late_streams)
         notices.append(f"The {streams} had not arrived up to the end of this question.")
+    if query.clock_stepped:
+        notices.append("Stamps stepped back near this question, so it may be about another moment.")
     return Answer(
         query_id=query.id,
         stamp_ns=query.utterance.start_ns,

@@ -147,6 +147,7 @@ class Query:
     parent_question: str = ""
     parent_answer: str = ""
     referents: tuple[Referent, ...] = ()
+    clock_stepped: bool = False
 
     @property
     def keyframe(self) -> Keyframe:
@@ -169,6 +170,7 @@ class Failure(StrEnum):
     VLM_UNAVAILABLE = "vlm_unavailable"
     TIMEOUT = "timeout"
     MODEL_ERROR = "model_error"
+    INTERRUPTED = "interrupted"
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,13 @@ V = TypeVar("V", int, float, str)
 FORMAT_VERSION = 1
 
 
+class _Loader(yaml.SafeLoader):
+    """YAML 1.1 takes `speak: off` and `language: no` for booleans, and no setting is one."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_str)
+
+
 def setting(
     default: V,
     description: str,
@@ -109,7 +116,7 @@ def read_settings(path: Path, groups: Iterable[type[Settings]]) -> dict[str, Val
 def read_mapping(path: Path) -> dict[Any, Any]:
     """A YAML file's top level, without its format_version, which is checked."""
     try:
-        values = yaml.safe_load(read_text(path)) or {}
+        values = yaml.load(read_text(path), _Loader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path

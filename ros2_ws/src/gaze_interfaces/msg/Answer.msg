@@ -20,6 +20,7 @@ string FAILURE_BUSY="busy"
 string FAILURE_VLM_UNAVAILABLE="vlm_unavailable"
 string FAILURE_TIMEOUT="timeout"
 string FAILURE_MODEL_ERROR="model_error"
+string FAILURE_INTERRUPTED="interrupted"
 string failure
 string detail
 

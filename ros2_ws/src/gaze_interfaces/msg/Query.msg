@@ -31,3 +31,6 @@ string gaze_status
 
 # The streams ("frames", "gaze") that had not reached the question's end when it was closed.
 string[] late_streams
+
+# Stamps stepped back so near the question that its frames and gaze may be of another moment.
+bool clock_stepped

@@ -22,6 +22,9 @@ class QueueSettings(Settings):
     max_waiting: int = setting(
         8, "A question fails as busy when this many are unanswered.", within=(1, 100_000)
     )
+    vlm_namespace: str = setting(
+        "", "Start no VLM node, and ask that of the graph in this namespace."
+    )
 
 
 class Inquiries:

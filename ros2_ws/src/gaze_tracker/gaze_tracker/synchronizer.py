@@ -4,60 +4,20 @@
 A query depends only on what was captured, never on the order or the time of its arrival.
 """
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
 
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.follow_ups import follow_up
 from gaze_tracker.queries import QueryBuilder
-
-R = TypeVar("R", Frame, GazeSample)
+from gaze_tracker.streams import R, Stream
 
 FRAME_SLOT_NS = 100_000_000
 """Only the first frame of each such slot is kept: ten a second are plenty to choose from."""
 
 _MAX_WAITS = 10
 """A stream that keeps coming but stays behind is given this many times `patience_s`."""
-
-
-class _Stream(Generic[R]):
-    """Records in order of capture, the first of each slot, as far back as they are wanted."""
-
-    def __init__(self, slot_ns: int) -> None:
-        self._slot_ns = slot_ns
-        self._records: list[R] = []
-        self.newest_ns: int | None = None
-        self.advanced = False
-        self.advanced_at_ns = 0
-
-    def add(self, record: R, history_ns: int) -> None:
-        if self.newest_ns is not None and record.stamp_ns < self.newest_ns - history_ns:
-            self._records, self.newest_ns = [], None  # The source's clock has started over.
-        if self.newest_ns is None or record.stamp_ns > self.newest_ns:
-            self.newest_ns, self.advanced = record.stamp_ns, True
-        records, slot = self._records, record.stamp_ns // self._slot_ns
-        at = bisect_left(records, slot * self._slot_ns, key=_stamp)
-        if at == len(records) or records[at].stamp_ns // self._slot_ns != slot:
-            records.insert(at, record)
-        elif record.stamp_ns < records[at].stamp_ns:
-            records[at] = record
-
-    def forget_before(self, stamp_ns: int) -> None:
-        del self._records[: bisect_left(self._records, stamp_ns, key=_stamp)]
-
-    def between(self, start_ns: int, end_ns: int) -> list[R]:
-        low = bisect_left(self._records, start_ns, key=_stamp)
-        return self._records[low : bisect_right(self._records, end_ns, key=_stamp)]
-
-    def has_passed(self, stamp_ns: int) -> bool:
-        return self.newest_ns is not None and self.newest_ns >= stamp_ns
-
-
-def _stamp(record: Frame | GazeSample) -> int:
-    return record.stamp_ns
 
 
 @dataclass
@@ -69,18 +29,19 @@ class _Waiting:
 class Synchronizer:
     """Every `add_…`, `tick` and `flush` returns the queries that it completed, in order asked."""
 
-    def __init__(self, builder: QueryBuilder, headset: str = "") -> None:
+    def __init__(self, builder: QueryBuilder, headset: str = "", asked: int = 0) -> None:
+        """Queries are numbered in the order of their utterances, from `asked` + 1."""
         self._builder = builder
         self._settings = builder.window
         self._headset = headset
-        self._frames: _Stream[Frame] = _Stream(FRAME_SLOT_NS)
-        self._gaze: _Stream[GazeSample] = _Stream(1)
-        self._streams: dict[str, _Stream[Frame] | _Stream[GazeSample]] = {
+        self._frames: Stream[Frame] = Stream(FRAME_SLOT_NS)
+        self._gaze: Stream[GazeSample] = Stream(1)
+        self._streams: dict[str, Stream[Frame] | Stream[GazeSample]] = {
             "frames": self._frames,
             "gaze": self._gaze,
         }
         self._waiting: list[_Waiting] = []
-        self._asked = 0
+        self._asked = asked
         self._last: Query | None = None
         self.camera: Camera | None = None
 
@@ -113,12 +74,13 @@ class Synchronizer:
         """Close every window: the streams have ended."""
         return [self._close() for _ in range(len(self._waiting))]
 
-    def _add(self, stream: _Stream[R], record: R) -> list[Query]:
+    def _add(self, stream: Stream[R], record: R) -> list[Query]:
         history_ns = to_ns(self._settings.history_s)
-        stream.add(record, history_ns)
+        stream.add(record, to_ns(self._settings.reorder_s), history_ns)
         queries = self._close_ready()
-        starts_ns = [record.stamp_ns, *(each.utterance.start_ns for each in self._waiting)]
-        stream.forget_before(max(min(starts_ns), record.stamp_ns - history_ns) - history_ns)
+        newest_ns = stream.newest_ns or 0
+        starts_ns = [newest_ns, *(each.utterance.start_ns for each in self._waiting)]
+        stream.forget_before(max(min(starts_ns), newest_ns - history_ns) - history_ns)
         return queries
 
     def _close_ready(self, now_ns: int | None = None) -> list[Query]:
@@ -154,4 +116,5 @@ class Synchronizer:
         query = self._builder.build(query_id, utterance, frames, gaze, self.camera)
         nearly_ns = end_ns - FRAME_SLOT_NS
         late = tuple(name for name, each in self._streams.items() if not each.has_passed(nearly_ns))
-        return replace(query, late_streams=late, headset=self._headset)
+        stepped = any(each.stepped_near(start_ns, end_ns) for each in self._streams.values())
+        return replace(query, late_streams=late, clock_stepped=stepped, headset=self._headset)

@@ -1,24 +1,18 @@
 """One query through a method and a model. The VLM node and the offline pipeline both call this."""
 
-import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from gaze_core import images
 from gaze_core.errors import InputError, one_line
+from gaze_core.language import first_sentences
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
 from gaze_vlm.glarify.replies import reasoned, reasoning_and_answer
 from gaze_vlm.methods import ModelInput, model_input
 from gaze_vlm.models.interface import Model, Usage
 from gaze_vlm.settings import MethodSettings
-
-# A full stop after an initial, a title or a list's number ends no sentence.
-_NOT_AFTER = (r"\b[A-Z]", r"\b(?:Dr|Mr|Ms|St|Mt|vs)", r"\bMrs", r"\b(?:e\.g|i\.e)", r"^\d")
-_SENTENCE_END = re.compile(
-    "".join(f"(?<!{start})" for start in _NOT_AFTER) + r"[.!?][\"”]?(?=\s)", re.MULTILINE
-)
 
 
 def answer(
@@ -44,12 +38,6 @@ def answer(
         outcome = failure_of(query, Failure.MODEL_ERROR, one_line(error))
     method = outcome.method or settings.method
     return replace(outcome, method=method, model=model.preset.source, model_revision=model.revision)
-
-
-def first_sentences(text: str, count: int) -> str | None:
-    """The first `count` sentences, once more text follows them; None until then."""
-    ends = list(_SENTENCE_END.finditer(text))
-    return text[: ends[count - 1].end()] if 0 < count <= len(ends) else None
 
 
 def _generate(

@@ -58,6 +58,7 @@ class ModelInput:
 
 def regions_of(query: Query, settings: MethodSettings) -> tuple[Box, ...]:
     """What the chosen method would show. Nothing means the whole frame."""
+    settings = _suited(query, settings)
     if settings.method == "full":
         return ()
     if settings.method in ("roi", "two_scale"):
@@ -76,6 +77,7 @@ def model_input(
     chosen: Sequence[Box] | None = None,
 ) -> ModelInput:
     """The input that the chosen method makes. Without gaze, every method is `full`."""
+    settings = _suited(query, settings)
     chosen = regions_of(query, settings) if chosen is None else chosen
     sound = query.utterance.sound if settings.question_as == "audio" else None
     by_heatmap = settings.method == "glarify" and not _needs_no_gaze(query, settings)
@@ -86,6 +88,14 @@ def model_input(
     else:
         given = _cropped_input(query, settings, preset, chosen)
     return replace(given, prompt=given.prompt.strip(), sound=sound)
+
+
+def _suited(query: Query, settings: MethodSettings) -> MethodSettings:
+    """Shrinking the whole frame loses print, and our checkpoint reads worse than its base."""
+    crops = settings.method == "glarify" and settings.glarify_reading == "referent"
+    if crops and asks_to_read(query.utterance.text):
+        return replace(settings, method="referent")
+    return settings
 
 
 def _needs_no_gaze(query: Query, settings: MethodSettings) -> bool:

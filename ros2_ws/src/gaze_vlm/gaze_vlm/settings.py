@@ -57,6 +57,12 @@ class MethodSettings(Settings):
         "weighted by the words; or of all the gaze.",
         choices=("referents", "all"),
     )
+    glarify_reading: str = setting(
+        "referent",
+        "glarify: a question that asks to read goes to the base model with referent's crop, "
+        "or to the checkpoint like any other.",
+        choices=("referent", "checkpoint"),
+    )
     max_reasoning_tokens: int = setting(
         256, "glarify: longest reasoning, after which it must answer.", within=(1, 4096)
     )
@@ -110,4 +116,9 @@ class LifecycleSettings(Settings):
         "active",
         "The lifecycle state that the node brings itself to.",
         choices=("active", "inactive", "unconfigured"),
+    )
+    hang_s: float = setting(
+        100.0,
+        "In a live graph, a model that goes this long without a token is restarted.",
+        within=(0.001, 86400),
     )

@@ -66,6 +66,14 @@ class Segmenter:
         segments += self._listen(self._resampler.resample_chunk(chunk.samples / np.float32(32768)))
         return segments + (self.flush() if chunk.last else [])
 
+    def so_far(self, most_s: float) -> Segment | None:
+        """The end of the speech in progress, once it is long enough to count."""
+        if sum(w.voiced for w in self._speech) * _WINDOW_NS < to_ns(self._settings.min_speech_s):
+            return None
+        kept = self._speech[-to_ns(most_s) // _WINDOW_NS :]
+        samples = np.concatenate([window.samples for window in kept])
+        return Segment(kept[0].stamp_ns, kept[0].stamp_ns, kept[-1].stamp_ns + _WINDOW_NS, samples)
+
     def flush(self) -> list[Segment]:
         """End any speech in progress, and the stream with it."""
         if not self._previous:

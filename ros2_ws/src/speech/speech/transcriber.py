@@ -1,9 +1,10 @@
-"""Sound in, utterances out."""
+"""Sound in, questions out."""
 
 from collections.abc import Iterable, Iterator
 
 from gaze_core.records import AudioChunk, Utterance
-from speech.segmenter import Segmenter
+from speech.attention import Attention
+from speech.segmenter import Segment, Segmenter
 from speech.settings import SpeechSettings
 from speech.whisper import Whisper
 
@@ -14,9 +15,14 @@ class Transcriber:
     def __init__(self, settings: SpeechSettings) -> None:
         self.segmenter = Segmenter(settings)
         self.whisper = Whisper(settings)
+        self.attention = Attention(settings)
 
     def utterances(self, chunks: Iterable[AudioChunk]) -> Iterator[Utterance]:
-        """Each utterance as soon as it has ended; the end of the sound ends one too."""
+        """Each question as soon as it has ended; the end of the sound ends one too."""
+        heard = filter(None, map(self.whisper.transcribe, self._segments(chunks)))
+        return filter(None, map(self.attention.question_in, heard))
+
+    def _segments(self, chunks: Iterable[AudioChunk]) -> Iterator[Segment]:
         for chunk in chunks:
-            yield from filter(None, map(self.whisper.transcribe, self.segmenter.add(chunk)))
-        yield from filter(None, map(self.whisper.transcribe, self.segmenter.flush()))
+            yield from self.segmenter.add(chunk)
+        yield from self.segmenter.flush()

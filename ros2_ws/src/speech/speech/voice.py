@@ -1,19 +1,34 @@
 """A synthetic voice, through Piper."""
 
+from pathlib import Path
+
 import numpy as np
 
+from gaze_core.errors import InputError
 from gaze_core.hub import model_folder
 from gaze_core.records import AudioChunk
+from speech.settings import SoundSettings
 
-_VOICE = "en/en_GB/cori/high/en_GB-cori-high.onnx"
+
+def voice_file(name: str) -> Path:
+    """Downloaded if need be. A voice's name spells its folder in Piper's collection."""
+    path = Path(name).expanduser()
+    if path.suffix != ".onnx":
+        file = f"{name.partition('_')[0]}/{name.replace('-', '/')}/{name}.onnx"
+        path = model_folder("rhasspy/piper-voices", [file, f"{file}.json"]) / file
+    if not (path.is_file() and Path(f"{path}.json").is_file()):
+        raise InputError(
+            f"piper_voice is '{name}': not a name such as en_GB-cori-high, "
+            "nor an .onnx file with its .onnx.json beside it."
+        )
+    return path
 
 
 class Voice:
-    def __init__(self) -> None:
+    def __init__(self, name: str = SoundSettings.piper_voice) -> None:
         from piper import PiperVoice
 
-        folder = model_folder("rhasspy/piper-voices", [_VOICE, f"{_VOICE}.json"])
-        self._piper = PiperVoice.load(folder / _VOICE)
+        self._piper = PiperVoice.load(voice_file(name))
 
     def say(self, text: str, stamp_ns: int = 0) -> AudioChunk:
         """`text` spoken, the same way each time."""
@@ -21,4 +36,5 @@ class Voice:
 
         steady = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
         sentences = [each.audio_int16_array for each in self._piper.synthesize(text, steady)]
-        return AudioChunk(stamp_ns, self._piper.config.sample_rate, np.concatenate(sentences))
+        samples = np.concatenate([np.zeros(0, np.int16), *sentences])
+        return AudioChunk(stamp_ns, self._piper.config.sample_rate, samples)

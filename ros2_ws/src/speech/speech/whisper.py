@@ -50,8 +50,9 @@ class Whisper:
         threads = min(os.cpu_count() or 1, 4)
         folder = whisper_folder(settings.whisper)
         self._model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
-        self._language = settings.language.lower()
-        if self._language not in self._model.supported_languages:
+        language = settings.language.strip().lower()
+        self._language = None if language == "auto" else language
+        if self._language not in (None, *self._model.supported_languages):
             raise InputError(
                 f"language is '{settings.language}', not a code that Whisper has, like en."
             )

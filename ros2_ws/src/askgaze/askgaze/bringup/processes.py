@@ -3,25 +3,30 @@
 import ctypes
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
 from askgaze.bringup.interfaces import ros_environment
+from askgaze.bringup.shared_memory import remove_abandoned
 from askgaze.graph import Graph, NodeSpec
 from gaze_core.cache import cache_root
 from gaze_core.errors import InputError
 
 _GRACE_S = 20.0
 _PR_SET_PDEATHSIG = 1
+_MOST_CRASHES, _CRASHES_WITHIN_S = 3, 60.0
+_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
 
 
 def run_graph(graph: Graph) -> int:
-    """Run until a node ends or Ctrl-C, stop them all, and give the exit status."""
+    """Run until Ctrl-C or a node's end that no restart mends. Stop all, and give the status."""
     environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{name}] {message}"}
     environment |= ros_environment() | graph.environment
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
@@ -36,19 +41,41 @@ def run_graph(graph: Graph) -> int:
     print(f"Starting {', '.join(node.name for node in graph.nodes)}…", file=sys.stderr)
     children: dict[str, subprocess.Popen[bytes]] = {}
     try:
-        for node in graph.nodes:
-            children[node.name] = _start(node, graph.namespace, environment)
-        while not (ended := [name for name, child in children.items() if child.poll() is not None]):
-            time.sleep(0.1)
+        name, status = _supervise(graph, environment, children)
     finally:
         _stop(children.values())
+        remove_abandoned()
+        if graph.memory:
+            shutil.rmtree(graph.memory, ignore_errors=True)
         lock.release()
 
-    status = children[ended[0]].returncode
-    if status == 2 or (status == 0 and ended[0] == "playback"):
+    if status == 2 or (status == 0 and name == graph.ends_with):
         return status
-    print(f"askgaze: the {ended[0]} node stopped with status {status}.", file=sys.stderr)
+    print(f"askgaze: the {name} node stopped with status {status}.", file=sys.stderr)
     return 1
+
+
+def _supervise(
+    graph: Graph, environment: dict[str, str], children: dict[str, subprocess.Popen[bytes]]
+) -> tuple[str, int]:
+    """The node that ends the graph, and its status: it refused its input, or keeps crashing."""
+    crashes_at: dict[str, list[float]] = {node.name: [] for node in graph.nodes}
+    for node in graph.nodes:
+        children[node.name] = _start(node, graph.namespace, environment)
+    while True:
+        time.sleep(0.1)
+        for node in graph.nodes:
+            if (status := children[node.name].poll()) is None:
+                continue
+            now = time.monotonic()
+            if status not in _FROM_OUTSIDE:
+                crashes_at[node.name].append(now)
+            crashes = sum(now - at < _CRASHES_WITHIN_S for at in crashes_at[node.name])
+            if not graph.memory or status == 2 or crashes >= _MOST_CRASHES:
+                return node.name, status
+            with suppress(OSError):  # Its log may be on the disk that has filled.
+                print(f"Restarting {node.name}, which ended with status {status}.", file=sys.stderr)
+            children[node.name] = _start(node, graph.namespace, environment)
 
 
 def _start(node: NodeSpec, namespace: str, environment: dict[str, str]) -> subprocess.Popen[bytes]:

@@ -45,7 +45,9 @@ def launch_description(
                 namespace=graph.namespace,
                 parameters=[node.parameters] if node.parameters else None,
                 output="screen",
-                on_exit=Shutdown() if graph.has("playback") else None,
+                on_exit=None if graph.memory else Shutdown(),
+                respawn=bool(graph.memory),
+                respawn_delay=0.5,
             )
             for node in graph.nodes
         ]

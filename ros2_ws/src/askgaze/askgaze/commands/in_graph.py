@@ -8,7 +8,8 @@ from askgaze.graph import Graph
 from gaze_tracker.recordings.bag_writer import refuse_existing
 from gaze_vlm.models.interface import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
-from speech.settings import SpeechSettings
+from speech.settings import SoundSettings, SpeechSettings
+from speech.voice import voice_file
 from speech.whisper import whisper_folder
 
 
@@ -16,7 +17,14 @@ def start(graph: Graph, values: Values) -> int:
     if record := values.get("record"):
         refuse_existing(Path(str(record)))
     # Here, not in the nodes, so that a bad name stops nothing and downloads draw one bar at a time.
-    check_model(ModelSettings.pick(values), MethodSettings.pick(values))
-    if graph.has("transcriber"):
-        whisper_folder(SpeechSettings.pick(values).whisper)
+    fetch_models(values, [node.name for node in graph.nodes])
     return run_graph(graph)
+
+
+def fetch_models(values: Values, nodes: list[str]) -> None:
+    if "vlm" in nodes:
+        check_model(ModelSettings.pick(values), MethodSettings.pick(values))
+    if "transcriber" in nodes:
+        whisper_folder(SpeechSettings.pick(values).whisper)
+    if "voice" in nodes:
+        voice_file(SoundSettings.pick(values).piper_voice)

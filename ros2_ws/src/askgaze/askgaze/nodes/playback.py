@@ -31,7 +31,7 @@ class PlaybackNode(GraphNode):
         self._roster = Roster(self)
         self._advanced_at: float | None = None
         self._ticks = self.publisher(topics.PLAYBACK_CLOCK)
-        self.create_timer(_PERIOD_S, self._advance)
+        self.every(_PERIOD_S, self._advance)
 
     def _advance(self) -> None:
         if self._advanced_at is None and self._roster.waiting_for():

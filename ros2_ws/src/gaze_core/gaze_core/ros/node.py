@@ -1,31 +1,36 @@
 """What every askgaze node shares: settings as parameters, topics, a status, and a clean exit."""
 
+import os
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from gaze_core import topics
 from gaze_core.errors import InputError, suggestion
-from gaze_core.ros.qos import PROFILES
-from gaze_core.ros.status import NodeStatus
-from gaze_core.settings import Settings, Value, allowed
+from gaze_core.memory import Memory
+from gaze_core.ros.qos import PROFILES, lasting
+from gaze_core.ros.status import PROCESS, NodeStatus
+from gaze_core.settings import Settings, Value, allowed, setting
 from gaze_core.topics import Purpose, Topic
 
 S = TypeVar("S", bound=Settings)
 _STATUS_PERIOD_S = 0.25
-_DRAIN_S = 1.0
+_DRAIN_S, _REJOIN_S = 1.0, 3.0
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -34,14 +39,26 @@ def message_class(type_name: str) -> Any:
     return getattr(import_module(f"{package}.{kind}"), name)
 
 
+@dataclass(frozen=True)
+class RestartSettings(Settings):
+    memory: str = setting("", "In a live graph, the folder of what nodes keep for a restart.")
+
+
 class GraphNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
-        self.status = NodeStatus()
+        folder = self.settings(RestartSettings).memory
+        self.memory = Memory(Path(folder, f"{self.get_name()}.json") if folder else None)
+        self.status = NodeStatus(counts={PROCESS: os.getpid()})
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self.done = False
         self._outputs: dict[Topic, Publisher] = {}
         self._diagnostics = self.publisher(topics.DIAGNOSTICS)
-        self.create_timer(_STATUS_PERIOD_S, self.publish_status)
+        self.every(_STATUS_PERIOD_S, self.publish_status)
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        """In real time: under `use_sim_time`, a paused /clock must not stop deadlines."""
+        self.create_timer(period_s, callback, clock=self._steady_clock)
 
     def settings(self, group: type[S]) -> S:
         """A group of settings, declared as read-only parameters and checked."""
@@ -67,9 +84,9 @@ class GraphNode(Node):
                 raise InputError(f"'{name}' is not a parameter.{suggestion(name, known)}")
 
     def publisher(self, topic: Topic) -> Publisher:
-        self._outputs[topic] = self.create_publisher(
-            message_class(topic.type), topic.name, PROFILES[topic.purpose]
-        )
+        keeps = self.memory.lasts and topic.kept
+        profile = lasting(topic.kept) if keeps else PROFILES[topic.purpose]
+        self._outputs[topic] = self.create_publisher(message_class(topic.type), topic.name, profile)
         return self._outputs[topic]
 
     def subscribe(
@@ -78,12 +95,33 @@ class GraphNode(Node):
         callback: Callable[[Any], None],
         purpose: Purpose | None = None,
         raw: bool = False,
+        catch_up: bool = False,
     ) -> None:
+        """With `catch_up`, a restarted node first gets the topic's last messages, seen or not."""
         self.status.counts[f"subscribes {topic.name}"] = 1
         profile = PROFILES[purpose or topic.purpose]
-        self.create_subscription(
-            message_class(topic.type), topic.name, self.surviving(callback), profile, raw=raw
-        )
+
+        def subscribed(qos: Any) -> Any:
+            kind = message_class(topic.type)
+            return self.create_subscription(
+                kind, topic.name, self.surviving(callback), qos, raw=raw
+            )
+
+        if not (catch_up and self.memory.restarted):
+            subscribed(profile)
+            return
+        catching_up = [subscribed(lasting(profile.depth))]
+
+        def suit_new_publishers() -> None:
+            """One that keeps nothing sends nothing to a subscriber that asks for the past."""
+            offers = self.get_publishers_info_by_topic(self.resolve_topic_name(topic.name))
+            if catching_up and any(
+                each.qos_profile.durability == DurabilityPolicy.VOLATILE for each in offers
+            ):
+                self.destroy_subscription(catching_up.pop())
+                subscribed(profile)
+
+        self.every(_STATUS_PERIOD_S, suit_new_publishers)
 
     def surviving(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         """`callback`, for which one bad message is a warning and not the end of the node."""
@@ -100,16 +138,35 @@ class GraphNode(Node):
         self.status.warning = text
         self.get_logger().warning(text, throttle_duration_sec=5.0)
 
+    def report(self, text: str) -> None:
+        """A state, not an event: it is logged when it changes. No text means that all is well."""
+        if text != self.status.warning:
+            self.status.warning = text
+            self.get_logger().warning(text or "Working.")
+
     def count(self, what: str) -> None:
         self.status.counts[what] = self.status.counts.get(what, 0) + 1
 
     def publish_status(self) -> None:
-        for topic, publisher in self._outputs.items():
-            self.status.counts[f"subscribers of {topic.name}"] = publisher.get_subscription_count()
+        met = self._subscribers()
+        self.status.counts |= {f"subscribers of {name}": count for name, count in met.items()}
+        if met != self.memory.get("subscribers", {}):
+            self.memory.keep(subscribers=met)
         message = message_class(topics.DIAGNOSTICS.type)()
         message.header.stamp = self.get_clock().now().to_msg()
         message.status = [self.status.to_message(self.get_fully_qualified_name())]
         self._diagnostics.publish(message)
+
+    def rejoin(self) -> None:
+        """After a restart, wait for the subscribers of before, who would miss what is sent now."""
+        before, until = self.memory.get("subscribers", {}), time.monotonic() + _REJOIN_S
+        while time.monotonic() < until and any(
+            count < before.get(name, 0) for name, count in self._subscribers().items()
+        ):
+            time.sleep(0.02)
+
+    def _subscribers(self) -> dict[str, int]:
+        return {topic.name: each.get_subscription_count() for topic, each in self._outputs.items()}
 
     def defer_signals(self) -> None:
         """From here Ctrl-C waits for the callback in progress, so no file is left half written."""
@@ -146,6 +203,7 @@ def run(
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make_node()
         node.refuse_unknown_parameters()
+        node.rejoin()
         node.start()
         node.defer_signals()
         executor = make_executor()

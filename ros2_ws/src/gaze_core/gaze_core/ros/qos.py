@@ -15,3 +15,8 @@ PROFILES: dict[Purpose, QoSProfile] = {
     "latched": QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
     "preview": QoSProfile(depth=1),
 }
+
+
+def lasting(depth: int) -> QoSProfile:
+    """A publisher keeps its last messages, for only those subscribers that ask for them."""
+    return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -8,6 +8,9 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 HOLD = "hold playback at ms"
 """The count by which a node that has fallen behind keeps a replay from running away from it."""
 
+PROCESS = "process"
+"""The count that changes when a node is restarted."""
+
 
 class Phase(StrEnum):
     STARTING = "starting"

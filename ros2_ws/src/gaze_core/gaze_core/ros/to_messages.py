@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 from gaze_core import records
 from gaze_core.camera import Camera
 from gaze_core.clock import SECOND_NS
+from gaze_core.images import format_of
 from gaze_core.topics import CAMERA_FRAME
 
 
@@ -40,7 +41,7 @@ def camera(record: Camera, stamp_ns: int) -> CameraInfo:
         d=list(record.distortion),
         k=record.matrix.ravel(),
         r=np.eye(3).ravel(),
-        p=np.hstack([record.matrix, np.zeros((3, 1))]).ravel(),
+        p=record.projection.ravel(),
     )
 
 
@@ -102,6 +103,7 @@ def query(record: records.Query) -> msg.Query:
         regions=_regions(record.regions),
         gaze_status=record.gaze_status.value,
         late_streams=list(record.late_streams),
+        clock_stepped=record.clock_stepped,
     )
 
 
@@ -158,8 +160,7 @@ def _regions(boxes: tuple[records.Box, ...]) -> list[msg.Region]:
 
 
 def _compressed(stamp_ns: int, data: bytes) -> CompressedImage:
-    kind = "png" if data.startswith(b"\x89PNG") else "jpeg"
-    return CompressedImage(header=header(stamp_ns), format=kind, data=array("B", data))
+    return CompressedImage(header=header(stamp_ns), format=format_of(data), data=array("B", data))
 
 
 def _heatmap(stamp_ns: int, heatmap: records.Heatmap) -> Image:

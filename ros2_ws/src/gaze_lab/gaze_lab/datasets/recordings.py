@@ -17,14 +17,15 @@ from gaze_lab.simulation.settings import WearerSettings
 from gaze_lab.truth import Take, Truth
 from gaze_lab.writing import write_gaze, write_video
 from gaze_tracker.recordings import files
+from gaze_tracker.recordings.bag import is_bag
 from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
+from gaze_tracker.recordings.vendors import vendor_of
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber
 
 TRUTH_FILE = "truth.json"
 FORMAT_VERSION = 1
-_BAGS = (".mcap", ".db3")
-_SIGNS = (*files.VIDEOS, *files.TABLES, ".raw")
+_SIGNS = (*files.VIDEOS, *files.TABLES)
 
 
 class Recordings:
@@ -100,12 +101,13 @@ def _recordings_in(folder: Path) -> Iterator[Path]:
     if folder.is_file():
         yield folder
         return
+    if is_bag(folder) or (vendor_of(folder) and not (folder / "recordings").is_dir()):
+        yield folder  # A Tobii project holds recordings, and is not one.
+        return
     inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     deeper = [found for path in inside if path.is_dir() for found in _recordings_in(path)]
-    bags = [path for path in inside if path.suffix in _BAGS]
-    if (folder / "metadata.yaml").exists():
-        yield folder
-    elif bags or deeper:
+    bags = [path for path in inside if path.is_file() and is_bag(path)]
+    if bags or deeper:
         yield from bags + deeper
     elif any(path.suffix.lower() in _SIGNS for path in inside):
         yield folder

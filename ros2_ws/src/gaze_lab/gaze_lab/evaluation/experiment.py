@@ -69,7 +69,8 @@ def _deciding(values: dict[str, Value]) -> dict[str, Value]:
     """Settings count where they can change a row, and a checkpoint counts by its weights."""
     idle = {name for name in ("question_as", "voice") if values[name] == _DEFAULTS[name]}
     if values["method"] != "glarify":
-        idle |= {"checkpoint", "glarify_views", "glarify_gaze", "max_reasoning_tokens"}
+        idle |= {"checkpoint", "max_reasoning_tokens"}
+        idle |= {name for name in values if name.startswith("glarify_")}
     elif values["model"] != NO_MODEL:
         weights = _checkpoint_weights(str(values["checkpoint"]), ModelSettings.pick(values))
         values = values | {"checkpoint": weights}

@@ -17,7 +17,7 @@ class SynthesisSettings(Settings):
         400, "Photographs: use at most so many, since each must be encoded.", within=(1, 10**7)
     )
     attempts: int = setting(
-        2200, "Photographs: questions to simulate; not all survive.", within=(1, 10**7)
+        1700, "Photographs: questions to simulate; not all survive.", within=(1, 10**7)
     )
     leave_out: str = setting("", "Photographs: categories never to ask about or name, with commas.")
     teacher: str = setting(

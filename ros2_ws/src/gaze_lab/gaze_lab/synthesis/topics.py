@@ -11,7 +11,7 @@ from gaze_lab.simulation.labels import LABEL_PX, SIGN_PX, labelled
 from gaze_lab.simulation.wearer import Topic
 from gaze_lab.truth import Truth
 
-KINDS = {"name": 0.56, "open": 0.24, "colour": 0.11, "confirm": 0.05, "read": 0.04}
+KINDS = {"name": 0.52, "open": 0.2, "colour": 0.1, "confirm": 0.04, "read": 0.14}
 """Each kind of question, with its share. An open one needs a teacher."""
 
 # Half of the laboratory's naming questions are kept out of these, and all of its printed words.
@@ -34,11 +34,23 @@ _OPEN = {
     "Can I eat this?": "Can I eat a {}? Answer briefly.",
     "How many of these are there?": "How many {}s are there? Answer briefly.",
 }
-_PRINTED = """
-    anchor bakery bridge butter castle cherry closed danger eleven entrance fragile garden honey
-    lemon library market museum north office parking quiet river salt school station stairs summer
-    ticket toilet vinegar water winter
+# So many that the model must read them. With thirty, it guessed among those and forgot how to read.
+_WORDS = """
+    acorn airport amber anchor april arrow attic autumn bakery balcony bamboo barley battery beacon
+    biscuit blanket border bridge bronze bucket butter cabin cactus camera canyon carpet cashier
+    castle caution cellar cereal chapel cherry cinema circus clinic closed cobalt coffee comet
+    compass cookie crystal curtain danger denim desert detour diesel dinner doctor dolphin eagle
+    eleven entrance exit fabric factory feather ferry finish flour forest fossil fragile freezer
+    friday gallery garage garden glacier granite gravel guitar hammer helmet honey hotel indigo
+    ivory jasmine jungle kettle kitchen lantern laundry leather lemon library linen lobby lobster
+    mango market meadow mirror monday muffin museum mustard napkin nickel north nutmeg oasis office
+    olive onion oyster paprika parking parrot peanut pencil pharmacy pirate planet platform pocket
+    poison private pumpkin puzzle quiet radish raisin ribbon river rocket saffron salmon salt school
+    shampoo shelter soap spinach stairs station sugar summer sunset temple theatre thunder ticket
+    toilet tomato trumpet tulip turtle vanilla village vinegar violet violin volcano wagon water
+    welcome whistle willow winter wizard
 """.split()  # noqa: SIM905
+_PRINTED = [written(word) for word in _WORDS for written in (str, str, str.title, str.upper)]
 
 
 def topic_of(

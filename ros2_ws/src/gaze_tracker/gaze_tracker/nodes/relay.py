@@ -7,11 +7,13 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from gaze_core import from_messages, topics
+from gaze_core.camera import Camera
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, message_class, run
 from gaze_core.ros.qos import PROFILES
 from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
+from gaze_tracker.foreign_gaze import GAZE_TYPES, ForeignGaze
 from gaze_tracker.frame_loss import FrameLoss
 from gaze_tracker.recordings.bag import IMAGE_TYPES, TopicSettings
 
@@ -28,6 +30,8 @@ class RelayNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("relay")
         stream, names = self.settings(RelaySettings).stream, self.settings(TopicSettings)
+        self._foreign = self.settings(ForeignGaze)
+        self._camera: Camera | None = None
         self._loss = FrameLoss()
         self._best_effort: set[str] = set()
         if stream == "camera":
@@ -36,7 +40,9 @@ class RelayNode(GraphNode):
             self._follow(names.image_topic, topics.FRAMES, IMAGE_TYPES, self._on_image)
             self._copy(names.camera_info_beside(names.image_topic), topics.CAMERA)
         elif stream == "gaze":
-            self._copy(names.gaze_topic, topics.GAZE)
+            self._gaze = self.publisher(topics.GAZE)
+            self._follow(names.gaze_topic, topics.GAZE, GAZE_TYPES, self._on_gaze)
+            self.subscribe(topics.CAMERA, self._on_camera)
         else:
             self._copy(names.audio_topic, topics.AUDIO)
 
@@ -74,7 +80,13 @@ class RelayNode(GraphNode):
                     message_class(offered[0]), name, self.surviving(callback), profile
                 )
 
-        self.create_timer(_LOOK_PERIOD_S, look)
+        self.every(_LOOK_PERIOD_S, look)
+
+    def _on_camera(self, message: Any) -> None:
+        self._camera, self.status.warning = from_messages.camera(message), ""
+
+    def _on_gaze(self, message: Any) -> None:
+        self._gaze.publish(to_messages.gaze_sample(self._foreign.sample(message, self._camera)))
 
     def _on_image(self, message: Any) -> None:
         frame = from_messages.frame(message)

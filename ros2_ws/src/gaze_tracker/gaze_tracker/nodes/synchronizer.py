@@ -14,7 +14,9 @@ from gaze_core.outcomes import answer_to, failure_of
 from gaze_core.records import Answer, Failure, Query, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
+from gaze_core.ros.status import PROCESS, NodeStatus, Phase
 from gaze_tracker.inquiries import Inquiries, QueueSettings
+from gaze_tracker.ledger import Ledger
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.synchronizer import Synchronizer
 
@@ -25,10 +27,14 @@ class SynchronizerNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("synchronizer")
         builder = QueryBuilder.pick(self.values(QueryBuilder.GROUPS))
-        self._core = core = Synchronizer(builder, headset=self.get_namespace().strip("/"))
-        self._inquiries = Inquiries(self.settings(QueueSettings))
+        queue, headset = self.settings(QueueSettings), self.get_namespace().strip("/")
+        self._ledger = Ledger(self.memory)
+        self._core = core = Synchronizer(builder, headset, self._ledger.taken)
+        self._inquiries = Inquiries(queue)
         self._goal: Any = None
-        self._ask = ActionClient(self, Ask, topics.ASK_ACTION)
+        self._vlm_namespace = f"/{queue.vlm_namespace.strip('/') or headset}".rstrip("/")
+        self._vlm: NodeStatus | None = None
+        self._ask = ActionClient(self, Ask, f"{self._vlm_namespace}/{topics.ASK_ACTION}")
         self._utterances = self.publisher(topics.UTTERANCES)
         self._queries = self.publisher(topics.QUERIES)
         self._partial_answers = self.publisher(topics.PARTIAL_ANSWERS)
@@ -38,16 +44,38 @@ class SynchronizerNode(GraphNode):
         self.subscribe(
             topics.GAZE, lambda m: self._put(core.add_gaze(from_messages.gaze_sample(m)))
         )
-        self.subscribe(
-            topics.UTTERANCES, lambda m: self._put(core.add_utterance(from_messages.utterance(m)))
-        )
+        self.subscribe(topics.UTTERANCES, self._on_utterance, catch_up=True)
+        self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         self.subscribe(topics.TYPED, self._on_typed)
         self.create_service(Trigger, topics.CANCEL_SERVICE, self._on_cancel)
-        self.create_timer(_TICK_S, self._tick)
+        self.every(_TICK_S, self._tick)
+
+    def start(self) -> None:
+        self._publish(self._ledger.interrupted())
 
     def stop(self, executor: Executor) -> None:
         self._put(self._core.flush())
         self._end(self._inquiries.cancel_all())
+
+    def _on_utterance(self, message: Any) -> None:
+        if self._ledger.take(utterance := from_messages.utterance(message)):
+            self._put(self._core.add_utterance(utterance))
+
+    def _on_diagnostics(self, message: Any) -> None:
+        """An action's client is never told that its server died, so it watches the process."""
+        for status in message.status:
+            if status.name == f"{self._vlm_namespace}/vlm":
+                before, self._vlm = self._vlm, NodeStatus.from_message(status)
+                if before and before.counts[PROCESS] != self._vlm.counts[PROCESS]:
+                    self._on_vlm_restarted()
+
+    def _on_vlm_restarted(self) -> None:
+        query, accepted, self._goal = self._inquiries.asking, self._goal, None
+        if query and accepted:
+            detail = "The model's node crashed, hung or was killed, and is restarted. Ask again."
+            self._end(self._inquiries.finish(query, failure_of(query, Failure.INTERRUPTED, detail)))
+        elif query:
+            self._inquiries.refused(query)
 
     def _on_typed(self, message: Any) -> None:
         """It goes round by the topic, so that it is recorded and handled as a spoken one is."""
@@ -69,12 +97,13 @@ class SynchronizerNode(GraphNode):
     def _put(self, queries: list[Query]) -> None:
         for query in queries:
             self._queries.publish(to_messages.query(query))
-            for refusal in self._inquiries.add(query):
-                self._answers.publish(to_messages.answer(refusal))
+            self._publish(self._inquiries.add(query))
             self._ask_next()
 
     def _ask_next(self) -> None:
-        if not self.done and self._ask.server_is_ready() and (query := self._inquiries.take_next()):
+        if self.done or (self._vlm and self._vlm.phase is Phase.STARTING):
+            return
+        if self._ask.server_is_ready() and (query := self._inquiries.take_next()):
             goal = Ask.Goal(query=to_messages.query(query))
             sent = self._ask.send_goal_async(goal, partial(self._on_feedback, query))
             sent.add_done_callback(partial(self._on_sent, query))
@@ -103,9 +132,13 @@ class SynchronizerNode(GraphNode):
         self._end(self._inquiries.finish(query, answer))
         self._ask_next()
 
-    def _end(self, answers: list[Answer]) -> None:
+    def _publish(self, answers: list[Answer]) -> None:
         for answer in answers:
             self._answers.publish(to_messages.answer(answer))
+            self._ledger.end(answer)
+
+    def _end(self, answers: list[Answer]) -> None:
+        self._publish(answers)
         if self._goal and not self._inquiries.asking:
             self._goal.cancel_goal_async()
             self._goal = None

@@ -17,8 +17,9 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Query, Utterance
 from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
+from gaze_tracker.foreign_gaze import GAZE_TYPES, ForeignGaze
+from gaze_tracker.recordings.bag_closing import FORMAT_KEY, FORMAT_VERSION, UNFINISHED, mend
 
-FORMAT_KEY, FORMAT_VERSION = "askgaze_format_version", 1
 IMAGE_TYPES = (topics.FRAMES.type, "sensor_msgs/msg/Image")
 _OUR_PICTURES = (topics.OVERLAY.name, topics.VIEWS.name)
 
@@ -29,7 +30,9 @@ class TopicSettings(Settings):
 
     image_topic: str = setting("", "Raw or compressed scene images.")
     camera_info_topic: str = setting("", "Their calibration, if not camera_info beside them.")
-    gaze_topic: str = setting("", "Gaze, as gaze_interfaces/GazeSample.")
+    gaze_topic: str = setting(
+        "", "Gaze: a GazeSample, PointStamped, Vector3Stamped or PoseStamped."
+    )
     audio_topic: str = setting("", "Sound, as gaze_interfaces/AudioChunk.")
 
     def camera_info_beside(self, image_topic: str) -> str:
@@ -38,17 +41,27 @@ class TopicSettings(Settings):
         return self.camera_info_topic or f"{parent}/camera_info"
 
 
+def is_bag(path: Path) -> bool:
+    inside = (path / "metadata.yaml").exists() or (path / UNFINISHED).exists()
+    return inside or path.suffix in (".mcap", ".db3")
+
+
 class BagRecording:
     """Topics are found by type. Where several have one type, a setting must choose."""
 
-    def __init__(self, path: Path, settings: TopicSettings | None = None) -> None:
+    def __init__(
+        self, path: Path, settings: TopicSettings | None = None, foreign: ForeignGaze | None = None
+    ) -> None:
         settings = settings or TopicSettings()
-        self._path = path
+        self._path, self._foreign = path, foreign or ForeignGaze()
+        mend(path if path.is_dir() else path.parent)
         with self._opened() as reader:
             self._types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
         _check_version(path)
         self._images = self._find(IMAGE_TYPES, settings.image_topic, "--image-topic")
-        self._gaze = self._find((topics.GAZE.type,), settings.gaze_topic, "--gaze-topic")
+        # A robot's bag has points and poses that are not gaze, so those must be named.
+        gaze_types = GAZE_TYPES if settings.gaze_topic else (topics.GAZE.type,)
+        self._gaze = self._find(gaze_types, settings.gaze_topic, "--gaze-topic")
         self._audio = self._find((topics.AUDIO.type,), settings.audio_topic, "--audio-topic")
         first = next(self.frames(), None)
         if first is None or self._images is None:
@@ -63,6 +76,7 @@ class BagRecording:
         self.camera = (
             from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
         )
+        next(self.gaze(), None)
 
     def frames(self) -> Iterator[Frame]:
         try:
@@ -71,7 +85,7 @@ class BagRecording:
             raise InputError(f"{self._path}, {self._images}: {error}") from None
 
     def gaze(self) -> Iterator[GazeSample]:
-        return map(from_messages.gaze_sample, self._messages(self._gaze))
+        return (self._foreign.sample(each, self.camera) for each in self._messages(self._gaze))
 
     def audio(self) -> Iterator[AudioChunk]:
         chunk = None

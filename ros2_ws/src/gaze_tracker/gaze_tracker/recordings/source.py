@@ -7,11 +7,13 @@ from pathlib import Path
 from gaze_core.errors import InputError
 from gaze_core.records import Utterance
 from gaze_core.settings import Settings, Value, setting
+from gaze_tracker.foreign_gaze import ForeignGaze
 from gaze_tracker.recordings import files
-from gaze_tracker.recordings.bag import BagRecording, TopicSettings
+from gaze_tracker.recordings.bag import BagRecording, TopicSettings, is_bag
 from gaze_tracker.recordings.gaze_table import GazeTableSettings
 from gaze_tracker.recordings.questions import read_questions
 from gaze_tracker.recordings.recording import Recording
+from gaze_tracker.recordings.vendors import open_vendors, vendor_of
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class SourceSettings(Settings):
     """Recordings"""
 
     recording: str = setting(
-        "", "A bag, a Neon folder, a video, a photograph, or a folder of files."
+        "", "A bag, a vendor's folder, a video, a photograph, or a folder of files."
     )
     gaze: str = setting("", "The gaze table of a video or photograph.")
     audio: str = setting("", "Its sound, if that is not in the video.")
@@ -35,7 +37,7 @@ class SourceSettings(Settings):
     )
 
 
-SOURCE_GROUPS = (SourceSettings, GazeTableSettings, TopicSettings)
+SOURCE_GROUPS = (SourceSettings, GazeTableSettings, TopicSettings, ForeignGaze)
 
 
 def open_recording(values: Mapping[str, Value]) -> Recording:
@@ -43,25 +45,24 @@ def open_recording(values: Mapping[str, Value]) -> Recording:
     path = Path(source.recording)
     if not source.recording or not path.exists():
         raise InputError(f"{source.recording or 'The recording'}: no such file or folder.")
-    is_bag = (path / "metadata.yaml").exists() or path.suffix in (".mcap", ".db3")
-    is_neon = any(path.glob("gaze*.raw")) or any(path.glob("Neon Scene Camera*"))
-    if (is_bag or is_neon) and (source.gaze or source.audio):
+    vendor = vendor_of(path)
+    if (is_bag(path) or vendor) and (source.gaze or source.audio):
         raise InputError(
             f"{path} has its own streams; --gaze and --audio go with a video or photograph."
         )
-    if is_bag:
-        return BagRecording(path, TopicSettings.pick(values))
-    if is_neon:
-        from gaze_tracker.recordings.neon import NeonRecording  # Its reader is slow to import.
-
-        return NeonRecording(path)
+    if is_bag(path):
+        return BagRecording(path, TopicSettings.pick(values), ForeignGaze.pick(values))
+    if vendor:
+        return open_vendors(path, vendor)
 
     gaze, sound = (Path(name) if name else None for name in (source.gaze, source.audio))
     scene: Path | None = path
     if path.is_dir():
         scene = _only(path, files.VIDEOS, source) or _only(path, files.PHOTOGRAPHS, source)
         if scene is None:
-            raise InputError(f"{path}: found no bag, Neon recording, video or photograph in it.")
+            raise InputError(
+                f"{path}: found no bag, vendor's recording, video or photograph in it."
+            )
         gaze = gaze or _only(path, files.TABLES, source)
         sound = sound or _only(path, files.SOUNDS, source)
     if scene is None or gaze is None:
@@ -69,8 +70,8 @@ def open_recording(values: Mapping[str, Value]) -> Recording:
     return files.FileRecording(scene, gaze, sound, GazeTableSettings.pick(values))
 
 
-def written_questions(recording: Recording, source: SourceSettings) -> list[Utterance] | None:
-    """The questions that need no transcribing, or None if they are to be heard in the sound."""
+def found_questions(recording: Recording, source: SourceSettings) -> list[Utterance]:
+    """Those of a file or a bag, if there are any."""
     if source.questions:
         if source.utterances != "auto":
             raise InputError("Give --questions or --utterances, not both.")
@@ -79,8 +80,13 @@ def written_questions(recording: Recording, source: SourceSettings) -> list[Utte
     if recorded:
         return recorded
     beside = _questions_beside(Path(source.recording)) if source.utterances == "auto" else None
-    if beside:
-        return read_questions(beside, recording.start_ns)
+    return read_questions(beside, recording.start_ns) if beside else []
+
+
+def written_questions(recording: Recording, source: SourceSettings) -> list[Utterance] | None:
+    """The questions that need no transcribing, or None if they are to be heard in the sound."""
+    if found := found_questions(recording, source):
+        return found
     if source.utterances == "recorded":
         raise InputError(f"{source.recording}: it has no recorded utterances.")
     if next(recording.audio(), None) is None:

@@ -48,7 +48,7 @@ class OverlayNode(GraphNode):
         self.subscribe(topics.QUERIES, self._on_query)
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
-        self.create_timer(_DRAW_PERIOD_S, self._draw)
+        self.every(_DRAW_PERIOD_S, self._draw)
         if find_spec("tf2_msgs"):  # The pip wheels have neither it nor RViz.
             transforms = self.publisher(topics.STATIC_TRANSFORMS)
             transforms.publish(transforms.msg_type(transforms=[markers.camera_transform()]))

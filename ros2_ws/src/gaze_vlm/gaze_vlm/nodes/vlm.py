@@ -1,5 +1,6 @@
 """Serves the Ask action. Configuring loads the model; only an active node takes questions."""
 
+import faulthandler
 from dataclasses import replace
 from functools import partial
 from threading import Lock
@@ -31,7 +32,8 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         LifecycleNodeMixin.__init__(self)
         self._method = self.settings(MethodSettings)
         self._model_settings = self.settings(ModelSettings)
-        self._start_state = self.settings(LifecycleSettings).start_state
+        lifecycle = self.settings(LifecycleSettings)
+        self._start_state, self._hang_s = lifecycle.start_state, lifecycle.hang_s
         self._model: Model | None = None
         self._one_at_a_time = Lock()
         self._goals: set[bytes] = set()
@@ -49,6 +51,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         )
 
     def start(self) -> None:
+        self.publish_status()  # So that the question of a killed forerunner ends now.
         if self._start_state != "unconfigured":
             self._load()  # Outside the transition, which would swallow an error or a Ctrl-C.
             self.trigger_configure()
@@ -93,10 +96,12 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._goals.add(key := bytes(goal.goal_id.uuid))
         try:
             with self._one_at_a_time:
+                self._expect_a_token()
                 outcome = self._answer(goal)
+                faulthandler.cancel_dump_traceback_later()
         finally:
             self._goals.remove(key)
-        if outcome.speech:
+        if outcome.speech and goal.request.query.headset in ("", self.get_namespace().strip("/")):
             self._speech.publish(to_messages.audio_chunk(outcome.speech))
         if outcome.status is Status.ANSWERED:
             goal.succeed()
@@ -121,10 +126,18 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             self._model,
             self._method,
             on_text=lambda text: goal.publish_feedback(Ask.Feedback(text=text)),
-            cancelled=lambda: (
-                goal.is_cancel_requested or self.done or self.status.phase is not Phase.READY
-            ),
+            cancelled=partial(self._is_cancelled, goal),
         )
+
+    def _is_cancelled(self, goal: Any) -> bool:
+        """It is asked after each token."""
+        self._expect_a_token()
+        return goal.is_cancel_requested or self.done or self.status.phase is not Phase.READY
+
+    def _expect_a_token(self) -> None:
+        """Or show where it hangs, and exit. This watchdog needs no lock that the model may hold."""
+        if self.memory.lasts:
+            faulthandler.dump_traceback_later(self._hang_s, exit=True)
 
 
 def main() -> None:

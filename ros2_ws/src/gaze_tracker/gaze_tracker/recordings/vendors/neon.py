@@ -12,16 +12,17 @@ from gaze_core.camera import Camera
 from gaze_core.errors import InputError, one_line
 from gaze_core.images import frame_of_pixels
 from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_tracker.recordings.footage import without_video
 from gaze_tracker.recordings.media import mono_chunks
+from gaze_tracker.vendor_terms import NEON_PX, gaze_at, opencv_camera
 
 
 class NeonRecording:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         if not any(folder.glob("Neon Scene Camera v1 ps*.mp4")):
-            raise InputError(
-                f"{folder}: the scene video 'Neon Scene Camera v1 ps1.mp4' is missing."
-            )
+            self.camera = Camera(*NEON_PX)
+            raise without_video(folder, list(self.gaze()), "'Neon Scene Camera v1 ps1.mp4'")
         with self._opened("scene video and calibration") as recording:
             self.start_ns = int(recording.scene.time[0])
             self.camera = _camera(recording)
@@ -41,7 +42,7 @@ class NeonRecording:
                 worn = [True] * len(stamps)
         width, height = self.camera.width_px, self.camera.height_px
         for stamp_ns, (x, y), is_worn in zip(stamps, points, worn, strict=True):
-            yield GazeSample(int(stamp_ns), float(x) / width, float(y) / height, bool(is_worn))
+            yield gaze_at(int(stamp_ns), float(x) / width, float(y) / height, is_worn)
 
     def audio(self) -> Iterator[AudioChunk]:
         with self._opened("sound") as recording:
@@ -64,10 +65,12 @@ class NeonRecording:
             raise InputError(f"{self._folder}: its {what} cannot be read: {reason}") from None
 
 
+open_folder = NeonRecording
+
+
 def _camera(recording: Any) -> Camera:
     size = int(recording.scene.width), int(recording.scene.height)
     if recording.calibration is None:
         return Camera(*size)
-    (fx, _, cx), (_, fy, cy), _ = recording.calibration.scene_camera_matrix.tolist()
-    distortion = tuple(recording.calibration.scene_distortion_coefficients.tolist())
-    return Camera(*size, fx, fy, cx, cy, distortion, "rational_polynomial")
+    lens = recording.calibration
+    return opencv_camera(size, lens.scene_camera_matrix, lens.scene_distortion_coefficients)

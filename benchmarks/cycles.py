@@ -1,0 +1,60 @@
+"""Starts and stops a live graph fifty times, and counts the processes and shared memory left.
+
+    python -m benchmarks.cycles
+
+Run no other ROS graph beside it. Every other stop comes just after a node was killed.
+"""
+
+import random
+import signal
+import tempfile
+from pathlib import Path
+
+import psutil
+
+from benchmarks.live_graph import LiveGraph, running
+from benchmarks.results import Rows
+from gaze_lab.headsets.neon import Neon
+from gaze_lab.headsets.scenes import Sweep
+
+CYCLES = 50
+
+
+def cycle(number: int, device: Neon, folder: Path) -> dict[str, int]:
+    before = set(Path("/dev/shm").iterdir())
+    with LiveGraph(folder, rig="neon", record=folder / "bag", **device.settings) as graph:
+        started = psutil.Process(graph.process.pid).children(recursive=True)
+        made = set(Path("/dev/shm").iterdir()) - before
+        graph.type("What is this?")
+        if number % 2:
+            random.Random(number).choice(started).kill()
+        graph.process.send_signal(signal.SIGINT)
+        graph.process.wait()
+    restarted = [
+        each
+        for each in psutil.process_iter(["cmdline"])
+        if any(
+            str(folder) in word or word == "__ns:=/askgaze" for word in each.info["cmdline"] or []
+        )
+    ]
+    return {
+        "processes": len(started),
+        "processes_left": len(running([*{*started, *restarted}])),
+        "files": len(made),
+        "files_left": len(set(Path("/dev/shm").iterdir()) - before),
+        "tracebacks": graph.log.count("Traceback"),
+    }
+
+
+def main() -> None:
+    rows = Rows("cycles")
+    with Neon(Sweep()) as device:
+        for number in range(len(rows.where()), CYCLES):
+            with tempfile.TemporaryDirectory() as folder:
+                rows.add(**cycle(number, device, Path(folder)))
+    for name in rows.where()[0]:
+        print(f"{name}: {sum(row[name] for row in rows.where())}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Simulated headsets that speak their devices' protocols on loopback, for tests and rehearsals."""

@@ -1,0 +1,128 @@
+"""A Project Aria recording with the gaze of Meta's Machine Perception Services, by Meta's reader.
+
+The first glasses' camera lies on its side, so frames, gaze and lens are all turned upright.
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaze_core.camera import FISHEYE, Camera
+from gaze_core.errors import InputError, needs_extra, one_line
+from gaze_core.images import frame_of_pixels
+from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_tracker.vendor_terms import gaze_at
+
+with needs_extra("aria", "Project Aria's recordings"):
+    from projectaria_tools.core import data_provider, mps
+    from projectaria_tools.core.mps.utils import get_gaze_vector_reprojection
+
+_CAMERA, _MICROPHONES = "camera-rgb", "mic"
+_GAZE_FILES = ("personalized_eye_gaze.csv", "general_eye_gaze.csv", "generalized_eye_gaze.csv")
+_DEPTH_M = 1.0
+"""Where the eyes' vergence gives no depth. It is the default of Meta's own viewer."""
+
+
+class AriaRecording:
+    def __init__(self, path: Path) -> None:
+        found = [path] if path.is_file() else sorted(path.glob("*.vrs"))
+        if len(found) > 1:
+            raise InputError(f"{path}: it holds {found[0].name} and {found[1].name}. Name one.")
+        gaze_file = _gaze_file(found[0])
+        with _quietly(found[0]):
+            self._vrs = data_provider.create_vrs_data_provider(str(found[0]))
+            self._device = self._vrs.get_device_calibration()
+            self._lens = self._device.get_camera_calib(_CAMERA)
+            self._on_its_side = self._device.get_device_version().name == "Gen1"
+            self.camera = self._fitted_camera()
+            self.start_ns = next(self.frames()).stamp_ns
+        with _quietly(gaze_file):
+            self._gaze = [self._sample(each) for each in mps.read_eyegaze(str(gaze_file))]
+        if not self._gaze:
+            raise InputError(f"{gaze_file}: it holds no gaze.")
+
+    def frames(self) -> Iterator[Frame]:
+        for image, record in self._records(_CAMERA, self._vrs.get_image_data_by_index):
+            pixels = np.rot90(image.to_numpy_array(), -self._on_its_side)
+            yield frame_of_pixels(record.capture_timestamp_ns, np.ascontiguousarray(pixels))
+
+    def gaze(self) -> Iterator[GazeSample]:
+        return iter(self._gaze)
+
+    def audio(self) -> Iterator[AudioChunk]:
+        """The mean of the microphones."""
+        if not (stream := self._vrs.get_stream_id_from_label(_MICROPHONES)):
+            return
+        rate_hz = self._vrs.get_audio_configuration(stream).sample_rate
+        last = self._vrs.get_num_data(stream) - 1
+        blocks = self._records(_MICROPHONES, self._vrs.get_audio_data_by_index)
+        for index, (sound, record) in enumerate(blocks):
+            stamps_ns = record.capture_timestamps_ns
+            mono = np.reshape(sound.data, (len(stamps_ns), -1)).mean(1) / sound.max_amplitude
+            yield AudioChunk(stamps_ns[0], rate_hz, (mono * 32767).astype(np.int16), index == last)
+
+    def utterances(self) -> Iterator[Utterance]:
+        return iter(())
+
+    def _records(self, label: str, read: Any) -> Iterator[Any]:
+        stream = self._vrs.get_stream_id_from_label(label)
+        return (read(stream, index) for index in range(self._vrs.get_num_data(stream)))
+
+    def _sample(self, gaze: Any) -> GazeSample:
+        stamp_ns = round(gaze.tracking_timestamp.total_seconds() * 10**6) * 1000
+        depth_m = gaze.depth or _DEPTH_M
+        pixel = get_gaze_vector_reprojection(gaze, _CAMERA, self._device, self._lens, depth_m)
+        x, y = (np.nan, np.nan) if pixel is None else self._upright(*pixel)
+        return gaze_at(stamp_ns, x / self.camera.width_px, y / self.camera.height_px)
+
+    def _upright(self, x_px: float, y_px: float) -> tuple[float, float]:
+        height_px = int(self._lens.get_image_size()[1])
+        return (height_px - 1 - y_px, x_px) if self._on_its_side else (x_px, y_px)
+
+    def _fitted_camera(self) -> Camera:
+        """ROS's fisheye has four radial terms where Aria's has six, so they are fitted."""
+        focal, centre = self._lens.get_focal_lengths()[0], self._lens.get_principal_point()
+        angles = np.linspace(0.01, self._lens.get_max_solid_angle(), 50)
+        rays = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
+        radii = [np.linalg.norm(self._lens.project_no_checks(ray) - centre) for ray in rays]
+        powers = angles[:, None] ** (3, 5, 7, 9)
+        terms = np.linalg.lstsq(powers, np.divide(radii, focal) - angles, rcond=None)[0]
+        width, height = map(int, self._lens.get_image_size()[:: -1 if self._on_its_side else 1])
+        cx, cy = map(float, self._upright(*centre))
+        return Camera(
+            width, height, float(focal), float(focal), cx, cy, (*terms.tolist(),), FISHEYE
+        )
+
+
+open_folder = AriaRecording
+
+
+def _gaze_file(vrs: Path) -> Path:
+    folders = [f"mps_{vrs.stem}_vrs/eye_gaze", "mps/eye_gaze", "eye_gaze", "."]
+    paths = (vrs.parent / folder / name for folder in folders for name in _GAZE_FILES)
+    if not (found := next((path for path in paths if path.is_file()), None)):
+        raise InputError(f"{vrs}: its gaze, 'mps/eye_gaze/general_eye_gaze.csv', is missing.")
+    return found
+
+
+@contextmanager
+def _quietly(path: Path) -> Iterator[None]:
+    """The reader's C++ logs every step, partly to standard output, where our results go."""
+    sys.stdout.flush()
+    kept = {number: os.dup(number) for number in (1, 2)}
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            for number in kept:
+                os.dup2(nowhere.fileno(), number)
+        yield
+    except (RuntimeError, AttributeError, TypeError, ValueError, StopIteration) as error:
+        raise InputError(f"{path}: cannot be read: {one_line(error)}") from None
+    finally:
+        for number, copy in kept.items():
+            os.dup2(copy, number)
+            os.close(copy)

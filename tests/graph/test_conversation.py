@@ -1,0 +1,78 @@
+"""A microphone and a loudspeaker in one room. The room is PulseAudio's, and has no echo."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from gaze_core import topics
+from gaze_core.records import Answer, Status
+from making import until
+from speech.voice import Voice
+
+_SOUND_CARDS = """
+pcm.!default { type pulse }
+pcm.loudspeaker {
+    type plug
+    slave.pcm { type pulse }
+    ttable.0.0 0.2
+    hint { show on }
+}
+"""
+
+
+@pytest.fixture
+def say(tmp_path_factory, monkeypatch):
+    """The wearer's mouth. At the microphone it is five times as loud as the loudspeaker."""
+    if not shutil.which("pulseaudio"):
+        pytest.skip("PulseAudio is not installed")
+    folder, voice = tmp_path_factory.mktemp("room"), Voice()
+    (folder / "alsa").mkdir()
+    (folder / "alsa" / "asoundrc").write_text(_SOUND_CARDS)
+    for name in ("XDG_CONFIG_HOME", "PULSE_RUNTIME_PATH", "PULSE_STATE_PATH"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{folder}/socket")
+    socket = f"module-native-protocol-unix auth-anonymous=1 socket={folder}/socket"
+    server = ["pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", "-L", "module-null-sink"]
+
+    def say(text):
+        sound = voice.say(text)
+        mouth = ["pacat", "--channels=1", f"--rate={sound.rate_hz}", "--latency-msec=100"]
+        subprocess.run(mouth, input=sound.samples.tobytes(), check=True)
+
+    with subprocess.Popen([*server, "-L", socket]) as room:
+        try:
+            until((folder / "socket").exists)
+            yield say
+        finally:
+            room.terminate()
+
+
+def test_it_speaks_by_sentences_ignores_its_own_voice_and_stops_when_told(probe, live, say):
+    from gaze_core.ros import to_messages
+
+    def answer(name, text, status=Status.ANSWERED):
+        topic = topics.ANSWERS if status is Status.ANSWERED else topics.PARTIAL_ANSWERS
+        publishers[topic].publish(
+            to_messages.answer(Answer(name, 0, "", status, text, timings_ms=times))
+        )
+
+    times = {"first_token": 0, "total": 0}
+    sound = {"microphone": "default", "speak": "loudspeaker", "speaker": "loudspeaker"}
+    with live(rig="ros", vlm_namespace="none", **sound):
+        asked, spoken, hushes, audio = map(
+            probe.listen, (topics.UTTERANCES, topics.SPOKEN, topics.HUSH, topics.AUDIO)
+        )
+        publishers = {t: probe.publisher(t) for t in (topics.ANSWERS, topics.PARTIAL_ANSWERS)}
+        answer("a", "This is a kettle. What is it", Status.PARTIAL)
+        probe.until(lambda: spoken)
+        answer("a", "This is a kettle. What is it used for?")
+        probe.until(lambda: len(spoken) == 2 and audio[-1].header.stamp.sec > spoken[1].end.sec + 1)
+        assert [each.text for each in spoken] == ["This is a kettle.", "What is it used for?"]
+        assert max(max(each.samples) for each in audio) > 2000 and not hushes
+
+        answer("b", "It boils the water for a pot of tea. " * 20)
+        probe.until(lambda: len(spoken) > 2)
+        say("Where is the nearest door?")
+        probe.until(lambda: hushes and asked and spoken[-1].text.startswith("Sorry"))
+    assert len(asked) == 1 and "nearest door" in asked[0].text and len(spoken) < 20

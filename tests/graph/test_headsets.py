@@ -1,0 +1,89 @@
+"""Each driver in the whole graph, against its simulator."""
+
+import time
+
+import numpy as np
+import pytest
+
+from benchmarks.alignment import HEADSETS, errors_ms
+from gaze_core import from_messages, topics
+from gaze_lab.headsets.neon import Neon
+from gaze_lab.headsets.scenes import Sweep
+from gaze_tracker.recordings.bag import BagRecording
+from making import askgaze
+from speech.voice import Voice
+
+
+def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
+    probe, live, tmp_path
+):
+    """Left alone, this drift would put every stamp 10 ms out within two seconds."""
+    with live("host", rig="ros", microphone="off", max_new_tokens=3) as host:
+        for headset, simulator in HEADSETS.items():
+            settings = {
+                "microphone": "off",
+                "clock_period_s": 0.5,
+                "record": tmp_path / f"{headset}-bag",
+            }
+            settings |= {"rig": headset, "vlm_namespace": f"{probe.namespace}/host"}
+            with (
+                simulator(Sweep(), drift=0.005) as device,
+                live(headset, **settings, **device.settings) as graph,
+            ):
+                probe.warned(f"{headset}/device", "")
+                start_ns = time.time_ns()
+                time.sleep(3)
+                graph.type(f"What is this, {headset}?")
+                (answer,) = probe.until(graph.answers)
+                assert "vlm" not in graph.nodes()
+            assert (answer["status"], answer["gaze_status"] != "missing") == ("answered", True)
+            assert headset in answer["prompt"]
+            bag = BagRecording(settings["record"])
+            frames = [each for each in bag.frames() if each.stamp_ns > start_ns]
+            from_truth, from_gaze = errors_ms(device.start_ns, frames, list(bag.gaze()))
+            assert len(from_gaze) > 30 and np.median(from_truth) < 10 > np.median(from_gaze), (
+                headset
+            )
+        assert host.answers() == []
+
+
+def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe, live):
+    voice = Voice()
+
+    def say(text):
+        device.say(sound := voice.say(text))
+        heard_ns = time.time_ns() + sound.end_ns + 5 * 10**8
+        probe.until(lambda: audio and from_messages.audio_chunk(audio[-1]).stamp_ns > heard_ns)
+
+    settings = {"rig": "neon", "listen": "push_to_talk", "backup": "on", "vlm_namespace": "none"}
+    with Neon(Sweep()) as device, live(**settings, **device.settings) as graph:
+        probe.warned("device", "")
+        device.unplug()
+        probe.warned("device", "is not working")
+        device.plug()
+        probe.warned("device", "")
+        audio, asked = probe.listen(topics.AUDIO), probe.listen(topics.UTTERANCES)
+        say("It is raining again.")
+        graph.type("")
+        probe.until(lambda: "Listening." in graph.log)
+        say("What colour is that door?")
+        graph.type("")
+        probe.until(lambda: asked and device.markers)
+    assert len(asked) == 1 and "door" in asked[0].text
+    assert device.markers[0][1] == f"question: {asked[0].text}" and device.recordings_saved == 1
+
+
+def test_the_doctor_measures_a_rig_and_gives_the_remedy_for_a_silent_microphone(probe, tiny_qwen):
+    with Neon(Sweep(), ahead_s=12) as device:
+        rig = ["--rig", "neon", "--address", device.settings["address"]]
+        result = askgaze(
+            "doctor", *rig, "--namespace", probe.namespace, "--model", tiny_qwen, "--fit", "gaze"
+        )
+    found = {line.split()[1]: line.split() for line in result.stdout.splitlines()}
+    faults = {subject for subject, words in found.items() if words[0] == "FAULT"}
+    assert result.returncode == 1 and faults - {"disk"} == {"microphone"}, result
+    assert {"ROS", "models", "disk", "lens", "battery"} < set(found) and "Unmute" in found[
+        "microphone"
+    ]
+    assert float(found["gaze"][2]) == pytest.approx(200, abs=10)
+    assert float(found["clock"][5]) == pytest.approx(12, abs=0.02)

@@ -1,0 +1,108 @@
+"""Nodes that are killed, hang, or run out of memory or disk, in a live graph."""
+
+import resource
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from gaze_core import topics
+from gaze_core.clock import to_s
+from gaze_lab.headsets.core import Core
+from gaze_lab.headsets.scenes import Sweep
+from gaze_tracker.recordings.bag import BagRecording
+
+
+@pytest.fixture
+def rig():
+    with Core(Sweep()) as device:
+        yield {"rig": "core", "microphone": "off", **device.settings}
+
+
+def outcome(probe, graph, question):
+    ends = probe.until(lambda: [each for each in graph.answers() if each["question"] == question])
+    return ends[0]["failure"] or ends[0]["status"]
+
+
+def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
+    probe, live, rig, tmp_path
+):
+    from std_srvs.srv import Trigger
+
+    def begin(question):
+        frames.clear()
+        probe.until(lambda: len(frames) > 15)
+        graph.type(question)
+        probe.until(lambda: partial and partial[-1].question == question)
+
+    with live(**rig, max_new_tokens=4096, max_sentences=0, record=tmp_path / "bag") as graph:
+        partial, frames = probe.listen(topics.PARTIAL_ANSWERS), probe.listen(topics.FRAMES)
+        first = graph.nodes()
+        for name in ("vlm", "synchronizer"):
+            begin(f"Is {name} alive?")
+            first[name].kill()
+            assert outcome(probe, graph, f"Is {name} alive?") == "interrupted"
+        begin("And the others?")
+        killed_ns = time.time_ns()
+        for name in first.keys() - {"vlm", "synchronizer"}:
+            first[name].kill()
+        assert probe.call(Trigger, topics.CANCEL_SERVICE).success
+        assert outcome(probe, graph, "And the others?") == "cancelled"
+        probe.warned("device", "")
+        begin("All well?")
+        assert graph.nodes().keys() == first.keys()
+        assert not set(graph.nodes().values()) & set(first.values())
+    bag = BagRecording(tmp_path / "bag")
+    ends = [(each.query_id, each.failure or each.status) for each in bag.answers()]
+    assert ends == [
+        ("q1", "interrupted"),
+        ("q2", "interrupted"),
+        ("q3", "cancelled"),
+        ("q4", "cancelled"),
+    ]
+    assert [each["id"] for each in graph.answers()] == ["q1", "q2", "q3", "q4"]
+    times_s = [to_s(each.stamp_ns - killed_ns) for each in bag.frames()]
+    assert max(each for each in times_s if each < 0) > -1 and times_s[-1] > 1
+
+
+def test_a_model_out_of_memory_or_hung_fails_its_question_and_is_restarted(probe, live, rig):
+    with live(**rig, max_new_tokens=3, frame_px=4096, hang_s=5) as graph:
+        probe.warned("device", "")
+        vlm = graph.nodes()["vlm"]
+        graph.type("First?")
+        assert outcome(probe, graph, "First?") == "answered"
+
+        vlm.rlimit(
+            resource.RLIMIT_DATA, (vlm.memory_info().data + 2 * 10**7, resource.RLIM_INFINITY)
+        )
+        graph.type("With no memory?")
+        assert outcome(probe, graph, "With no memory?") == "model_error"
+        vlm.rlimit(resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
+        graph.type("With memory again?")
+        assert outcome(probe, graph, "With memory again?") == "answered"
+    with live("hasty", **rig, frame_px=4096, hang_s=0.001) as graph:
+        probe.warned("hasty/device", "")
+        graph.type("In time?")
+        assert outcome(probe, graph, "In time?") == "interrupted"
+        assert "Restarting vlm" in graph.log and "answerer.py" in graph.log
+
+
+def test_a_full_disk_stops_only_the_recording_and_the_bag_opens(probe, live, rig, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    mount = f"mount -t tmpfs -o size=34400k tmpfs {disk}"
+    if not shutil.which("unshare") or subprocess.call(["unshare", "-rm", "sh", "-c", mount]):
+        pytest.skip("this machine does not let a user mount a small disk")
+    under = ["unshare", "-rm", "sh", "-c", f'{mount} && exec "$@"', "sh"]
+    with live(
+        **rig, under=under, record=disk / "bag", vlm_namespace="none", deadline_s=0.2
+    ) as graph:
+        probe.warned("recorder", "No space left")
+        full_ns = time.time_ns()
+        graph.type("Still there?")
+        assert outcome(probe, graph, "Still there?") == "vlm_unavailable"
+        shutil.copytree(f"/proc/{graph.process.pid}/root{disk}/bag", tmp_path / "copy")
+    (file,) = (tmp_path / "copy").glob("*.mcap")
+    frames = list(BagRecording(tmp_path / "copy").frames())
+    assert len(frames) > 30 and file.stat().st_size > 5 * 10**5
+    assert to_s(full_ns - frames[-1].stamp_ns) < 2

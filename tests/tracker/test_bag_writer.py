@@ -1,0 +1,74 @@
+"""A bag opens, with all but its last moment, however its recorder ended."""
+
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mcap.reader import make_reader
+
+from askgaze.bringup.interfaces import interfaces_source
+from gaze_core import topics
+from gaze_core.errors import InputError
+from gaze_tracker.recordings import bag_writer
+from gaze_tracker.recordings.bag import BagRecording
+from gaze_tracker.recordings.bag_writer import BagWriter, typestore_with
+from making import frames
+
+STORE = typestore_with(interfaces_source())
+FRAMES = frames(0, 3, 4)
+
+
+def record(path, some, goes_on=False):
+    """As the recorder does, flushing four times a second. The bag is left open."""
+    types = {name.split("/")[-1]: kind for name, kind in STORE.types.items()}
+    bag = BagWriter(path, [("/frames", topics.FRAMES), ("/gaze", topics.GAZE)], STORE, goes_on)
+    for frame in some:
+        header = types["Header"](types["Time"](*divmod(frame.stamp_ns, 10**9)), "")
+        message = types["CompressedImage"](header, "jpeg", np.frombuffer(frame.data, np.uint8))
+        bag.write(
+            topics.FRAMES, frame.stamp_ns, bytes(STORE.serialize_cdr(message, topics.FRAMES.type))
+        )
+        bag.flush()
+    return bag
+
+
+@pytest.fixture(scope="module")
+def killed(tmp_path_factory):
+    """A copy of a bag in the middle of its recording."""
+    folder = tmp_path_factory.mktemp("bags")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bag_writer, "_RESERVE_BYTES", 1000)
+        bag = record(folder / "live", FRAMES)
+    with pytest.raises(InputError, match="still being recorded"):
+        BagRecording(folder / "live")
+    shutil.copytree(folder / "live", folder / "killed")
+    bag.close()
+    assert list(BagRecording(folder / "live").frames()) == FRAMES
+    return folder / "killed"
+
+
+@given(st.floats(0, 1), st.sampled_from([0, 4096]))
+def test_a_bag_cut_at_any_byte_opens_with_all_but_its_last_half_second(
+    killed, tmp_path_factory, share, zeros
+):
+    copy = shutil.copytree(killed, tmp_path_factory.mktemp("cut") / "bag")
+    (file,) = copy.glob("*.mcap")
+    kept = file.read_bytes()[: round(share * file.stat().st_size)]
+    file.write_bytes(kept + bytes(zeros))
+    if (written := kept.count(FRAMES[0].data)) < 2:
+        record(copy, FRAMES, goes_on=True).close()
+        assert list(BagRecording(copy).frames())[-12:] == FRAMES
+    else:
+        found = list(BagRecording(copy).frames())
+        assert found == FRAMES[: len(found)] and len(found) >= written - 2
+        with file.open("rb") as stream:
+            assert len(list(make_reader(stream).iter_messages())) == len(found)
+
+
+def test_a_restarted_recorder_adds_to_its_bag(killed, tmp_path):
+    later = frames(5, 6, 4)
+    bag = record(shutil.copytree(killed, tmp_path / "bag"), later, goes_on=True)
+    bag.close()
+    assert list(BagRecording(tmp_path / "bag").frames()) == FRAMES[:-1] + later
