@@ -12,12 +12,15 @@ from speech.voice import Voice
 
 _SOUND_CARDS = """
 pcm.!default { type pulse }
-pcm.loudspeaker {
-    type plug
-    slave.pcm { type pulse }
-    ttable.0.0 0.2
-    hint { show on }
-}
+pcm.loudspeaker { type pulse device loudspeaker }
+"""
+_ROOM = """
+load-module module-null-sink sink_name=room norewinds=1
+load-module module-remap-sink sink_name=loudspeaker master=room
+set-sink-volume loudspeaker 38300
+set-default-sink room
+set-default-source room.monitor
+load-module module-native-protocol-unix auth-anonymous=1 socket={folder}/socket
 """
 
 
@@ -32,15 +35,15 @@ def say(tmp_path_factory, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "PULSE_RUNTIME_PATH", "PULSE_STATE_PATH"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("PULSE_SERVER", f"unix:{folder}/socket")
-    socket = f"module-native-protocol-unix auth-anonymous=1 socket={folder}/socket"
-    server = ["pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", "-L", "module-null-sink"]
+    (script := folder / "room.pa").write_text(_ROOM.format(folder=folder))
+    server = ["pulseaudio", "-n", "--exit-idle-time=-1", "--disable-shm", "-F", script]
 
     def say(text):
         sound = voice.say(text)
         mouth = ["pacat", "--channels=1", f"--rate={sound.rate_hz}", "--latency-msec=100"]
         subprocess.run(mouth, input=sound.samples.tobytes(), check=True)
 
-    with subprocess.Popen([*server, "-L", socket]) as room:
+    with subprocess.Popen(server) as room:
         try:
             until((folder / "socket").exists)
             yield say

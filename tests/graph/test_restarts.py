@@ -85,7 +85,7 @@ def test_a_model_out_of_memory_or_hung_fails_its_question_and_is_restarted(probe
         probe.warned("hasty/device", "")
         graph.type("In time?")
         assert outcome(probe, graph, "In time?") == "interrupted"
-        assert "Restarting vlm" in graph.log and "answerer.py" in graph.log
+        assert "Restarting vlm" in graph.log and "in _execute" in graph.log
 
 
 def test_a_full_disk_stops_only_the_recording_and_the_bag_opens(probe, live, rig, tmp_path):

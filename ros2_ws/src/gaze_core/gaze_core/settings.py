@@ -22,7 +22,7 @@ class _Loader(yaml.SafeLoader):
     """YAML 1.1 takes `speak: off` and `language: no` for booleans, and no setting is one."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:bool", lambda _, node: node.value)
 
 
 def setting(

@@ -97,7 +97,7 @@ async def _start_backup(link: Link, device: Any) -> None:
 async def _gaze(link: Link, url: str, size_px: tuple[int, int]) -> None:
     worn_at = time.monotonic()
     async for gaze in api.receive_gaze_data(url, **QUIET):
-        eyes = [gaze] if hasattr(gaze, "x") else [gaze.left, gaze.right]
+        eyes: list[Any] = [gaze] if hasattr(gaze, "x") else [gaze.left, gaze.right]
         x, y = (sum(eye[axis] for eye in eyes) / len(eyes) / size_px[axis] for axis in (0, 1))
         link.add(gaze_at(gaze.timestamp_unix_ns, x, y, gaze.worn))
         worn_at = time.monotonic() if gaze.worn else worn_at

@@ -147,7 +147,7 @@ def _packed(*all_records: records.McapRecord) -> bytes:
     builder = RecordBuilder()
     for record in all_records:
         record.write(builder)
-    return builder.end()
+    return bytes(builder.end())
 
 
 def _metadata(paths: list[Path]) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def read_gaze(folder: Path) -> list[GazeSample]:
             places = np.fromfile(path, ("<f4", 2)) / INVISIBLE_PX
             worn = np.fromfile(wearing, "u1") if wearing.exists() else np.ones(len(places))
         rows = zip(stamps_ns, places.tolist(), worn, strict=False)
-        gaze += [gaze_at(stamp_ns, x, y, on > 0) for stamp_ns, (x, y), on in rows]
+        gaze += [gaze_at(stamp_ns, x, y, bool(on)) for stamp_ns, (x, y), on in rows]
     return gaze
 
 
