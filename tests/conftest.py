@@ -11,6 +11,7 @@ from tiny_qwen import save_tiny_omni, save_tiny_qwen
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.register_profile("fuzz", max_examples=2000, deadline=None, database=None)
 settings.load_profile("quick")
 
 

@@ -116,6 +116,7 @@ def test_questions_count_from_the_first_frame(saved, content):
         ("start_s,end_s,text\n1,2,\0\n", "no text"),
         ('start_s,end_s,text\n1,2,"Why?\n3,4,How?\n', "line 3"),
         ('{"start_s": 1, "end_s": 2, "text": "Why?"}\n[1]\n', "line 2"),
+        pytest.param('{"text": ' + "[" * 5000, "line 1", id="nested"),
     ],
 )
 def test_bad_questions_are_explained(saved, content, words):

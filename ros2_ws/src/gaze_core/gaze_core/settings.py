@@ -3,6 +3,7 @@
 Names are unique across all groups, so one flat mapping can fill any of them.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import Field, asdict, dataclass, field, fields
 from pathlib import Path
@@ -19,10 +20,25 @@ FORMAT_VERSION = 1
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML 1.1 takes `speak: off` and `language: no` for booleans, and no setting is one."""
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML would keep the last of two equal names, and say nothing."""
+        seen = set()
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if str(key.value) in seen:
+                problem = f"{key.value} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:bool", lambda _, node: node.value)
+def _as_typed(loader: yaml.SafeLoader, node: yaml.Node) -> int | str:
+    """YAML 1.1 makes other things of `off`, `no`, `007`, `12:30`, `1.10` and `2026-12-26`."""
+    text = str(node.value)
+    return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else text
+
+
+for _kind in ("bool", "int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _as_typed)
 
 
 def setting(
@@ -71,7 +87,8 @@ def allowed(definition: Field[Any]) -> str:
 
 def checked(definition: Field[Any], given: object) -> Value:
     """`given` as the setting's type. Text is parsed, since flags and launch arguments are text."""
-    refusal = InputError(f"{definition.name} is {given!r}, but must be {allowed(definition)}.")
+    shown = "empty" if given is None else repr(given)
+    refusal = InputError(f"{definition.name} is {shown}, but must be {allowed(definition)}.")
     if isinstance(given, bool) or not isinstance(given, int | float | str | Path):
         raise refusal
     if isinstance(definition.default, str):
@@ -117,10 +134,11 @@ def read_mapping(path: Path) -> dict[Any, Any]:
     """A YAML file's top level, without its format_version, which is checked."""
     try:
         values = yaml.load(read_text(path), _Loader) or {}
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{path}, line {mark.line + 1}" if mark else path
-        raise InputError(f"{where}: not YAML ({getattr(error, 'problem', 'not text')}).") from None
+        problem = "nested too deep" if isinstance(error, RecursionError) else "not text"
+        raise InputError(f"{where}: not YAML ({getattr(error, 'problem', problem)}).") from None
     if not isinstance(values, dict):
         raise InputError(f"{path}: expected lines of 'name: value'.")
     version = values.pop("format_version", FORMAT_VERSION)

@@ -68,6 +68,6 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
                 cells = {
                     k.strip().lower(): str(v) for k, v in json.loads(line).items() if v is not None
                 }
-            except (ValueError, AttributeError):
+            except (ValueError, AttributeError, RecursionError):
                 raise InputError(f"{where}: expected one JSON object on the line.") from None
             yield Row(where, cells)
