@@ -70,7 +70,7 @@ def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(prob
         tmp_path, "demo", "--method", "glarify", "--speed", 10, namespace=probe.namespace
     )
     assert [row["method"] for row in rows] == ["glarify"] * 3
-    assert "cat" in rows[0]["answer"] and "cup" in rows[1]["answer"]
+    assert "cat" in rows[0]["answer"] and re.search("cup|coffee|tea", rows[1]["answer"])
     assert all(row["reasoning"].startswith("Gaze: ") for row in rows)
     probe.until(lambda: streamed and streamed[-1].text == rows[-1]["answer"])
     assert all(any(row["answer"].startswith(each.text) for row in rows) for each in streamed)

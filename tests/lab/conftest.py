@@ -18,9 +18,11 @@ def experiment(tmp_path, coco):
     """Writes an experiment's file, by default on the made-up photographs and without a model."""
 
     def write(conditions, count=4, dataset=None, settings=None, **more):
+        # On a CPU, bfloat16 attention rounds differently after different earlier calls.
+        usual = {"model": "none", "precision": "float32", "fit": "gaze", "max_new_tokens": 4}
         content = {
             "dataset": dataset or {"path": str(coco), "count": count},
-            "settings": {"model": "none", "fit": "gaze", "max_new_tokens": 4} | (settings or {}),
+            "settings": usual | (settings or {}),
             "conditions": conditions,
             **more,
         }
