@@ -20,7 +20,7 @@ def opened(path, **settings):
     return open_recording({"recording": str(path), **settings})
 
 
-def drivers_bag(path, storage, image_topics):
+def drivers_bag(path, storage, image_topics, eyes=False):
     """What a stock camera driver records: padded BGR rows, and camera_info beside them."""
     store = get_typestore(Stores.ROS2_JAZZY)
     types = {name.split("/")[-1]: kind for name, kind in store.types.items()}
@@ -34,8 +34,11 @@ def drivers_bag(path, storage, image_topics):
     info = types["CameraInfo"](
         header, 240, 320, "plumb_bob", np.zeros(5), k, k, np.zeros(12), 0, 0, roi
     )
+    messages = {"/cam/camera_info": info} | dict.fromkeys(image_topics, image)
+    if eyes:
+        messages["/eyes"] = types["Vector3Stamped"](header, types["Vector3"](0.2, 0.1, 1.0))
     with Writer(path, version=8, storage_plugin=storage) as bag:
-        for topic, message in [("/cam/camera_info", info), *((t, image) for t in image_topics)]:
+        for topic, message in messages.items():
             connection = bag.add_connection(topic, message.__msgtype__, typestore=store)
             bag.write(connection, 99, store.serialize_cdr(message, message.__msgtype__))
     return path
@@ -48,6 +51,13 @@ def test_someone_elses_bag_opens(tmp_path, storage):
     assert frame.stamp_ns == recording.start_ns == 5_000_000_007
     assert images.decode(frame.data)[20, 20] == pytest.approx([255, 0, 0], abs=8)
     assert (recording.camera.fy_px, list(recording.gaze())) == (301, [])
+
+
+def test_another_drivers_gaze_is_read_from_a_bag_once_it_is_named(tmp_path):
+    bag = drivers_bag(tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw"], eyes=True)
+    assert list(opened(bag).gaze()) == []
+    (sample,) = opened(bag, gaze_topic="eyes", gaze_axes="unity").gaze()
+    assert (sample.x * 320, sample.y * 240) == pytest.approx((160 + 60, 120 - 30.1), abs=0.51)
 
 
 def test_two_cameras_in_a_bag_need_a_choice(tmp_path):

@@ -262,3 +262,6 @@ def test_arias_gaze_and_lens_are_where_metas_library_puts_them_upright(data):
     ray = lens.unproject(np.array([0.3, 0.25]) * side)
     (ours,) = recording.camera.rays([(0.75, 0.3)])
     assert np.degrees(np.arccos(ours @ [-ray[1], ray[0], ray[2]] / np.linalg.norm(ray))) < 0.3
+    start_s = to_s(next(recording.gaze()).stamp_ns)
+    (query,) = recording_queries(recording, [asked(start_s, start_s + 0.5)], QueryBuilder())
+    assert query.gaze_status != "missing" and query.regions
