@@ -12,4 +12,3 @@ conditions:
   base: {method: full}
   referent: {method: referent}
   GLARIFY: {method: glarify, glarify_views: primary}
-  GLARIFY with the crop: {method: glarify, glarify_views: primary_and_crop}

@@ -63,16 +63,16 @@ def test_other_gaze_gives_the_same_pixels_and_another_answer(qwen, checkpoint):
     assert left.reasoning != right.reasoning
 
 
-def test_print_is_read_from_a_crop_by_the_base_model_unless_the_checkpoint_is_asked_for(
+def test_the_base_reads_print_from_the_frame_and_a_crop_unless_the_checkpoint_is_asked_for(
     qwen, checkpoint
 ):
     query = query_about(quadrants(), question="What does this say?")
     method = MethodSettings("glarify", checkpoint=checkpoint)
-    ours, crop, alone = (
-        model_input(query, replace(method, **change), qwen.preset)
-        for change in ({}, {"method": "referent"}, {"glarify_reading": "checkpoint"})
+    changes = ({}, {"method": "full"}, {"method": "referent"}, {"glarify_reading": "checkpoint"})
+    ours, frame, crop, alone = (
+        model_input(query, replace(method, **change), qwen.preset) for change in changes
     )
-    assert (ours.method, ours.checkpoint, ours.sha256()) == ("referent", None, crop.sha256())
+    assert ours.sha256() == replace(crop, views=frame.views + crop.views).sha256()
     assert alone.method == "glarify" and alone.heatmaps
 
 

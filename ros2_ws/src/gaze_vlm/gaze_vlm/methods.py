@@ -77,6 +77,7 @@ def model_input(
     chosen: Sequence[Box] | None = None,
 ) -> ModelInput:
     """The input that the chosen method makes. Without gaze, every method is `full`."""
+    beside_frame = _base_reads(query, settings)
     settings = _suited(query, settings)
     chosen = regions_of(query, settings) if chosen is None else chosen
     sound = query.utterance.sound if settings.question_as == "audio" else None
@@ -86,16 +87,18 @@ def model_input(
     if by_heatmap and query.regions:
         given = _glarify_input(query, settings, preset, chosen)
     else:
-        given = _cropped_input(query, settings, preset, chosen)
+        given = _cropped_input(query, settings, preset, chosen, beside_frame)
     return replace(given, prompt=given.prompt.strip(), sound=sound)
 
 
+def _base_reads(query: Query, settings: MethodSettings) -> bool:
+    """Our checkpoint reads worse than its base, so that is shown the frame and referent's crop."""
+    allowed = settings.method == "glarify" and settings.glarify_reading == "base"
+    return allowed and asks_to_read(query.utterance.text)
+
+
 def _suited(query: Query, settings: MethodSettings) -> MethodSettings:
-    """Shrinking the whole frame loses print, and our checkpoint reads worse than its base."""
-    crops = settings.method == "glarify" and settings.glarify_reading == "referent"
-    if crops and asks_to_read(query.utterance.text):
-        return replace(settings, method="referent")
-    return settings
+    return replace(settings, method="referent") if _base_reads(query, settings) else settings
 
 
 def _needs_no_gaze(query: Query, settings: MethodSettings) -> bool:
@@ -116,7 +119,11 @@ def _glarify_input(
 
 
 def _cropped_input(
-    query: Query, settings: MethodSettings, preset: Preset, chosen: Sequence[Box]
+    query: Query,
+    settings: MethodSettings,
+    preset: Preset,
+    chosen: Sequence[Box],
+    beside_frame: bool,
 ) -> ModelInput:
     scene = images.decode(query.keyframe.frame.data)
     height, width = scene.shape[:2]
@@ -128,7 +135,9 @@ def _cropped_input(
 
     regions = tuple(shaped(each, width, height, preset) for each in chosen)
     views = [sized(cropped(scene, box, width, height), preset) for box in regions]
-    if settings.method == "two_scale":
+    if beside_frame:
+        views.insert(0, sized(scene, preset))
+    elif settings.method == "two_scale":
         side = whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
         views.insert(0, images.resize(scene, side, side))
         prompt = preset.two_scale_preface + prompt

@@ -58,10 +58,10 @@ class MethodSettings(Settings):
         choices=("referents", "all"),
     )
     glarify_reading: str = setting(
-        "referent",
-        "glarify: a question that asks to read goes to the base model with referent's crop, "
-        "or to the checkpoint like any other.",
-        choices=("referent", "checkpoint"),
+        "base",
+        "glarify: a question that asks to read goes to the base model, with the frame and "
+        "referent's crop; or to the checkpoint like any other.",
+        choices=("base", "checkpoint"),
     )
     max_reasoning_tokens: int = setting(
         256, "glarify: longest reasoning, after which it must answer.", within=(1, 4096)
