@@ -13,5 +13,13 @@ file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg 
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces std_msgs sensor_msgs)
 
+# Most of the build is reading the same C++ headers for each message, so read them once.
+foreach(support c cpp fastrtps_c fastrtps_cpp)
+  set(target ${PROJECT_NAME}__rosidl_typesupport_${support})
+  if(wheels_prefix AND TARGET ${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+endforeach()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()
