@@ -2,7 +2,8 @@
 
     python -m benchmarks.soak
 
-It runs the default models on 1600×1200 at 30 Hz, and records: leave 15 GB in the temporary folder.
+The headset sends 1600×1200 at 30 Hz. To fit two slow cores, five frames a second are kept, and
+Whisper is the tiny one. It records: leave 4 GB in the temporary folder.
 """
 
 import json
@@ -27,7 +28,8 @@ from gaze_lab.headsets.neon import Neon
 from gaze_tracker.recordings.bag import BagRecording
 from speech.voice import Voice
 
-QUESTIONS, TURN_S, KILLS = 165, 11, 32
+QUESTIONS, TURN_S, KILLS = 160, 12, 32
+_RIG: dict[str, Any] = {"rig": "neon", "max_frame_hz": 5, "whisper": "tiny"}
 _SPEAKS_AT_S, _SPEAKS_FOR_S, _RESTART_S, _LAST_ANSWER_S = 3, 3, 10, 20
 _ON_THE_WAY = ("device", "transcriber", "synchronizer", "vlm")
 _THINGS = {"chelsea": "cat", "coffee": "coffee|cup|espresso", "rocket": "rocket"}
@@ -59,7 +61,7 @@ def soak(folder: Path) -> dict[str, Any]:
     kills, ended_s, memory = [], [], defaultdict(list)
     with (
         Neon(wall) as device,
-        LiveGraph(folder, rig="neon", record=folder / "bag", **device.settings) as graph,
+        LiveGraph(folder, **_RIG, record=folder / "bag", **device.settings) as graph,
     ):
         time.sleep(5)
         victims = chance.sample(_victims(graph), KILLS)

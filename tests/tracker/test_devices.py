@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from operator import attrgetter
 from threading import Thread
 from types import SimpleNamespace
 
@@ -12,13 +13,13 @@ import aiohttp
 import numpy as np
 import pytest
 
-from benchmarks.alignment import HEADSETS
+from benchmarks.alignment import HEADSETS, errors_ms
 from gaze_core.clock import to_ns, to_s
 from gaze_core.records import AudioChunk, Frame, GazeSample
 from gaze_lab.headsets.neon import Neon
 from gaze_lab.headsets.scenes import Sweep
 from gaze_lab.headsets.webcam import Webcam
-from gaze_tracker.devices import driver_of, neon
+from gaze_tracker.devices import driver_of, neon, rtsp
 from gaze_tracker.devices.link import Link, Marker
 from gaze_tracker.devices.reconnecting import keep_connected
 from gaze_tracker.devices.settings import DeviceSettings
@@ -58,6 +59,34 @@ def test_a_device_that_is_silent_stalls_or_drops_is_named_and_found_again(headse
                 mend()
                 records.clear()
                 until(lambda: not link.fault and of(Frame, records) and of(GazeSample, records))
+
+
+@pytest.mark.parametrize("headset", ["neon", "core", "webcam"])
+def test_max_frame_hz_thins_the_frames(headset):
+    with (
+        HEADSETS[headset](Sweep()) as device,
+        connected(headset, device, max_frame_hz=5) as (_, records),
+    ):
+        until(lambda: len(of(Frame, records)) > 5)
+    assert to_s(min(np.diff([each.stamp_ns for each in of(Frame, records)]))) > 0.18
+
+
+@pytest.mark.parametrize(("slow", "cost_s"), [("frame_of_bgr", 0.1), ("Link.wants_frame", 0.05)])
+def test_a_cpu_too_slow_for_the_video_skips_frames_and_keeps_the_rest_true(
+    monkeypatch, slow, cost_s
+):
+    """Converting, or even decoding, takes longer than a frame lasts."""
+    work = attrgetter(slow)(rtsp)
+    monkeypatch.setattr(
+        f"{rtsp.__name__}.{slow}", lambda *given: time.sleep(cost_s) or work(*given)
+    )
+    with Neon(Sweep()) as device, connected("neon", device) as (link, records):
+        until(lambda: link.figures.get("late frames skipped", 0) > 30)
+        skipping_from = len(of(Frame, records))
+        until(lambda: len(of(Frame, records)) > skipping_from + 5)
+    assert "connections lost" not in link.figures
+    from_truth, _ = errors_ms(device.start_ns, of(Frame, records), of(GazeSample, records))
+    assert from_truth.max() < 25
 
 
 @pytest.mark.parametrize("headset", ["neon", "core", "tobii3"])

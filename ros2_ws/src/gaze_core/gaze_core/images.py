@@ -76,9 +76,12 @@ def raw_pixels(
 
 
 def frame_of_pixels(stamp_ns: int, pixels: Pixels) -> Frame:
-    bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return frame_of_bgr(stamp_ns, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
+
+
+def frame_of_bgr(stamp_ns: int, bgr: cv2.typing.MatLike) -> Frame:
     _, data = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-    return Frame(stamp_ns, data.tobytes(), pixels.shape[1], pixels.shape[0])
+    return Frame(stamp_ns, data.tobytes(), bgr.shape[1], bgr.shape[0])
 
 
 def frame_of_bytes(stamp_ns: int, data: bytes) -> Frame:

@@ -56,11 +56,11 @@ def _receive(link: Link, device: Any, subscription: Any, stop: Event) -> None:
         _mirror(link, device)
         if message := subscription.recv_new_message(_POLL_MS):
             fields, stamp_ns = message.payload, to_ns(message.payload["timestamp"])
-            if message.topic.startswith("frame"):
-                link.add(_frame(stamp_ns, fields, message.raw_data[0]))
-            else:
+            if not message.topic.startswith("frame"):
                 x, y = fields["norm_pos"]
                 link.add(core_gaze(stamp_ns, x, y, fields["confidence"]))
+            elif link.wants_frame(stamp_ns):
+                link.add(_frame(stamp_ns, fields, message.raw_data[0]))
 
 
 def _frame(stamp_ns: int, fields: dict[str, Any], data: bytes) -> Frame:

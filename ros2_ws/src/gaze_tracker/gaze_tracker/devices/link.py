@@ -18,6 +18,8 @@ _STREAMS = {Frame: "frames", GazeSample: "gaze", AudioChunk: "sound"}
 _LOW_BATTERY_PERCENT = 15
 _MOST_MARKERS = 1000
 _MOST_AHEAD_NS = to_ns(1.0)
+_BEHIND_NS, _GAP_WHEN_BEHIND_NS = to_ns(0.5), to_ns(0.2)
+_JITTER = 0.05
 
 
 class DeviceError(Exception):
@@ -58,6 +60,7 @@ class Link:
         """Whether the device's own microphone is wanted."""
         self.untimely = False
         self.notes: dict[str, str] = {}
+        self._last_frame_ns = 0
 
     def set_clock(self, echoes: Iterable[Echo]) -> None:
         """By the quickest echo, which can be wrong by no more than half its round trip."""
@@ -76,17 +79,36 @@ class Link:
     def calibrate(self, camera: Camera) -> None:
         self._deliver(camera)
 
-    def is_timely(self, device_ns: int) -> bool:
-        """False for what has queued too long, and for stamps of a clock that has just jumped."""
-        age_ns = time.time_ns() - device_ns - self.offset_ns
-        self.untimely = not -_MOST_AHEAD_NS < age_ns < to_ns(self.settings.stall_s)
-        return not self.untimely
+    def age_ns(self, device_ns: int) -> int:
+        return time.time_ns() - device_ns - self.offset_ns
+
+    def count_skipped(self) -> None:
+        self.figures["late frames skipped"] = self.figures.get("late frames skipped", 0) + 1
+
+    def wants_frame(self, device_ns: int) -> bool:
+        """Ask before working on a frame. A driver that has fallen behind catches up by skipping."""
+        if not self._is_timely(device_ns):
+            return False
+        gap_ns, rate_hz = abs(device_ns - self._last_frame_ns), self.settings.max_frame_hz
+        if rate_hz and gap_ns < to_ns((1 - _JITTER) / rate_hz):
+            self.fresh_at["frames"] = time.monotonic()
+            return False
+        if self.age_ns(device_ns) > _BEHIND_NS and gap_ns < _GAP_WHEN_BEHIND_NS:
+            self.count_skipped()
+            return False
+        self._last_frame_ns = device_ns
+        return True
 
     def add(self, record: Captured) -> None:
         """A record with the device's own stamp."""
-        if self.is_timely(record.stamp_ns):
+        if self._is_timely(record.stamp_ns):
             self.fresh_at[_STREAMS[type(record)]] = time.monotonic()
             self._deliver(replace(record, stamp_ns=record.stamp_ns + self.offset_ns))
+
+    def _is_timely(self, device_ns: int) -> bool:
+        """False for what has queued too long, and for stamps of a clock that has just jumped."""
+        self.untimely = not -_MOST_AHEAD_NS < self.age_ns(device_ns) < to_ns(self.settings.stall_s)
+        return not self.untimely
 
     @property
     def warning(self) -> str:

@@ -2,25 +2,61 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
 from typing import Any
 
+from av.video.reformatter import VideoReformatter
+
+from gaze_core.clock import to_ns
 from gaze_core.errors import needs_extra
-from gaze_core.images import frame_of_pixels
+from gaze_core.images import frame_of_bgr
 from gaze_core.records import Frame
 from gaze_tracker.devices.link import Link
 
 with needs_extra("headsets", "Live headsets"):
-    from pupil_labs.realtime_api import receive_video_frames
+    from pupil_labs.realtime_api.streaming import RTSPRawStreamer, RTSPVideoFrameStreamer
 
 QUIET: dict[str, Any] = {"log_level": logging.CRITICAL}
 """A failure is reported once, by us."""
+_FAR_BEHIND_NS = to_ns(1.0)
+# Kinds of H.264 unit, and of RTP packet (RFC 6184).
+_PREDICTED, _KEY, _FRAGMENT = 1, 5, 28
 
 
 async def scene_video(link: Link, url: str) -> None:
-    async for picture in receive_video_frames(url, **QUIET):
-        if link.is_timely(picture.timestamp_unix_ns):
-            link.add(await asyncio.to_thread(_frame, picture))
+    converter = VideoReformatter()  # A frame's own would be set up anew each time.
+
+    def frame(picture: Any) -> Frame:
+        bgr = converter.reformat(picture.av_frame, format="bgr24").to_ndarray()
+        return frame_of_bgr(picture.timestamp_unix_ns, bgr)
+
+    async with _Pictures(url, **QUIET) as pictures:
+        pictures.link = link
+        async for picture in pictures.receive():
+            if link.wants_frame(picture.timestamp_unix_ns):
+                link.add(await asyncio.to_thread(frame, picture))
 
 
-def _frame(picture: Any) -> Frame:
-    return frame_of_pixels(picture.timestamp_unix_ns, picture.to_ndarray(format="rgb24"))
+class _Packets(RTSPRawStreamer):
+    """When even decoding is too much for the CPU, all up to the next keyframe is left out."""
+
+    link: Link
+
+    async def receive(self) -> AsyncIterator[Any]:
+        skipping, last_s = False, 0.0
+        async for packet in super().receive():
+            kind, stamp_s = packet.raw[0] & 31, packet.timestamp_unix_seconds
+            kind = packet.raw[1] & 31 if kind == _FRAGMENT else kind
+            if kind == _KEY:
+                skipping = False
+            elif kind == _PREDICTED and stamp_s != last_s:
+                skipping = skipping or self.link.age_ns(to_ns(stamp_s)) > _FAR_BEHIND_NS
+                if skipping:
+                    self.link.count_skipped()
+                last_s = stamp_s
+            if not (skipping and kind == _PREDICTED):
+                yield packet
+
+
+class _Pictures(RTSPVideoFrameStreamer, _Packets):
+    """The client's own decoder, on those packets."""

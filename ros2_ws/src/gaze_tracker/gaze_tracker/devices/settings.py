@@ -30,6 +30,11 @@ class DeviceSettings(Settings):
         "The device records too, with our markers, until the graph stops.",
         choices=("off", "on"),
     )
+    max_frame_hz: float = setting(
+        0.0,
+        "Publish at most this many frames a second, to spare the CPU and the disk; 0 for all.",
+        within=(0, 1000),
+    )
     stall_s: float = setting(3.0, "Frames or gaze this late make it reconnect.", within=(0.2, 3600))
     clock_period_s: float = setting(
         10.0, "How often its clock is measured against ours.", within=(0.1, 3600)

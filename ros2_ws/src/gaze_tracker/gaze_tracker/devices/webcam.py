@@ -6,10 +6,9 @@ from functools import partial
 from threading import Event
 
 import cv2
-import numpy as np
 
 from gaze_core.clock import to_ns
-from gaze_core.images import frame_of_pixels
+from gaze_core.images import frame_of_bgr
 from gaze_tracker.devices.link import DeviceError, Link, in_thread, together
 from gaze_tracker.devices.pointer_page import PointerPage
 from gaze_tracker.vendor_terms import gaze_at
@@ -29,10 +28,9 @@ def _capture(link: Link, page: PointerPage, stop: Event) -> None:
         while not stop.is_set():
             if not camera.grab():
                 raise DeviceError("the webcam gave no frame")
-            stamp_ns = _stamp_ns(camera)
-            pixels = np.asarray(cv2.cvtColor(camera.retrieve()[1], cv2.COLOR_BGR2RGB), np.uint8)
-            page.frame = frame_of_pixels(stamp_ns, pixels)
-            link.add(page.frame)
+            if link.wants_frame(stamp_ns := _stamp_ns(camera)):
+                page.frame = frame_of_bgr(stamp_ns, camera.retrieve()[1])
+                link.add(page.frame)
     finally:
         camera.release()
 
