@@ -2,8 +2,8 @@
 
     python -m benchmarks.soak
 
-The headset sends 1600×1200 at 30 Hz. To fit two slow cores, five frames a second are kept, and
-Whisper is the tiny one. It records: leave 4 GB in the temporary folder.
+The headset sends 1600×1200 at 30 Hz. To fit two slow cores, five frames a second are kept, Whisper
+is the tiny one, and the model has one thread. It records: leave 4 GB in the temporary folder.
 """
 
 import json
@@ -29,8 +29,8 @@ from gaze_tracker.recordings.bag import BagRecording
 from speech.voice import Voice
 
 QUESTIONS, TURN_S, KILLS = 160, 12, 32
-_RIG: dict[str, Any] = {"rig": "neon", "max_frame_hz": 5, "whisper": "tiny"}
-_SPEAKS_AT_S, _SPEAKS_FOR_S, _RESTART_S, _LAST_ANSWER_S = 3, 3, 10, 20
+_LIGHT: dict[str, Any] = {"max_frame_hz": 5, "whisper": "openai/whisper-tiny", "threads": 1}
+_SPEAKS_AT_S, _SPEAKS_FOR_S, _RESTART_S, _LAST_ANSWER_S = 3, 3, 10, 40
 _ON_THE_WAY = ("device", "transcriber", "synchronizer", "vlm")
 _THINGS = {"chelsea": "cat", "coffee": "coffee|cup|espresso", "rocket": "rocket"}
 _SETTLED_S, _WINDOW_S = 90, 60
@@ -61,7 +61,7 @@ def soak(folder: Path) -> dict[str, Any]:
     kills, ended_s, memory = [], [], defaultdict(list)
     with (
         Neon(wall) as device,
-        LiveGraph(folder, **_RIG, record=folder / "bag", **device.settings) as graph,
+        LiveGraph(folder, rig="neon", **_LIGHT, record=folder / "bag", **device.settings) as graph,
     ):
         time.sleep(5)
         victims = chance.sample(_victims(graph), KILLS)
