@@ -43,6 +43,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
             begin(f"Is {name} alive?")
             first[name].kill()
             assert outcome(probe, graph, f"Is {name} alive?") == "interrupted"
+        time.sleep(3)  # The killed node's lease.
         begin("And the others?")
         killed_ns = time.time_ns()
         for name in first.keys() - {"vlm", "synchronizer"}:
@@ -62,6 +63,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
         ("q4", "cancelled"),
     ]
     assert [each["id"] for each in graph.answers()] == ["q1", "q2", "q3", "q4"]
+    assert graph.answers()[2]["gaze_status"] != "missing", "the new synchronizer got no gaze"
     times_s = [to_s(each.stamp_ns - killed_ns) for each in bag.frames()]
     assert max(each for each in times_s if each < 0) > -1 and times_s[-1] > 1
 

@@ -1,11 +1,13 @@
 """The graph, described once. `ros2 launch` and the command line both start these nodes."""
 
+import os
 import re
 import uuid
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from askgaze.configuration import (
+    CONFIG_FOLDER,
     GraphSettings,
     Groups,
     OutputSettings,
@@ -97,7 +99,8 @@ def live_graph(values: Values) -> Graph:
     nodes.append(_console(values, nodes, typing=True))
     memory = str(cache_root() / "restarts" / uuid.uuid4().hex)
     nodes = [replace(node, parameters=node.parameters | {"memory": memory}) for node in nodes]
-    return replace(_graph(values, nodes), memory=memory)
+    graph = _graph(values, nodes)
+    return replace(graph, memory=memory, environment=graph.environment | _short_lease())
 
 
 def checkup_graph(values: Values, findings: Path) -> Graph:
@@ -176,6 +179,15 @@ def _graph(values: Values, nodes: list[NodeSpec]) -> Graph:
         "OPENBLAS_NUM_THREADS": "1",
     }
     return Graph("/" + settings.namespace.lstrip("/"), environment, tuple(nodes))
+
+
+def _short_lease() -> dict[str, str]:
+    """The user's own profile is left in force. Jazzy knows it by the older name."""
+    newer, older = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+    if os.environ.get(newer) or os.environ.get(older):
+        return {}
+    name = older if os.environ.get("ROS_DISTRO") == "jazzy" else newer
+    return {name: str(CONFIG_FOLDER / "short_lease.xml")}
 
 
 def _own(values: Values, groups: Groups, **more: Value) -> Values:
