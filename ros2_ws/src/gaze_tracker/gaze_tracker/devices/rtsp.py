@@ -30,8 +30,7 @@ async def scene_video(link: Link, url: str) -> None:
         bgr = converter.reformat(picture.av_frame, format="bgr24").to_ndarray()
         return frame_of_bgr(picture.timestamp_unix_ns, bgr)
 
-    async with _Pictures(url, **QUIET) as pictures:
-        pictures.link = link
+    async with _Pictures(url, link=link, **QUIET) as pictures:
         async for picture in pictures.receive():
             if link.wants_frame(picture.timestamp_unix_ns):
                 link.add(await asyncio.to_thread(frame, picture))
@@ -40,7 +39,9 @@ async def scene_video(link: Link, url: str) -> None:
 class _Packets(RTSPRawStreamer):
     """When even decoding is too much for the CPU, all up to the next keyframe is left out."""
 
-    link: Link
+    def __init__(self, url: str, link: Link, **options: Any) -> None:
+        super().__init__(url, **options)
+        self._link = link
 
     async def receive(self) -> AsyncIterator[Any]:
         skipping, last_s = False, 0.0
@@ -50,9 +51,9 @@ class _Packets(RTSPRawStreamer):
             if kind == _KEY:
                 skipping = False
             elif kind == _PREDICTED and stamp_s != last_s:
-                skipping = skipping or self.link.age_ns(to_ns(stamp_s)) > _FAR_BEHIND_NS
+                skipping = skipping or self._link.age_ns(to_ns(stamp_s)) > _FAR_BEHIND_NS
                 if skipping:
-                    self.link.count_skipped()
+                    self._link.count_skipped()
                 last_s = stamp_s
             if not (skipping and kind == _PREDICTED):
                 yield packet
