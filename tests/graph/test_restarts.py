@@ -69,7 +69,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
 
 
 def test_a_model_out_of_memory_or_hung_fails_its_question_and_is_restarted(probe, live, rig):
-    with live(**rig, max_new_tokens=3, frame_px=4096, hang_s=5) as graph:
+    with live(**rig, max_new_tokens=3, frame_px=4096) as graph:
         probe.warned("device", "")
         vlm = graph.nodes()["vlm"]
         graph.type("First?")
