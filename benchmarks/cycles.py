@@ -9,6 +9,7 @@ import random
 import signal
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -22,7 +23,13 @@ CYCLES = 50
 
 def cycle(number: int, device: Neon, folder: Path) -> dict[str, int]:
     before = set(Path("/dev/shm").iterdir())
-    with LiveGraph(folder, rig="neon", record=folder / "bag", **device.settings) as graph:
+    settings: dict[str, Any] = {
+        "rig": "neon",
+        "fit": "gaze",
+        "record": folder / "bag",
+        **device.settings,
+    }
+    with LiveGraph(folder, **settings) as graph:
         started = psutil.Process(graph.process.pid).children(recursive=True)
         made = set(Path("/dev/shm").iterdir()) - before
         graph.type("What is this?")

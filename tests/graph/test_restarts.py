@@ -36,7 +36,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
         graph.type(question)
         probe.until(lambda: partial and partial[-1].question == question)
 
-    with live(**rig, max_new_tokens=4096, max_sentences=0, record=tmp_path / "bag") as graph:
+    with live(**rig, max_new_tokens=2000, max_sentences=0, record=tmp_path / "bag") as graph:
         partial, frames = probe.listen(topics.PARTIAL_ANSWERS), probe.listen(topics.FRAMES)
         first = graph.nodes()
         for name in ("vlm", "synchronizer"):
