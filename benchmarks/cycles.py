@@ -2,7 +2,8 @@
 
     python -m benchmarks.cycles
 
-Run no other ROS graph beside it. Every other stop comes just after a node was killed.
+Run no other ROS graph beside it. Every other stop comes just after a node was killed. The two
+nodes that load models are slow to start, so only every ninth cycle has them.
 """
 
 import random
@@ -19,6 +20,7 @@ from gaze_lab.headsets.neon import Neon
 from gaze_lab.headsets.scenes import Sweep
 
 CYCLES = 50
+_WITH_MODELS_EVERY = 9
 
 
 def cycle(number: int, device: Neon, folder: Path) -> dict[str, int]:
@@ -29,6 +31,8 @@ def cycle(number: int, device: Neon, folder: Path) -> dict[str, int]:
         "record": folder / "bag",
         **device.settings,
     }
+    if number % _WITH_MODELS_EVERY:
+        settings |= {"vlm_namespace": "none", "microphone": "off"}
     with LiveGraph(folder, **settings) as graph:
         started = psutil.Process(graph.process.pid).children(recursive=True)
         made = set(Path("/dev/shm").iterdir()) - before

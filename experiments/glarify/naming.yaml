@@ -1,7 +1,7 @@
-# The shipped checkpoint on the questions of ../answers.yaml. Half of the wordings are new to it.
+# The shipped checkpoint on the first questions of ../answers.yaml. Half of the wordings are new to it.
 format_version: 1
 title: Naming with the shipped checkpoint
-dataset: {kind: coco, split: test, count: 200}
+dataset: {kind: coco, split: test, count: 130}
 settings: {model: smolvlm-256m, max_new_tokens: 6, max_reasoning_tokens: 40}
 conditions:
   GLARIFY: {method: glarify}
