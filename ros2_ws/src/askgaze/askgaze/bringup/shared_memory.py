@@ -5,17 +5,35 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-_FOLDER = Path("/dev/shm")
 _LOCKS = ("fast*_el", "fast*_sl")
 _BEING_MADE_S = 1.0
 
 
-def remove_abandoned() -> None:
+def remove_abandoned(folder: Path = Path("/dev/shm")) -> None:
     """By the rule of `fastdds shm clean`: what is in use has a lock file that someone holds."""
-    for lock in (path for pattern in _LOCKS for path in _FOLDER.glob(pattern)):
+    for lock in (path for pattern in _LOCKS for path in folder.glob(pattern)):
         with suppress(OSError), lock.open("rb") as file:
             if time.time() - lock.stat().st_mtime > _BEING_MADE_S:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                name = lock.name.rpartition("_")[0]
-                for each in (name, f"sem.{name}_mutex", lock.name):
-                    (_FOLDER / each).unlink(missing_ok=True)
+                _remove(lock.with_name(lock.name.rpartition("_")[0]))
+                lock.unlink(missing_ok=True)
+    # That rule misses a killed process's ports, whose lock files the survivors delete.
+    ports = [*folder.glob("fast*_port*[0-9]")]
+    mapped = _mapped_files() if ports else set()
+    for port in ports:
+        with suppress(OSError):
+            if str(port) not in mapped and not [*folder.glob(f"{port.name}_?l")]:
+                _remove(port)
+
+
+def _remove(segment: Path) -> None:
+    segment.unlink(missing_ok=True)
+    segment.with_name(f"sem.{segment.name}_mutex").unlink(missing_ok=True)
+
+
+def _mapped_files() -> set[str]:
+    found: set[str] = set()
+    for maps in Path("/proc").glob("[0-9]*/maps"):
+        with suppress(OSError):
+            found.update(maps.read_text(errors="replace").split())
+    return found
