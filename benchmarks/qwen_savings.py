@@ -6,9 +6,8 @@ Localized Narratives, one a noun. The text is taken to be the paper's 36 tokens.
 
 from statistics import fmean
 
-import transformers
-
 from askgaze.configuration import configured
+from benchmarks.qwen_sizes import SIZES, qwen_config
 from benchmarks.results import data_folder, print_table
 from gaze_lab.datasets.narratives import VideoNarratives
 from gaze_lab.evaluation.flops import FlopCounter
@@ -30,24 +29,6 @@ PUBLISHED = {
     0.4: (19.6, 167.6, 395.4),
     0.5: (23.4, 176.1, 418.2),
 }
-# Width, feed-forward width, layers, heads, key-value heads and vocabulary.
-SIZES = {"3B": (2048, 11008, 36, 16, 2, 151936), "7B": (3584, 18944, 28, 28, 4, 152064)}
-
-
-def qwen_config(size: str) -> transformers.PreTrainedConfig:
-    width, wider, layers, heads, shared_heads, vocabulary = SIZES[size]
-    return transformers.Qwen2_5_VLConfig(
-        text_config={
-            "hidden_size": width,
-            "intermediate_size": wider,
-            "num_hidden_layers": layers,
-            "num_attention_heads": heads,
-            "num_key_value_heads": shared_heads,
-            "vocab_size": vocabulary,
-            "rope_parameters": {"rope_type": "default", "mrope_section": [16, 24, 24]},
-        },
-        vision_config={"hidden_size": 1280, "intermediate_size": 3420, "out_hidden_size": width},
-    )
 
 
 def main() -> None:

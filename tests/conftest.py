@@ -48,7 +48,7 @@ def plain_smolvlm():
     from gaze_vlm.models.local import LocalModel
     from gaze_vlm.settings import ModelSettings
 
-    return LocalModel(ModelSettings("smolvlm-256m", "cpu", "float32", "torch"))
+    return LocalModel(ModelSettings("smolvlm-256m", "cpu", "float32", "torch", "torch"))
 
 
 @pytest.fixture(scope="session")

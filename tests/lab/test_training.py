@@ -23,11 +23,12 @@ from gaze_lab.training.progress import Progress
 from gaze_lab.training.settings import TrainingSettings
 from gaze_lab.training.stages import stages_of
 from gaze_vlm.glarify.checkpoint import read_checkpoint
-from gaze_vlm.glarify.showing import heatmap_for, view_of
+from gaze_vlm.glarify.showing import heatmap_for
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.models.families import QwenVl
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import ModelSettings
+from gaze_vlm.views import view_of
 from making import ASKGAZE, run
 
 
@@ -160,13 +161,13 @@ def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
     short, long = (next(each for each in lessons if len(each.shown) == n) for n in (1, 3))
     served = LocalModel(ModelSettings(model, "cpu", "float32"))
     sights = data.sights(short.shown)
-    views = tuple(view_of(each, served.preset) for each in sights)
+    views = tuple(view_of(each.frame, each.box, served.preset) for each in sights)
     heat = (heatmap_for(sights[0], views[0].shape, served.preset, checkpoint.description),)
     given = ModelInput("glarify", views, (), short.question, short.reply, heat, checkpoint)
     with torch.no_grad():
         logits, targets = learners[-1].reply_logits([short, long])
         ours, base = (
-            served.network(**served.inputs(each, served.encode(views))).logits[0]
+            served.network(**served.inputs(each, served.view_tokens.of(views)[0])).logits[0]
             for each in (given, replace(given, checkpoint=None))
         )
     assert served.tokenizer.decode(targets) == f"{short.reply}<|im_end|>{long.reply}<|im_end|>"

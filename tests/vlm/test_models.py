@@ -12,7 +12,7 @@ from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.records import Box
 from gaze_lab import demo_scene
-from gaze_lab.stock import StockModel
+from gaze_lab.bench.stock import StockModel
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
 from gaze_vlm.models.interface import load_model
@@ -117,7 +117,7 @@ def test_a_folder_without_weights_or_of_another_kind_is_refused(tmp_path):
 def test_the_int8_encoder_stays_close_to_the_original(plain_smolvlm):
     int8 = LocalModel(ModelSettings("smolvlm-256m", "cpu", "float32", "int8"))
     views = [images.resize(photographs.coffee(), side, side) for side in (512, 256)]
-    exact, close = (m.family.encode(m.network, views) for m in (plain_smolvlm, int8))
+    exact, close = (m.view_tokens.of(views)[0] for m in (plain_smolvlm, int8))
     for one, other, limit in zip(exact, close, (0.15, 0.25), strict=True):
         assert 0 < (one - other).norm() / one.norm() < limit
 

@@ -53,7 +53,7 @@ def test_a_hot_spot_changes_exactly_the_token_that_covers_it_in_qwen(request, fa
     model = LocalModel(ModelSettings(request.getfixturevalue(family), "cpu", "float32"))
     for block in model.network.model.visual.blocks:
         torch.nn.init.zeros_(block.attn.proj.weight)
-    check_spots(lambda views: model.family.encode(model.network, views), (168, 252), 28)
+    check_spots(lambda views: model.view_tokens.of(views)[0], (168, 252), 28)
 
 
 def test_a_hot_spot_changes_exactly_the_token_that_covers_it_in_smolvlm(plain_smolvlm, monkeypatch):
@@ -64,7 +64,7 @@ def test_a_hot_spot_changes_exactly_the_token_that_covers_it_in_smolvlm(plain_sm
     processor = transformers.Idefics3ImageProcessorPil.from_pretrained(network.name_or_path)
 
     def encode(views):
-        ours = plain_smolvlm.family.encode(network, views)
+        ours = [plain_smolvlm.family.encode(network, view) for view in views]
         batch = processor(
             [list(views)], do_image_splitting=False, do_resize=False, return_tensors="pt"
         )
@@ -88,7 +88,7 @@ def test_with_the_projection_at_zero_the_logits_are_the_bases(request, family, t
         return model_input(query, MethodSettings("glarify", checkpoint=checkpoint), model.preset)
 
     untrained = glarify(0)
-    features = model.family.encode(model.network, untrained.views)
+    features = model.view_tokens.of(untrained.views)[0]
     zero, trained, base = (
         model.network(**model.inputs(each, features)).logits
         for each in (untrained, glarify(100), replace(untrained, heatmaps=(), checkpoint=None))

@@ -17,6 +17,7 @@ setup(
         "console_scripts": [
             "askgaze = askgaze.cli:main",
             "playback = askgaze.nodes.playback:main",
+            "bench = askgaze.nodes.bench:main",
             "checkup = askgaze.nodes.checkup:main",
             "console = askgaze.nodes.console:main",
         ]

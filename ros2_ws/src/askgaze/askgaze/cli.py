@@ -21,11 +21,10 @@ from askgaze.configuration import (
     configured,
 )
 from gaze_core.errors import InputError, suggestion
-from gaze_core.heatmap import RegionSettings
 from gaze_core.settings import definitions
 from gaze_tracker.recordings.gaze_table import GazeTableSettings
 from gaze_tracker.recordings.source import SOURCE_GROUPS
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import ModelSettings
 
 _INTERRUPTED = 130
 
@@ -104,12 +103,8 @@ def parser() -> argparse.ArgumentParser:
     doctor = command("doctor", "Check this machine, and a rig.", configuration.LIVE)
     doctor.add_argument("--rig", metavar="NAME", help=rigs)
 
-    bench = command(
-        "bench",
-        "Time the first token against stock transformers.",
-        (MethodSettings, ModelSettings, RegionSettings),
-    )
-    bench.add_argument("--rounds", type=int, default=3, help="default: 3")
+    purpose = "Time spoken questions through the graph, beside its baselines."
+    bench = command("bench", purpose, configuration.BENCH)
     bench.add_argument("--json", action="store_true", help="print the figures as JSON")
     _add_laboratory(command)
     _add_training(command)

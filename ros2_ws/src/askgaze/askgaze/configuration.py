@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gaze_core.errors import InputError, suggestion
 from gaze_core.settings import Settings, Value, check_all, read_settings, setting
+from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.datasets.settings import DrawSettings
 from gaze_lab.simulation.settings import WearerSettings
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
@@ -17,7 +18,7 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.bag import TopicSettings
 from gaze_tracker.recordings.bag_writer import RecordSettings
 from gaze_tracker.recordings.source import SOURCE_GROUPS
-from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
+from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SoundSettings, SpeechSettings
 
 CONFIG_FOLDER = Path(__file__).with_name("config")
@@ -51,12 +52,19 @@ class PlaybackSettings(Settings):
     speed: float = setting(1.0, "Seconds of the recording played each second.", within=(0.01, 10))
 
 
-ANSWERING: Groups = (MethodSettings, ModelSettings, *QueryBuilder.GROUPS, SpeechSettings)
+@dataclass(frozen=True)
+class FindingsSettings(Settings):
+    findings: str = setting("", "The file that a measuring node writes.")
+
+
+MODEL_GROUPS: Groups = (MethodSettings, ModelSettings, ServerSettings)
+ANSWERING: Groups = (*MODEL_GROUPS, *QueryBuilder.GROUPS, SpeechSettings)
 IN_GRAPH: Groups = (OutputSettings, RecordSettings, GraphSettings, QueueSettings, LifecycleSettings)
 DEMO: Groups = (*IN_GRAPH, PlaybackSettings, *ANSWERING)
 LIVE: Groups = (DeviceSettings, SoundSettings, TopicSettings, ForeignGaze, *IN_GRAPH, *ANSWERING)
 REPLAY: Groups = (*SOURCE_GROUPS, *DEMO)
 ALL_GROUPS: Groups = (DeviceSettings, SoundSettings, *REPLAY)
+BENCH: Groups = (BenchSettings, GraphSettings, LifecycleSettings, *ANSWERING)
 SIMULATING: Groups = (DrawSettings, WearerSettings)
 SYNTHESIZING: Groups = (SynthesisSettings, WriterSettings)
 TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)

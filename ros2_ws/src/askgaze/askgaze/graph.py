@@ -8,6 +8,7 @@ from pathlib import Path
 
 from askgaze.configuration import (
     CONFIG_FOLDER,
+    MODEL_GROUPS,
     GraphSettings,
     Groups,
     OutputSettings,
@@ -33,7 +34,7 @@ from gaze_tracker.recordings.source import (
     open_recording,
     written_questions,
 )
-from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
+from gaze_vlm.settings import LifecycleSettings
 from speech.settings import SoundSettings, SpeechSettings
 
 # A recording loses nothing by waiting, and must give what it gives offline.
@@ -95,7 +96,7 @@ def live_graph(values: Values) -> Graph:
         raise InputError("Give --speak for Piper's voice or --voice for the model's own, not both.")
     nodes = _sources(values) + _answering(values, hears=has_sound(values))
     if sound.speak != "off":
-        nodes.append(NodeSpec("voice", "speech", "voice", _own(values, (SoundSettings,))))
+        nodes.append(_voice(values))
     nodes.append(_console(values, nodes, typing=True))
     memory = str(cache_root() / "restarts" / uuid.uuid4().hex)
     nodes = [replace(node, parameters=node.parameters | {"memory": memory}) for node in nodes]
@@ -109,6 +110,18 @@ def checkup_graph(values: Values, findings: Path) -> Graph:
     parameters: Values = {"nodes": _names(nodes), "findings": str(findings)}
     nodes.append(NodeSpec("checkup", "askgaze", "checkup", parameters))
     return replace(_graph(values, nodes), ends_with="checkup")
+
+
+def bench_graph(values: Values, findings: Path) -> Graph:
+    """The live graph, with a node in the headset's place that measures it into a file."""
+    from gaze_lab.bench.contest import Contest
+
+    values = values | {"speak": "earphones", "speaker": "none"}
+    nodes = [*_answering(values, hears=True), _voice(values)]
+    nodes.append(_console(values, nodes, typing=False))
+    parameters = _own(values, Contest.GROUPS, nodes=_names(nodes), findings=str(findings))
+    nodes.append(NodeSpec("bench", "askgaze", "bench", parameters))
+    return replace(_graph(values, nodes), ends_with="bench")
 
 
 def has_sound(values: Values) -> bool:
@@ -156,12 +169,16 @@ def _answering(values: Values, hears: bool) -> list[NodeSpec]:
     if shared := QueueSettings.pick(values).vlm_namespace:
         _check_name("namespace", shared)
     else:
-        wanted.append(("gaze_vlm", "vlm", (MethodSettings, ModelSettings, LifecycleSettings)))
+        wanted.append(("gaze_vlm", "vlm", (*MODEL_GROUPS, LifecycleSettings)))
     if hears:
         wanted.append(("speech", "transcriber", (SpeechSettings, SoundSettings)))
     if values.get("record"):
         wanted.append(("gaze_tracker", "recorder", (RecordSettings,)))
     return [NodeSpec(name, package, name, _own(values, groups)) for package, name, groups in wanted]
+
+
+def _voice(values: Values) -> NodeSpec:
+    return NodeSpec("voice", "speech", "voice", _own(values, (SoundSettings,)))
 
 
 def _console(values: Values, others: list[NodeSpec], typing: bool) -> NodeSpec:

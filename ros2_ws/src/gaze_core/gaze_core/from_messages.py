@@ -1,5 +1,6 @@
 """Messages into records. Only fields are read, so messages of rclpy and of `rosbags` both serve."""
 
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from gaze_core.records import (
     Frame,
     GazeSample,
     GazeStatus,
+    Hearing,
+    HearingState,
     Heatmap,
     Keyframe,
     Query,
@@ -76,6 +79,12 @@ def utterance(message: Message) -> Utterance:
     return Utterance(start, end, message.text, words, spoken)
 
 
+def hearing(message: Message) -> Hearing:
+    if message.state not in set(HearingState):
+        raise InputError(f"'{message.state}' is not a state of hearing.")
+    return Hearing(HearingState(message.state), utterance(message.utterance))
+
+
 def query(message: Message) -> Query:
     return Query(
         id=message.id,
@@ -93,6 +102,7 @@ def query(message: Message) -> Query:
         parent_question=message.parent_question,
         parent_answer=message.parent_answer,
         referents=tuple(_referent(each) for each in message.referents),
+        focus=next(map(_referent, message.focus), None),
     )
 
 
@@ -128,9 +138,15 @@ def _keyframe(message: Message) -> Keyframe:
         camera=camera(message.camera),
         span_start_ns=stamp_ns(message.span_start),
         span_end_ns=stamp_ns(message.span_end),
-        gaze=tuple(gaze_sample(each) for each in message.gaze),
+        gaze=_gaze_track(message.gaze),
         heatmap=_heatmap(message.heatmap),
     )
+
+
+def _gaze_track(message: Message) -> tuple[GazeSample, ...]:
+    columns = message.stamps_ns, message.x, message.y, message.valid, message.confidence
+    rows = zip(*(np.asarray(column).tolist() for column in columns), strict=True)
+    return tuple(starmap(GazeSample, rows))
 
 
 def _referent(message: Message) -> Referent:

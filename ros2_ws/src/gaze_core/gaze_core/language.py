@@ -74,6 +74,10 @@ def first_sentences(text: str, count: int) -> str | None:
     return text[: ends[count - 1].end()] if 0 < count <= len(ends) else None
 
 
+def has_a_word(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
 def _points(text: str) -> bool:
     return not _POINTING.isdisjoint(re.findall(r"\w+", text))
 

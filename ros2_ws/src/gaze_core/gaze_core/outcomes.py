@@ -52,7 +52,7 @@ def unanswerable(query: Query) -> Answer | None:
     for box in query.regions:
         if not (0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px):
             return failure_of(query, Failure.BAD_QUERY, f"Region {list(box)} is off the frame.")
-    for each in query.referents:
+    for each in filter(None, (*query.referents, query.focus)):
         if not each.points or not all(-0.01 < v < 1.01 for point in each.points for v in point):
             return failure_of(query, Failure.BAD_QUERY, "A referent has no points on the frame.")
         if len(each.weights) != len(each.points) or not all(0 < w < math.inf for w in each.weights):

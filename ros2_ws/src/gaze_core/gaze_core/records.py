@@ -93,6 +93,20 @@ class Utterance:
     sound: AudioChunk | None = field(default=None, repr=False, compare=False)
 
 
+class HearingState(StrEnum):
+    SPEAKING = "speaking"
+    PAUSED = "paused"
+    NO_QUESTION = "no_question"
+
+
+@dataclass(frozen=True, slots=True)
+class Hearing:
+    """Speech that has not ended. At a pause, `utterance` is the question if no more is said."""
+
+    state: HearingState
+    utterance: Utterance
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Keyframe:
     """A frame that stands for one span of a question.
@@ -131,7 +145,10 @@ class GazeStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Query:
-    """Everything needed to answer one question; its places are on the primary keyframe."""
+    """Everything needed to answer one question; its places are on the primary keyframe.
+
+    `focus` is its one referent as first seen, if gaze had settled on it by the question's end.
+    """
 
     id: str
     utterance: Utterance
@@ -148,6 +165,7 @@ class Query:
     parent_answer: str = ""
     referents: tuple[Referent, ...] = ()
     clock_stepped: bool = False
+    focus: Referent | None = None
 
     @property
     def keyframe(self) -> Keyframe:

@@ -23,6 +23,9 @@ Region[] regions
 # One for each thing that the question points at.
 Referent[] referents
 
+# If gaze had settled on the thing meant before the question ended: the looks at it until then.
+Referent[<=1] focus
+
 string GAZE_OK="ok"
 string GAZE_STALE="stale"
 string GAZE_SCATTERED="scattered"

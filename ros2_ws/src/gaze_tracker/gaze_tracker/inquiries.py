@@ -50,8 +50,11 @@ class Inquiries:
         """The query to send now, if the VLM is free and one waits."""
         if self.asking or not self._queue:
             return None
-        self.asking = self._queue[0] = with_parents_answer(self._queue[0], self._last)
+        self.asking = self._queue[0] = self.as_it_would_be_asked(self._queue[0])
         return self.asking
+
+    def as_it_would_be_asked(self, query: Query) -> Query:
+        return with_parents_answer(query, self._last)
 
     def refused(self, query: Query) -> None:
         """The VLM is not active. The query keeps its place, and its deadline."""

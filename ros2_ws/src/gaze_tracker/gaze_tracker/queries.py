@@ -10,7 +10,7 @@ import numpy as np
 from gaze_core.camera import Camera, CameraSettings
 from gaze_core.clock import to_ns
 from gaze_core.heatmap import RegionSettings, gaze_heatmap, gaze_regions
-from gaze_core.language import is_about_the_scene
+from gaze_core.language import asks_to_read, is_about_the_scene
 from gaze_core.records import (
     Frame,
     GazeSample,
@@ -23,6 +23,7 @@ from gaze_core.records import (
 )
 from gaze_core.settings import Settings, Value, setting
 from gaze_tracker.fixations import FixationSettings
+from gaze_tracker.focus import Focus, Held
 from gaze_tracker.head_motion import HeadMotion, sharpness
 from gaze_tracker.referents import Cluster, ReferentSettings, find_clusters
 from gaze_tracker.steady_gaze import Look, SteadyGaze, on_frame
@@ -47,6 +48,12 @@ class WindowSettings(Settings):
         "sharpest",
         "Of the frames taken while looking at the thing: the sharpest, or that of the main look.",
         choices=("sharpest", "main_look"),
+    )
+    hold_deg: float = setting(
+        3.0,
+        "A thing is shown as gaze first settled on it, which lets the model work ahead, "
+        "if the question's looks centre within this of it. 0 holds nothing.",
+        within=(0, 180),
     )
     follow_up_s: float = setting(
         30.0, 'For this long after a question, "it" means the same thing.', within=(0, 3600)
@@ -91,6 +98,9 @@ class QueryBuilder:
     def span_ns(self, utterance: Utterance) -> tuple[int, int]:
         return utterance.start_ns - to_ns(self.window.lead_s), utterance.end_ns
 
+    def new_focus(self, start_ns: int) -> Focus:
+        return Focus(start_ns, self.window.hold_deg)
+
     def build(
         self,
         query_id: str,
@@ -98,18 +108,24 @@ class QueryBuilder:
         frames: Sequence[Frame],
         gaze: Sequence[GazeSample],
         camera: Camera | None = None,
+        focus: Focus | None = None,
     ) -> Query:
-        """The query of the frames and gaze, each in order of time, that belong to a question."""
-        if not frames:
-            status = self._gaze_status(utterance, gaze, [])
-            return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
+        """The query of the frames and gaze, each in order of time, that belong to a question.
 
-        lens = self.lens.camera(frames[-1].width_px, frames[-1].height_px, camera)
-        head = HeadMotion(frames if self.window.head_motion == "frames" else (), lens)
-        steady = SteadyGaze(gaze, lens, head)
-        fixations = steady.fixations(self.fixation)
-        clusters = find_clusters(fixations or steady.samples(), utterance, self.referent)
-        best = self._best_frame(frames, clusters, steady)
+        A `focus` that has been used with the start of the same question saves time.
+        """
+        focus = focus or self.new_focus(utterance.start_ns)
+        self._follow(focus, utterance.end_ns, frames, gaze, camera)
+        if not frames:
+            return no_query(query_id, utterance, self._gaze_status(utterance, gaze, []))
+
+        steady, fixations, clusters = self._looks(utterance, frames, gaze, camera)
+        held = None
+        # Reading needs the sharpest frame of all.
+        if len(clusters) == 1 and not asks_to_read(utterance.text):
+            held = focus.same_as(clusters[0], utterance.end_ns)
+            held = held if held and _referent(clusters[0], steady, held.frame) else None
+        best = held.frame if held else self._best_frame(frames, clusters, steady)
 
         start_ns, end_ns = self.span_ns(utterance)
         count = min(self.window.keyframes, len(frames))
@@ -134,7 +150,44 @@ class QueryBuilder:
             gaze_regions(heatmap, keyframes[primary].camera, self.region),
             self._gaze_status(utterance, gaze, clusters),
             referents=tuple(filter(None, (_referent(each, steady, best) for each in clusters))),
+            focus=held.referent if held else None,
         )
+
+    def _looks(
+        self,
+        utterance: Utterance,
+        frames: Sequence[Frame],
+        gaze: Sequence[GazeSample],
+        camera: Camera | None,
+    ) -> tuple[SteadyGaze, list[Look], list[Cluster]]:
+        lens = self.lens.camera(frames[-1].width_px, frames[-1].height_px, camera)
+        head = HeadMotion(frames if self.window.head_motion == "frames" else (), lens)
+        steady = SteadyGaze(gaze, lens, head)
+        fixations = steady.fixations(self.fixation)
+        clusters = find_clusters(fixations or steady.samples(), utterance, self.referent)
+        return steady, fixations, clusters
+
+    def _follow(
+        self,
+        focus: Focus,
+        until_ns: int,
+        frames: Sequence[Frame],
+        gaze: Sequence[GazeSample],
+        camera: Camera | None,
+    ) -> None:
+        """Bring the focus up to a time. Each of its moments sees only what came before it."""
+        while (due_ns := focus.due_ns()) is not None and due_ns <= until_ns:
+            focus.pass_moment()
+            said = focus.stand_in(due_ns)
+            start_ns, _ = self.span_ns(said)
+            if not (seen := [each for each in frames if start_ns <= each.stamp_ns <= due_ns]):
+                continue
+            so_far = [each for each in gaze if each.stamp_ns <= due_ns]
+            steady, _, clusters = self._looks(said, seen, so_far, camera)
+            if clusters and not focus.same_as(clusters[0], due_ns):
+                frame = self._best_frame(seen, clusters, steady)
+                if referent := _referent(clusters[0], steady, frame):
+                    focus.held.append(Held(due_ns, clusters[0], frame, referent))
 
     def _best_frame(
         self, frames: Sequence[Frame], clusters: Sequence[Cluster], steady: SteadyGaze
@@ -171,6 +224,11 @@ class QueryBuilder:
         if scattered and not is_about_the_scene(utterance.text):
             return GazeStatus.SCATTERED
         return GazeStatus.OK
+
+
+def no_query(query_id: str, utterance: Utterance, status: GazeStatus = GazeStatus.OK) -> Query:
+    """One with nothing to look at."""
+    return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
 
 
 def _referent(cluster: Cluster, steady: SteadyGaze, frame: Frame) -> Referent | None:

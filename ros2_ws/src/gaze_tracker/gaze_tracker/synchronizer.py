@@ -5,10 +5,12 @@ A query depends only on what was captured, never on the order or the time of its
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, GazeSample, Query, Utterance
+from gaze_tracker.anticipation import Anticipation
 from gaze_tracker.follow_ups import follow_up
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.streams import R, Stream
@@ -44,6 +46,7 @@ class Synchronizer:
         self._asked = asked
         self._last: Query | None = None
         self.camera: Camera | None = None
+        self.anticipation = Anticipation(builder, partial(self._query, ""), self._has_passed)
 
     def add_frame(self, frame: Frame) -> list[Query]:
         return self._add(self._frames, frame)
@@ -52,6 +55,7 @@ class Synchronizer:
         return self._add(self._gaze, sample)
 
     def add_utterance(self, utterance: Utterance) -> list[Query]:
+        self.anticipation.asked(utterance)
         self._waiting.append(_Waiting(utterance))
         return self._close_ready()
 
@@ -103,17 +107,24 @@ class Synchronizer:
     def _close(self) -> Query:
         utterance = self._waiting.pop(0).utterance
         self._asked += 1
-        query_id = f"q{self._asked}"
-        again = follow_up(query_id, utterance, self._last, self._settings.follow_up_s)
-        self._last = again or self._afresh(query_id, utterance)
+        self._last = self._query(f"q{self._asked}", utterance)
         return self._last
+
+    def _has_passed(self, stamp_ns: int) -> bool:
+        settled_ns = stamp_ns + to_ns(self._settings.reorder_s)
+        return self._gaze.has_passed(settled_ns) and self._frames.has_passed(settled_ns)
+
+    def _query(self, query_id: str, utterance: Utterance) -> Query:
+        again = follow_up(query_id, utterance, self._last, self._settings.follow_up_s)
+        return again or self._afresh(query_id, utterance)
 
     def _afresh(self, query_id: str, utterance: Utterance) -> Query:
         start_ns, end_ns = self._builder.span_ns(utterance)
         older = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
         frames = self._frames.between(start_ns, end_ns) or older[-1:]
         gaze = self._gaze.between(start_ns, end_ns)
-        query = self._builder.build(query_id, utterance, frames, gaze, self.camera)
+        focus = self.anticipation.focus_of(utterance)
+        query = self._builder.build(query_id, utterance, frames, gaze, self.camera, focus)
         nearly_ns = end_ns - FRAME_SLOT_NS
         late = tuple(name for name, each in self._streams.items() if not each.has_passed(nearly_ns))
         stepped = any(each.stepped_near(start_ns, end_ns) for each in self._streams.values())

@@ -11,6 +11,7 @@ from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
 from gaze_vlm.glarify.replies import reasoned, reasoning_and_answer
 from gaze_vlm.methods import ModelInput, model_input
+from gaze_vlm.models.dropping import DroppedError
 from gaze_vlm.models.interface import Model, Usage
 from gaze_vlm.settings import MethodSettings
 
@@ -23,15 +24,22 @@ def answer(
     cancelled: Callable[[], bool] = lambda: False,
     *,
     given: ModelInput | None = None,
+    on_token: Callable[[], None] = lambda: None,
 ) -> Answer:
     """The query's one outcome. `on_text` gets the answer so far, each time it grows.
 
-    `given` is the model's input, for a caller that has made it already.
+    `given` is the model's input, for a caller that has made it already. `on_token` is called for
+    each token, of reasoning too.
     """
     try:
-        outcome = unanswerable(query) or _generate(
-            query, given, model, settings, on_text, cancelled
-        )
+        if cancelled():
+            raise DroppedError
+        reply = _Reply(settings, on_text, on_token, cancelled)
+        outcome = unanswerable(query) or _generate(query, given, model, settings, reply)
+    except DroppedError:
+        outcome = answer_to(query, Status.CANCELLED)
+    except TimeoutError as error:
+        outcome = failure_of(query, Failure.TIMEOUT, str(error))
     except InputError as error:
         outcome = failure_of(query, Failure.BAD_QUERY, str(error))
     except (RuntimeError, MemoryError, ValueError) as error:
@@ -45,12 +53,8 @@ def _generate(
     given: ModelInput | None,
     model: Model,
     settings: MethodSettings,
-    on_text: Callable[[str], None],
-    cancelled: Callable[[], bool],
+    reply: "_Reply",
 ) -> Answer:
-    if cancelled():
-        return answer_to(query, Status.CANCELLED)
-    reply = _Reply(settings, on_text, cancelled)
     given = given or model_input(query, settings, model.preset)
     reply.note("prepare")
     usage = reply.generate(model, given)
@@ -71,7 +75,7 @@ def _generate(
         visual_tokens=usage.visual_tokens,
         total_tokens=usage.total_tokens,
         generated_tokens=reply.tokens,
-        timings_ms=reply.timings_ms | {"encode": usage.encode_ms},
+        timings_ms=reply.timings_ms | {"encode": usage.encode_ms, "ahead_used": usage.ahead_ms},
         speech=speech and replace(speech, stamp_ns=query.utterance.start_ns),
     )
 
@@ -83,9 +87,11 @@ class _Reply:
         self,
         settings: MethodSettings,
         on_text: Callable[[str], None],
+        on_token: Callable[[], None],
         cancelled: Callable[[], bool],
     ) -> None:
         self._settings, self._on_text, self._cancelled = settings, on_text, cancelled
+        self._on_token = on_token
         self._started = time.perf_counter()
         self.text, self.reasoning, self.status = "", "", Status.ANSWERED
         self.tokens = self.answer_tokens = 0
@@ -97,6 +103,7 @@ class _Reply:
 
     def generate(self, model: Model, given: ModelInput) -> Usage:
         def on_token(generated: str) -> bool:
+            self._on_token()
             self.tokens += 1
             answer: str | None = given.reply_start + generated
             if given.reasons:
@@ -110,7 +117,8 @@ class _Reply:
             return goes_on and self.status is Status.ANSWERED
 
         for_reasoning = self._settings.max_reasoning_tokens * given.reasons
-        return model.generate(given, for_reasoning + self._settings.max_new_tokens, on_token)
+        most = for_reasoning + self._settings.max_new_tokens
+        return model.generate(given, most, on_token, self._cancelled)
 
     def _grow(self, answer: str) -> bool:
         self.note("first_token")

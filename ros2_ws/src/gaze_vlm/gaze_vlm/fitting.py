@@ -6,17 +6,21 @@ import numpy as np
 from gaze_core.heatmap import grown
 from gaze_core.records import Box, Keyframe, Referent
 from gaze_vlm.outlines import Mask, find_outline
-from gaze_vlm.settings import MethodSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings
 
 _SPREAD_TO_SIDE = 3.0
 
 
-def prepare_fitting(settings: MethodSettings) -> None:
+def prepare_fitting(settings: MethodSettings, model: ModelSettings, warm: bool = False) -> None:
     """Download and load what the method needs, so that the first question does not wait for it."""
     if settings.fits_regions and settings.fit == "outline":
-        from gaze_vlm.models.segmenter import load_segmenter
+        from gaze_vlm.models.hardware import choose_device
+        from gaze_vlm.models.segmenter import load_segmenter, propose
 
-        load_segmenter(settings.segmenter, settings.segmenter_px)
+        network = load_segmenter(settings.segmenter, settings.segmenter_px)
+        network.to(choose_device(model))
+        if warm:
+            propose(network, np.zeros((8, 8, 3), np.uint8), [np.zeros((1, 2))])
 
 
 def fitted(referent: Referent, keyframe: Keyframe, settings: MethodSettings) -> Box:

@@ -7,6 +7,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
 from gaze_vlm.glarify.showing import glarify_sights, views_and_heatmaps
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
-from gaze_vlm.views import cropped, shaped, sized, whole_tokens
+from gaze_vlm.views import scene_of, shaped, view_of, whole_tokens
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,7 +67,8 @@ def regions_of(query: Query, settings: MethodSettings) -> tuple[Box, ...]:
     if not settings.fits_regions or _needs_no_gaze(query, settings):
         return ()
     fit = at_the_gaze if asks_to_read(query.utterance.text) else fitted
-    found = tuple(fit(each, query.keyframe, settings) for each in query.referents)
+    things = (query.focus,) if query.focus and fit is fitted else query.referents
+    found = tuple(fit(each, query.keyframe, settings) for each in things)
     return found or query.regions
 
 
@@ -125,21 +127,19 @@ def _cropped_input(
     chosen: Sequence[Box],
     beside_frame: bool,
 ) -> ModelInput:
-    scene = images.decode(query.keyframe.frame.data)
-    height, width = scene.shape[:2]
-    if settings.frame_px:
-        scene = images.resize(scene, settings.frame_px, settings.frame_px)
+    frame = query.keyframe.frame
+    view = partial(view_of, frame, preset=preset, frame_px=settings.frame_px)
     prompt, reply_start = _wording(query, preset)
     if not chosen:
-        return ModelInput("full", (sized(scene, preset),), (), prompt, reply_start)
+        return ModelInput("full", (view(None),), (), prompt, reply_start)
 
-    regions = tuple(shaped(each, width, height, preset) for each in chosen)
-    views = [sized(cropped(scene, box, width, height), preset) for box in regions]
+    regions = tuple(shaped(each, frame.width_px, frame.height_px, preset) for each in chosen)
+    views = [view(box) for box in regions]
     if beside_frame:
-        views.insert(0, sized(scene, preset))
+        views.insert(0, view(None))
     elif settings.method == "two_scale":
         side = whole_tokens(settings.thumbnail_px or preset.default_thumbnail_px, preset)
-        views.insert(0, images.resize(scene, side, side))
+        views.insert(0, images.resize(scene_of(frame, settings.frame_px), side, side))
         prompt = preset.two_scale_preface + prompt
     elif settings.method == "referent" and len(views) == len(query.referents) > 1:
         named = (f'Image {n} shows "{r.word}". ' for n, r in enumerate(query.referents, 1))

@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core import images
 from gaze_core.camera import Camera
 from gaze_core.heatmap import grown
 from gaze_core.records import Box, Frame, Referent
+from gaze_vlm.views import scene_of
 
 Mask = NDArray[np.uint8]
 
@@ -43,7 +43,7 @@ def find_outline(
     )
     points = ((points_px - (x0, y0)) / (x1 - x0, y1 - y0)).clip(0, 0.999)
     prompts = [points[:_LOOKS_TOGETHER], *points[:_LOOKS_ALONE, None]][len(points) == 1 :]
-    pixels = images.decode(frame.data)[y0:y1, x0:x1]
+    pixels = scene_of(frame, 0)[y0:y1, x0:x1]
     logits, confidences = propose(load_segmenter(source, side_px), pixels, prompts)
 
     cell_deg = np.sqrt((x1 - x0) * (y1 - y0)) / _GRID / camera.span_px(1)

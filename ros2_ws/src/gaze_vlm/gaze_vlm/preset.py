@@ -49,23 +49,26 @@ class Preset(Settings):
 
 def find_model(settings: ModelSettings) -> tuple[Preset, Path]:
     """The preset and the folder of a model, which is downloaded if need be."""
+    preset = find_preset(settings)
+    _config(preset.source)
+    return preset, model_folder(preset.source)
+
+
+def find_preset(settings: ModelSettings) -> Preset:
     name = settings.model
     if name == "auto":
         from gaze_vlm.models.hardware import choose_device  # Only this case needs torch.
 
         name = "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-256m"
     if name.lower() in PRESETS or name.endswith((".yaml", ".yml")):
-        preset = read_preset(PRESETS.get(name.lower(), Path(name)))
-    elif "/" in name or Path(name).is_dir():
+        return read_preset(PRESETS.get(name.lower(), Path(name)))
+    if "/" in name or Path(name).is_dir():
         shipped = (read_preset(path) for path in PRESETS.values())
-        preset = next((each for each in shipped if each.source == name), None) or _of_family(name)
-    else:
-        raise InputError(
-            f"Model '{name}' is not a preset ({', '.join(PRESETS)}), a folder, "
-            f"or an owner/name on huggingface.co.{suggestion(name, PRESETS)}"
-        )
-    _config(preset.source)
-    return preset, model_folder(preset.source)
+        return next((each for each in shipped if each.source == name), None) or _of_family(name)
+    raise InputError(
+        f"Model '{name}' is not a preset ({', '.join(PRESETS)}), a folder, "
+        f"or an owner/name on huggingface.co.{suggestion(name, PRESETS)}"
+    )
 
 
 def read_preset(path: Path) -> Preset:

@@ -101,11 +101,32 @@ class ModelSettings(Settings):
     )
     encoder: str = setting(
         "auto",
-        "How SmolVLM's vision encoder runs on a CPU: as an int8 graph, or in torch unchanged.",
-        choices=("auto", "int8", "torch"),
+        "What runs the vision encoder: an int8 graph (auto for SmolVLM on a CPU), "
+        "fixed shapes (auto for Qwen2.5-VL on CUDA), or transformers unchanged.",
+        choices=("auto", "int8", "static", "torch"),
+    )
+    decoder: str = setting(
+        "auto",
+        "What runs the language model: an int8 graph (auto for SmolVLM on a CPU), "
+        "fixed shapes (auto on CUDA), or transformers unchanged.",
+        choices=("auto", "int8", "static", "torch"),
     )
     voice: str = setting("", "Qwen2.5-Omni speaks its answers in this voice: Chelsie or Ethan.")
     threads: int = setting(0, "CPU threads; 0 for one a physical core.", within=(0, 1024))
+
+
+@dataclass(frozen=True)
+class ServerSettings(Settings):
+    """Model on a server"""
+
+    server_url: str = setting(
+        "", "An OpenAI-compatible server to answer instead, such as http://gpu:8000/v1."
+    )
+    server_model: str = setting("", "The model's name there, if it serves several.")
+    server_key_variable: str = setting("", "The environment variable that holds its key.")
+    server_timeout_s: float = setting(
+        20.0, "A question fails if the server is silent this long.", within=(0.01, 3600)
+    )
 
 
 @dataclass(frozen=True)
@@ -116,6 +137,11 @@ class LifecycleSettings(Settings):
         "active",
         "The lifecycle state that the node brings itself to.",
         choices=("active", "inactive", "unconfigured"),
+    )
+    work_ahead: str = setting(
+        "on",
+        "Encode and begin to answer while the wearer still talks. It never changes an answer.",
+        choices=("on", "off"),
     )
     hang_s: float = setting(
         100.0,

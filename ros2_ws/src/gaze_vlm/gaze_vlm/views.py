@@ -1,13 +1,28 @@
 """Pictures in the shapes and sizes that a model reads."""
 
 import math
+from functools import lru_cache
 
 from gaze_core import images
 from gaze_core.heatmap import grown
-from gaze_core.records import Box, Pixels
+from gaze_core.records import Box, Frame, Pixels
 from gaze_vlm.preset import Preset
 
 _MAX_ASPECT = 20
+
+
+@lru_cache(2)
+def scene_of(frame: Frame, frame_px: int) -> Pixels:
+    """Its pixels, shrunk to a square if `frame_px` is above 0. They are shared: do not write."""
+    scene = images.decode(frame.data)
+    return images.resize(scene, frame_px, frame_px) if frame_px else scene
+
+
+@lru_cache(8)
+def view_of(frame: Frame, box: Box | None, preset: Preset, frame_px: int = 0) -> Pixels:
+    """A part of the frame, or all of it, at the model's size."""
+    scene = scene_of(frame, frame_px)
+    return sized(cropped(scene, box, frame.width_px, frame.height_px) if box else scene, preset)
 
 
 def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:

@@ -35,11 +35,19 @@ class Attention:
             if each.start_ns < end_ns and start_ns < each.end_ns + _ECHO_NS
         )
 
+    def expects(self, start_ns: int) -> bool:
+        """Whether speech that begins then is likely to be a question, whatever its words."""
+        return self._is_awake(start_ns) and not self.own_during(start_ns, start_ns)
+
     def question_in(self, heard: Utterance) -> Utterance | None:
+        question, words = self.would_ask(heard), self._addressed(heard)
+        if words is not None:
+            self._woken_ns = heard.end_ns if self._phrase and not words else None
+        return question
+
+    def would_ask(self, heard: Utterance) -> Utterance | None:
+        """As `question_in`, for speech that may go on."""
         words = self._addressed(heard)
-        if words is None:
-            return None
-        self._woken_ns = heard.end_ns if self._phrase and not words else None
         if not words or _is_stop(words):
             return None
         if len(words) == len(heard.words):
@@ -59,14 +67,17 @@ class Attention:
         words = self._not_ours(heard)
         if self._phrase and (after := _after_phrase(words, self._phrase)) is not None:
             return after
-        awake = self._woken_ns is not None and 0 <= heard.start_ns - self._woken_ns < _AWAKE_NS
-        if self._phrase and not awake:
+        if not self._is_awake(heard.start_ns):
             return None
         if self.own_during(heard.start_ns, heard.end_ns):
             # What is left of our voice may be misheard beyond recognition, but not as a question.
             asked = [s for s in _sentences(words) if s[-1].text.endswith((*_QUESTION_MARKS,))]
             words = [word for sentence in asked for word in sentence]
         return words or None
+
+    def _is_awake(self, start_ns: int) -> bool:
+        woken = self._woken_ns is not None and 0 <= start_ns - self._woken_ns < _AWAKE_NS
+        return woken or not self._phrase
 
     def _not_ours(self, heard: Utterance) -> list[Word]:
         own = _letters(self.own_during(heard.start_ns, heard.end_ns))

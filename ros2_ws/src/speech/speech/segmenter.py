@@ -1,6 +1,7 @@
 """Cuts a stream of sound into stretches of speech, on the sound's own clock."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +17,9 @@ from speech.voice_activity import WINDOW_SAMPLES, Silero
 _SAMPLE_NS = SECOND_NS // RATE_HZ
 _WINDOW_NS = WINDOW_SAMPLES * _SAMPLE_NS
 _MARGIN_WINDOWS = 8
-"""About a quarter second kept at each end, for soft first and last sounds."""
+"""About a quarter second kept before the speech, for soft first sounds."""
+_PAUSE_WINDOWS = 2
+"""So much silence is a pause, at which the speech so far is handed over."""
 _HYSTERESIS = 0.7
 """Once begun, speech goes on down to this share of the threshold."""
 _BREAK_NS = to_ns(0.25)
@@ -40,13 +43,32 @@ class _Window(NamedTuple):
 
 
 class Segmenter:
-    def __init__(self, settings: SpeechSettings) -> None:
+    """`on_pause` is given the speech so far, and says how many seconds of silence would end it.
+
+    If they come, that very segment is the result.
+    """
+
+    def __init__(
+        self, settings: SpeechSettings, on_pause: Callable[[Segment], float] | None = None
+    ) -> None:
         self._settings = settings
+        self._on_pause = on_pause or (lambda _: settings.end_silence_s)
         self._silero = Silero()
         self._previous: AudioChunk | None = None
         self._before: deque[_Window] = deque(maxlen=_MARGIN_WINDOWS)
         self._speech: list[_Window] = []
-        self._last_voiced_ns = 0
+        self._silent_windows = 0
+        self._paused: Segment | None = None
+        self._ending_s = settings.end_silence_s
+
+    @property
+    def speaking_since_ns(self) -> int | None:
+        """The start of the speech in progress, which may yet prove too short to count."""
+        return self._speech[0].stamp_ns if self._speech else None
+
+    @property
+    def paused(self) -> bool:
+        return self._paused is not None
 
     def add(self, chunk: AudioChunk) -> list[Segment]:
         segments = []
@@ -68,7 +90,7 @@ class Segmenter:
 
     def so_far(self, most_s: float) -> Segment | None:
         """The end of the speech in progress, once it is long enough to count."""
-        if sum(w.voiced for w in self._speech) * _WINDOW_NS < to_ns(self._settings.min_speech_s):
+        if not self._counts():
             return None
         kept = self._speech[-to_ns(most_s) // _WINDOW_NS :]
         samples = np.concatenate([window.samples for window in kept])
@@ -101,22 +123,29 @@ class Segmenter:
             self._before.append(window)
             return []
         self._speech.append(window)
+        self._silent_windows = 0 if window.voiced else self._silent_windows + 1
         if window.voiced:
-            self._last_voiced_ns = stamp_ns
-        silent = stamp_ns - self._last_voiced_ns >= to_ns(self._settings.end_silence_s)
+            self._paused, self._ending_s = None, self._settings.end_silence_s
+        elif self._silent_windows == _PAUSE_WINDOWS and self._counts():
+            self._paused = self._segment()
+            self._ending_s = self._on_pause(self._paused)
+        silent = self._silent_windows >= round(to_ns(self._ending_s) / _WINDOW_NS)
         too_long = len(self._speech) * _WINDOW_NS >= to_ns(self._settings.max_utterance_s)
         return self._end_speech() if silent or too_long else []
 
-    def _end_speech(self) -> list[Segment]:
-        speech, self._speech = self._speech, []
-        voiced = [index for index, window in enumerate(speech) if window.voiced]
-        if not voiced:
-            return []
-        kept = [*self._before, *speech[: voiced[-1] + 1 + _MARGIN_WINDOWS]]
-        self._before.clear()
-        self._before.extend(speech[voiced[-1] + 1 :])
-        if len(voiced) * _WINDOW_NS < to_ns(self._settings.min_speech_s):
-            return []
+    def _counts(self) -> bool:
+        voiced = sum(window.voiced for window in self._speech)
+        return voiced * _WINDOW_NS >= to_ns(self._settings.min_speech_s)
+
+    def _segment(self) -> Segment:
+        kept = [*self._before, *self._speech]
+        end_ns = self._speech[-1 - self._silent_windows].stamp_ns + _WINDOW_NS
         samples = np.concatenate([window.samples for window in kept])
-        end_ns = speech[voiced[-1]].stamp_ns + _WINDOW_NS
-        return [Segment(kept[0].stamp_ns, speech[0].stamp_ns, end_ns, samples)]
+        return Segment(kept[0].stamp_ns, self._speech[0].stamp_ns, end_ns, samples)
+
+    def _end_speech(self) -> list[Segment]:
+        found = [self._paused or self._segment()] if self._counts() else []
+        self._before.clear()
+        self._before.extend(self._speech[len(self._speech) - self._silent_windows :])
+        self._speech, self._paused, self._silent_windows = [], None, 0
+        return found

@@ -17,6 +17,11 @@ class SpeechSettings(Settings):
         "openai/whisper-base",
         "A name on huggingface.co or a folder, for transformers or CTranslate2.",
     )
+    whisper_padding_s: float = setting(
+        5.0,
+        "Silence that Whisper is given after the speech. It was trained with 30, which is slow.",
+        within=(0, 30),
+    )
     language: str = setting("en", "Whisper's code for the language spoken, or auto.")
     listen: str = setting(
         "open",
@@ -29,6 +34,12 @@ class SpeechSettings(Settings):
         0.5, "Silero's probability above which sound is speech.", within=(0.05, 0.99)
     )
     end_silence_s: float = setting(0.5, "This much silence ends a question.", within=(0.1, 5))
+    complete_silence_s: float = setting(
+        0.2, "Or only this much, if its English is plainly complete.", within=(0.1, 5)
+    )
+    unfinished_silence_s: float = setting(
+        1.5, 'Or this much, if it breaks off, as after "the" or "um".', within=(0.1, 5)
+    )
     min_speech_s: float = setting(0.2, "Shorter speech is ignored.", within=(0.03, 5))
     max_utterance_s: float = setting(25.0, "Longer speech is cut here.", within=(1, 29))
 
@@ -52,7 +63,10 @@ class SoundSettings(Settings):
         "Speak the answers: where the microphone cannot hear them, or where it can.",
         choices=("off", "earphones", "loudspeaker"),
     )
-    speaker: str = setting("default", "Where they play: default, a number, or part of a name.")
+    speaker: str = setting(
+        "default",
+        "Where they play: default, a number, or part of a name. With none, only on answer_audio.",
+    )
     piper_voice: str = setting(
-        "en_GB-cori-high", "The name of one of Piper's voices, or the path of its .onnx file."
+        "en_US-ljspeech-medium", "The name of one of Piper's voices, or the path of its .onnx file."
     )

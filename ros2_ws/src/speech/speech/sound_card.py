@@ -12,6 +12,7 @@ from gaze_core.clock import SECOND_NS, to_ns
 from gaze_core.errors import InputError, one_line
 from gaze_core.records import AudioChunk
 
+MICROPHONE_BLOCK_S = 0.02
 _BLOCK_S = 0.05
 
 
@@ -20,7 +21,7 @@ def microphone_chunks(name: str) -> Iterator[AudioChunk]:
     with _opened(name, "input") as stream:
         rate_hz = round(stream.samplerate)
         while True:
-            samples, _ = stream.read(round(_BLOCK_S * rate_hz))
+            samples, _ = stream.read(round(MICROPHONE_BLOCK_S * rate_hz))
             since_ns = (len(samples) + stream.read_available) * SECOND_NS // rate_hz
             yield AudioChunk(time.time_ns() - since_ns, rate_hz, samples[:, 0])
 

@@ -7,7 +7,9 @@ import numpy as np
 from gaze_core.errors import InputError
 from gaze_core.hub import model_folder
 from gaze_core.records import AudioChunk
-from speech.settings import SoundSettings
+
+CLEAREST = "en_GB-cori-high"
+"""It asks the demo's questions. It is too slow to answer."""
 
 
 def voice_file(name: str) -> Path:
@@ -25,7 +27,7 @@ def voice_file(name: str) -> Path:
 
 
 class Voice:
-    def __init__(self, name: str = SoundSettings.piper_voice) -> None:
+    def __init__(self, name: str = CLEAREST) -> None:
         from piper import PiperVoice
 
         self._piper = PiperVoice.load(voice_file(name))

@@ -8,8 +8,10 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
+from typing import TextIO
 
 from filelock import FileLock, Timeout
 
@@ -25,7 +27,7 @@ _MOST_CRASHES, _CRASHES_WITHIN_S = 3, 60.0
 _FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
 
 
-def run_graph(graph: Graph) -> int:
+def run_graph(graph: Graph, stdout: TextIO | None = None) -> int:
     """Run until Ctrl-C or a node's end that no restart mends. Stop all, and give the status."""
     environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{name}] {message}"}
     environment |= ros_environment() | graph.environment
@@ -41,7 +43,7 @@ def run_graph(graph: Graph) -> int:
     print(f"Starting {', '.join(node.name for node in graph.nodes)}…", file=sys.stderr)
     children: dict[str, subprocess.Popen[bytes]] = {}
     try:
-        name, status = _supervise(graph, environment, children)
+        name, status = _supervise(graph, partial(_start, graph, environment, stdout), children)
     finally:
         _stop(children.values())
         remove_abandoned()
@@ -56,12 +58,14 @@ def run_graph(graph: Graph) -> int:
 
 
 def _supervise(
-    graph: Graph, environment: dict[str, str], children: dict[str, subprocess.Popen[bytes]]
+    graph: Graph,
+    start: Callable[[NodeSpec], subprocess.Popen[bytes]],
+    children: dict[str, subprocess.Popen[bytes]],
 ) -> tuple[str, int]:
     """The node that ends the graph, and its status: it refused its input, or keeps crashing."""
     crashes_at: dict[str, list[float]] = {node.name: [] for node in graph.nodes}
     for node in graph.nodes:
-        children[node.name] = _start(node, graph.namespace, environment)
+        children[node.name] = start(node)
     while True:
         time.sleep(0.1)
         for node in graph.nodes:
@@ -75,17 +79,23 @@ def _supervise(
                 return node.name, status
             with suppress(OSError):  # Its log may be on the disk that has filled.
                 print(f"Restarting {node.name}, which ended with status {status}.", file=sys.stderr)
-            children[node.name] = _start(node, graph.namespace, environment)
+            children[node.name] = start(node)
 
 
-def _start(node: NodeSpec, namespace: str, environment: dict[str, str]) -> subprocess.Popen[bytes]:
+def _start(
+    graph: Graph, environment: dict[str, str], stdout: TextIO | None, node: NodeSpec
+) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", node.module, "--ros-args"]
-    command += ["-r", f"__node:={node.name}", "-r", f"__ns:={namespace}"]
+    command += ["-r", f"__node:={node.name}", "-r", f"__ns:={graph.namespace}"]
     for name, value in node.parameters.items():
         command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     # In a session of its own a node hears Ctrl-C once, from us; and it stops if we are killed.
     return subprocess.Popen(
-        command, env=environment, start_new_session=True, preexec_fn=_stop_with_parent
+        command,
+        env=environment,
+        stdout=stdout,
+        start_new_session=True,
+        preexec_fn=_stop_with_parent,
     )
 
 

@@ -17,7 +17,7 @@ from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_tabl
 from gaze_tracker.recordings.media import sound_chunks
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.interface import load_model
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber
 
@@ -38,7 +38,7 @@ def run(values: Values, arguments: Namespace) -> int:
     query = replace(query, utterance=replace(query.utterance, sound=sound))
     if refusal := unanswerable(query):
         raise InputError(refusal.detail)
-    model = load_model(ModelSettings.pick(values), warm=False, method=method)
+    model = load_model(ModelSettings.pick(values), False, method, ServerSettings.pick(values))
     results = Results(OutputSettings.pick(values).out, as_json=arguments.json)
     outcome = answer(query, model, method)
     results.add(outcome)

@@ -34,7 +34,7 @@ def _findings(values: Values, has_rig: bool) -> Iterator[Finding]:
     yield (ros := _tried("ROS", lambda: _ros(values)))
     yield _tried("models", lambda: _models(values, speaks=sound.speak != "off"))
     yield _tried("disk", lambda: _disk(str(values.get("record", ""))))
-    if sound.speak != "off":
+    if sound.speak != "off" and sound.speaker != "none":
         yield _tried("speaker", lambda: f"{sound_card.check(sound.speaker, 'output')} opens.")
     if has_rig and not ros.remedy:
         print("Wear the headset, look around, and say something…", file=sys.stderr)

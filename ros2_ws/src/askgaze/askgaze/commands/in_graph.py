@@ -7,7 +7,7 @@ from askgaze.configuration import Values
 from askgaze.graph import Graph
 from gaze_tracker.recordings.bag_writer import refuse_existing
 from gaze_vlm.models.interface import check_model
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SoundSettings, SpeechSettings
 from speech.voice import voice_file
 from speech.whisper import whisper_folder
@@ -23,7 +23,9 @@ def start(graph: Graph, values: Values) -> int:
 
 def fetch_models(values: Values, nodes: list[str]) -> None:
     if "vlm" in nodes:
-        check_model(ModelSettings.pick(values), MethodSettings.pick(values))
+        check_model(
+            ModelSettings.pick(values), MethodSettings.pick(values), ServerSettings.pick(values)
+        )
     if "transcriber" in nodes:
         whisper_folder(SpeechSettings.pick(values).whisper)
     if "voice" in nodes:

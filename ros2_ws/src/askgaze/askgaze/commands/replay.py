@@ -11,7 +11,7 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.interface import load_model
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber
 
@@ -31,7 +31,7 @@ def _offline(values: Values) -> int:
     if questions is None:
         questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
     method = MethodSettings.pick(values)
-    model = load_model(ModelSettings.pick(values), method=method)
+    model = load_model(ModelSettings.pick(values), True, method, ServerSettings.pick(values))
     results = Results(str(values["out"]))
     outcome = None
     for query in recording_queries(recording, questions, QueryBuilder.pick(values)):

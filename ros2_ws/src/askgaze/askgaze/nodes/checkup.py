@@ -2,31 +2,26 @@
 
 import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from askgaze.checkup import Arrivals, Measured
+from askgaze.configuration import FindingsSettings
 from askgaze.nodes.roster import Roster
 from gaze_core import from_messages, topics
 from gaze_core.clock import to_s
 from gaze_core.ros.node import GraphNode, run
-from gaze_core.settings import Settings, setting
 
 _PATIENCE_S, _LISTEN_S = 12.0, 4.0
-
-
-@dataclass(frozen=True)
-class CheckupSettings(Settings):
-    findings: str = setting("", "The file to write.")
 
 
 class CheckupNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("checkup")
-        self._path = Path(self.settings(CheckupSettings).findings)
+        self._path = Path(self.settings(FindingsSettings).findings)
         self._roster = Roster(self)
         self._measured = Measured()
         self._until = time.monotonic() + _PATIENCE_S

@@ -87,6 +87,10 @@ def utterance(record: records.Utterance) -> msg.Utterance:
     )
 
 
+def hearing(record: records.Hearing) -> msg.Hearing:
+    return msg.Hearing(state=record.state.value, utterance=utterance(record.utterance))
+
+
 def query(record: records.Query) -> msg.Query:
     return msg.Query(
         id=record.id,
@@ -95,6 +99,7 @@ def query(record: records.Query) -> msg.Query:
         parent_question=record.parent_question,
         parent_answer=record.parent_answer,
         referents=[_referent(each) for each in record.referents],
+        focus=[_referent(record.focus)] if record.focus else [],
         utterance=utterance(record.utterance),
         keyframes=[_keyframe(each) for each in record.keyframes],
         primary=record.primary,
@@ -139,8 +144,18 @@ def _keyframe(record: records.Keyframe) -> msg.Keyframe:
         camera=camera(record.camera, record.frame.stamp_ns),
         span_start=time(record.span_start_ns),
         span_end=time(record.span_end_ns),
-        gaze=[gaze_sample(each) for each in record.gaze],
+        gaze=_gaze_track(record.gaze),
         heatmap=_heatmap(record.frame.stamp_ns, record.heatmap),
+    )
+
+
+def _gaze_track(samples: tuple[records.GazeSample, ...]) -> msg.GazeTrack:
+    return msg.GazeTrack(
+        stamps_ns=array("q", [each.stamp_ns for each in samples]),
+        x=array("d", [each.x for each in samples]),
+        y=array("d", [each.y for each in samples]),
+        valid=[bool(each.valid) for each in samples],
+        confidence=array("d", [each.confidence for each in samples]),
     )
 
 

@@ -12,11 +12,11 @@ from gaze_core.records import Box, Frame, Query
 from gaze_core.settings import Settings, setting
 from gaze_lab.truth import Take, Targets, filled
 from gaze_vlm.fitting import outlined
-from gaze_vlm.glarify.showing import view_of
 from gaze_vlm.glarify.sights import sights_of
 from gaze_vlm.methods import ModelInput, regions_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
+from gaze_vlm.views import view_of
 
 _RED = (255, 0, 0)
 
@@ -92,7 +92,9 @@ def with_gaze_of(other: Query, query: Query) -> Query:
 
 def keyframes_input(query: Query, given: ModelInput, preset: Preset) -> ModelInput:
     """GLARIFY's base model: the same frames, asked in the preset's words, with no heatmap."""
-    return replace(given, views=tuple(view_of(s, preset) for s in sights_of(query, "keyframes")))
+    return replace(
+        given, views=tuple(view_of(s.frame, s.box, preset) for s in sights_of(query, "keyframes"))
+    )
 
 
 def _square(query: Query, x: float, y: float, side_px: int) -> Box:

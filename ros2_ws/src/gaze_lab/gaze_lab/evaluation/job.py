@@ -146,7 +146,7 @@ def _answer_into(
     values, store = condition.values, Store(job.folder)
     method, baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
     if baseline.baseline in ("none", "swapped_gaze"):
-        prepare_fitting(method)
+        prepare_fitting(method, ModelSettings.pick(values))
     else:
         method = replace(method, method="roi")
     model = None

@@ -1,11 +1,11 @@
 """A model on an OpenAI-compatible server."""
 
-import os
 from dataclasses import dataclass
 from time import sleep
 from typing import Any
 
 from gaze_core.errors import InputError, one_line
+from gaze_core.servers import authorization, refusal
 from gaze_lab.forms.form import (
     WARMER_EACH_TRY,
     Check,
@@ -33,10 +33,7 @@ class ServedModel:
     most_tokens: int = 0
 
     def __post_init__(self) -> None:
-        if self.key_variable and not os.environ.get(self.key_variable):
-            raise InputError(
-                f"The {self.role}'s key should be in ${self.key_variable}, which is not set."
-            )
+        authorization(self.role, self.key_variable)
 
     def fill(self, instructions: str, case: str, form: Form, check: Check = all) -> Filled:
         reply = ""
@@ -59,8 +56,7 @@ class ServedModel:
         }
         if self.most_tokens:
             body["max_tokens"] = self.most_tokens
-        key = os.environ.get(self.key_variable, "").strip()
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        headers = authorization(self.role, self.key_variable)
         fault, asked_s = "", 0.0
         for attempt in range(_REQUESTS):
             sleep(max(_FIRST_WAIT_S * (2**attempt - 1), asked_s))
@@ -78,7 +74,7 @@ class ServedModel:
             except (ValueError, LookupError, TypeError):
                 fault = "its reply is not a chat completion"
             else:
-                fault = f"HTTP {response.status_code} {' '.join(response.text.split())[:200]}"
+                fault = refusal(response)
                 if response.status_code not in _PASSING_FAULTS:
                     break
                 if (wait := response.headers.get("Retry-After", "")).isdecimal():

@@ -37,10 +37,14 @@ class Script:
         return (times_s - STARTS_AT_S) / (self.end_s - STARTS_AT_S)
 
 
-def spoken(text: str, word_error_s: float, chance: np.random.Generator) -> Script:
+def spoken(
+    text: str, word_error_s: float, chance: np.random.Generator, speech_s: float = 0
+) -> Script:
+    """It takes `speech_s`, if that is given."""
     words = text.split()
     lengths_s = np.array([_WORD_S + _LETTER_S * len(w) + _COMMA_S * ("," in w) for w in words])
-    edges_s = STARTS_AT_S + np.r_[0, lengths_s.cumsum()] * chance.lognormal(0, 0.15)
+    pace = speech_s / lengths_s.sum() or chance.lognormal(0, 0.15)
+    edges_s = STARTS_AT_S + np.r_[0, lengths_s.cumsum()] * pace
     heard_s = np.sort(edges_s - word_error_s * chance.normal(1, 0.6, len(edges_s)))
 
     def timed(times_s: NDArray[np.float64]) -> Utterance:

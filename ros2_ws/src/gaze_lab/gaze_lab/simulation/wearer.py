@@ -47,11 +47,14 @@ def simulate(
 
 
 def enact(
-    topic: Topic, chances: Sequence[np.random.Generator], settings: WearerSettings
+    topic: Topic,
+    chances: Sequence[np.random.Generator],
+    settings: WearerSettings,
+    speech_s: float = 0,
 ) -> tuple[SimulatedRecording, Utterance]:
     """The recording of the wearer asking it, and the question as it is heard."""
     for_voice, for_eyes, for_head, for_tracker = chances
-    script = spoken(topic.question, settings.word_error_s * settings.noise, for_voice)
+    script = spoken(topic.question, settings.word_error_s * settings.noise, for_voice, speech_s)
     times_s = np.arange(0, script.end_s + _AFTER_S, 1 / GAZE_HZ)
     camera = CameraSettings().camera(topic.photograph.width_px, topic.photograph.height_px)
     rays = camera.rays(

@@ -32,7 +32,9 @@ _NEAR = 0.012
 # The head is still, so that every question about a photograph has the same frame to encode.
 _NOISY = WearerSettings(head_sway_deg_s=0, head_follow=0)
 _CLEAN = WearerSettings(noise=0)
-_BUILDER = QueryBuilder.pick({"head_motion": "ignore", "keyframe_choice": "main_look"})
+_BUILDER = QueryBuilder.pick(
+    {"head_motion": "ignore", "keyframe_choice": "main_look", "hold_deg": 0}
+)
 _SQUARE_VIEWS = Preset(view_shape="square")
 
 

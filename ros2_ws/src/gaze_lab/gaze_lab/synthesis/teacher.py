@@ -49,7 +49,6 @@ class Teacher:
         from gaze_lab.stored_tokens import StoredTokens
         from gaze_vlm.models.local import LocalModel
 
-        model: Any = LocalModel(self._settings)
-        tokens = StoredTokens(model)
-        model.family.encode = lambda _, views: [tokens.of(view)[0] for view in views]
+        model = LocalModel(self._settings)
+        model.view_tokens = StoredTokens(model)
         return model

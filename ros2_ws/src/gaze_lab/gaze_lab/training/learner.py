@@ -59,7 +59,7 @@ class Learner(torch.nn.Module):
         for lesson in lessons:
             sights = self._data.sights(lesson.shown)
             views, heatmaps = views_and_heatmaps(sights, model.preset, self._description)
-            tokens = self.projection([self._tokens.of(view)[0] for view in views], heatmaps)
+            tokens = self.projection(self._tokens.of(views)[0], heatmaps)
             chat, start = model.chat.taught_ids(lesson.question, lesson.reply, [*map(len, tokens)])
             chats.append(chat)
             starts.append(start)

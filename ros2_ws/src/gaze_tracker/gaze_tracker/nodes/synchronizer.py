@@ -36,15 +36,15 @@ class SynchronizerNode(GraphNode):
         self._vlm: NodeStatus | None = None
         self._ask = ActionClient(self, Ask, f"{self._vlm_namespace}/{topics.ASK_ACTION}")
         self._utterances = self.publisher(topics.UTTERANCES)
+        self._guesses = self.publisher(topics.GUESSES)
         self._queries = self.publisher(topics.QUERIES)
         self._partial_answers = self.publisher(topics.PARTIAL_ANSWERS)
         self._answers = self.publisher(topics.ANSWERS)
         self.subscribe(topics.CAMERA, lambda m: setattr(core, "camera", from_messages.camera(m)))
-        self.subscribe(topics.FRAMES, lambda m: self._put(core.add_frame(from_messages.frame(m))))
-        self.subscribe(
-            topics.GAZE, lambda m: self._put(core.add_gaze(from_messages.gaze_sample(m)))
-        )
+        self.subscribe(topics.FRAMES, self._on_frame)
+        self.subscribe(topics.GAZE, self._on_gaze)
         self.subscribe(topics.UTTERANCES, self._on_utterance, catch_up=True)
+        self.subscribe(topics.HEARING, self._on_hearing)
         self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         self.subscribe(topics.TYPED, self._on_typed)
         self.create_service(Trigger, topics.CANCEL_SERVICE, self._on_cancel)
@@ -57,9 +57,22 @@ class SynchronizerNode(GraphNode):
         self._put(self._core.flush())
         self._end(self._inquiries.cancel_all())
 
+    def _on_frame(self, message: Any) -> None:
+        self.count("frames")
+        self._put(self._core.add_frame(from_messages.frame(message)))
+
+    def _on_gaze(self, message: Any) -> None:
+        self.count("gaze samples")
+        self._put(self._core.add_gaze(from_messages.gaze_sample(message)))
+
+    def _on_hearing(self, message: Any) -> None:
+        self._guess(self._core.anticipation.hear(from_messages.hearing(message)))
+
     def _on_utterance(self, message: Any) -> None:
+        started_ns = time.thread_time_ns()
         if self._ledger.take(utterance := from_messages.utterance(message)):
             self._put(self._core.add_utterance(utterance))
+        self.status.counts["last utterance µs"] = (time.thread_time_ns() - started_ns) // 1000
 
     def _on_diagnostics(self, message: Any) -> None:
         """An action's client is never told that its server died, so it watches the process."""
@@ -96,9 +109,15 @@ class SynchronizerNode(GraphNode):
 
     def _put(self, queries: list[Query]) -> None:
         for query in queries:
-            self._queries.publish(to_messages.query(query))
-            self._publish(self._inquiries.add(query))
+            ended = self._inquiries.add(query)
             self._ask_next()
+            self._queries.publish(to_messages.query(query))
+            self._publish(ended)
+        self._guess(self._core.anticipation.guesses())
+
+    def _guess(self, queries: list[Query]) -> None:
+        for query in queries:
+            self._guesses.publish(to_messages.query(self._inquiries.as_it_would_be_asked(query)))
 
     def _ask_next(self) -> None:
         if self.done or (self._vlm and self._vlm.phase is Phase.STARTING):

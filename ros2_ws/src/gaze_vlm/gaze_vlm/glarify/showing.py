@@ -5,19 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core import images
 from gaze_core.records import Box, Pixels, Query
 from gaze_vlm.glarify.checkpoint import Description
 from gaze_vlm.glarify.sights import Sight, heatmap_of, sights_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
-from gaze_vlm.views import cropped, shaped, sized
-
-
-def view_of(sight: Sight, preset: Preset) -> Pixels:
-    scene = images.decode(sight.frame.data)
-    height, width = scene.shape[:2]
-    return sized(cropped(scene, sight.box, width, height) if sight.box else scene, preset)
+from gaze_vlm.views import shaped, view_of
 
 
 def heatmap_for(
@@ -30,7 +23,7 @@ def heatmap_for(
 def views_and_heatmaps(
     sights: Sequence[Sight], preset: Preset, trained: Description
 ) -> tuple[tuple[Pixels, ...], tuple[NDArray[np.float32], ...]]:
-    views = tuple(view_of(sight, preset) for sight in sights)
+    views = tuple(view_of(sight.frame, sight.box, preset) for sight in sights)
     pairs = zip(sights, views, strict=True)
     return views, tuple(heatmap_for(sight, view.shape, preset, trained) for sight, view in pairs)
 

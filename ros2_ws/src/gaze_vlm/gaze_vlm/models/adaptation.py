@@ -28,13 +28,13 @@ class Adaptation:
 
     def __init__(self, network: Any) -> None:
         self._network = network
-        self._checkpoint: Checkpoint | None = None
+        self.checkpoint: Checkpoint | None = None
         self._replaced: Tensors = {}
         self.projection: HeatmapProjection | None = None
 
     @torch.no_grad()
     def use(self, checkpoint: Checkpoint | None) -> None:
-        if checkpoint == self._checkpoint:
+        if checkpoint == self.checkpoint:
             return
         self._back_to_base()
         if checkpoint:
@@ -45,12 +45,12 @@ class Adaptation:
                 raise InputError(
                     f"{checkpoint.folder}: its weights do not fit the model: {one_line(error)}"
                 ) from None
-            self._checkpoint = checkpoint
+            self.checkpoint = checkpoint
 
     def _back_to_base(self) -> None:
         for name, original in self._replaced.items():
             self._network.get_parameter(name).copy_(original)
-        self._checkpoint, self._replaced, self.projection = None, {}, None
+        self.checkpoint, self._replaced, self.projection = None, {}, None
 
     def _apply(self, tensors: Tensors, patch_cells: int) -> None:
         width = self._network.config.get_text_config().hidden_size

@@ -1,6 +1,7 @@
 """Where model families differ: how views become pixel tensors and image tokens in a prompt."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,6 +10,7 @@ import torch
 from transformers import Qwen2VLImageProcessorPil
 
 from gaze_core.records import Pixels
+from gaze_vlm.models.dropping import Dropped, check, never
 
 Shape = Sequence[int]
 """It begins with a view's height and width."""
@@ -20,8 +22,8 @@ class Family(Protocol):
     end_token: str
     """What ends the model's turn."""
 
-    def encode(self, network: Any, views: Sequence[Pixels]) -> list[torch.Tensor]:
-        """Each view's visual tokens, as tokens × width."""
+    def encode(self, network: Any, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
+        """Its visual tokens, as tokens × width, by transformers' own layers."""
         ...
 
     def placeholder(self, tokens: int) -> str:
@@ -34,6 +36,10 @@ class Family(Protocol):
         """What else the language model needs to place the visual tokens."""
         ...
 
+    def places(self, network: Any, shapes: Sequence[Shape], ids: torch.Tensor) -> torch.Tensor:
+        """Each token's rotary position, as axes × tokens."""
+        ...
+
 
 class SmolVlm:
     """Each view is one tile, as the stock processor makes with image splitting off."""
@@ -41,13 +47,12 @@ class SmolVlm:
     image_token = "<image>"
     end_token = "<end_of_utterance>"
 
-    def encode(self, network: Any, views: Sequence[Pixels]) -> list[torch.Tensor]:
-        features = []
-        for view in views:
-            pixels = torch.from_numpy(view.astype(np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
-            patches = network.model.vision_model(pixels.to(network.device, network.dtype))
-            features.append(network.model.connector(patches.last_hidden_state)[0])
-        return features
+    def encode(self, network: Any, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
+        hidden = smolvlm_patches(network, view)
+        for layer in network.model.vision_model.encoder.layers:
+            check(dropped)
+            hidden = layer(hidden, None)
+        return smolvlm_tokens(network, hidden)
 
     def placeholder(self, tokens: int) -> str:
         edge = "<fake_token_around_image>"
@@ -58,6 +63,27 @@ class SmolVlm:
     ) -> dict[str, torch.Tensor]:
         return {}
 
+    def places(self, network: Any, shapes: Sequence[Shape], ids: torch.Tensor) -> torch.Tensor:
+        return torch.arange(len(ids))[None]
+
+
+def smolvlm_patches(network: Any, view: Pixels) -> torch.Tensor:
+    """What SmolVLM's vision layers take."""
+    embeddings = network.model.vision_model.embeddings
+    pixels = torch.from_numpy(view.astype(np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
+    grid = [side // embeddings.patch_size for side in view.shape[:2]]
+    everywhere = torch.ones(1, *grid, dtype=torch.bool, device=network.device)
+    patches: torch.Tensor = embeddings(pixels.to(network.device, network.dtype), everywhere)
+    return patches
+
+
+def smolvlm_tokens(network: Any, hidden: torch.Tensor) -> torch.Tensor:
+    """What those layers give, as tokens of the language model."""
+    tokens: torch.Tensor = network.model.connector(
+        network.model.vision_model.post_layernorm(hidden)
+    )
+    return tokens[0]
+
 
 class QwenVl:
     """Views go in as images. As a video, each two keyframes would share one set of tokens."""
@@ -66,15 +92,19 @@ class QwenVl:
     end_token = "<|im_end|>"
 
     def __init__(self, folder: Path) -> None:
-        self._processor = Qwen2VLImageProcessorPil.from_pretrained(folder)
+        self.processor = Qwen2VLImageProcessorPil.from_pretrained(folder)
 
-    def encode(self, network: Any, views: Sequence[Pixels]) -> list[torch.Tensor]:
+    def encode(self, network: Any, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
         # Left to resize, the processor would enlarge the paper's one-token thumbnail to four.
-        batch = self._processor(
-            list(views), do_resize=False, input_data_format="channels_last", return_tensors="pt"
+        batch = self.processor(
+            [view], do_resize=False, input_data_format="channels_last", return_tensors="pt"
         ).to(network.device)
-        features = network.model.get_image_features(batch["pixel_values"], batch["image_grid_thw"])
-        return list(features.pooler_output)
+        with ExitStack() as hooks:
+            for block in network.model.visual.blocks:
+                hooks.enter_context(block.register_forward_pre_hook(lambda *_: check(dropped)))
+            found = network.model.get_image_features(batch["pixel_values"], batch["image_grid_thw"])
+        tokens: torch.Tensor = found.pooler_output[0]
+        return tokens
 
     def placeholder(self, tokens: int) -> str:
         return self.image_token * tokens
@@ -82,12 +112,17 @@ class QwenVl:
     def positions(
         self, shapes: Sequence[Shape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        patch = self._processor.patch_size
+        patch = self.processor.patch_size
         grids = [(1, shape[0] // patch, shape[1] // patch) for shape in shapes]
         return {
             "image_grid_thw": torch.tensor(grids, device=is_visual.device),
             "mm_token_type_ids": is_visual.int(),
         }
+
+    def places(self, network: Any, shapes: Sequence[Shape], ids: torch.Tensor) -> torch.Tensor:
+        layout = self.positions(shapes, ids[None] == network.config.image_token_id)
+        found: torch.Tensor = network.model.get_rope_index(ids[None], **layout)[0]
+        return found[:, 0]
 
 
 class QwenOmni(QwenVl):

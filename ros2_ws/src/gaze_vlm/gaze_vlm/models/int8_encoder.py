@@ -1,101 +1,62 @@
-"""SmolVLM's vision layers as an int8 ONNX Runtime graph, exported once and cached."""
+"""SmolVLM's vision layers as an int8 ONNX Runtime graph."""
 
-import copy
-import logging
-import sys
-import warnings
-from pathlib import Path
+from functools import partial
 from typing import Any
 
+import numpy as np
 import onnxruntime
 import torch
-from transformers.modeling_outputs import BaseModelOutput
 
-from gaze_core.cache import cached
+from gaze_core.records import Pixels
+from gaze_vlm.models.dropping import Dropped, DroppedError, never, watching
+from gaze_vlm.models.families import smolvlm_patches, smolvlm_tokens
+from gaze_vlm.models.onnx_graph import OnnxGraph, cached_session
 
-_RECIPE_VERSION = 1
-
-
-class OnnxEncoder(torch.nn.Module):
-    """Stands in for `vision_model.encoder`, for views without padding."""
-
-    def __init__(self, graph: Path, threads: int) -> None:
-        super().__init__()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # Threads that spin after a run would take the cores from the language model.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-
-    def forward(self, inputs_embeds: torch.Tensor, **_: Any) -> BaseModelOutput:
-        (hidden,) = self._session.run(None, {"patches": inputs_embeds.float().numpy()})
-        state: Any = torch.from_numpy(hidden).to(inputs_embeds.dtype)
-        return BaseModelOutput(last_hidden_state=state)
+_RECIPE_VERSION = 2
 
 
-def int8_encoder(encoder: Any, revision: str, threads: int) -> OnnxEncoder:
-    def fill(folder: Path) -> None:
-        print("Converting the vision encoder to int8 (once for this model)…", file=sys.stderr)
-        layers = copy.deepcopy(encoder).float()
-        for layer in layers.layers:
-            layer.mlp.fc2 = _ScaledByToken(layer.mlp.fc2)
-        export(layers, folder / "float32.onnx")
-        quantize(folder / "float32.onnx", folder / "int8.onnx")
-        (folder / "float32.onnx").unlink()
+class Int8Encoder:
+    def __init__(self, network: Any, revision: str, threads: int) -> None:
+        self._network = network
+        write = partial(write_layers, layers=network.model.vision_model.encoder.layers)
+        self._session = cached_session(f"encoder-{revision}-v{_RECIPE_VERSION}", write, threads)
 
-    folder = cached(f"encoder-{revision}-v{_RECIPE_VERSION}", fill)
-    return OnnxEncoder(folder / "int8.onnx", threads)
-
-
-def export(encoder: Any, path: Path) -> None:
-    """Write the layers as a float32 graph that takes any number of patches."""
-    example = torch.zeros(1, 16, encoder.config.hidden_size)
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            _Layers(encoder.layers).eval(),
-            (example,),
-            path,
-            input_names=["patches"],
-            dynamic_axes={"patches": {1: "count"}},
-            opset_version=20,
-            dynamo=False,
-        )
+    def __call__(self, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
+        patches = smolvlm_patches(self._network, view)
+        run = onnxruntime.RunOptions()
+        run.log_severity_level = 4  # It would log a dropped run as an error.
+        with watching(dropped, lambda: setattr(run, "terminate", True)):
+            try:
+                (hidden,) = self._session.run(None, {"patches": patches.float().numpy()}, run)
+            except Exception as error:  # The runtime's errors share no narrower base.
+                raise DroppedError if run.terminate else RuntimeError(str(error)) from None
+        return smolvlm_tokens(self._network, torch.from_numpy(hidden).to(patches.dtype))
 
 
-def quantize(source: Path, target: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
+def write_layers(graph: OnnxGraph, layers: Any) -> None:
+    def normed(value: str, norm: Any) -> str:
+        constants = map(graph.constant, (norm.weight, norm.bias))
+        return graph.step("LayerNormalization", value, *constants, epsilon=norm.eps)
 
-    logging.disable(logging.WARNING)  # Its advice to pre-process goes to the root logger.
-    try:
-        # Seven-bit weights, since eight overflow the 16-bit sums of processors without VNNI.
-        quantize_dynamic(source, target, ["MatMul"], per_channel=True, reduce_range=True)
-    finally:
-        logging.disable(logging.NOTSET)
+    def linear(value: str, layer: Any) -> str:
+        product = graph.times_by_row(value, layer.weight)
+        return graph.step("Add", product, graph.constant(layer.bias))
 
+    hidden = graph.input("patches")
+    last_axis, least_peak = graph.constant([-1]), graph.constant(np.float32(0.5))
+    for layer in layers:
+        attention, mlp = layer.self_attn, layer.mlp
+        value = normed(hidden, layer.layer_norm1)
+        parts = (linear(value, e) for e in (attention.q_proj, attention.k_proj, attention.v_proj))
+        (value,) = graph.fused("MultiHeadAttention", *parts, num_heads=attention.num_heads)
+        hidden = graph.step("Add", hidden, linear(value, attention.out_proj))
 
-class _Layers(torch.nn.Module):
-    def __init__(self, layers: torch.nn.ModuleList) -> None:
-        super().__init__()
-        self.layers = layers
-
-    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
-        for layer in self.layers:
-            hidden = layer(hidden, None)
-        return hidden
-
-
-class _ScaledByToken(torch.nn.Module):
-    """The same linear map, with every token scaled to a peak of 1 on its way in.
-
-    The runtime gives all tokens one int8 scale. After the GELU a few are ten times larger than
-    the rest, and would leave those only a few levels.
-    """
-
-    def __init__(self, linear: torch.nn.Linear) -> None:
-        super().__init__()
-        self.weight = torch.nn.Parameter(linear.weight.T.contiguous())
-        self.bias = linear.bias
-
-    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
-        peak = hidden.amax(-1, keepdim=True).clamp(min=0.5)
-        return (hidden / peak) @ self.weight * peak + self.bias
+        value = graph.times_by_row(normed(hidden, layer.layer_norm2), mlp.fc1.weight)
+        (value,) = graph.fused("FastGelu", value, graph.constant(mlp.fc1.bias))
+        # All tokens share one int8 scale. After the GELU a few are ten times larger than the rest,
+        # and would leave those only a few levels; so each is scaled to a peak of 1, and back.
+        peak = graph.step("Max", graph.step("ReduceMax", value, last_axis), least_peak)
+        value = graph.times_by_row(graph.step("Div", value, peak), mlp.fc2.weight)
+        value = graph.step("Add", graph.step("Mul", value, peak), graph.constant(mlp.fc2.bias))
+        hidden = graph.step("Add", hidden, value)
+    graph.output("hidden", hidden)

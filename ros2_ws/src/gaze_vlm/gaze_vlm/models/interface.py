@@ -10,25 +10,45 @@ from gaze_core.records import AudioChunk
 from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
 from gaze_vlm.methods import ModelInput
+from gaze_vlm.models.dropping import Dropped, never
 from gaze_vlm.preset import Preset, find_model, model_type
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
+    """`ahead_ms` is the work towards the first token that was found already done."""
+
     visual_tokens: int
     total_tokens: int
     encode_ms: float
+    ahead_ms: float = 0.0
 
 
 class Model(Protocol):
     preset: Preset
     revision: str
 
+    def describe(self) -> str: ...
+
+    def prepare(self, given: ModelInput, dropped: Dropped) -> None:
+        """Do now what would make `generate` quicker for this input, or one with the same views.
+
+        It never changes what `generate` gives.
+        """
+        ...
+
     def generate(
-        self, given: ModelInput, max_new_tokens: int, on_token: Callable[[str], bool]
+        self,
+        given: ModelInput,
+        max_new_tokens: int,
+        on_token: Callable[[str], bool],
+        dropped: Dropped = never,
     ) -> Usage:
-        """Call `on_token` with all the text generated so far, until it returns False."""
+        """Call `on_token` with all the text generated so far, until it returns False.
+
+        Like `prepare`, it raises `DroppedError` if it is dropped in the middle of long work.
+        """
         ...
 
     def speak(self, given: ModelInput, answer: str) -> AudioChunk | None:
@@ -36,8 +56,13 @@ class Model(Protocol):
         ...
 
 
-def check_model(settings: ModelSettings, method: MethodSettings | None) -> Checkpoint | None:
+def check_model(
+    settings: ModelSettings, method: MethodSettings | None, server: ServerSettings | None = None
+) -> Checkpoint | None:
     """Refuse what cannot work, before anything slow is loaded. It gives the method's checkpoint."""
+    if server and server.server_url:
+        _served_model(settings, method, server)
+        return None
     preset, _ = find_model(settings)
     hears = method and method.question_as == "audio"
     if (hears or settings.voice) and model_type(preset.source) != "qwen2_5_omni":
@@ -53,20 +78,45 @@ def check_model(settings: ModelSettings, method: MethodSettings | None) -> Check
 
 
 def load_model(
-    settings: ModelSettings, warm: bool = True, method: MethodSettings | None = None
+    settings: ModelSettings,
+    warm: bool = True,
+    method: MethodSettings | None = None,
+    server: ServerSettings | None = None,
 ) -> Model:
     """The model that the settings name. Warming up is wasted on a single question.
 
     What `method` needs is loaded now, and not at the first question.
     """
-    checkpoint = check_model(settings, method)
+    if server and server.server_url:
+        model = _served_model(settings, method, server)
+    else:
+        model = _local_model(settings, check_model(settings, method), warm)
+    if method:
+        prepare_fitting(method, settings, warm)
+    print(f"Model: {model.describe()}", file=sys.stderr)
+    return model
+
+
+def _local_model(settings: ModelSettings, checkpoint: Checkpoint | None, warm: bool) -> Model:
     from gaze_vlm.models.local import LocalModel
 
     model = LocalModel(settings)
+    model.adapt(checkpoint)
     if warm:
         model.warm_up()
-    model.adapt(checkpoint)
-    if method:
-        prepare_fitting(method)
-    print(f"Model: {model.describe()}", file=sys.stderr)
     return model
+
+
+def _served_model(
+    settings: ModelSettings, method: MethodSettings | None, server: ServerSettings
+) -> Model:
+    from gaze_vlm.models.served import ServedModel
+
+    if method and (method.method == "glarify" or method.checkpoint):
+        raise InputError(
+            "GLARIFY cannot run on a server: it adds its heatmaps inside the model, which a "
+            "server's API does not reach. Leave out --server-url, or choose another --method."
+        )
+    if settings.voice or (method and method.question_as == "audio"):
+        raise InputError("A server is sent no sound, and gives none. Leave out --server-url.")
+    return ServedModel(settings, server)

@@ -1,7 +1,8 @@
-"""A model that runs in this process, through transformers."""
+"""A model that runs in this process."""
 
 import time
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,26 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from gaze_core.errors import InputError
 from gaze_core.hub import revision
-from gaze_core.records import AudioChunk, Pixels
+from gaze_core.records import AudioChunk
 from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.models import hardware
 from gaze_vlm.models.adaptation import Adaptation
 from gaze_vlm.models.chat import Chat
-from gaze_vlm.models.families import QwenOmni, Shape, SmolVlm, family_of
-from gaze_vlm.models.int8_encoder import int8_encoder
+from gaze_vlm.models.dropping import Dropped, check, never
+from gaze_vlm.models.engines import Engines
+from gaze_vlm.models.families import QwenOmni, Shape, family_of
 from gaze_vlm.models.interface import Usage
 from gaze_vlm.models.omni_speech import VOICE_RATE_HZ, Ears, Talker
 from gaze_vlm.models.pretrained import load_pretrained
+from gaze_vlm.models.reading import CAPACITY, Prompt, Reading
+from gaze_vlm.models.view_tokens import ViewTokens, digest
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import view_size
+
+_TOKENS_AHEAD = 3
+"""Enough for a first word."""
 
 
 class LocalModel:
@@ -41,78 +48,77 @@ class LocalModel:
         self._adaptation = Adaptation(self.network)
         self._ears = Ears(folder) if isinstance(self.family, QwenOmni) else None
         self._talker = Talker(whole, settings.voice) if settings.voice else None
-        self._last_views: tuple[Pixels, ...] = ()
-        self._last_features: list[torch.Tensor] = []
-
-        self.encoder = "torch"
-        if device == "cpu" and isinstance(self.family, SmolVlm) and settings.encoder != "torch":
-            self._use_int8_encoder(only_if_faster=settings.encoder == "auto")
-        elif settings.encoder == "int8":
-            raise InputError("encoder is 'int8', which is only for SmolVLM on a CPU.")
+        self.engines = Engines(settings, self.network, self.family)
+        encoder = self.engines.new_encoder(self.revision, self.threads)
+        self.view_tokens = ViewTokens(encoder)
+        self._readings: dict[str, Reading] = {}
+        ends = self.network.generation_config.eos_token_id
+        self._ends = {self.chat.end_id, *(ends if isinstance(ends, list) else [ends])}
 
     def describe(self) -> str:
         precision = str(self.network.dtype).removeprefix("torch.")
         return (
-            f"{self.preset.source} on {self.network.device.type} "
-            f"({precision}, {self.encoder} encoder, {self.threads} threads)"
+            f"{self.preset.source} on {self.network.device.type} ({precision}, "
+            f"{self.engines.encoder} encoder, {self.engines.decoder} decoder, "
+            f"{self.threads} threads)"
         )
 
     def warm_up(self) -> None:
-        """Pay for first-use allocation and kernel choice before anyone is waiting."""
+        """Pay for graphs, allocation and kernel choice before anyone is waiting."""
         width, height = view_size(1, 1, self.preset)
-        blank = ModelInput("full", (np.zeros((height, width, 3), np.uint8),), (), "What is this?")
-        self.generate(blank, 2, lambda _: True)
+        view, checkpoint = np.zeros((height, width, 3), np.uint8), self._adaptation.checkpoint
+        self.generate(ModelInput("full", (view,), (), "What is this?"), 2, lambda _: True)
+        self.adapt(checkpoint)
+        self._reading()
 
     def adapt(self, checkpoint: Checkpoint | None) -> None:
         self._adaptation.use(checkpoint)
 
     @torch.no_grad()
+    def prepare(self, given: ModelInput, dropped: Dropped) -> None:
+        features, _ = self.view_tokens.of(given.views, dropped)
+        if prompt := self._prompt(given, features, _TOKENS_AHEAD):
+            list(islice(self._reading().reply(prompt, dropped), _TOKENS_AHEAD))
+
+    @torch.no_grad()
     def generate(
-        self, given: ModelInput, max_new_tokens: int, on_token: Callable[[str], bool]
+        self,
+        given: ModelInput,
+        max_new_tokens: int,
+        on_token: Callable[[str], bool],
+        dropped: Dropped = never,
     ) -> Usage:
-        started = time.perf_counter()
-        features = self.encode(given.views)
-        if self.network.device.type == "cuda":
-            torch.cuda.synchronize()
-        encode_ms = (time.perf_counter() - started) * 1000
-        inputs = self.inputs(given, features)
-        length = inputs["input_ids"].shape[1]
+        started, reply, waited_ms = time.perf_counter(), [], []
+        features, encode_ms = self.view_tokens.of(given.views, dropped)
 
-        def should_stop(input_ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            text = self.tokenizer.decode(input_ids[0, length:], skip_special_tokens=True)
+        def goes_on(token: int) -> bool:
+            waited_ms.append((time.perf_counter() - started) * 1000)
+            reply.append(token)
+            text = self.tokenizer.decode(reply, skip_special_tokens=True)
             # A character that spans tokens decodes as U+FFFD until its last byte comes.
-            return torch.tensor([not on_token(text.rstrip("\ufffd"))], device=input_ids.device)
+            return on_token(text.rstrip("\ufffd")) and token not in self._ends
 
-        with torch.inference_mode():
-            self.network.generate(
-                **inputs,
-                max_new_tokens=max_new_tokens,
-                do_sample=False,
-                stopping_criteria=[should_stop],
-            )
-        return Usage(sum(map(len, features)), length, encode_ms)
+        if prompt := self._prompt(given, features, max_new_tokens):
+            reading = self._reading()
+            all(map(goes_on, islice(reading.reply(prompt, dropped), max_new_tokens)))
+            length, work_ms = len(prompt.ids), encode_ms + reading.prompt_ms
+        else:
+            check(dropped)
+            length = self._generate_in_torch(given, features, max_new_tokens, goes_on)
+            work_ms = encode_ms
+        return Usage(sum(map(len, features)), length, encode_ms, max(0.0, work_ms - waited_ms[0]))
 
     @torch.no_grad()
     def speak(self, given: ModelInput, answer: str) -> AudioChunk | None:
         if not (self._talker and answer):
             return None
         tokens = len(self.chat.plain_ids(f" {answer}" if given.reply_start else answer))
-        samples = self._talker.say(self.inputs(given, self.encode(given.views)), tokens)
+        samples = self._talker.say(self.inputs(given, self.view_tokens.of(given.views)[0]), tokens)
         return AudioChunk(0, VOICE_RATE_HZ, samples, last=True)
-
-    def encode(self, views: tuple[Pixels, ...]) -> list[torch.Tensor]:
-        """The same tuple of views, given again for one answer, is not encoded again."""
-        if views is not self._last_views:
-            with torch.inference_mode():
-                self._last_features = self.family.encode(self.network, views)
-            self._last_views = views
-        return self._last_features
 
     def inputs(self, given: ModelInput, features: list[torch.Tensor]) -> dict[str, Any]:
         """The network's arguments. The network takes on the input's checkpoint, or sheds one."""
-        self.adapt(given.checkpoint)
-        if projection := self._adaptation.projection:
-            features = projection(features, given.heatmaps)
+        features = self._with_heatmaps(given, features)
         heard, sound_tokens = self._hear(given.sound) if given.sound else ({}, 0)
         ids = self.chat.prompt_ids(given, [len(each) for each in features], sound_tokens)
         return self.batch([ids], [view.shape for view in given.views], features) | heard
@@ -138,21 +144,51 @@ class LocalModel:
             raise InputError("question_as is 'audio', which only Qwen2.5-Omni can take.")
         return self._ears.hear(self.network, sound)
 
+    def _with_heatmaps(self, given: ModelInput, features: list[torch.Tensor]) -> list[torch.Tensor]:
+        self.adapt(given.checkpoint)
+        projection = self._adaptation.projection
+        return list(projection(features, given.heatmaps)) if projection else features
+
+    def _prompt(self, given: ModelInput, features: list[torch.Tensor], more: int) -> Prompt | None:
+        """None if only transformers' own loop can take it."""
+        ids = self.chat.prompt_ids(given, [len(each) for each in features])
+        if self.engines.decoder == "torch" or given.sound or len(ids) + more >= CAPACITY:
+            return None
+        tokens = torch.cat(self._with_heatmaps(given, features))
+        shapes = [view.shape for view in given.views]
+        positions = self.family.places(self.network, shapes, torch.tensor(ids))
+        sight = (self._weights(), *map(digest, given.views), *map(digest, given.heatmaps))
+        return Prompt(ids, sight, tokens, positions.to(tokens.device))
+
+    def _weights(self) -> str:
+        if checkpoint := self._adaptation.checkpoint:
+            merged_in = str(self.network.dtype).removeprefix("torch.")
+            return f"{self.revision}-{checkpoint.description.weights_sha256[:16]}-{merged_in}"
+        return self.revision
+
+    def _reading(self) -> Reading:
+        """An int8 graph holds one set of weights. The base's is kept, and the last checkpoint's."""
+        weights = self._weights() if self.engines.decoder == "int8" else self.revision
+        if weights not in self._readings:
+            self._readings = {k: v for k, v in self._readings.items() if k == self.revision}
+            decoder = self.engines.new_decoder(weights, self.threads)
+            self._readings[weights] = Reading(self.network, decoder)
+        return self._readings[weights]
+
     @torch.inference_mode()
-    def _use_int8_encoder(self, only_if_faster: bool) -> None:
-        vision = self.network.model.vision_model
-        int8 = int8_encoder(vision.encoder, self.revision, self.threads)
-        # It always beats float32. Against native bfloat16, that depends on the processor.
-        if only_if_faster and self.network.dtype != torch.float32:
-            shape = (1, vision.embeddings.num_patches, vision.config.hidden_size)
-            patches = torch.zeros(shape, dtype=self.network.dtype)
-            if _warm_seconds(vision.encoder, patches) < _warm_seconds(int8, patches):
-                return
-        vision.encoder, self.encoder = int8, "int8"
+    def _generate_in_torch(
+        self,
+        given: ModelInput,
+        features: list[torch.Tensor],
+        most: int,
+        goes_on: Callable[[int], bool],
+    ) -> int:
+        """It gives the prompt's length."""
 
+        def stops(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            return torch.tensor([not goes_on(int(ids[0, -1]))], device=ids.device)
 
-def _warm_seconds(encoder: torch.nn.Module, patches: torch.Tensor) -> float:
-    encoder(inputs_embeds=patches)
-    started = time.perf_counter()
-    encoder(inputs_embeds=patches)
-    return time.perf_counter() - started
+        inputs = self.inputs(given, features)
+        options = {"max_new_tokens": most, "do_sample": False, "stopping_criteria": [stops]}
+        self.network.generate(**inputs, **options)
+        return int(inputs["input_ids"].shape[1])

@@ -1,4 +1,4 @@
-"""Outlines of the things under some points, from SAM 2.1's smallest model on the CPU."""
+"""Outlines of the things under some points, from SAM 2.1's smallest model."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -44,12 +44,13 @@ def propose(
     """
     side_px = network.config.prompt_encoder_config.image_size
     scaled = (images.resize(pixels, side_px, side_px) / 255 - _MEAN) / _DEVIATION
-    encoded = network.get_image_embeddings(torch.from_numpy(scaled).float().permute(2, 0, 1)[None])
+    given = torch.from_numpy(scaled).float().to(network.device)
+    encoded = network.get_image_embeddings(given.permute(2, 0, 1)[None])
     logits, confidences = [], []
     for _, alike in groupby(prompts, len):
-        points = torch.from_numpy(np.array([list(alike)]) * side_px).float()
-        labels = torch.ones(points.shape[:3], dtype=torch.long)
+        points = torch.from_numpy(np.array([list(alike)]) * side_px).to(given)
+        labels = torch.ones(points.shape[:3], dtype=torch.long, device=network.device)
         found = network(image_embeddings=encoded, input_points=points, input_labels=labels)
         logits.append(found.pred_masks[0].flatten(0, 1))
         confidences.append(found.iou_scores.flatten())
-    return torch.cat(logits).numpy(), torch.cat(confidences).numpy()
+    return torch.cat(logits).cpu().numpy(), torch.cat(confidences).cpu().numpy()

@@ -1,9 +1,9 @@
 """Serves the Ask action. Configuring loads the model; only an active node takes questions."""
 
 import faulthandler
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from threading import Lock
 from typing import Any
 
 from gaze_interfaces.action import Ask
@@ -19,9 +19,10 @@ from gaze_core.records import Answer, Failure, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import Phase
+from gaze_vlm.ahead import WorkingAhead
 from gaze_vlm.answerer import answer
-from gaze_vlm.models.interface import Model, load_model
-from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings
+from gaze_vlm.models.interface import load_model
+from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
 
 _MOST_GOALS = 8
 
@@ -32,12 +33,14 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         LifecycleNodeMixin.__init__(self)
         self._method = self.settings(MethodSettings)
         self._model_settings = self.settings(ModelSettings)
+        self._server_settings = self.settings(ServerSettings)
         lifecycle = self.settings(LifecycleSettings)
         self._start_state, self._hang_s = lifecycle.start_state, lifecycle.hang_s
-        self._model: Model | None = None
-        self._one_at_a_time = Lock()
+        self._worker: WorkingAhead | None = None
         self._goals: set[bytes] = set()
         self._speech = self.publisher(topics.ANSWER_AUDIO)
+        if lifecycle.work_ahead == "on":
+            self.subscribe(topics.GUESSES, self._on_guess)
         self.status.phase = Phase.STARTING
         self._server = ActionServer(
             self,
@@ -59,8 +62,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             self.trigger_activate()
 
     def stop(self, executor: Executor) -> None:
-        with self._one_at_a_time:
-            self._model = None
+        self._unload()
 
     def on_configure(self, state: Any) -> Any:
         try:
@@ -79,14 +81,26 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: Any) -> Any:
-        self._model = None
-        return self.on_deactivate(state)
+        done = self.on_deactivate(state)
+        self._unload()
+        return done
 
     on_shutdown = on_cleanup
 
     def _load(self) -> None:
-        if self._model is None:
-            self._model = load_model(self._model_settings, method=self._method)
+        if self._worker is None:
+            model = load_model(self._model_settings, True, self._method, self._server_settings)
+            self._worker = WorkingAhead(model, self._method)
+
+    def _unload(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.close()
+
+    def _on_guess(self, message: Any) -> None:
+        if (worker := self._worker) and self.status.phase is Phase.READY:
+            with suppress(ValueError):
+                worker.guess(from_messages.query(message))
 
     def _on_goal(self, request: Any) -> Any:
         has_room = self.status.phase is Phase.READY and len(self._goals) < _MOST_GOALS
@@ -95,10 +109,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
     def _execute(self, goal: Any) -> Any:
         self._goals.add(key := bytes(goal.goal_id.uuid))
         try:
-            with self._one_at_a_time:
-                self._expect_a_token()
-                outcome = self._answer(goal)
-                faulthandler.cancel_dump_traceback_later()
+            outcome = self._answer(goal)
         finally:
             self._goals.remove(key)
         if outcome.speech and goal.request.query.headset in ("", self.get_namespace().strip("/")):
@@ -119,19 +130,24 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             asked = from_messages.utterance(message.utterance)
             failed = Answer(message.id, asked.start_ns, asked.text, Status.FAILED)
             return replace(failed, failure=Failure.BAD_QUERY, detail=one_line(error))
-        if self._model is None:
+        if (worker := self._worker) is None:
             return answer_to(query, Status.CANCELLED)
-        return answer(
-            query,
-            self._model,
-            self._method,
-            on_text=lambda text: goal.publish_feedback(Ask.Feedback(text=text)),
-            cancelled=partial(self._is_cancelled, goal),
-        )
+
+        def on_text(text: str) -> None:
+            goal.publish_feedback(Ask.Feedback(text=text))
+
+        if len(self._goals) == 1:  # Work ahead can hang too.
+            self._expect_a_token()
+        with worker.turn(query) as timings_ms:
+            self._expect_a_token()
+            cancelled = partial(self._is_cancelled, goal)
+            outcome = answer(
+                query, worker.model, self._method, on_text, cancelled, on_token=self._expect_a_token
+            )
+            faulthandler.cancel_dump_traceback_later()
+        return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)
 
     def _is_cancelled(self, goal: Any) -> bool:
-        """It is asked after each token."""
-        self._expect_a_token()
         return goal.is_cancel_requested or self.done or self.status.phase is not Phase.READY
 
     def _expect_a_token(self) -> None:

@@ -1,8 +1,6 @@
 """Publishes the questions asked on the audio topic, and hushes the voice when it is interrupted."""
 
 import time
-from collections.abc import Callable
-from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
@@ -12,11 +10,10 @@ from std_msgs.msg import Empty
 
 from gaze_core import from_messages, topics
 from gaze_core.clock import to_ns
-from gaze_core.records import Utterance
+from gaze_core.records import AudioChunk
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import HOLD
-from speech.segmenter import Segment
 from speech.settings import SoundSettings, SpeechSettings
 from speech.talk_button import TalkButton
 from speech.transcriber import Transcriber
@@ -27,7 +24,7 @@ _PEEK_S, _PEEK_PERIOD_NS = 3.0, to_ns(1.0)
 
 
 class TranscriberNode(GraphNode):
-    """Whisper runs on its own thread, so that sound keeps coming in."""
+    """It listens on a thread of its own, so that sound keeps coming in while Whisper runs."""
 
     def __init__(self) -> None:
         super().__init__("transcriber")
@@ -35,10 +32,11 @@ class TranscriberNode(GraphNode):
         self._speak = self.settings(SoundSettings).speak
         self._button = TalkButton() if self._settings.listen == "push_to_talk" else None
         self._heard_before_ns: int = self.memory.get("heard_ns", -1)
-        self._peeked_ns, self._peeking = 0, False
-        self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._peeked_ns = 0
+        self._chunks: SimpleQueue[AudioChunk | None] = SimpleQueue()
         self._worker = Thread(target=self._work, daemon=True)
         self._utterances = self.publisher(topics.UTTERANCES)
+        self._hearing = self.publisher(topics.HEARING)
         self._hush = self.publisher(topics.HUSH)
         if self._speak == "loudspeaker":
             self.subscribe(topics.SPOKEN, self._on_spoken, catch_up=True)
@@ -46,13 +44,18 @@ class TranscriberNode(GraphNode):
         self.subscribe(topics.TALK, self._on_talk)
 
     def start(self) -> None:
-        self._transcriber = Transcriber(self._settings)
+        self._transcriber = Transcriber(
+            self._settings,
+            on_hearing=lambda hearing: self._hearing.publish(to_messages.hearing(hearing)),
+            on_interruption=lambda: self._hush.publish(Empty()),
+            on_fault=self.warn,
+        )
         self._transcriber.whisper.warm_up()
         self._caught_up_at = time.monotonic() + _CATCH_UP_S
         self._worker.start()
 
     def stop(self, executor: Executor) -> None:
-        self._jobs.put(None)
+        self._chunks.put(None)
         self._worker.join()
 
     def _on_spoken(self, message: Any) -> None:
@@ -69,12 +72,23 @@ class TranscriberNode(GraphNode):
         if sound.stamp_ns < self._heard_before_ns and time.monotonic() < self._caught_up_at:
             return
         if chunk := self._button.passed(sound) if self._button else sound:
-            self._jobs.put(partial(self._hear, self._transcriber.segmenter.add(chunk)))
-            self._notice_interruption(chunk.end_ns)
+            self._chunks.put(chunk)
+
+    def _work(self) -> None:
+        while (chunk := self._chunks.get()) and not self.done:
+            self.status.counts[HOLD] = chunk.end_ns // 10**6 + _MOST_BEHIND_MS
+            for question in self._transcriber.add(chunk):
+                self.count("questions")
+                self._utterances.publish(to_messages.utterance(question))
+                self.memory.keep(heard_ns=question.end_ns)
+            self.count("chunks heard")
+            if self._chunks.empty():
+                self._notice_interruption(chunk.end_ns)
+                del self.status.counts[HOLD]
 
     def _notice_interruption(self, now_ns: int) -> None:
         """A loudspeaker leaves no silence to end the wearer's speech, so it is heard as it goes."""
-        if self._speak == "off" or self._peeking or 0 <= now_ns - self._peeked_ns < _PEEK_PERIOD_NS:
+        if self._speak == "off" or 0 <= now_ns - self._peeked_ns < _PEEK_PERIOD_NS:
             return
         if not (speech := self._transcriber.segmenter.so_far(_PEEK_S)):
             return
@@ -82,37 +96,7 @@ class TranscriberNode(GraphNode):
         if self._speak == "earphones" and self._settings.listen == "open":
             self._hush.publish(Empty())
         elif self._transcriber.attention.own_during(soon_ns, soon_ns):
-            self._peeking = True
-            self._jobs.put(partial(self._peek, speech))
-
-    def _work(self) -> None:
-        while (job := self._jobs.get()) and not self.done:
-            job()
-
-    def _peek(self, speech: Segment) -> None:
-        self._heard(speech)
-        self._peeking = False
-
-    def _hear(self, segments: list[Segment]) -> None:
-        for segment in segments:
-            self.status.counts[HOLD] = segment.end_ns // 10**6 + _MOST_BEHIND_MS
-            heard = self._heard(segment)
-            if heard and (question := self._transcriber.attention.question_in(heard)):
-                self.count("questions")
-                self._utterances.publish(to_messages.utterance(question))
-            self.memory.keep(heard_ns=segment.end_ns)
-            del self.status.counts[HOLD]
-        self.count("chunks heard")
-
-    def _heard(self, segment: Segment) -> Utterance | None:
-        try:
-            heard = self._transcriber.whisper.transcribe(segment)
-        except (RuntimeError, MemoryError) as error:
-            self.warn(f"Whisper failed on a stretch of speech: {error}")
-            return None
-        if heard and self._transcriber.attention.interrupts(heard):
-            self._hush.publish(Empty())
-        return heard
+            self._transcriber.overhear(speech)
 
 
 def main() -> None:

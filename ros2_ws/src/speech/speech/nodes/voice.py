@@ -76,6 +76,8 @@ class VoiceNode(GraphNode):
             hushes, line, sound = job
             if self._holds(hushes) and len(sound.samples):
                 self._answer_audio.publish(to_messages.audio_chunk(sound))
+                if self._settings.speaker == "none":
+                    continue
                 begins, goes_on = partial(self._announce, line, sound), partial(self._holds, hushes)
                 try:
                     sound_card.play(self._settings.speaker, sound, begins, goes_on)

@@ -1,0 +1,19 @@
+"""What all our clients of OpenAI-compatible servers share."""
+
+import os
+from typing import Any
+
+from gaze_core.errors import InputError
+
+
+def authorization(role: str, key_variable: str) -> dict[str, str]:
+    """A key comes from the environment, so that no config, bag or list of processes shows it."""
+    if not key_variable:
+        return {}
+    if not (key := os.environ.get(key_variable, "").strip()):
+        raise InputError(f"The {role}'s key should be in ${key_variable}, which is not set.")
+    return {"Authorization": f"Bearer {key}"}
+
+
+def refusal(response: Any) -> str:
+    return f"HTTP {response.status_code} {' '.join(response.text.split())[:200]}"

@@ -1,0 +1,56 @@
+"""What a question that is still being spoken will probably come to."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gaze_core.records import Hearing, HearingState, Query, Utterance
+from gaze_tracker.focus import Focus
+from gaze_tracker.queries import QueryBuilder, no_query
+
+
+class Anticipation:
+    """`build` makes a query from the buffers. `has_passed` says whether they hold a moment."""
+
+    def __init__(
+        self,
+        builder: QueryBuilder,
+        build: Callable[[Utterance], Query],
+        has_passed: Callable[[int], bool],
+    ) -> None:
+        self._builder, self._build, self._has_passed = builder, build, has_passed
+        self._focus: Focus | None = None
+        self._speaking = False
+        self._draft: Utterance | None = None
+        self._told: object = None
+
+    def hear(self, hearing: Hearing) -> list[Query]:
+        """A query without keyframes says that no question is coming after all."""
+        utterance = hearing.utterance
+        self._speaking = hearing.state is HearingState.SPEAKING
+        self._draft = utterance if hearing.state is HearingState.PAUSED else None
+        if hearing.state is HearingState.NO_QUESTION:
+            return [no_query("", utterance)]
+        if not self._focus or self._focus.start_ns != utterance.start_ns:
+            self._focus, self._told = self._builder.new_focus(utterance.start_ns), None
+        return self.guesses()
+
+    def asked(self, utterance: Utterance) -> None:
+        if self.focus_of(utterance):
+            self._speaking, self._draft = False, None
+
+    def focus_of(self, utterance: Utterance) -> Focus | None:
+        return self._focus if self._focus and self._focus.start_ns == utterance.start_ns else None
+
+    def guesses(self) -> list[Query]:
+        """One for each thing that gaze settles on, with no words; and one at each pause."""
+        if self._draft and self._has_passed(self._draft.end_ns):
+            draft, self._draft = self._draft, None
+            return [self._build(draft)]
+        due_ns = self._focus.due_ns() if self._focus and self._speaking else None
+        if not (self._focus and due_ns is not None and self._has_passed(due_ns)):
+            return []
+        query = self._build(self._focus.stand_in(due_ns))
+        if not query.focus or query.focus == self._told:
+            return []
+        self._told = query.focus
+        return [replace(query, utterance=replace(query.utterance, words=()))]

@@ -1,0 +1,118 @@
+"""Working on a question that is still being spoken. Only the model's caches are changed."""
+
+import time
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
+from threading import Condition, Thread
+
+from gaze_core.errors import InputError
+from gaze_core.language import asks_to_read, is_about_the_scene
+from gaze_core.outcomes import unanswerable
+from gaze_core.records import Query
+from gaze_vlm.methods import model_input
+from gaze_vlm.models.dropping import DroppedError, check
+from gaze_vlm.models.interface import Model
+from gaze_vlm.settings import MethodSettings
+
+_MOST_SIGHTS = 256
+
+
+class WorkingAhead:
+    """It owns the model's time: a guess gets it only while no real question wants it."""
+
+    def __init__(self, model: Model, settings: MethodSettings) -> None:
+        self.model, self._settings = model, settings
+        self._changed = Condition()
+        self._next: Query | None = None
+        self._wanted: Hashable = None
+        self._questions = 0
+        self._working = self._closed = False
+        self._spent_ms: defaultdict[Hashable, float] = defaultdict(float)
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def guess(self, query: Query) -> None:
+        """It replaces any earlier guess. Work on other views is dropped."""
+        # GazeVLM's region moves with every sample, so it is not known until the words are.
+        too_early = self._settings.method in ("roi", "two_scale") and not query.utterance.words
+        with self._changed:
+            self._next = None if too_early or unanswerable(query) else query
+            if not self._questions:
+                self._wanted = _sight(query)
+            self._changed.notify_all()
+
+    @contextmanager
+    def turn(self, query: Query) -> Iterator[dict[str, float]]:
+        """The model, for a real question.
+
+        It gives the milliseconds `waited` for it, and `ahead_wasted` on other views since the last.
+        """
+        started = time.perf_counter()
+        with self._changed:
+            self._questions += 1
+            self._wanted = _sight(query)
+            if self._next and self._next.utterance.start_ns <= query.utterance.start_ns:
+                self._next = None
+            self._changed.wait_for(lambda: not self._working)
+            self._working = True
+            wasted_ms = sum(ms for sight, ms in self._spent_ms.items() if sight != _sight(query))
+            self._spent_ms.clear()
+        try:
+            yield {"waited": (time.perf_counter() - started) * 1000, "ahead_wasted": wasted_ms}
+        finally:
+            with self._changed:
+                self._working, self._questions = False, self._questions - 1
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        """It returns once the model is at rest."""
+        with self._changed:
+            self._closed, self._wanted = True, None
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: not self._working)
+        self._thread.join()
+
+    def _work(self) -> None:
+        while query := self._take():
+            started = time.perf_counter()
+            try:
+                self._prepare(query)
+            finally:
+                with self._changed:
+                    self._working = False
+                    if len(self._spent_ms) >= _MOST_SIGHTS:  # Talk that is never a question.
+                        self._spent_ms = defaultdict(float, {None: sum(self._spent_ms.values())})
+                    self._spent_ms[_sight(query)] += (time.perf_counter() - started) * 1000
+                    self._changed.notify_all()
+
+    def _take(self) -> Query | None:
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._closed or (self._next and not (self._questions or self._working))
+            )
+            if self._closed or not (query := self._next):
+                return None
+            self._next, self._wanted, self._working = None, _sight(query), True
+            return query
+
+    def _prepare(self, query: Query) -> None:
+        sight = _sight(query)
+
+        def dropped() -> bool:
+            return self._wanted != sight
+
+        # A fault is left for the real question to meet and report.
+        with suppress(DroppedError, InputError, RuntimeError, MemoryError, ValueError):
+            given = model_input(query, self._settings, self.model.preset)
+            check(dropped)
+            self.model.prepare(given, dropped)
+
+
+def _sight(query: Query) -> Hashable:
+    """Queries with the same sight are likely to be shown the same views."""
+    if unanswerable(query):
+        return None
+    text = query.utterance.text
+    things = query.focus or query.referents
+    return query.keyframe.frame.stamp_ns, things, asks_to_read(text), is_about_the_scene(text)
