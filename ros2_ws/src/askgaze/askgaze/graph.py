@@ -100,8 +100,7 @@ def live_graph(values: Values) -> Graph:
     nodes.append(_console(values, nodes, typing=True))
     memory = str(cache_root() / "restarts" / uuid.uuid4().hex)
     nodes = [replace(node, parameters=node.parameters | {"memory": memory}) for node in nodes]
-    graph = _graph(values, nodes)
-    return replace(graph, memory=memory, environment=graph.environment | _short_lease())
+    return replace(_graph(values, nodes), memory=memory)
 
 
 def checkup_graph(values: Values, findings: Path) -> Graph:
@@ -192,19 +191,21 @@ def _graph(values: Values, nodes: list[NodeSpec]) -> Graph:
     _check_name("namespace", settings.namespace)
     environment = {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": settings.discovery.upper(),
-        # NumPy's idle threads spin, and a dozen processes share the cores with the model.
+        # NumPy's and torch's idle threads spin, and a dozen processes share the cores with the model.
         "OPENBLAS_NUM_THREADS": "1",
+        "OMP_WAIT_POLICY": "passive",
+        **_fast_dds_profile(),
     }
     return Graph("/" + settings.namespace.lstrip("/"), environment, tuple(nodes))
 
 
-def _short_lease() -> dict[str, str]:
+def _fast_dds_profile() -> dict[str, str]:
     """The user's own profile is left in force. Jazzy knows it by the older name."""
     newer, older = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
     if os.environ.get(newer) or os.environ.get(older):
         return {}
     name = older if os.environ.get("ROS_DISTRO") == "jazzy" else newer
-    return {name: str(CONFIG_FOLDER / "short_lease.xml")}
+    return {name: str(CONFIG_FOLDER / "fast_dds.xml")}
 
 
 def _own(values: Values, groups: Groups, **more: Value) -> Values:

@@ -7,6 +7,7 @@ captured frames and gaze, so a query is the same whether or not anything was wor
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, Referent, Utterance, Word
@@ -50,13 +51,22 @@ class Focus:
     def same_as(self, cluster: Cluster, until_ns: int) -> Held | None:
         """The first thing held by then that the cluster's looks are also on."""
         for each in self.held:
-            cosine = float(_middle(cluster) @ _middle(each.cluster))
-            apart_deg = np.degrees(np.arccos(min(1.0, cosine)))
-            if each.since_ns <= until_ns and apart_deg <= self._within_deg:
+            (middle, spread_deg), (held_middle, held_deg) = map(_centre, (cluster, each.cluster))
+            # Looks roam further over a larger thing.
+            within_deg = self._within_deg + min(spread_deg, held_deg)
+            if each.since_ns <= until_ns and _apart_deg(middle, held_middle) <= within_deg:
                 return each
         return None
 
 
-def _middle(cluster: Cluster) -> Rays:
-    total = np.array(cluster.weights) @ np.array([look.ray for look in cluster.looks])
-    return np.asarray(total / np.linalg.norm(total))
+def _centre(cluster: Cluster) -> tuple[Rays, float]:
+    """The looks' mean direction, and their spread about it."""
+    rays = np.array([look.ray for look in cluster.looks])
+    middle = np.average(rays, 0, cluster.weights)
+    middle /= np.linalg.norm(middle)
+    variance = np.average(_apart_deg(rays, middle) ** 2, weights=cluster.weights)
+    return middle, float(np.sqrt(variance))
+
+
+def _apart_deg(rays: Rays, ray: Rays) -> NDArray[np.float64]:
+    return np.asarray(np.degrees(np.arccos(np.clip(rays @ ray, -1, 1))))

@@ -50,9 +50,9 @@ class WindowSettings(Settings):
         choices=("sharpest", "main_look"),
     )
     hold_deg: float = setting(
-        3.0,
+        2.0,
         "A thing is shown as gaze first settled on it, which lets the model work ahead, "
-        "if the question's looks centre within this of it. 0 holds nothing.",
+        "if the question's looks centre within this of it, beyond their own spread. 0 holds nothing.",
         within=(0, 180),
     )
     follow_up_s: float = setting(

@@ -14,11 +14,11 @@ _SPREAD_TO_SIDE = 3.0
 def prepare_fitting(settings: MethodSettings, model: ModelSettings, warm: bool = False) -> None:
     """Download and load what the method needs, so that the first question does not wait for it."""
     if settings.fits_regions and settings.fit == "outline":
-        from gaze_vlm.models.hardware import choose_device
+        from gaze_vlm.models.hardware import choose_device, choose_dtype
         from gaze_vlm.models.segmenter import load_segmenter, propose
 
         network = load_segmenter(settings.segmenter, settings.segmenter_px)
-        network.to(choose_device(model))
+        network.to(choose_device(model), choose_dtype(model))
         if warm:
             propose(network, np.zeros((8, 8, 3), np.uint8), [np.zeros((1, 2))])
 

@@ -123,6 +123,26 @@ class GraphNode(Node):
 
         self.every(_STATUS_PERIOD_S, suit_new_publishers)
 
+    def subscribe_while(
+        self,
+        wanted: Callable[[], bool],
+        topic: Topic,
+        callback: Callable[[Any], None],
+        purpose: Purpose | None = None,
+    ) -> None:
+        """For a stream that is not worth taking in while nobody uses what is made of it."""
+        kind, profile = message_class(topic.type), PROFILES[purpose or topic.purpose]
+        subscriptions: list[Any] = []
+
+        def suit() -> None:
+            if wanted() and not subscriptions:
+                guarded = self.surviving(callback)
+                subscriptions.append(self.create_subscription(kind, topic.name, guarded, profile))
+            elif subscriptions and not wanted():
+                self.destroy_subscription(subscriptions.pop())
+
+        self.every(_STATUS_PERIOD_S, suit)
+
     def surviving(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         """`callback`, for which one bad message is a warning and not the end of the node."""
 

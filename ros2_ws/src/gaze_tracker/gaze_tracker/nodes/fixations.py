@@ -4,11 +4,14 @@ from typing import Any
 
 from gaze_core import from_messages, topics
 from gaze_core.camera import CameraSettings
+from gaze_core.records import GazeSample
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_tracker.fixations import FixationDetector, FixationSettings
 
 _USUAL_SIZE_PX = (1600, 1200)
+_PERIOD_S = 0.04
+"""Several samples at once cost little more than one."""
 
 
 class FixationNode(GraphNode):
@@ -20,7 +23,9 @@ class FixationNode(GraphNode):
         self._detector = FixationDetector(self._camera, self._settings)
         self._fixations = self.publisher(topics.FIXATIONS)
         self.subscribe(topics.CAMERA, self._on_camera)
-        self.subscribe(topics.GAZE, self._on_gaze)
+        self._gaze: list[GazeSample] = []
+        self.subscribe(topics.GAZE, lambda m: self._gaze.append(from_messages.gaze_sample(m)))
+        self.every(_PERIOD_S, self._detect)
 
     def _on_camera(self, message: Any) -> None:
         known = from_messages.camera(message)
@@ -29,8 +34,9 @@ class FixationNode(GraphNode):
         if camera != self._camera:
             self._camera, self._detector = camera, FixationDetector(camera, self._settings)
 
-    def _on_gaze(self, message: Any) -> None:
-        for fixation in self._detector.add([from_messages.gaze_sample(message)]):
+    def _detect(self) -> None:
+        samples, self._gaze = self._gaze, []
+        for fixation in self._detector.add(samples):
             self._fixations.publish(to_messages.fixation(fixation))
 
 

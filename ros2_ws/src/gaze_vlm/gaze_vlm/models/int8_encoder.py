@@ -19,7 +19,9 @@ class Int8Encoder:
     def __init__(self, network: Any, revision: str, threads: int) -> None:
         self._network = network
         write = partial(write_layers, layers=network.model.vision_model.encoder.layers)
-        self._session = cached_session(f"encoder-{revision}-v{_RECIPE_VERSION}", write, threads)
+        self._session = cached_session(
+            f"encoder-{revision}-v{_RECIPE_VERSION}", write, threads, spins=False
+        )
 
     def __call__(self, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
         patches = smolvlm_patches(self._network, view)

@@ -84,8 +84,13 @@ class OnnxGraph:
         onnx.save(model, path, save_as_external_data=True, location=f"{path.stem}.weights")
 
 
-def cached_session(name: str, write: Callable[[OnnxGraph], None], threads: int) -> Any:
-    """The graph that `write` describes, which is written only the first time."""
+def cached_session(
+    name: str, write: Callable[[OnnxGraph], None], threads: int, spins: bool = True
+) -> Any:
+    """The graph that `write` describes, which is written only the first time.
+
+    Threads that spin between its steps suit many tiny steps. Otherwise they hold up other nodes.
+    """
 
     @torch.no_grad()
     def fill(folder: Path) -> None:
@@ -96,6 +101,7 @@ def cached_session(name: str, write: Callable[[OnnxGraph], None], threads: int) 
     options.intra_op_num_threads = threads
     # Threads that spin after a run would take the cores from whatever runs next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
     # In smaller shares, so that a thread does not wait for one that another node has pushed aside.
     options.add_session_config_entry("session.dynamic_block_base", "4")
     path = cached(name, fill) / "graph.onnx"

@@ -44,7 +44,7 @@ def propose(
     """
     side_px = network.config.prompt_encoder_config.image_size
     scaled = (images.resize(pixels, side_px, side_px) / 255 - _MEAN) / _DEVIATION
-    given = torch.from_numpy(scaled).float().to(network.device)
+    given = torch.from_numpy(scaled).to(network.device, network.dtype)
     encoded = network.get_image_embeddings(given.permute(2, 0, 1)[None])
     logits, confidences = [], []
     for _, alike in groupby(prompts, len):
@@ -53,4 +53,4 @@ def propose(
         found = network(image_embeddings=encoded, input_points=points, input_labels=labels)
         logits.append(found.pred_masks[0].flatten(0, 1))
         confidences.append(found.iou_scores.flatten())
-    return torch.cat(logits).cpu().numpy(), torch.cat(confidences).cpu().numpy()
+    return torch.cat(logits).float().cpu().numpy(), torch.cat(confidences).float().cpu().numpy()

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -37,14 +38,15 @@ class OverlayNode(GraphNode):
         self._image = self.publisher(topics.OVERLAY)
         self._views = self.publisher(topics.VIEWS)
         self._markers = self.publisher(topics.MARKERS)
-        self.subscribe(
+        if_watched = partial(self.subscribe_while, self._is_watched)
+        if_watched(
             topics.FRAMES, lambda m: setattr(self, "_frame", from_messages.frame(m)), "preview"
         )
+        if_watched(topics.GAZE, lambda m: self._gaze.append(from_messages.gaze_sample(m)))
         self.subscribe(topics.CAMERA, lambda m: setattr(self, "_camera", from_messages.camera(m)))
         self.subscribe(
             topics.FIXATIONS, lambda m: setattr(self, "_fixation", from_messages.fixation(m))
         )
-        self.subscribe(topics.GAZE, lambda m: self._gaze.append(from_messages.gaze_sample(m)))
         self.subscribe(topics.QUERIES, self._on_query)
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
@@ -52,6 +54,9 @@ class OverlayNode(GraphNode):
         if find_spec("tf2_msgs"):  # The pip wheels have neither it nor RViz.
             transforms = self.publisher(topics.STATIC_TRANSFORMS)
             transforms.publish(transforms.msg_type(transforms=[markers.camera_transform()]))
+
+    def _is_watched(self) -> bool:
+        return any(each.get_subscription_count() for each in (self._image, self._markers))
 
     def _on_query(self, message: Any) -> None:
         query = from_messages.query(message)
