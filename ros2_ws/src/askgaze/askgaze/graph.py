@@ -191,7 +191,7 @@ def _graph(values: Values, nodes: list[NodeSpec]) -> Graph:
     _check_name("namespace", settings.namespace)
     environment = {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": settings.discovery.upper(),
-        # NumPy's and torch's idle threads spin, and a dozen processes share the cores with the model.
+        # Libraries' idle threads spin, and a dozen processes share the cores with the model.
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_WAIT_POLICY": "passive",
         **_fast_dds_profile(),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from gaze_core.records import Hearing, HearingState, Query, Utterance
+from gaze_core.records import Hearing, HearingState, Query, Referent, Utterance
 from gaze_tracker.focus import Focus
 from gaze_tracker.queries import QueryBuilder, no_query
 
@@ -21,7 +21,8 @@ class Anticipation:
         self._focus: Focus | None = None
         self._speaking = False
         self._draft: Utterance | None = None
-        self._told: object = None
+        self._told: Referent | None = None
+        self._drafted: Query | None = None
 
     def hear(self, hearing: Hearing) -> list[Query]:
         """A query without keyframes says that no question is coming after all."""
@@ -38,14 +39,21 @@ class Anticipation:
         if self.focus_of(utterance):
             self._speaking, self._draft = False, None
 
+    def take_draft(self, utterance: Utterance) -> Query | None:
+        """Its query, if that was built at the pause that turned out to end it."""
+        drafted, self._drafted = self._drafted, None
+        # A follow-up's parent may have changed since.
+        fits = drafted and drafted.utterance == utterance and not drafted.parent_id
+        return drafted if fits else None
+
     def focus_of(self, utterance: Utterance) -> Focus | None:
         return self._focus if self._focus and self._focus.start_ns == utterance.start_ns else None
 
     def guesses(self) -> list[Query]:
         """One for each thing that gaze settles on, with no words; and one at each pause."""
         if self._draft and self._has_passed(self._draft.end_ns):
-            draft, self._draft = self._draft, None
-            return [self._build(draft)]
+            self._drafted, self._draft = self._build(self._draft), None
+            return [self._drafted]
         due_ns = self._focus.due_ns() if self._focus and self._speaking else None
         if not (self._focus and due_ns is not None and self._has_passed(due_ns)):
             return []

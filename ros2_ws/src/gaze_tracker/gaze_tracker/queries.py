@@ -52,7 +52,8 @@ class WindowSettings(Settings):
     hold_deg: float = setting(
         2.0,
         "A thing is shown as gaze first settled on it, which lets the model work ahead, "
-        "if the question's looks centre within this of it, beyond their own spread. 0 holds nothing.",
+        "if the question's looks centre within this of it, beyond their own spread. "
+        "0 holds nothing.",
         within=(0, 180),
     )
     follow_up_s: float = setting(

@@ -119,6 +119,8 @@ class Synchronizer:
         return again or self._afresh(query_id, utterance)
 
     def _afresh(self, query_id: str, utterance: Utterance) -> Query:
+        if drafted := self.anticipation.take_draft(utterance):
+            return replace(drafted, id=query_id)
         start_ns, end_ns = self._builder.span_ns(utterance)
         older = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
         frames = self._frames.between(start_ns, end_ns) or older[-1:]

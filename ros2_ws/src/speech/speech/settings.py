@@ -15,10 +15,10 @@ class SpeechSettings(Settings):
 
     whisper: str = setting(
         "openai/whisper-base",
-        "A name on huggingface.co or a folder, for transformers or CTranslate2.",
+        "A name on huggingface.co or a folder, for transformers.",
     )
     whisper_padding_s: float = setting(
-        5.0,
+        7.0,
         "Silence that Whisper is given after the speech. It was trained with 30, which is slow.",
         within=(0, 30),
     )

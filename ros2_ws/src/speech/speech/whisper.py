@@ -1,127 +1,150 @@
 """Whisper with word times, in int8 on the CPU, and with its encoder shortened to the speech."""
 
 import os
-import shutil
-import sys
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy.special import log_softmax
+from tokenizers import Tokenizer
 
-from gaze_core.cache import cached
-from gaze_core.clock import to_ns, to_s
-from gaze_core.errors import InputError, one_line
-from gaze_core.hub import MODEL_FILES, model_folder, revision
+from gaze_core.clock import SECOND_NS, to_s
+from gaze_core.errors import InputError
 from gaze_core.language import has_a_word
+from gaze_core.onnx_sessions import Stepper, session
 from gaze_core.records import AudioChunk, Utterance, Word
 from speech.segmenter import Segment
 from speech.settings import RATE_HZ, SpeechSettings
+from speech.whisper_graphs import FFT_SAMPLES, WhisperFiles
+from speech.word_times import token_starts, words_of
 
 _TOKENS_A_SECOND = 10
 """Twice what fast speech needs. It cuts short the loops that Whisper can fall into."""
-_WINDOW_S, _FRAMES_A_SECOND = 30.0, 100
+_WINDOW_S, _HOP_SAMPLES, _FRAME_SAMPLES = 30, 160, 320
 _LEAST_LOG_PROBABILITY, _MOST_NO_SPEECH = -1.0, 0.6
-_OPENING_MARKS, _CLOSING_MARKS = "\"'“¿([{-", "\"'.。,\uff0c!\uff01?\uff1f:\uff1a”)]}、"
+_LOOP_TOKENS = 3
 
 
-def whisper_folder(name: str) -> Path:
-    """The model in CTranslate2's format, downloaded and converted if need be."""
-    source = model_folder(name, (*MODEL_FILES, "model.bin"))
-    if (source / "model.bin").exists():
-        return source
+@dataclass
+class _Heard:
+    """`listened` and `log_probabilities` have one more than the tokens, for the end."""
 
-    def convert(folder: Path) -> None:
-        import transformers
-        from ctranslate2.converters import TransformersConverter
+    tokens: list[int] = field(default_factory=list)
+    listened: list[NDArray[np.float32]] = field(default_factory=list)
+    log_probabilities: list[float] = field(default_factory=list)
+    no_speech: float = 0.0
+    ended: bool = False
 
-        print(f"Converting {name} to int8 (once)…", file=sys.stderr)
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            TransformersConverter(str(source)).convert(str(folder), quantization="int8", force=True)
-            for file in ("tokenizer.json", "preprocessor_config.json"):
-                shutil.copyfile(source / file, folder / file)
-        except (OSError, ValueError) as error:
-            raise InputError(f"'{name}' is not a Whisper model: {one_line(error)}") from None
+    @property
+    def is_unlikely(self) -> bool:
+        return bool(np.mean(self.log_probabilities) < _LEAST_LOG_PROBABILITY)
 
-    return cached(f"whisper-{revision(source)}", convert)
+    @property
+    def loops(self) -> bool:
+        """Whether it has just said something twice in a row."""
+        tokens, sizes = self.tokens, range(_LOOP_TOKENS, len(self.tokens) // 2 + 1)
+        return any(tokens[-size:] == tokens[-2 * size : -size] for size in sizes)
 
 
 class Whisper:
     def __init__(self, settings: SpeechSettings) -> None:
-        from faster_whisper import WhisperModel
-
-        threads = min(os.cpu_count() or 1, 4)
-        folder = whisper_folder(settings.whisper)
-        self._model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
-        self._padding_s = settings.whisper_padding_s
-        language = settings.language.strip().lower()
-        self._language = None if language == "auto" else language
-        if self._language not in (None, *self._model.supported_languages):
+        files, threads = WhisperFiles(settings.whisper), min(os.cpu_count() or 1, 4)
+        config, generation = files.config, files.generation
+        self._padding_s, self._capacity = settings.whisper_padding_s, config["max_target_positions"]
+        self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
+        self._encoder = session(files.encoder, threads)
+        shape = config["decoder_layers"], files.heads, self._capacity, files.head_width
+        self._decoder = Stepper(files.decoder, threads, shape)
+        named = [
+            layer * files.heads + head for layer, head in generation.get("alignment_heads", ())
+        ]
+        every = shape[0] * files.heads
+        self._timing_heads = named or list(range(every // 2, every))
+        self._end, self._untimed = self._id("endoftext"), self._id("notimestamps")
+        self._never = [each for each in generation["suppress_tokens"] if each < self._end]
+        self._languages: dict[str, int] = generation.get("lang_to_id") or {}
+        self._language = settings.language.strip().lower()
+        if f"<|{self._language}|>" not in ("<|auto|>", "<|en|>", *self._languages):
             raise InputError(
                 f"language is '{settings.language}', not a code that Whisper has, like en."
             )
 
     def warm_up(self) -> None:
-        self._words(Segment(0, 0, 0, np.zeros(RATE_HZ // 2, np.float32)), self._padding_s)
+        self._listen(Segment(0, 0, 0, np.zeros(RATE_HZ // 2, np.float32)), self._padding_s)
 
     def transcribe(self, segment: Segment) -> Utterance | None:
         """What was said, or None if Whisper finds no words in it."""
-        heard, is_sure = self._words(segment, self._padding_s)
-        if not is_sure and self._padding_s < _WINDOW_S:
-            heard, _ = self._words(segment, _WINDOW_S)
-        text = "".join(word["word"] for word in heard).strip()
-        if not has_a_word(text):
+        heard = self._listen(segment, self._padding_s)
+        # Given less than it was trained on, it now and then loses its way.
+        if self._padding_s < _WINDOW_S and (heard.is_unlikely or not heard.ended):
+            heard = self._listen(segment, _WINDOW_S)
+        text = self._tokenizer.decode(heard.tokens).strip()
+        if not has_a_word(text) or (heard.is_unlikely and heard.no_speech > _MOST_NO_SPEECH):
             return None
 
-        def stamp_ns(seconds: float) -> int:
-            # Whisper stretches the outer words over the margins; Silero knows better.
-            stamp = segment.first_sample_ns + to_ns(seconds)
-            return min(max(stamp, segment.start_ns), segment.end_ns)
-
+        frames = max(1, len(segment.samples) // _FRAME_SAMPLES)
+        starts = token_starts(np.array(heard.listened)[..., :frames])
+        stamps_ns = segment.first_sample_ns + starts * (_FRAME_SAMPLES * SECOND_NS // RATE_HZ)
+        # Whisper stretches the outer words over the margins; Silero knows better.
+        stamps_ns = stamps_ns.clip(segment.start_ns, segment.end_ns).tolist()
         words = tuple(
-            Word(w["word"].strip(), stamp_ns(w["start"]), stamp_ns(w["end"])) for w in heard
+            Word(word.strip(), stamps_ns[start], stamps_ns[end])
+            for word, start, end in words_of(heard.tokens, self._tokenizer.decode)
         )
         samples = (segment.samples.clip(-1, 1) * np.iinfo(np.int16).max).astype(np.int16)
         sound = AudioChunk(segment.first_sample_ns, RATE_HZ, samples, last=True)
         return Utterance(segment.start_ns, segment.end_ns, text, words, sound)
 
-    def _words(self, segment: Segment, padding_s: float) -> tuple[list[dict[str, Any]], bool]:
-        """And whether to believe them. Given less than it was trained on, Whisper may loop."""
-        from faster_whisper.tokenizer import Tokenizer
-        from faster_whisper.transcribe import get_suppressed_tokens, merge_punctuations
+    def _listen(self, segment: Segment, padding_s: float) -> _Heard:
+        sound, length = self._encode(segment.samples, padding_s), 0
 
-        model, frames = self._model, len(segment.samples) * _FRAMES_A_SECOND // RATE_HZ
-        padding = min(padding_s * RATE_HZ, _WINDOW_S * RATE_HZ - len(segment.samples))
-        encoded = model.encode(model.feature_extractor(segment.samples, max(0, int(padding))))
-        language = self._language
-        if not language and model.model.is_multilingual:
-            language = model.model.detect_language(encoded)[0][0][0].strip("<|>")
-        tokenizer = Tokenizer(
-            model.hf_tokenizer, model.model.is_multilingual, "transcribe", language
-        )
-        prompt = model.get_prompt(tokenizer, [], without_timestamps=True)
+        def read(tokens: list[int]) -> tuple[Any, Any]:
+            nonlocal length
+            length += len(tokens)
+            given = {
+                "tokens": np.array([tokens]),
+                "places": np.arange(length - len(tokens), length),
+            }
+            logits, listened = self._decoder.run(length, sound | given, ["logits", "listened"])
+            return logits[0, 0], listened[self._timing_heads, 0]
+
+        logits, _ = read([self._id("startoftranscript")])
+        heard = _Heard(no_speech=float(np.exp(log_softmax(logits)[self._untimed - 1])))
+        following = [*self._task(logits), self._untimed]
         most = 16 + int(_TOKENS_A_SECOND * to_s(segment.end_ns - segment.start_ns))
-        (found,) = model.model.generate(
-            encoded,
-            [prompt],
-            beam_size=1,
-            max_length=2 * (len(prompt) + most),  # It generates half of this at most.
-            return_scores=True,
-            return_no_speech_prob=True,
-            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-        )
-        tokens = [token for token in found.sequences_ids[0] if token < tokenizer.eot]
-        is_unlikely = found.scores[0] * len(tokens) / (len(tokens) + 1) < _LEAST_LOG_PROBABILITY
-        if not tokens or (is_unlikely and found.no_speech_prob > _MOST_NO_SPEECH):
-            return [], False
-        (words,) = model.find_alignment(tokenizer, [tokens], encoded, frames)
-        merge_punctuations(words, _OPENING_MARKS, _CLOSING_MARKS)
-        is_sure = not (is_unlikely or len(tokens) >= most or _repeats(tokens))
-        return [word for word in words if word["word"]], is_sure
+        while True:
+            logits, listened = read(following)
+            logits = logits[: self._end + bool(heard.tokens)]
+            logits[self._never] = -np.inf
+            following = [int(logits.argmax())]
+            heard.listened.append(listened)
+            heard.log_probabilities.append(float(log_softmax(logits)[following[0]]))
+            heard.ended = following == [self._end]
+            gives_up = len(heard.tokens) >= most or (padding_s < _WINDOW_S and heard.loops)
+            if heard.ended or gives_up or length == self._capacity:
+                return heard
+            heard.tokens += following
 
+    def _encode(self, samples: NDArray[np.float32], padding_s: float) -> dict[str, Any]:
+        seconds = min(len(samples) / RATE_HZ + padding_s, _WINDOW_S)
+        frames, edge = max(1, int(seconds * RATE_HZ) // _FRAME_SAMPLES), FFT_SAMPLES // 2
+        windows = sliding_window_view(np.pad(samples, (edge, 2 * edge)), FFT_SAMPLES)[
+            ::_HOP_SAMPLES
+        ]
+        spectrum = np.fft.rfft(windows[: 2 * frames] * np.hanning(FFT_SAMPLES + 1)[:-1])
+        power = np.zeros((1, edge + 1, 2 * frames), np.float32)
+        power[0, :, : len(spectrum)] = np.abs(spectrum.T) ** 2
+        found = self._encoder.run(None, {"power": power, "places": np.arange(frames)})
+        return dict(zip((each.name for each in self._encoder.get_outputs()), found, strict=True))
 
-def _repeats(tokens: list[int]) -> bool:
-    """Whether any three tokens in a row come twice."""
-    triples = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
-    return len(set(triples)) < len(triples)
+    def _task(self, first_logits: NDArray[np.float32]) -> list[int]:
+        """A model of English alone takes no language and no task."""
+        if not self._languages:
+            return []
+        likeliest = max(self._languages.values(), key=lambda each: float(first_logits[each]))
+        return [self._languages.get(f"<|{self._language}|>", likeliest), self._id("transcribe")]
+
+    def _id(self, control: str) -> int:
+        return int(self._tokenizer.token_to_id(f"<|{control}|>"))

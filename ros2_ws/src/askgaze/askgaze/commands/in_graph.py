@@ -10,7 +10,7 @@ from gaze_vlm.models.interface import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SoundSettings, SpeechSettings
 from speech.voice import voice_file
-from speech.whisper import whisper_folder
+from speech.whisper_graphs import WhisperFiles
 
 
 def start(graph: Graph, values: Values) -> int:
@@ -27,6 +27,6 @@ def fetch_models(values: Values, nodes: list[str]) -> None:
             ModelSettings.pick(values), MethodSettings.pick(values), ServerSettings.pick(values)
         )
     if "transcriber" in nodes:
-        whisper_folder(SpeechSettings.pick(values).whisper)
+        WhisperFiles(SpeechSettings.pick(values).whisper)
     if "voice" in nodes:
         voice_file(SoundSettings.pick(values).piper_voice)

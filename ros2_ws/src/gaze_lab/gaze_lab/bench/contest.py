@@ -108,7 +108,7 @@ class Contest:
         starts = {"stock_shrunken": rivals.stock(self.model, self.speech, precisions, True)}
         if self.settings.stock_questions:
             starts["stock"] = rivals.stock(self.model, self.speech, precisions, False)
-        if not (why := rivals.why_no_peer(self.model, self.speech)):
+        if not (why := rivals.why_no_peer(self.model)):
             starts["peer"] = rivals.cpp(self.model, self.speech)
         started = {name: running.enter_context(each) for name, each in starts.items()}
         return started, {"peer": f"not run: {why}"} if why else {}

@@ -52,14 +52,15 @@ def _matrix_speed(network: Any, int8: bool) -> float:
     if not int8:
         return 2 * side**3 / _least_s(lambda: matrix @ matrix)
 
-    from gaze_vlm.models.onnx_graph import OnnxGraph, cached_session
+    from gaze_core.onnx_graph import OnnxGraph, cached_graph
+    from gaze_core.onnx_sessions import session
 
     def write(graph: OnnxGraph) -> None:
         graph.output("product", graph.times_by_row(graph.input("matrix"), matrix))
 
-    session = cached_session(f"matrix-{side}", write, torch.get_num_threads())
+    product = session(cached_graph(f"matrix-{side}", write), torch.get_num_threads(), spins=True)
     given = {"matrix": matrix[None].float().numpy()}
-    return 2 * side**3 / _least_s(lambda: session.run(None, given)[0][0])
+    return 2 * side**3 / _least_s(lambda: product.run(None, given)[0][0])
 
 
 def _least_s(work: Callable[[], Any]) -> float:

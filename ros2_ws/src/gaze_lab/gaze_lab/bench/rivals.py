@@ -89,13 +89,11 @@ def faster_precisions(model: ModelSettings, speech: SpeechSettings) -> list[str]
         return process.submit(_faster_precisions, model, speech).result()
 
 
-def why_no_peer(model: ModelSettings, speech: SpeechSettings) -> str:
+def why_no_peer(model: ModelSettings) -> str:
     if missing := peer.missing_programs():
         return f"{' and '.join(missing)} must be on PATH; see docs/figures.md"
     if model_type(find_model(model)[0].source) not in ("idefics3", "smolvlm"):
         return "only SmolVLM's weights are converted for it"
-    if not (model_folder(speech.whisper) / "model.safetensors").exists():
-        return "only a Whisper for transformers is converted for it"
     return ""
 
 

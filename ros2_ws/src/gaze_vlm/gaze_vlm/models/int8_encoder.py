@@ -3,25 +3,24 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import onnxruntime
 import torch
 
+from gaze_core.onnx_graph import OnnxGraph, cached_graph
+from gaze_core.onnx_sessions import session
 from gaze_core.records import Pixels
 from gaze_vlm.models.dropping import Dropped, DroppedError, never, watching
 from gaze_vlm.models.families import smolvlm_patches, smolvlm_tokens
-from gaze_vlm.models.onnx_graph import OnnxGraph, cached_session
 
-_RECIPE_VERSION = 2
+_RECIPE_VERSION = 3
 
 
 class Int8Encoder:
     def __init__(self, network: Any, revision: str, threads: int) -> None:
         self._network = network
         write = partial(write_layers, layers=network.model.vision_model.encoder.layers)
-        self._session = cached_session(
-            f"encoder-{revision}-v{_RECIPE_VERSION}", write, threads, spins=False
-        )
+        graph = cached_graph(f"encoder-{revision}-v{_RECIPE_VERSION}", write)
+        self._session = session(graph, threads)
 
     def __call__(self, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
         patches = smolvlm_patches(self._network, view)
@@ -45,20 +44,17 @@ def write_layers(graph: OnnxGraph, layers: Any) -> None:
         return graph.step("Add", product, graph.constant(layer.bias))
 
     hidden = graph.input("patches")
-    last_axis, least_peak = graph.constant([-1]), graph.constant(np.float32(0.5))
     for layer in layers:
         attention, mlp = layer.self_attn, layer.mlp
         value = normed(hidden, layer.layer_norm1)
         parts = (linear(value, e) for e in (attention.q_proj, attention.k_proj, attention.v_proj))
-        (value,) = graph.fused("MultiHeadAttention", *parts, num_heads=attention.num_heads)
+        value = graph.fused("MultiHeadAttention", *parts, num_heads=attention.num_heads)
         hidden = graph.step("Add", hidden, linear(value, attention.out_proj))
 
         value = graph.times_by_row(normed(hidden, layer.layer_norm2), mlp.fc1.weight)
-        (value,) = graph.fused("FastGelu", value, graph.constant(mlp.fc1.bias))
-        # All tokens share one int8 scale. After the GELU a few are ten times larger than the rest,
-        # and would leave those only a few levels; so each is scaled to a peak of 1, and back.
-        peak = graph.step("Max", graph.step("ReduceMax", value, last_axis), least_peak)
-        value = graph.times_by_row(graph.step("Div", value, peak), mlp.fc2.weight)
-        value = graph.step("Add", graph.step("Mul", value, peak), graph.constant(mlp.fc2.bias))
+        value = graph.fused("FastGelu", value, graph.constant(mlp.fc1.bias))
+        value = graph.step(
+            "Add", graph.times_by_token(value, mlp.fc2.weight), graph.constant(mlp.fc2.bias)
+        )
         hidden = graph.step("Add", hidden, value)
     graph.output("hidden", hidden)

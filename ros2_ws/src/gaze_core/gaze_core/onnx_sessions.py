@@ -1,0 +1,45 @@
+"""Running ONNX Runtime graphs on cores that other nodes also need."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+
+def session(graph: Path, threads: int, spins: bool = False) -> Any:
+    """Threads that spin between a graph's steps suit many tiny steps, but hold up other nodes."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # In smaller shares, so that a thread does not wait for one that another node has pushed aside.
+    options.add_session_config_entry("session.dynamic_block_base", "4")
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+class Stepper:
+    """A graph that attends to the past, with a cache that is never moved or copied."""
+
+    def __init__(self, graph: Path, threads: int, shape: tuple[int, int, int, int]) -> None:
+        """`shape` is layers, heads of keys, tokens, and a head's width."""
+        self._session = session(graph, threads, spins=True)
+        self._cache = np.zeros((2 * shape[0], 1, *shape[1:]), np.float32)
+        self._bound = self._session.io_binding()
+
+    def run(self, length: int, given: dict[str, Any], wanted: Sequence[str]) -> list[Any]:
+        """`length` is how many tokens the cache holds afterwards."""
+        bound = self._bound
+        lengths = {"last": np.array([length - 1], np.int32), "length": np.array(length, np.int32)}
+        for name, values in (given | lengths).items():
+            bound.bind_cpu_input(name, values)
+        bound.clear_binding_outputs()
+        for name in wanted:
+            bound.bind_output(name)
+        for number, part in enumerate(self._cache):
+            in_place = "cpu", 0, part.dtype, part.shape, part.ctypes.data
+            bound.bind_input(f"past{number}", *in_place)
+            bound.bind_output(f"present{number}", *in_place)
+        self._session.run_with_iobinding(bound)
+        return [each.numpy() for each in bound.get_outputs()[: len(wanted)]]
