@@ -68,7 +68,7 @@ def measure(size: str, folder: Path, rows: Rows) -> None:
 
     def ours(method: MethodSettings, ahead: bool, query: Query) -> tuple[float, float, int]:
         if ahead:
-            model.prepare(model_input(query, method, model.preset), never)
+            model.prepare(model_input(query, method, model.preset), 1, never)
         outcome = answer(query, model, method)
         first_ms, all_ms = (outcome.timings_ms[stage] for stage in ("first_token", "total"))
         steps = outcome.generated_tokens - 1

@@ -68,8 +68,8 @@ def test_working_ahead_changes_no_bit_of_the_int8_models_logits(smolvlm, monkeyp
     monkeypatch.setattr(decoder, "read", noted)
     afresh, cold = said(smolvlm, one, 6)
     expected = logits[-1]
-    smolvlm.prepare(other, never)
-    smolvlm.prepare(replace(one, prompt="A wrong guess at a much longer question?"), never)
+    smolvlm.prepare(other, 3, never)
+    smolvlm.prepare(replace(one, prompt="A wrong guess at a much longer question?"), 3, never)
     logits.clear()
     ahead, warm = said(smolvlm, one, 6)
     assert ahead == afresh and torch.equal(logits[-1], expected)

@@ -15,6 +15,8 @@ from gaze_vlm.models.dropping import DroppedError, check
 from gaze_vlm.models.interface import Model
 from gaze_vlm.settings import MethodSettings
 
+TOKENS_AHEAD = 3
+"""Enough for a first word."""
 _MOST_SIGHTS = 256
 
 
@@ -102,11 +104,15 @@ class WorkingAhead:
         def dropped() -> bool:
             return self._wanted != sight
 
+        def overtaken() -> bool:
+            return bool(self._next or self._questions) or dropped()
+
         # A fault is left for the real question to meet and report.
         with suppress(DroppedError, InputError, RuntimeError, MemoryError, ValueError):
             given = model_input(query, self._settings, self.model.preset)
             check(dropped)
-            self.model.prepare(given, dropped)
+            self.model.prepare(given, 0, dropped)
+            self.model.prepare(given, TOKENS_AHEAD, overtaken)
 
 
 def _sight(query: Query) -> Hashable:

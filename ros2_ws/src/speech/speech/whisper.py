@@ -56,7 +56,8 @@ class Whisper:
         self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
         self._encoder = session(files.encoder, threads)
         shape = config["decoder_layers"], files.heads, self._capacity, files.head_width
-        self._decoder = Stepper(files.decoder, threads, shape)
+        # Its steps are tiny, and each would wait for any thread that the model has pushed aside.
+        self._decoder = Stepper(files.decoder, max(1, threads // 2), shape)
         named = [
             layer * files.heads + head for layer, head in generation.get("alignment_heads", ())
         ]

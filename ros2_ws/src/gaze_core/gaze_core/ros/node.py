@@ -52,6 +52,7 @@ class GraphNode(Node):
         self.status = NodeStatus(counts={PROCESS: os.getpid()})
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self.done = False
+        self._before_status: list[Callable[[], None]] = []
         self._outputs: dict[Topic, Publisher] = {}
         self._diagnostics = self.publisher(topics.DIAGNOSTICS)
         self.every(_STATUS_PERIOD_S, self.publish_status)
@@ -140,8 +141,9 @@ class GraphNode(Node):
                 subscriptions.append(self.create_subscription(kind, topic.name, guarded, profile))
             elif subscriptions and not wanted():
                 self.destroy_subscription(subscriptions.pop())
+            self.status.counts[f"subscribes {topic.name}"] = len(subscriptions)
 
-        self.every(_STATUS_PERIOD_S, suit)
+        self._before_status.append(suit)
 
     def surviving(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         """`callback`, for which one bad message is a warning and not the end of the node."""
@@ -169,6 +171,8 @@ class GraphNode(Node):
 
     def publish_status(self) -> None:
         met = self._subscribers()
+        for suit in self._before_status:
+            suit()
         self.status.counts |= {f"subscribers of {name}": count for name, count in met.items()}
         if met != self.memory.get("subscribers", {}):
             self.memory.keep(subscribers=met)

@@ -16,14 +16,13 @@ from gaze_core.settings import Value
 from gaze_lab.bench import rivals, usage
 from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.bench.turns import QUESTIONS, Turn, make_turn, voice
+from gaze_vlm.ahead import TOKENS_AHEAD
 from gaze_vlm.preset import find_preset
 from gaze_vlm.settings import ModelSettings
 from speech.settings import SoundSettings, SpeechSettings
 from speech.turns import ending_silence_s
 
 _IDLE_S, _PATIENCE_S = 8.0, 60.0
-_READ_AHEAD = 3
-"""So many tokens may have been generated ahead, and are left out of the rate."""
 
 
 @dataclass
@@ -151,7 +150,8 @@ class Contest:
         waits_ms = 1000 * ending_silence_s(heard.text, self.speech)
         silence_ms = min(since_ms(heard.end_ns - seen.zero_ns) + waits_ms, since_ms(heard_ns))
         model_ms = took_ms["waited"] + took_ms["first_token"]
-        later_ns = [at for at, each in answers if each.status is Status.PARTIAL][_READ_AHEAD - 1 :]
+        # Tokens that were worked out ahead are left out of the rate.
+        later_ns = [at for at, each in answers if each.status is Status.PARTIAL][TOKENS_AHEAD - 1 :]
         rate = (len(later_ns) - 1) * 1e9 / np.ptp(later_ns) if len(later_ns) > 3 else math.nan
         return {
             "question": turn.question,

@@ -1,4 +1,4 @@
-"""Publishes the fixations in the gaze topic."""
+"""Publishes the fixations in the gaze topic, while anyone listens. Queries find their own."""
 
 from typing import Any
 
@@ -24,7 +24,11 @@ class FixationNode(GraphNode):
         self._fixations = self.publisher(topics.FIXATIONS)
         self.subscribe(topics.CAMERA, self._on_camera)
         self._gaze: list[GazeSample] = []
-        self.subscribe(topics.GAZE, lambda m: self._gaze.append(from_messages.gaze_sample(m)))
+        self.subscribe_while(
+            lambda: self._fixations.get_subscription_count() > 0,
+            topics.GAZE,
+            lambda m: self._gaze.append(from_messages.gaze_sample(m)),
+        )
         self.every(_PERIOD_S, self._detect)
 
     def _on_camera(self, message: Any) -> None:

@@ -31,8 +31,8 @@ class Model(Protocol):
 
     def describe(self) -> str: ...
 
-    def prepare(self, given: ModelInput, dropped: Dropped) -> None:
-        """Do now what would make `generate` quicker for this input, or one with the same views.
+    def prepare(self, given: ModelInput, tokens: int, dropped: Dropped) -> None:
+        """Read the views now, and work out so many tokens, so that `generate` need not.
 
         It never changes what `generate` gives.
         """

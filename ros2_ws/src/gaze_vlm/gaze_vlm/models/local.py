@@ -29,9 +29,6 @@ from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import view_size
 
-_TOKENS_AHEAD = 3
-"""Enough for a first word."""
-
 
 class LocalModel:
     def __init__(self, settings: ModelSettings) -> None:
@@ -75,10 +72,10 @@ class LocalModel:
         self._adaptation.use(checkpoint)
 
     @torch.no_grad()
-    def prepare(self, given: ModelInput, dropped: Dropped) -> None:
+    def prepare(self, given: ModelInput, tokens: int, dropped: Dropped) -> None:
         features, _ = self.view_tokens.of(given.views, dropped)
-        if prompt := self._prompt(given, features, _TOKENS_AHEAD):
-            list(islice(self._reading().reply(prompt, dropped), _TOKENS_AHEAD))
+        if prompt := self._prompt(given, features, tokens):
+            self._reading().read_ahead(prompt, tokens, dropped)
 
     @torch.no_grad()
     def generate(

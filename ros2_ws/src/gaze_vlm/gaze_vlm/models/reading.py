@@ -3,7 +3,7 @@
 import time
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from typing import Any, Protocol
 
 import torch
@@ -57,6 +57,13 @@ class Reading:
 
     def reply(self, prompt: Prompt, dropped: Dropped) -> Iterator[int]:
         """The likeliest tokens. Each is worked out only when it is asked for."""
+        return islice(self._after_each_piece(prompt, dropped), 1, None)
+
+    def read_ahead(self, prompt: Prompt, tokens: int, dropped: Dropped) -> None:
+        """The views, and as much more as gives so many tokens."""
+        list(islice(self._after_each_piece(prompt, dropped), 1 + tokens))
+
+    def _after_each_piece(self, prompt: Prompt, dropped: Dropped) -> Iterator[int]:
         ids, image = list(prompt.ids), self._network.config.image_token_id
         start, end = 0, len(ids) - ids[::-1].index(image)
         for number in count():
@@ -69,7 +76,7 @@ class Reading:
                 self._pieces.append(_Piece(key, token, (time.perf_counter() - started) * 1000))
             if number:
                 ids.append(self._pieces[number].next_token)
-                yield ids[-1]
+            yield self._pieces[number].next_token
             start, end = end, len(ids)
 
     @torch.inference_mode()

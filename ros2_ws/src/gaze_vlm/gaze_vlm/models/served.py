@@ -38,7 +38,7 @@ class ServedModel:
     def describe(self) -> str:
         return f"{self._name} at {self._url}, asked as {self.preset.source}"
 
-    def prepare(self, given: ModelInput, dropped: Dropped) -> None:
+    def prepare(self, given: ModelInput, tokens: int, dropped: Dropped) -> None:
         """Nothing: a guess would take a shared server's time from other people's questions."""
 
     def generate(

@@ -44,7 +44,7 @@ class OverlayNode(GraphNode):
         )
         if_watched(topics.GAZE, lambda m: self._gaze.append(from_messages.gaze_sample(m)))
         self.subscribe(topics.CAMERA, lambda m: setattr(self, "_camera", from_messages.camera(m)))
-        self.subscribe(
+        if_watched(
             topics.FIXATIONS, lambda m: setattr(self, "_fixation", from_messages.fixation(m))
         )
         self.subscribe(topics.QUERIES, self._on_query)
