@@ -47,8 +47,6 @@ def score(transcriber: Transcriber, folder: Path, narrative: Any, rate_hz: int) 
         for plain in _plain(word["referenced_word"])
     ]
     text = " ".join(word[0] for word in heard)
-    caption = _plain(narrative["caption"])
-    errors = jiwer.process_words(" ".join(caption), text)
     pairs = [
         (said[part.ref_start_idx + i], heard[part.hyp_start_idx + i])
         for part in jiwer.process_words(" ".join(word[0] for word in said), text).alignments[0]
@@ -56,11 +54,16 @@ def score(transcriber: Transcriber, folder: Path, narrative: Any, rate_hz: int) 
         for i in range(part.ref_end_idx - part.ref_start_idx)
     ]
     return {
-        "words": len(caption),
-        "errors": errors.substitutions + errors.deletions + errors.insertions,
+        **word_errors(narrative["caption"], text),
         "start_error_ms": [round(ours[1] - truth[1]) for truth, ours in pairs],
         "end_error_ms": [round(ours[2] - truth[2]) for truth, ours in pairs],
     }
+
+
+def word_errors(said: str, heard: str) -> dict[str, int]:
+    found = jiwer.process_words(" ".join(_plain(said)), " ".join(_plain(heard)))
+    errors = found.substitutions + found.deletions + found.insertions
+    return {"words": len(_plain(said)), "errors": errors}
 
 
 def _plain(text: str) -> list[str]:

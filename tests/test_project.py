@@ -12,10 +12,10 @@ from pathlib import Path
 import yaml
 
 from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, TRAINING, configured
-from askgaze.graph import checkup_graph, demo_graph, live_graph
+from askgaze.graph import bench_graph, checkup_graph, demo_graph, live_graph
 from askgaze.reference import LABORATORY, settings_page
 from gaze_core import topics
-from gaze_core.records import Failure, GazeStatus, Status
+from gaze_core.records import Failure, GazeStatus, HearingState, Status
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "ros2_ws" / "src"
@@ -42,7 +42,8 @@ def test_the_reference_lists_every_topic_and_only_real_python_names():
 
 def test_message_constants_are_the_records_codes():
     text = "".join(path.read_text() for path in SOURCE.glob("gaze_interfaces/msg/*.msg"))
-    for prefix, codes in [("STATUS", Status), ("FAILURE", Failure), ("GAZE", GazeStatus)]:
+    kinds = {"STATUS": Status, "FAILURE": Failure, "GAZE": GazeStatus, "STATE": HearingState}
+    for prefix, codes in kinds.items():
         constants = dict(re.findall(rf'string {prefix}_(\w+)="(\w+)"', text))
         assert constants == {code.name: code.value for code in codes if code}
 
@@ -56,6 +57,7 @@ def test_rviz_shows_topics_that_exist_in_a_frame_that_is_published():
 
 def test_colcon_installs_every_node_that_ros2_launch_starts():
     graphs = [demo_graph({"record": "bag"}), checkup_graph(configured(["ros"], {}), Path())]
+    graphs.append(bench_graph({}, Path()))
     graphs.append(live_graph(configured(["webcam"], {"speak": "earphones"})))
     for node in (node for graph in graphs for node in graph.nodes):
         setup = ast.parse((SOURCE / node.package / "setup.py").read_text())

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import wave
 
 import pytest
@@ -46,11 +48,8 @@ def test_a_second_run_keeps_the_first_runs_results(tmp_path, tiny_qwen, capfd):
     assert (tmp_path / "earlier-1" / "q1.jpg").exists() and (tmp_path / "desk.png").exists()
 
 
-def test_bench_reports_ratios_of_the_times_it_took(tiny_qwen, capfd):
-    report = printed_json(capfd, "bench", "--model", tiny_qwen, "--rounds", 1)
-    times, tokens = report["first_token_ms"], report["total_tokens"]
-    for name in ("stock", "stock_shrunken"):
-        assert report["speedup"][name] == pytest.approx(times[name] / times["ours"], abs=0.01)
-    assert tokens["stock"] - tokens["stock_shrunken"] == 57 * 43 - 18 * 18
-    trials = report["stock_precision_trial_ms"]
-    assert trials[report["stock_precision"]] == min(trials.values())
+def test_help_loads_neither_torch_nor_ros():
+    command = [sys.executable, "-X", "importtime", "-m", "askgaze", "--help"]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip().split(".")[0] for line in shown.stderr.splitlines()}
+    assert "askgaze" in loaded and not loaded & {"torch", "transformers", "rclpy", "onnxruntime"}

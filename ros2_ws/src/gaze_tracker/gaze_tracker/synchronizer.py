@@ -18,6 +18,9 @@ from gaze_tracker.streams import R, Stream
 FRAME_SLOT_NS = 100_000_000
 """Only the first frame of each such slot is kept: ten a second are plenty to choose from."""
 
+_GAZE_SLOT_NS = 2_000_000
+"""Likewise for a tracker above 500 Hz, so that no rate of gaze can swell the buffer."""
+
 _MAX_WAITS = 10
 """A stream that keeps coming but stays behind is given this many times `patience_s`."""
 
@@ -37,7 +40,7 @@ class Synchronizer:
         self._settings = builder.window
         self._headset = headset
         self._frames: Stream[Frame] = Stream(FRAME_SLOT_NS)
-        self._gaze: Stream[GazeSample] = Stream(1)
+        self._gaze: Stream[GazeSample] = Stream(_GAZE_SLOT_NS)
         self._streams: dict[str, Stream[Frame] | Stream[GazeSample]] = {
             "frames": self._frames,
             "gaze": self._gaze,

@@ -8,7 +8,7 @@ from gaze_core.records import AudioChunk, Hearing, HearingState, Utterance
 from speech.attention import Attention
 from speech.segmenter import Segment, Segmenter
 from speech.settings import SpeechSettings
-from speech.turns import ending_silence_s
+from speech.turns import ending_silence_s, mended
 from speech.whisper import Whisper
 
 
@@ -79,9 +79,10 @@ class Transcriber:
 
     def _transcribe(self, segment: Segment) -> Utterance | None:
         try:
-            return self.whisper.transcribe(segment)
+            heard = self.whisper.transcribe(segment)
         except (RuntimeError, MemoryError) as error:
             if not self._on_fault:
                 raise
             self._on_fault(f"Whisper failed on a stretch of speech: {error}")
             return None
+        return mended(heard, self._settings) if heard else None

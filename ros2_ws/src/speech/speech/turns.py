@@ -4,7 +4,9 @@ Whisper ends nearly any fragment of a question with "?", so that mark alone prov
 """
 
 import re
+from dataclasses import replace
 
+from gaze_core.records import Utterance, Word
 from speech.settings import SpeechSettings
 
 _ASKING = "what|which|who|whose|where|when|why|how"
@@ -33,14 +35,38 @@ _MAY_GO_ON = re.compile(rf"\b({_ASKING})( \w+)* ({_BE}|{_HELPING}) the \w+$")
 
 def ending_silence_s(text: str, settings: SpeechSettings) -> float:
     """How long a silence after `text` ends the wearer's turn."""
-    usual_s, text = settings.end_silence_s, text.strip().lower().replace("’", "'")
-    if not settings.language.strip().lower().startswith("en"):
+    usual_s, words = settings.end_silence_s, _last_clause(text)
+    if not _in_english(settings):
         return usual_s
-    clause = re.split(r"[.?!,] ", text)[-1].replace("'s", " is").replace("'re", " are")
-    words = " ".join(re.findall(r"\w+", clause))
-    if text.endswith((",", "...", "-")) or (
-        _BREAKS_OFF.search(words) and not _ENDS_WELL.search(words)
-    ):
+    if text.endswith((",", "...", "-")) or _breaks_off(words):
         return max(usual_s, settings.unfinished_silence_s)
     is_whole = text.endswith("?") and len(words.split()) > 2 and not _MAY_GO_ON.search(words)
     return min(usual_s, settings.complete_silence_s) if is_whole else usual_s
+
+
+def mended(heard: Utterance, settings: SpeechSettings) -> Utterance:
+    """Without the marks that Whisper puts at a hesitation, as in "What is the name of? that"."""
+    words = list(heard.words)
+    for place, word in enumerate(words[:-1] if _in_english(settings) else ()):
+        if _breaks_off(_last_clause(_text_of(words[: place + 1]))):
+            words[place] = replace(word, text=word.text.rstrip(".?!"))
+    return (
+        heard if words == [*heard.words] else replace(heard, text=_text_of(words), words=(*words,))
+    )
+
+
+def _text_of(words: list[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
+def _in_english(settings: SpeechSettings) -> bool:
+    return settings.language.strip().lower() == "en"
+
+
+def _last_clause(text: str) -> str:
+    clause = re.split(r"[.?!,] ", text.lower().replace("’", "'"))[-1]
+    return " ".join(re.findall(r"\w+", clause.replace("'s", " is").replace("'re", " are")))
+
+
+def _breaks_off(words: str) -> bool:
+    return bool(_BREAKS_OFF.search(words) and not _ENDS_WELL.search(words))

@@ -13,7 +13,9 @@ import numpy as np
 from gaze_core.cache import cached
 from gaze_core.hub import revision
 
-_MAGIC, _VERSION = 0x67676D6C, 1
+_MAGIC, _VERSION = 0x67676D6C, 2
+_MOSTLY_Q8_0 = 2007
+"""The quantization's version times 1000, plus the file's type."""
 _RENAMED = {
     r"^model\.": "",
     r"\.layers\.": ".blocks.",
@@ -58,9 +60,10 @@ def openai_sizes(folder: Path) -> dict[str, int]:
 
 
 def ggml_whisper(folder: Path) -> Path:
-    """In float16, and made once."""
+    """With its matrices in Q8_0. It is made once."""
 
     def fill(into: Path) -> None:
+        import gguf
         from transformers import WhisperFeatureExtractor
         from transformers.convert_slow_tokenizer import bytes_to_unicode
 
@@ -68,17 +71,18 @@ def ggml_whisper(folder: Path) -> Path:
         vocabulary = json.loads((folder / "vocab.json").read_bytes())
         byte_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
         with (into / "whisper.bin").open("wb") as file:
-            _integers(file, _MAGIC, *openai_sizes(folder).values(), 1, *filters.shape)
+            _integers(file, _MAGIC, *openai_sizes(folder).values(), _MOSTLY_Q8_0, *filters.shape)
             file.write(filters.astype("<f4").tobytes())
             _integers(file, len(vocabulary))
             for token in sorted(vocabulary, key=vocabulary.get):
                 _integers(file, len(token))
                 file.write(bytes(byte_of[letter] for letter in token))
             for name, values in openai_tensors(folder).items():
-                is_half = values.ndim > 1 and "positional" not in name
+                kind = "F32" if "positional" in name else ("F32", "Q8_0", "F16")[values.ndim - 1]
+                chosen = gguf.GGMLQuantizationType[kind]
                 shape = (len(values), 1) if re.search(r"conv\d\.bias", name) else values.shape
-                _integers(file, len(shape), len(name), is_half, *reversed(shape))
-                file.write(name.encode() + values.astype("<f2" if is_half else "<f4").tobytes())
+                _integers(file, len(shape), len(name), chosen, *reversed(shape))
+                file.write(name.encode() + gguf.quantize(values.astype("<f4"), chosen).tobytes())
 
     return cached(f"ggml-whisper-{revision(folder)}-v{_VERSION}", fill) / "whisper.bin"
 

@@ -13,7 +13,7 @@ _VERSION = 1
 _KINDS = {"q8_0": "Q8_0", "f16": "F16", "f32": "F32"}
 
 
-def gguf_files(folder: Path, language: str = "q8_0", vision: str = "f16") -> tuple[Path, Path]:
+def gguf_files(folder: Path, language: str = "q8_0", vision: str = "q8_0") -> tuple[Path, Path]:
     """The language model and the vision encoder, each in the named type. They are made once."""
 
     def fill(into: Path) -> None:

@@ -1,0 +1,9 @@
+# What the quick path costs in answers. The questions are those of answers.yaml.
+format_version: 1
+title: The quick path against the untuned one
+dataset: {kind: coco, split: test, count: 200}
+settings: {model: smolvlm-256m, max_new_tokens: 6}
+against: untuned
+conditions:
+  untuned: {hold_deg: 0, precision: float32, encoder: torch, decoder: torch}
+  defaults: {}

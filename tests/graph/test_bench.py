@@ -1,0 +1,38 @@
+"""The benchmark at its smallest. Its times are checked against one another, never for size."""
+
+import json
+import os
+import uuid
+from collections import Counter
+from itertools import takewhile
+
+import pytest
+
+from gaze_lab.bench.figures import page
+from gaze_lab.bench.turns import make_turn, sent_at_ns
+from making import askgaze
+
+
+def test_it_plays_through_the_graph_beside_stock_and_reports_what_it_measured():
+    result = askgaze(
+        "bench", "--json", "--questions", 2, "--stock-questions", 0, "--fit", "gaze",
+        "--whisper", "openai/whisper-tiny", "--namespace", f"test_{uuid.uuid4().hex}",
+        env=os.environ | {"PATH": "/usr/bin:/bin"},
+    )  # fmt: skip
+    assert result.returncode == 0, result.stderr
+    found = json.loads(result.stdout)
+    ours, stock = (found["times_ms"][name]["first_word"][0] for name in ("ours", "stock_shrunken"))
+    assert found["speedup"] == {"stock_shrunken": pytest.approx(stock / ours, abs=0.01)}
+    for row in found["rows"]["ours"]:
+        assert 0 < row["silence"] < row["first_word"] < row["audible"] and "cat" in row["answer"]
+    assert found["rows"]["stock_shrunken"][0]["heard"] == "What is this?"
+    assert found["ahead"]["used_ms"] + found["ahead"]["wasted_ms"] > 0
+    assert found["sent"]["gaze samples"] > 3000 and not any(found["lost"].values())
+    assert "llama-server" in found["about"]["peer"] and "FIRST WORD" in page(found)
+
+
+def test_a_turn_is_sent_in_order_at_a_headsets_rates():
+    records = [*takewhile(lambda each: sent_at_ns(each) < 10 * 10**9, make_turn(0).records())]
+    assert sorted(records, key=sent_at_ns) == records
+    counts = Counter(type(each).__name__ for each in records)
+    assert counts == {"GazeSample": 2000, "Frame": 300, "AudioChunk": 499}
