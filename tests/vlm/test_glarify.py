@@ -95,7 +95,7 @@ class Reciter:
     def __init__(self, preset, *replies):
         self.preset, self.replies, self.starts = preset, list(replies), []
 
-    def generate(self, given, max_new_tokens, on_token):
+    def generate(self, given, max_new_tokens, on_token, dropped):
         self.starts.append(given.reply_start)
         pieces = self.replies.pop(0).split("|")
         all(on_token("".join(pieces[:count])) for count in range(1, len(pieces) + 1))

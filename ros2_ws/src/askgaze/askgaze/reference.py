@@ -4,6 +4,7 @@ from dataclasses import fields
 
 from askgaze.configuration import ALL_GROUPS, TRAINING
 from gaze_core.settings import Settings, allowed
+from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.evaluation.baselines import BaselineSettings
 from gaze_lab.scoring.judge_models import JudgeSettings
@@ -33,7 +34,8 @@ def settings_page() -> str:
     laboratory = [_table(group, _LABORATORY + "\n") for group in LABORATORY]
     training = [_table(group, _TRAINING + "\n") for group in TRAINING]
     presets = _table(Preset, _PRESETS + "\n")
-    return "\n".join([_INTRODUCTION, *map(_table, ALL_GROUPS), *laboratory, *training, presets])
+    graph = map(_table, (*ALL_GROUPS, BenchSettings))
+    return "\n".join([_INTRODUCTION, *graph, *laboratory, *training, presets])
 
 
 def _table(group: type[Settings], preface: str = "") -> str:
