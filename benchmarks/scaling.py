@@ -1,6 +1,7 @@
 """The synchronizer's CPU time and peak memory, with ten times the gaze or ten times the length.
 
-Frames are 1600×1200 at 30 Hz, and a question comes every 10 s. Nothing is worked out ahead.
+Frames are 1600×1200 at 30 Hz, and a question comes every 10 s.
+Its query is timed whole, with none of it drafted during the wait for silence.
 """
 
 import heapq
@@ -12,16 +13,21 @@ import numpy as np
 
 from benchmarks.results import Rows, print_table
 from gaze_core.clock import SECOND_NS
-from gaze_core.records import Frame, GazeSample, Utterance
+from gaze_core.records import Frame, GazeSample, Hearing, HearingState, Utterance
 from gaze_lab.bench.turns import VIDEO_HZ, Turn, make_turn
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.synchronizer import Synchronizer
 
-CASES = {"usual": (70, 200), "ten times the gaze": (70, 2000), "ten times the length": (700, 200)}
+CASES = {
+    "usual": (70, 200, True),
+    "ten times the gaze": (70, 2000, True),
+    "ten times the length": (700, 200, True),
+    "typed": (70, 200, False),
+}
 PERIOD_NS = 10 * SECOND_NS
 
 
-def feed(turn: Turn, seconds: int, gaze_hz: int) -> list[float]:
+def feed(turn: Turn, seconds: int, gaze_hz: int, spoken: bool) -> list[float]:
     """The turn is played again and again. It gives each query's milliseconds of CPU."""
 
     def frame(stamp_ns: int) -> Frame:
@@ -37,9 +43,12 @@ def feed(turn: Turn, seconds: int, gaze_hz: int) -> list[float]:
     gaze = map(sample, range(0, seconds * SECOND_NS, SECOND_NS // gaze_hz))
     for record in heapq.merge(frames, gaze, key=lambda each: each.stamp_ns):
         core.add_frame(record) if isinstance(record, Frame) else core.add_gaze(record)
-        if record.stamp_ns > end_ns + SECOND_NS:
+        start_ns = end_ns - SECOND_NS
+        if spoken and start_ns < record.stamp_ns < end_ns:
+            core.anticipation.hear(Hearing(HearingState.SPEAKING, Utterance(start_ns, 0, "")))
+        elif record.stamp_ns > end_ns + SECOND_NS // 5:
             started_s = time.process_time()
-            core.add_utterance(Utterance(end_ns - SECOND_NS, end_ns, turn.question))
+            core.add_utterance(Utterance(start_ns, end_ns, turn.question))
             took_ms.append(1000 * (time.process_time() - started_s))
             end_ns += PERIOD_NS
     return took_ms

@@ -74,6 +74,7 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "askgaze/interfaces_source/action/Ask.action",
             "askgaze/interfaces_source/ros_wheels.cmake",
             "askgaze/config/paper.yaml",
+            "askgaze/console/pages/coding.js",
             "gaze_lab/report/page.html",
             "gaze_tracker/devices/pointer_page.html",
             "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",

@@ -6,7 +6,7 @@ setup(
     name="askgaze",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"askgaze": ["py.typed", "config/*"]},
+    package_data={"askgaze": ["py.typed", "config/*", "console/pages/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/askgaze"]),
         ("share/askgaze", ["package.xml"]),
@@ -20,6 +20,7 @@ setup(
             "bench = askgaze.nodes.bench:main",
             "checkup = askgaze.nodes.checkup:main",
             "console = askgaze.nodes.console:main",
+            "terminal = askgaze.nodes.terminal:main",
         ]
     },
 )

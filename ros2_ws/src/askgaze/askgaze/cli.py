@@ -16,6 +16,7 @@ from askgaze.configuration import (
     SIMULATING,
     SYNTHESIZING,
     TRAINING,
+    ConsoleSettings,
     Groups,
     OutputSettings,
     configured,
@@ -106,9 +107,47 @@ def parser() -> argparse.ArgumentParser:
     purpose = "Time spoken questions through the graph, beside its baselines."
     bench = command("bench", purpose, configuration.BENCH)
     bench.add_argument("--json", action="store_true", help="print the figures as JSON")
+    _add_studies(command)
     _add_laboratory(command)
     _add_training(command)
     return root
+
+
+def _add_studies(command: Callable[[str, str, Groups], argparse.ArgumentParser]) -> None:
+    study = command("study", "Run a participant's session, or go on with it.", configuration.STUDY)
+    study.add_argument("file", metavar="FILE", help="the study's YAML file")
+    study.add_argument("--participant", required=True, metavar="ID")
+    study.add_argument("--out", dest="folder", metavar="DIR", help="default: FILE's name, -data")
+    study.add_argument("--rig", metavar="NAME", help="in place of the file's")
+
+    rehearse = command("rehearse", "Run a simulated Neon, whose wearer does as you type.", ())
+    rehearse.add_argument("--port", type=int, default=8080, metavar="N", help="default: 8080")
+    rehearse.add_argument(
+        "--small", action="store_true", help="half-size video, for a slow machine"
+    )
+
+    def on_data(name: str, purpose: str, groups: Groups = ()) -> argparse.ArgumentParser:
+        added = command(name, purpose, groups)
+        added.add_argument("folder", metavar="DIR", help="the --out of askgaze study")
+        return added
+
+    code = on_data(
+        "code", "Mark what a study's questions meant, in the browser.", (ConsoleSettings,)
+    )
+    code.add_argument("--coder", required=True, metavar="NAME")
+
+    export = on_data("export", "Write a study's trials as CSV and as a workbook.")
+    export.add_argument("--out", dest="into", metavar="DIR", help="default: export, in the same")
+
+    share = on_data("share", "Write a study's trials as videos, with faces blurred.")
+    share.add_argument("--out", dest="into", metavar="DIR", help="default: videos, in the same")
+    share.add_argument("--participant", metavar="ID", help="default: all")
+    share.add_argument("--trial", type=int, metavar="N", help="default: all")
+    share.add_argument("--audio", dest="sound", action="store_true", help="keep the voices")
+
+    forget = on_data("forget", "Delete a participant, and all that was made of their data.")
+    forget.add_argument("--participant", required=True, metavar="ID")
+    forget.add_argument("--yes", action="store_true", help="without asking")
 
 
 def _add_training(command: Callable[[str, str, Groups], argparse.ArgumentParser]) -> None:

@@ -17,8 +17,9 @@ from gaze_tracker.inquiries import QueueSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.bag import TopicSettings
 from gaze_tracker.recordings.bag_writer import RecordSettings
+from gaze_tracker.recordings.compacting import KeptFrames
 from gaze_tracker.recordings.source import SOURCE_GROUPS
-from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
+from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
 from speech.settings import SoundSettings, SpeechSettings
 
 CONFIG_FOLDER = Path(__file__).with_name("config")
@@ -46,6 +47,23 @@ class GraphSettings(Settings):
 
 
 @dataclass(frozen=True)
+class ConsoleSettings(Settings):
+    """Console"""
+
+    console_port: int = setting(
+        8600,
+        "The port of the console in the browser, or the next free one. 0 starts no console.",
+        within=(0, 65535),
+    )
+
+
+@dataclass(frozen=True)
+class SessionSettings(Settings):
+    study: str = setting("", "In a study, its folder.")
+    participant: str = setting("", "Whose session it is.")
+
+
+@dataclass(frozen=True)
 class PlaybackSettings(Settings):
     """Playback"""
 
@@ -57,11 +75,13 @@ class FindingsSettings(Settings):
     findings: str = setting("", "The file that a measuring node writes.")
 
 
-MODEL_GROUPS: Groups = (MethodSettings, ModelSettings, ServerSettings)
 ANSWERING: Groups = (*MODEL_GROUPS, *QueryBuilder.GROUPS, SpeechSettings)
-IN_GRAPH: Groups = (OutputSettings, RecordSettings, GraphSettings, QueueSettings, LifecycleSettings)
-DEMO: Groups = (*IN_GRAPH, PlaybackSettings, *ANSWERING)
-LIVE: Groups = (DeviceSettings, SoundSettings, TopicSettings, ForeignGaze, *IN_GRAPH, *ANSWERING)
+_WRITING: Groups = (OutputSettings, RecordSettings)
+_IN_GRAPH: Groups = (KeptFrames, ConsoleSettings, GraphSettings, QueueSettings, LifecycleSettings)
+_RIG: Groups = (DeviceSettings, SoundSettings, TopicSettings, ForeignGaze)
+DEMO: Groups = (*_WRITING, *_IN_GRAPH, PlaybackSettings, *ANSWERING)
+LIVE: Groups = (*_RIG, *_WRITING, *_IN_GRAPH, *ANSWERING)
+STUDY: Groups = (*_RIG, *_IN_GRAPH, *ANSWERING)
 REPLAY: Groups = (*SOURCE_GROUPS, *DEMO)
 ALL_GROUPS: Groups = (DeviceSettings, SoundSettings, *REPLAY)
 BENCH: Groups = (BenchSettings, GraphSettings, LifecycleSettings, *ANSWERING)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from askgaze.configuration import (
     CONFIG_FOLDER,
-    MODEL_GROUPS,
+    ConsoleSettings,
     GraphSettings,
     Groups,
     OutputSettings,
@@ -21,20 +21,22 @@ from gaze_core.clock import to_s
 from gaze_core.errors import InputError
 from gaze_core.settings import Value, definitions
 from gaze_lab.demo_scene import demo_recording
+from gaze_lab.study.folder import Participant, Study
 from gaze_tracker.devices.settings import DeviceSettings
 from gaze_tracker.fixations import FixationSettings
 from gaze_tracker.foreign_gaze import ForeignGaze
 from gaze_tracker.inquiries import QueueSettings
-from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.queries import QueryBuilder, WindowSettings
 from gaze_tracker.recordings.bag import TopicSettings
 from gaze_tracker.recordings.bag_writer import RecordSettings
+from gaze_tracker.recordings.compacting import KeptFrames
 from gaze_tracker.recordings.source import (
     SOURCE_GROUPS,
     SourceSettings,
     open_recording,
     written_questions,
 )
-from gaze_vlm.settings import LifecycleSettings
+from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
 from speech.settings import SoundSettings, SpeechSettings
 
 # A recording loses nothing by waiting, and must give what it gives offline.
@@ -77,7 +79,7 @@ def replay_graph(values: Values) -> Graph:
         for stream in streams
     ]
     nodes += _answering(values, hears)
-    nodes.append(_console(values, nodes, typing=False))
+    nodes += _showing(values, nodes, live=False)
     start_s = to_s(recording.start_ns)
     playback = _own(values, (PlaybackSettings,), start_s=start_s, nodes=_names(nodes))
     nodes.append(NodeSpec("playback", "askgaze", "playback", playback))
@@ -91,16 +93,26 @@ def demo_graph(values: Values) -> Graph:
 
 def live_graph(values: Values) -> Graph:
     """The graph on a rig. Its nodes are restarted. Without sound, questions are typed."""
+    return _on_a_rig(values, cache_root() / "restarts" / uuid.uuid4().hex, {})
+
+
+def study_graph(values: Values, study: Study, participant: Participant) -> Graph:
+    """The live graph, with a console that conducts a session. It writes only in their folder."""
+    session: Values = {"study": str(study.folder), "participant": participant.id}
+    graph = _on_a_rig(values, participant.folder / ".restarts" / uuid.uuid4().hex, session)
+    return _with_parameters(graph, in_study=1)
+
+
+def _on_a_rig(values: Values, memory: Path, session: Values) -> Graph:
     sound = SoundSettings.pick(values)
     if sound.speak != "off" and values.get("voice"):
         raise InputError("Give --speak for Piper's voice or --voice for the model's own, not both.")
     nodes = _sources(values) + _answering(values, hears=has_sound(values))
     if sound.speak != "off":
         nodes.append(_voice(values))
-    nodes.append(_console(values, nodes, typing=True))
-    memory = str(cache_root() / "restarts" / uuid.uuid4().hex)
-    nodes = [replace(node, parameters=node.parameters | {"memory": memory}) for node in nodes]
-    return replace(_graph(values, nodes), memory=memory)
+    nodes += _showing(values, nodes, live=True, **session)
+    graph = replace(_graph(values, nodes), memory=str(memory))
+    return _with_parameters(graph, memory=graph.memory)
 
 
 def checkup_graph(values: Values, findings: Path) -> Graph:
@@ -117,7 +129,7 @@ def bench_graph(values: Values, findings: Path) -> Graph:
 
     values = values | {"speak": "earphones", "speaker": "none"}
     nodes = [*_answering(values, hears=True), _voice(values)]
-    nodes.append(_console(values, nodes, typing=False))
+    nodes += _showing(values, nodes, live=False)
     parameters = _own(values, Contest.GROUPS, nodes=_names(nodes), findings=str(findings))
     nodes.append(NodeSpec("bench", "askgaze", "bench", parameters))
     return replace(_graph(values, nodes), ends_with="bench")
@@ -172,7 +184,7 @@ def _answering(values: Values, hears: bool) -> list[NodeSpec]:
     if hears:
         wanted.append(("speech", "transcriber", (SpeechSettings, SoundSettings)))
     if values.get("record"):
-        wanted.append(("gaze_tracker", "recorder", (RecordSettings,)))
+        wanted.append(("gaze_tracker", "recorder", (RecordSettings, KeptFrames, WindowSettings)))
     return [NodeSpec(name, package, name, _own(values, groups)) for package, name, groups in wanted]
 
 
@@ -180,10 +192,23 @@ def _voice(values: Values) -> NodeSpec:
     return NodeSpec("voice", "speech", "voice", _own(values, (SoundSettings,)))
 
 
-def _console(values: Values, others: list[NodeSpec], typing: bool) -> NodeSpec:
-    parameters = _own(values, (OutputSettings,), nodes=_names(others), typing=int(typing))
+def _showing(
+    values: Values, others: list[NodeSpec], live: bool, **session: Value
+) -> list[NodeSpec]:
+    """The console in the browser, and the terminal."""
+    nodes = []
+    if ConsoleSettings.pick(values).console_port:
+        groups = ConsoleSettings, CameraSettings
+        parameters = _own(values, groups, nodes=_names(others), live=int(live), **session)
+        nodes.append(NodeSpec("console", "askgaze", "console", parameters))
+    parameters = _own(values, (OutputSettings,), nodes=_names(others + nodes), typing=int(live))
     parameters["button"] = int(values.get("listen") == "push_to_talk")
-    return NodeSpec("console", "askgaze", "console", parameters)
+    return [*nodes, NodeSpec("terminal", "askgaze", "terminal", parameters)]
+
+
+def _with_parameters(graph: Graph, **more: Value) -> Graph:
+    nodes = (replace(node, parameters=node.parameters | more) for node in graph.nodes)
+    return replace(graph, nodes=tuple(nodes))
 
 
 def _graph(values: Values, nodes: list[NodeSpec]) -> Graph:

@@ -9,6 +9,7 @@ from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.evaluation.baselines import BaselineSettings
 from gaze_lab.scoring.judge_models import JudgeSettings
 from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.study.design import StudySettings
 from gaze_vlm.preset import Preset
 
 LABORATORY = (DatasetSettings, WearerSettings, BaselineSettings, JudgeSettings)
@@ -34,7 +35,7 @@ def settings_page() -> str:
     laboratory = [_table(group, _LABORATORY + "\n") for group in LABORATORY]
     training = [_table(group, _TRAINING + "\n") for group in TRAINING]
     presets = _table(Preset, _PRESETS + "\n")
-    graph = map(_table, (*ALL_GROUPS, BenchSettings))
+    graph = map(_table, (*ALL_GROUPS, StudySettings, BenchSettings))
     return "\n".join([_INTRODUCTION, *graph, *laboratory, *training, presets])
 
 

@@ -3,13 +3,11 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from gaze_core import images
-from gaze_core.errors import InputError
+from gaze_core.errors import writing
 from gaze_core.records import Answer, Failure, Query, Status
 from gaze_lab.answers_file import answer_json
 from gaze_lab.writing import write_sound
@@ -43,7 +41,7 @@ class Results:
         self._text = answer_json if as_json else describe
         self._folder = Path(out) if out else None
         if self._folder:
-            with _writing(self._folder):
+            with writing(self._folder):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 if not goes_on:
                     _set_aside(self._folder)
@@ -53,7 +51,7 @@ class Results:
         encoding = sys.stdout.encoding
         print(self._text(answer).encode(encoding, "replace").decode(encoding), flush=True)
         if self._folder:
-            with _writing(self._folder), (self._folder / ANSWERS_FILE).open("a") as file:
+            with writing(self._folder), (self._folder / ANSWERS_FILE).open("a") as file:
                 file.write(answer_json(answer) + "\n")
                 if speech := answer.speech:
                     path = self._folder / f"{Path(answer.query_id).name}.wav"
@@ -64,7 +62,7 @@ class Results:
             return
         name = Path(query.id).name
         picture = images.frame_of_pixels(0, overlay.question_picture(query, answer))
-        with _writing(self._folder):
+        with writing(self._folder):
             (self._folder / f"{name}.jpg").write_bytes(picture.data)
             for number, view in enumerate(answer.views, 1):
                 (self._folder / f"{name}-view{number}.png").write_bytes(view)
@@ -79,14 +77,6 @@ def conclude(out: str) -> int:
     )
     print(answered if statuses else "No question was heard in the recording.", file=sys.stderr)
     return int(Status.FAILED in statuses)
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write results there: {error.strerror}.") from None
 
 
 def _set_aside(folder: Path) -> None:

@@ -114,5 +114,10 @@ class Camera:
         return 2 * self.fx_px * math.tan(math.radians(angle_deg) / 2)
 
 
+def degrees_apart(rays: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Between unit rays, which broadcast against each other."""
+    return np.asarray(np.degrees(np.arccos(np.clip((rays * others).sum(-1), -1, 1))))
+
+
 # OpenCV 5 merged the two functions. The default five iterations fall short on wide lenses.
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)

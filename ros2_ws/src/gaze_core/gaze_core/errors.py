@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(Exception):
@@ -19,6 +20,14 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence offering the known name nearest to a mistyped one, or nothing."""
     matches = get_close_matches(name, list(known), n=1)
     return f" Did you mean '{matches[0]}'?" if matches else ""
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot write there: {error.strerror}.") from None
 
 
 @contextmanager

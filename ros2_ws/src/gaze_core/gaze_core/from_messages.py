@@ -1,5 +1,6 @@
 """Messages into records. Only fields are read, so messages of rclpy and of `rosbags` both serve."""
 
+from dataclasses import fields
 from itertools import starmap
 from typing import Any
 
@@ -13,6 +14,7 @@ from gaze_core.records import (
     Answer,
     AudioChunk,
     Box,
+    Controls,
     Failure,
     Fixation,
     Frame,
@@ -83,6 +85,10 @@ def hearing(message: Message) -> Hearing:
     if message.state not in set(HearingState):
         raise InputError(f"'{message.state}' is not a state of hearing.")
     return Hearing(HearingState(message.state), utterance(message.utterance))
+
+
+def controls(message: Message) -> Controls:
+    return Controls(**{each.name: getattr(message, each.name) for each in fields(Controls)})
 
 
 def query(message: Message) -> Query:

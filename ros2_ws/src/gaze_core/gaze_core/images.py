@@ -84,6 +84,16 @@ def frame_of_bgr(stamp_ns: int, bgr: cv2.typing.MatLike) -> Frame:
     return Frame(stamp_ns, data.tobytes(), bgr.shape[1], bgr.shape[0])
 
 
+def shrunken(frame: Frame, side_px: int, quality: int) -> Frame:
+    """A JPEG whose longer side is at most `side_px`."""
+    try:
+        (image := _open(frame.data)).thumbnail((side_px, side_px), Image.Resampling.BILINEAR, 1.0)
+        image.convert("RGB").save(data := io.BytesIO(), "JPEG", quality=quality)
+    except _UNREADABLE as error:
+        raise InputError(f"The image is broken: {one_line(error)}") from None
+    return Frame(frame.stamp_ns, data.getvalue(), *image.size)
+
+
 def frame_of_bytes(stamp_ns: int, data: bytes) -> Frame:
     """A frame of an already compressed image, of which only the header is read."""
     return Frame(stamp_ns, data, *_open(data).size)

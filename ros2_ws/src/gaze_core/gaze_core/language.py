@@ -74,6 +74,10 @@ def first_sentences(text: str, count: int) -> str | None:
     return text[: ends[count - 1].end()] if 0 < count <= len(ends) else None
 
 
+def plain_words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
 def has_a_word(text: str) -> bool:
     return any(character.isalnum() for character in text)
 

@@ -1,6 +1,6 @@
 """What flows through the graph. Each record has a message in `gaze_interfaces` or ROS itself."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -220,3 +220,20 @@ class Answer:
     generated_tokens: int = 0
     timings_ms: dict[str, float] = field(default_factory=dict)
     speech: AudioChunk | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """What the console has set for the whole graph. `Controls.msg` explains each."""
+
+    paused: bool = False
+    deaf: bool = False
+    gaze_shift_x: float = 0.0
+    gaze_shift_y: float = 0.0
+    trial: str = ""
+    settings: str = ""
+
+    def corrected(self, sample: GazeSample) -> GazeSample:
+        if not (self.gaze_shift_x or self.gaze_shift_y):
+            return sample
+        return replace(sample, x=sample.x + self.gaze_shift_x, y=sample.y + self.gaze_shift_y)

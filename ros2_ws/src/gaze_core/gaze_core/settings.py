@@ -130,6 +130,13 @@ def read_settings(path: Path, groups: Iterable[type[Settings]]) -> dict[str, Val
     return check_all(read_mapping(path), groups, str(path))
 
 
+def mapping(content: object, where: str) -> dict[Any, Any]:
+    """A section of a YAML file, which may be empty."""
+    if not isinstance(content, dict | None):
+        raise InputError(f"{where}: expected lines of 'name: value'.")
+    return dict(content or {})
+
+
 def read_mapping(path: Path) -> dict[Any, Any]:
     """A YAML file's top level, without its format_version, which is checked."""
     try:

@@ -32,14 +32,20 @@ SPOKEN = Topic("spoken", "gaze_interfaces/msg/Utterance", "events", kept=16)
 TALK = Topic("talk", "std_msgs/msg/Bool", "events")
 HUSH = Topic("hush", "std_msgs/msg/Empty", "events")
 EVENT_MARKERS = Topic("markers", "std_msgs/msg/String", "events")
+CONTROLS = Topic("controls", "gaze_interfaces/msg/Controls", "latched")
+JOURNAL = Topic("journal", "std_msgs/msg/String", "events")
 OVERLAY = Topic("overlay/image", "sensor_msgs/msg/Image", "preview")
+OVERLAY_JPEG = Topic("overlay/image/compressed", "sensor_msgs/msg/CompressedImage", "preview")
 VIEWS = Topic("overlay/views", "sensor_msgs/msg/Image", "latched")
 MARKERS = Topic("overlay/markers", "visualization_msgs/msg/MarkerArray", "preview")
 PLAYBACK_CLOCK = Topic("playback_clock", "rosgraph_msgs/msg/Clock", "latched")
 STATIC_TRANSFORMS = Topic("/tf_static", "tf2_msgs/msg/TFMessage", "latched")
 DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "events")
 
-RECORDED = (FRAMES, CAMERA, GAZE, AUDIO, FIXATIONS, UTTERANCES, QUERIES, ANSWERS, EVENT_MARKERS)
+CAPTURED = (FRAMES, GAZE, AUDIO)
+RECORDED = (
+    *CAPTURED, CAMERA, FIXATIONS, UTTERANCES, QUERIES, ANSWERS, EVENT_MARKERS, CONTROLS, JOURNAL,
+)  # fmt: skip
 ASK_ACTION = "ask"
 CANCEL_SERVICE = "cancel"
 

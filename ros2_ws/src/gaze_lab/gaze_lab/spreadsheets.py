@@ -1,10 +1,13 @@
-"""CSV that opens in R, pandas and a spreadsheet, where text stays text."""
+"""Tables that open in R, pandas and a spreadsheet, where text stays text."""
 
 import csv
-from collections.abc import Iterable, Mapping
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from gaze_core.errors import InputError
+import xlsxwriter
+
+from gaze_core.errors import writing
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
@@ -12,13 +15,32 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@")
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     """The columns are all the rows' keys. Text that could run as a formula gets a leading `'`."""
     rows = list(rows)
-    try:
-        with path.open("w", newline="", encoding="utf-8-sig") as file:
-            writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
-            writer.writeheader()
-            writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write it: {error.strerror}.") from None
+    with writing(path), path.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.DictWriter(file, _columns(rows))
+        writer.writeheader()
+        writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
+
+
+def write_workbook(path: Path, sheets: Mapping[str, Sequence[Mapping[str, object]]]) -> None:
+    """Its cells have types, so a spreadsheet makes no number of "007", and no date of "1/2"."""
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for across, column in enumerate(_columns(rows)):
+                sheet.write_string(0, across, column, bold)
+                for down, value in enumerate((row.get(column) for row in rows), 1):
+                    if value not in (None, ""):
+                        put = sheet.write_string if isinstance(value, str) else sheet.write_number
+                        put(down, across, value)
+            sheet.freeze_panes(1, 0)
+            sheet.autofit(300)
+    with writing(path):
+        path.write_bytes(content.getvalue())
+
+
+def _columns(rows: Iterable[Mapping[str, object]]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))
 
 
 def _cell(value: object) -> object:

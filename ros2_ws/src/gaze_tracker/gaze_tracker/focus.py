@@ -7,8 +7,8 @@ captured frames and gaze, so a query is the same whether or not anything was wor
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gaze_core.camera import degrees_apart
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, Referent, Utterance, Word
 from gaze_tracker.head_motion import Rays
@@ -54,7 +54,7 @@ class Focus:
             (middle, spread_deg), (held_middle, held_deg) = map(_centre, (cluster, each.cluster))
             # Looks roam further over a larger thing.
             within_deg = self._within_deg + min(spread_deg, held_deg)
-            if each.since_ns <= until_ns and _apart_deg(middle, held_middle) <= within_deg:
+            if each.since_ns <= until_ns and degrees_apart(middle, held_middle) <= within_deg:
                 return each
         return None
 
@@ -64,9 +64,5 @@ def _centre(cluster: Cluster) -> tuple[Rays, float]:
     rays = np.array([look.ray for look in cluster.looks])
     middle = np.average(rays, 0, cluster.weights)
     middle /= np.linalg.norm(middle)
-    variance = np.average(_apart_deg(rays, middle) ** 2, weights=cluster.weights)
+    variance = np.average(degrees_apart(rays, middle) ** 2, weights=cluster.weights)
     return middle, float(np.sqrt(variance))
-
-
-def _apart_deg(rays: Rays, ray: Rays) -> NDArray[np.float64]:
-    return np.asarray(np.degrees(np.arccos(np.clip(rays @ ray, -1, 1))))

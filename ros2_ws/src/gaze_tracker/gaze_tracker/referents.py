@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gaze_core.camera import degrees_apart
 from gaze_core.clock import SECOND_NS, to_ns
 from gaze_core.language import Pointing, pointing_words
 from gaze_core.records import Utterance
@@ -60,7 +61,7 @@ def find_clusters(
     if not looks:
         return []
     rays = np.array([look.ray for look in looks])
-    apart_deg = np.degrees(np.arccos(np.clip(rays @ rays.T, -1, 1)))
+    apart_deg = degrees_apart(rays[:, None], rays)
     closeness = np.exp(-0.5 * (apart_deg / settings.cluster_deg) ** 2)
     words = pointing_words(utterance)[: settings.max_referents]
     words = words or [Pointing("", utterance.start_ns, timed=False)]

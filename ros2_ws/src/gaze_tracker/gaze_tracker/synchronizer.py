@@ -36,8 +36,6 @@ class Synchronizer:
 
     def __init__(self, builder: QueryBuilder, headset: str = "", asked: int = 0) -> None:
         """Queries are numbered in the order of their utterances, from `asked` + 1."""
-        self._builder = builder
-        self._settings = builder.window
         self._headset = headset
         self._frames: Stream[Frame] = Stream(FRAME_SLOT_NS)
         self._gaze: Stream[GazeSample] = Stream(_GAZE_SLOT_NS)
@@ -47,8 +45,13 @@ class Synchronizer:
         }
         self._waiting: list[_Waiting] = []
         self._asked = asked
-        self._last: Query | None = None
         self.camera: Camera | None = None
+        self.begin(builder)
+
+    def begin(self, builder: QueryBuilder) -> None:
+        """From now on queries are built so, and none follows up an earlier one."""
+        self._builder, self._settings = builder, builder.window
+        self._last: Query | None = None
         self.anticipation = Anticipation(builder, partial(self._query, ""), self._has_passed)
 
     def add_frame(self, frame: Frame) -> list[Query]:

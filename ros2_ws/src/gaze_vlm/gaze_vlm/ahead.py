@@ -23,8 +23,8 @@ _MOST_SIGHTS = 256
 class WorkingAhead:
     """It owns the model's time: a guess gets it only while no real question wants it."""
 
-    def __init__(self, model: Model, settings: MethodSettings) -> None:
-        self.model, self._settings = model, settings
+    def __init__(self, model: Model, method: MethodSettings) -> None:
+        self.model, self.method = model, method
         self._changed = Condition()
         self._next: Query | None = None
         self._wanted: Hashable = None
@@ -37,7 +37,7 @@ class WorkingAhead:
     def guess(self, query: Query) -> None:
         """It replaces any earlier guess. Work on other views is dropped."""
         # GazeVLM's region moves with every sample, so it is not known until the words are.
-        too_early = self._settings.method in ("roi", "two_scale") and not query.utterance.words
+        too_early = self.method.method in ("roi", "two_scale") and not query.utterance.words
         with self._changed:
             self._next = None if too_early or unanswerable(query) else query
             if not self._questions:
@@ -109,7 +109,7 @@ class WorkingAhead:
 
         # A fault is left for the real question to meet and report.
         with suppress(DroppedError, InputError, RuntimeError, MemoryError, ValueError):
-            given = model_input(query, self._settings, self.model.preset)
+            given = model_input(query, self.method, self.model.preset)
             check(dropped)
             self.model.prepare(given, 0, dropped)
             self.model.prepare(given, TOKENS_AHEAD, overtaken)

@@ -11,6 +11,8 @@ from gaze_core import images
 from gaze_core.records import Answer, Box, Fixation, Frame, GazeSample, Pixels, Query, Status
 
 WIDTH_PX = 960
+TRAIL_NS = 500_000_000
+"""How much recent gaze a live picture is given."""
 _MARGIN_PX = 16
 _TEXT_PX = 24
 _MAX_LINES = 4
@@ -20,10 +22,10 @@ _REASONING_COLOUR = (130, 190, 255)
 
 
 def live_picture(
-    frame: Frame, gaze: Sequence[GazeSample], fixation: Fixation | None, answer: Answer | None
+    scene: Pixels, gaze: Sequence[GazeSample], fixation: Fixation | None, answer: Answer | None
 ) -> Pixels:
     """The scene now, with recent gaze and the latest exchange."""
-    picture = Image.fromarray(_scene(frame))
+    picture = Image.fromarray(scene)
     _draw_gaze(picture, gaze, [fixation] if fixation else [])
     if answer:
         _draw_caption(picture, answer)
@@ -38,7 +40,7 @@ def shown_regions(query: Query, answer: Answer) -> tuple[Box, ...]:
 def question_picture(query: Query, answer: Answer) -> Pixels:
     """A question's keyframe with its heatmap, gaze, regions and answer."""
     frame = query.keyframe.frame
-    scene = _scene(frame)
+    scene = fitted_scene(frame)
     picture = Image.fromarray(_tinted(scene, query) if query.heatmap.any() else scene)
     _draw_gaze(picture, query.keyframe.gaze, query.fixations)
     scale = picture.width / frame.width_px
@@ -56,7 +58,7 @@ def views_picture(answer: Answer) -> Pixels:
     return np.hstack([np.pad(view, ((0, height - len(view)), (0, 0), (0, 0))) for view in views])
 
 
-def _scene(frame: Frame) -> Pixels:
+def fitted_scene(frame: Frame) -> Pixels:
     scale = WIDTH_PX / max(frame.width_px, frame.height_px)
     size = max(1, round(frame.width_px * scale)), max(1, round(frame.height_px * scale))
     return np.asarray(cv2.resize(images.decode(frame.data), size, interpolation=cv2.INTER_AREA))

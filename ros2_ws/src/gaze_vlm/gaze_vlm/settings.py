@@ -129,6 +129,9 @@ class ServerSettings(Settings):
     )
 
 
+MODEL_GROUPS = (MethodSettings, ModelSettings, ServerSettings)
+
+
 @dataclass(frozen=True)
 class LifecycleSettings(Settings):
     """VLM node"""

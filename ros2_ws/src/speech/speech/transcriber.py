@@ -43,14 +43,16 @@ class Transcriber:
     def add(self, chunk: AudioChunk) -> list[Utterance]:
         questions = self._questions(self.segmenter.add(chunk))
         start_ns = self.segmenter.speaking_since_ns
-        if start_ns is None and self._told:
-            self._tell(replace(self._told, state=HearingState.NO_QUESTION))
-            self._told = None
-        elif (
-            start_ns is not None and not self.segmenter.paused and self.attention.expects(start_ns)
-        ):
+        if start_ns is None:
+            self._take_back()
+        elif not self.segmenter.paused and self.attention.expects(start_ns):
             self._tell(Hearing(HearingState.SPEAKING, Utterance(start_ns, start_ns, "")))
         return questions
+
+    def drop_speech(self) -> None:
+        """What is being said is no question."""
+        self.segmenter.flush()
+        self._take_back()
 
     def overhear(self, segment: Segment) -> Utterance | None:
         """What was said, which may interrupt our own voice."""
@@ -71,6 +73,11 @@ class Transcriber:
         if draft := self.attention.would_ask(heard):
             self._tell(Hearing(HearingState.PAUSED, draft))
         return ending_silence_s((draft or heard).text, self._settings)
+
+    def _take_back(self) -> None:
+        if self._told:
+            self._tell(replace(self._told, state=HearingState.NO_QUESTION))
+            self._told = None
 
     def _tell(self, hearing: Hearing) -> None:
         if hearing != self._told:

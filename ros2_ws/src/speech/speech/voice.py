@@ -1,8 +1,10 @@
 """A synthetic voice, through Piper."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaze_core.errors import InputError
 from gaze_core.hub import model_folder
@@ -24,6 +26,15 @@ def voice_file(name: str) -> Path:
             "nor an .onnx file with its .onnx.json beside it."
         )
     return path
+
+
+_AUDIBLE = 0.02
+
+
+def audible_samples(samples: NDArray[Any]) -> NDArray[np.intp]:
+    """The places of those that are not faint beside the loudest."""
+    levels = np.abs(samples.astype(np.float32))
+    return np.flatnonzero(levels > _AUDIBLE * levels.max(initial=0))
 
 
 class Voice:

@@ -148,4 +148,6 @@ class Whisper:
         return [self._languages.get(f"<|{self._language}|>", likeliest), self._id("transcribe")]
 
     def _id(self, control: str) -> int:
-        return int(self._tokenizer.token_to_id(f"<|{control}|>"))
+        if (found := self._tokenizer.token_to_id(f"<|{control}|>")) is None:
+            raise InputError(f"whisper's tokenizer has no <|{control}|>, so it is not Whisper's.")
+        return int(found)

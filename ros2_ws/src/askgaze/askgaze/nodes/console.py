@@ -1,124 +1,145 @@
-"""Prints and saves the answers, and takes typed questions."""
+"""Serves the console in the browser, and in a study conducts the session."""
 
-import os
-import select
+import json
 import sys
 import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rclpy.executors import Executor
-from std_msgs.msg import Bool, String
+from std_msgs.msg import String
 
-from askgaze.configuration import OutputSettings
+from askgaze.configuration import ConsoleSettings, SessionSettings
+from askgaze.console.health import Health, Report
+from askgaze.console.site import console_site
+from askgaze.console.watching import Watching
 from askgaze.nodes.roster import Roster
-from askgaze.results import Results
 from gaze_core import from_messages, topics
-from gaze_core.records import Answer, Query
+from gaze_core.camera import Camera, CameraSettings
+from gaze_core.records import Controls
+from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import PROCESS
+from gaze_core.ros.status import CONDITION, NodeStatus, Phase, checksum
 from gaze_core.settings import Settings, setting
+from gaze_lab.row_files import Row
+from gaze_lab.study.folder import Study
+from gaze_lab.study.session import Session, marker
 
-_RETYPE_AFTER_S = 1.0
-"""By then a restarted synchronizer has named the questions that it had taken."""
+_TICK_S = 0.1
 
 
 @dataclass(frozen=True)
-class ConsoleSettings(Settings):
-    typing: int = setting(0, "1 makes each line of standard input a question.", within=(0, 1))
-    button: int = setting(0, "1 makes an empty line press or release talk.", within=(0, 1))
+class LiveSettings(Settings):
+    live: int = setting(0, "1 if the sources can be paused.", within=(0, 1))
 
 
 class ConsoleNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("console")
-        self._results = Results(self.settings(OutputSettings).out, goes_on=self.memory.restarted)
-        settings = self.settings(ConsoleSettings)
-        self._typing, self._has_button = bool(settings.typing), bool(settings.button)
-        self._roster = Roster(self)
-        self._ready = self._pressed = False
-        self._line = b""
-        self._untaken: list[str] = []
-        self._synchronizer: tuple[int, float] = (0, 0.0)
-        """Its process, and when that was first seen."""
-        self._queries: dict[str, Query] = {}
-        self._answers: dict[str, Answer] = {}
-        self._typed, self._talk = self.publisher(topics.TYPED), self.publisher(topics.TALK)
-        self.status.counts["answers"] = 0
-        self.subscribe(topics.QUERIES, self._on_query)
-        self.subscribe(topics.ANSWERS, self._on_answer, catch_up=True)
-        self.every(0.1, self._poll)
+        self._port = self.memory.get("port", self.settings(ConsoleSettings).console_port)
+        self._lens = self.settings(CameraSettings)
+        self._camera: Camera | None = None
+        self._serving = ExitStack()
+        self._roster = Roster(self, self._on_status)
+        self._untold: deque[Row] = deque()
+        session = self._session()
+        self._typed, self._controls = self.publisher(topics.TYPED), self.publisher(topics.CONTROLS)
+        self._desk = desk = Watching(
+            Health(self._roster.names),
+            session,
+            self.controls if self.settings(LiveSettings).live else None,
+            self._waiting_for,
+            lambda text: self._typed.publish(String(data=text)),
+            self._set_controls,
+        )
+        self.subscribe(topics.UTTERANCES, self._locked(self._on_utterance))
+        self.subscribe(topics.PARTIAL_ANSWERS, self._locked(self._on_answer))
+        self.subscribe(topics.ANSWERS, self._locked(self._on_answer))
+        self.subscribe(topics.ANSWER_AUDIO, self._locked(self._on_speech))
+        self.subscribe_while(
+            lambda: desk.is_watched, topics.OVERLAY_JPEG, lambda m: desk.show(bytes(m.data))
+        )
+        if session:
+            self._conduct(session)
+
+    def start(self) -> None:
+        site = self._serving.enter_context(console_site(self._desk, self._port).on_a_thread())
+        self.memory.keep(port=site.port)
+        print(f"Console: {site.url}", file=sys.stderr)
 
     def stop(self, executor: Executor) -> None:
-        self.drain(executor)
+        self._serving.close()
 
-    def _on_query(self, message: Any) -> None:
-        self._queries[message.id] = from_messages.query(message)
-        self._taken(message.id, message.utterance.text)
-        self._draw(message.id)
+    def _session(self) -> Session | None:
+        if not (given := self.settings(SessionSettings)).study:
+            return None
+        study = Study(Path(given.study))
+        participant = study.participant(given.participant)
+        return Session(study.design, participant, self._untold.append, time.time_ns())
+
+    def _conduct(self, session: Session) -> None:
+        self._journal, self._markers = map(self.publisher, (topics.JOURNAL, topics.EVENT_MARKERS))
+        self.subscribe(topics.CAMERA, lambda m: setattr(self, "_camera", from_messages.camera(m)))
+        self.subscribe(
+            topics.GAZE, self._locked(lambda m: session.add_gaze(from_messages.gaze_sample(m)))
+        )
+        on_frame = self._locked(partial(self._on_frame, session))
+        self.subscribe_while(lambda: session.is_measuring, topics.FRAMES, on_frame, "preview")
+        self.every(_TICK_S, partial(self.surviving(self._locked(self._tick)), session))
+
+    def _locked(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
+        def locked(message: Any) -> None:
+            with self._desk.lock:
+                callback(message)
+
+        return locked
+
+    def _waiting_for(self) -> list[str]:
+        waiting, vlm = self._roster.waiting_for(), self._roster.statuses.get("vlm")
+        if self.in_study and vlm and vlm.counts.get(CONDITION) != checksum(self.controls.settings):
+            return sorted({*waiting, "vlm"})
+        return waiting
+
+    def _set_controls(self, controls: Controls) -> None:
+        self.keep_controls(controls)
+        self._controls.publish(to_messages.controls(controls))
+
+    def _on_status(self, node: str, status: NodeStatus) -> None:
+        starting = status.phase is Phase.STARTING and not status.warning
+        with self._desk.lock:
+            self._desk.health.add(
+                node, Report(time.monotonic(), starting, status.warning, status.counts)
+            )
+
+    def _on_utterance(self, message: Any) -> None:
+        self._desk.keep(self._desk.conversation.add_question(from_messages.utterance(message)))
 
     def _on_answer(self, message: Any) -> None:
-        shown = self.memory.get("shown", [])
-        if self.memory.lasts and message.query_id in shown:
-            return
-        answer = self._answers[message.query_id] = from_messages.answer(message)
-        self._taken(answer.query_id, answer.question)
-        self.surviving(self._results.add)(answer)
-        self.memory.keep(shown=[*shown, answer.query_id][-2 * topics.ANSWERS.kept :])
-        self._draw(answer.query_id)
+        answer = from_messages.answer(message)
+        self._desk.keep(self._desk.conversation.add_answer(answer, time.time_ns()))
 
-    def _taken(self, query_id: str, text: str) -> None:
-        is_news = (query_id in self._queries) != (query_id in self._answers)
-        if is_news and text in self._untaken:
-            self._untaken.remove(text)
+    def _on_speech(self, message: Any) -> None:
+        sound = from_messages.audio_chunk(message)
+        self._desk.keep(self._desk.conversation.add_speech(sound, time.time_ns()))
 
-    def _draw(self, query_id: str) -> None:
-        """Once both are here: the two topics are not ordered against each other."""
-        if query_id in self._queries and query_id in self._answers:
-            self.count("answers")
-            self._results.add_pictures(self._queries.pop(query_id), self._answers.pop(query_id))
+    def _on_frame(self, session: Session, message: Any) -> None:
+        frame = from_messages.frame(message)
+        session.add_frame(frame, self._lens.camera(frame.width_px, frame.height_px, self._camera))
 
-    def _poll(self) -> None:
-        if not self._ready and not self._roster.waiting_for():
-            self._ready = True
-            how = "Press Enter and ask" if self._has_button else "Ask aloud"
-            print(
-                f"Ready. {how}, or type a question." if self._typing else "Playing.",
-                file=sys.stderr,
-            )
-        if self._ready and self._retyped() and self._typing:
-            self._read()
-
-    def _retyped(self) -> bool:
-        """Type again what a killed synchronizer never took. False until that is done."""
-        if not (status := self._roster.statuses.get("synchronizer")):
-            return True
-        (process, since), now = self._synchronizer, time.monotonic()
-        if status.counts[PROCESS] != process:
-            self._synchronizer = status.counts[PROCESS], now if process else 0.0
-        elif since and now - since > _RETYPE_AFTER_S:
-            self._synchronizer = process, 0.0
-            for text in self._untaken:
-                self._typed.publish(String(data=text))
-        return not self._synchronizer[1]
-
-    def _read(self) -> None:
-        if not select.select([sys.stdin], [], [], 0)[0]:
-            return
-        typed = os.read(sys.stdin.fileno(), 4096)
-        self._typing = bool(typed)
-        *lines, self._line = (self._line + (typed or b"\n")).split(b"\n")
-        for line in lines:
-            if text := line.decode(errors="replace").strip():
-                self._untaken.append(text)
-                self._typed.publish(String(data=text))
-            elif self._has_button and typed:
-                self._pressed = not self._pressed
-                self._talk.publish(Bool(data=self._pressed))
-                print(
-                    "Listening. Enter ends it." if self._pressed else "Not listening.",
-                    file=sys.stderr,
-                )
+    def _tick(self, session: Session) -> None:
+        """Events wait for the recorder."""
+        session.tick(time.time_ns())
+        while self._untold and all(
+            e.get_subscription_count() for e in (self._journal, self._markers)
+        ):
+            self._journal.publish(String(data=json.dumps(event := self._untold.popleft())))
+            if text := marker(event):
+                self._markers.publish(String(data=text))
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """What the graph's nodes last said of themselves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,8 +18,11 @@ class RosterSettings(Settings):
 
 
 class Roster:
-    def __init__(self, node: GraphNode) -> None:
-        names = filter(None, node.settings(RosterSettings).nodes.split(","))
+    def __init__(
+        self, node: GraphNode, on_status: Callable[[str, NodeStatus], None] = lambda *_: None
+    ) -> None:
+        self._on_status = on_status
+        self.names = names = [*filter(None, node.settings(RosterSettings).nodes.split(","))]
         self._names = {f"{node.get_namespace().rstrip('/')}/{name}": name for name in names}
         self._own = node.status
         self.statuses: dict[str, NodeStatus] = {}
@@ -26,10 +30,10 @@ class Roster:
 
     def waiting_for(self) -> list[str]:
         """The nodes that are not up, or whose publishers have not met all their subscribers."""
-        return [name for name in self._names.values() if not self._is_ready(name)]
+        return [name for name in self.names if not self._is_ready(name)]
 
     def total(self, what: str) -> int:
-        return sum(status.counts.get(what, 0) for status in self.statuses.values())
+        return sum(status.counts.get(what, 0) for status in [*self.statuses.values()])
 
     def _is_ready(self, name: str) -> bool:
         status = self.statuses.get(name)
@@ -43,5 +47,6 @@ class Roster:
 
     def _on_diagnostics(self, message: Any) -> None:
         for status in message.status:
-            if status.name in self._names:
-                self.statuses[self._names[status.name]] = NodeStatus.from_message(status)
+            if name := self._names.get(status.name):
+                self.statuses[name] = NodeStatus.from_message(status)
+                self._on_status(name, self.statuses[name])

@@ -1,11 +1,12 @@
 """What every askgaze node shares: settings as parameters, topics, a status, and a clean exit."""
 
+import json
 import os
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,9 +21,10 @@ from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
-from gaze_core import topics
+from gaze_core import from_messages, topics
 from gaze_core.errors import InputError, suggestion
 from gaze_core.memory import Memory
+from gaze_core.records import Controls
 from gaze_core.ros.qos import PROFILES, lasting
 from gaze_core.ros.status import PROCESS, NodeStatus
 from gaze_core.settings import Settings, Value, allowed, setting
@@ -40,15 +42,18 @@ def message_class(type_name: str) -> Any:
 
 
 @dataclass(frozen=True)
-class RestartSettings(Settings):
+class NodeSettings(Settings):
     memory: str = setting("", "In a live graph, the folder of what nodes keep for a restart.")
+    in_study: int = setting(0, "1 begins paused, and takes conditions' settings.", within=(0, 1))
 
 
 class GraphNode(Node):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
-        folder = self.settings(RestartSettings).memory
-        self.memory = Memory(Path(folder, f"{self.get_name()}.json") if folder else None)
+        own = self.settings(NodeSettings)
+        self.memory = Memory(Path(own.memory, f"{self.get_name()}.json") if own.memory else None)
+        self.in_study = bool(own.in_study)
+        self.controls = Controls(**self.memory.get("controls", {"paused": self.in_study}))
         self.status = NodeStatus(counts={PROCESS: os.getpid()})
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self.done = False
@@ -144,6 +149,24 @@ class GraphNode(Node):
             self.status.counts[f"subscribes {topic.name}"] = len(subscriptions)
 
         self._before_status.append(suit)
+
+    def follow_controls(self, on_change: Callable[[Controls], None] = lambda _: None) -> None:
+        """Keep `controls` up to date, through a restart too. `on_change` is given the former."""
+
+        def take(message: Any) -> None:
+            former = self.controls
+            self.keep_controls(from_messages.controls(message))
+            on_change(former)
+
+        self.subscribe(topics.CONTROLS, take)
+
+    def keep_controls(self, controls: Controls) -> None:
+        self.controls = controls
+        self.memory.keep(controls=asdict(controls))
+
+    def condition(self) -> dict[str, Value]:
+        """The settings of a study's present condition, if any have been sent."""
+        return dict(json.loads(self.controls.settings or "{}")) if self.in_study else {}
 
     def surviving(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         """`callback`, for which one bad message is a warning and not the end of the node."""

@@ -1,5 +1,6 @@
 """What each node says of itself on /diagnostics, where playback reads it."""
 
+import zlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -10,6 +11,13 @@ HOLD = "hold playback at ms"
 
 PROCESS = "process"
 """The count that changes when a node is restarted."""
+
+CONDITION = "condition"
+"""The count by which a node says whose settings it works with: their `checksum`."""
+
+
+def checksum(settings: str) -> int:
+    return zlib.crc32(settings.encode())
 
 
 class Phase(StrEnum):

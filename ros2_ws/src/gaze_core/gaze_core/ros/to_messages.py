@@ -1,58 +1,28 @@
 """Records into rclpy messages."""
 
 from array import array
+from dataclasses import asdict
 
 import numpy as np
-from builtin_interfaces.msg import Time
 from gaze_interfaces import msg
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from std_msgs.msg import Header
+from sensor_msgs.msg import Image
 
 from gaze_core import records
-from gaze_core.camera import Camera
-from gaze_core.clock import SECOND_NS
-from gaze_core.images import format_of
-from gaze_core.topics import CAMERA_FRAME
+from gaze_core.ros.node import message_class
+from gaze_core.stream_messages import StreamMessages
 
-
-def time(stamp_ns: int) -> Time:
-    sec, nanosec = divmod(stamp_ns, SECOND_NS)
-    return Time(sec=sec, nanosec=nanosec)
-
-
-def header(stamp_ns: int) -> Header:
-    return Header(stamp=time(stamp_ns), frame_id=CAMERA_FRAME)
-
-
-def frame(record: records.Frame) -> CompressedImage:
-    return _compressed(record.stamp_ns, record.data)
+_streams = StreamMessages(message_class, lambda each: array(each.dtype.char, each.tobytes()))
+time, header, camera = _streams.time, _streams.header, _streams.camera
+frame, compressed, gaze_sample = _streams.frame, _streams.compressed, _streams.gaze_sample
+audio_chunk, utterance = _streams.audio_chunk, _streams.utterance
 
 
 def image(stamp_ns: int, pixels: records.Pixels) -> Image:
     return _raw(stamp_ns, pixels, "rgb8")
 
 
-def camera(record: Camera, stamp_ns: int) -> CameraInfo:
-    return CameraInfo(
-        header=header(stamp_ns),
-        width=record.width_px,
-        height=record.height_px,
-        distortion_model=record.distortion_model,
-        d=list(record.distortion),
-        k=record.matrix.ravel(),
-        r=np.eye(3).ravel(),
-        p=record.projection.ravel(),
-    )
-
-
-def gaze_sample(record: records.GazeSample) -> msg.GazeSample:
-    return msg.GazeSample(
-        header=header(record.stamp_ns),
-        x=float(record.x),
-        y=float(record.y),
-        valid=bool(record.valid),
-        confidence=float(record.confidence),
-    )
+def controls(record: records.Controls) -> msg.Controls:
+    return msg.Controls(**asdict(record))
 
 
 def fixation(record: records.Fixation) -> msg.Fixation:
@@ -62,28 +32,6 @@ def fixation(record: records.Fixation) -> msg.Fixation:
         x=float(record.x),
         y=float(record.y),
         ended=record.ended,
-    )
-
-
-def audio_chunk(record: records.AudioChunk) -> msg.AudioChunk:
-    return msg.AudioChunk(
-        header=header(record.stamp_ns),
-        rate_hz=record.rate_hz,
-        samples=array("h", record.samples.tobytes()),
-        last=record.last,
-    )
-
-
-def utterance(record: records.Utterance) -> msg.Utterance:
-    words = [
-        msg.Word(text=w.text, start=time(w.start_ns), end=time(w.end_ns)) for w in record.words
-    ]
-    return msg.Utterance(
-        header=header(record.start_ns),
-        end=time(record.end_ns),
-        text=record.text,
-        words=words,
-        sound=audio_chunk(record.sound) if record.sound else msg.AudioChunk(),
     )
 
 
@@ -128,7 +76,7 @@ def answer(record: records.Answer) -> msg.Answer:
         model=record.model,
         model_revision=record.model_revision,
         regions=_regions(record.regions),
-        views=[_compressed(record.stamp_ns, view) for view in record.views],
+        views=[compressed(record.stamp_ns, view) for view in record.views],
         prompt=record.prompt,
         input_sha256=record.input_sha256,
         visual_tokens=record.visual_tokens,
@@ -172,10 +120,6 @@ def _referent(record: records.Referent) -> msg.Referent:
 
 def _regions(boxes: tuple[records.Box, ...]) -> list[msg.Region]:
     return [msg.Region(**box._asdict()) for box in boxes]
-
-
-def _compressed(stamp_ns: int, data: bytes) -> CompressedImage:
-    return CompressedImage(header=header(stamp_ns), format=format_of(data), data=array("B", data))
 
 
 def _heatmap(stamp_ns: int, heatmap: records.Heatmap) -> Image:

@@ -1,11 +1,8 @@
 """llama.cpp and whisper.cpp, as servers on loopback that stay loaded between questions."""
 
-import io
 import shutil
-import socket
 import subprocess
 import time
-import wave
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.errors import InputError
+from gaze_core.local_site import free_port
 from gaze_lab.bench.ggml_whisper import ggml_whisper
 from gaze_lab.bench.gguf_files import gguf_files
+from gaze_lab.writing import wav_bytes
 from speech.settings import RATE_HZ
 
 PROGRAMS = ("llama-server", "whisper-server")
@@ -50,18 +49,15 @@ def whisper_server(whisper: Path, threads: int, *options: str) -> Iterator[Serve
 
 
 def words_from(server: Server, samples: NDArray[np.float32]) -> str:
-    with wave.open(sound := io.BytesIO(), "wb") as file:
-        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        file.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
-    files = {"file": ("question.wav", sound.getvalue())}
+    sound = wav_bytes((samples.clip(-1, 1) * 32767).astype(np.int16), RATE_HZ)
+    files = {"file": ("question.wav", sound)}
     response = httpx.post(f"{server.url}/inference", files=files, timeout=600)
     return " ".join(response.raise_for_status().json()["text"].split())
 
 
 @contextmanager
 def _serving(command: list[str], threads: int) -> Iterator[Server]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command += ["--threads", str(threads), "--host", "127.0.0.1", "--port", str(port)]
     url, quiet = f"http://127.0.0.1:{port}", subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:

@@ -21,7 +21,7 @@ from gaze_lab.simulation.wearer import Topic, enact
 from gaze_lab.truth import Truth
 from speech.settings import RATE_HZ
 from speech.sound_card import MICROPHONE_BLOCK_S
-from speech.voice import CLEAREST, Voice
+from speech.voice import CLEAREST, Voice, audible_samples
 
 VIDEO_HZ = 30
 # The first of each pair takes under 1.5 s to say, and the second longer.
@@ -51,7 +51,7 @@ _SUBJECTS_PX = {
     "rocket": (70, 200),
     "astronaut": (150, 220),
 }
-_AUDIBLE, _HISS = 0.02, 30
+_HISS = 30
 
 Record = Frame | GazeSample | AudioChunk
 
@@ -105,7 +105,7 @@ def make_turn(number: int, seed: int = 0) -> Turn:
     *chances, for_hiss = map(np.random.default_rng, np.random.SeedSequence([seed, number]).spawn(5))
     said = voice(_VOICES[number // 2 % 2]).say(question)
     speech = soxr.resample(said.samples / 2, said.rate_hz, RATE_HZ)
-    audible = np.flatnonzero(np.abs(speech) > _AUDIBLE * np.abs(speech).max())
+    audible = audible_samples(speech)
     samples = np.r_[np.zeros(round(STARTS_AT_S * RATE_HZ)), speech[audible[0] :], np.zeros(RATE_HZ)]
     samples += for_hiss.normal(0, _HISS, len(samples))
     speech_s = (audible[-1] - audible[0]) / RATE_HZ

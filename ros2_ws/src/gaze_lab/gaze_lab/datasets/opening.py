@@ -10,6 +10,7 @@ from gaze_lab.datasets.narratives import Narratives, VideoNarratives
 from gaze_lab.datasets.recordings import Recordings
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.datasets.simulated import Simulated
+from gaze_lab.datasets.studies import CodedStudy
 from gaze_lab.datasets.synthesized import Synthesized
 from gaze_lab.datasets.voila import Voila
 
@@ -23,6 +24,8 @@ def open_dataset(settings: DatasetSettings, reading: tuple[tuple[str, Value], ..
     match settings.kind:
         case "coco":
             return Simulated(path, settings)
+        case "study":
+            return CodedStudy(path, settings.coder)
         case "recordings":
             return Recordings(path, dict(reading))
         case "voila":

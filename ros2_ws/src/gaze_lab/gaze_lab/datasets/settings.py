@@ -33,8 +33,10 @@ class DatasetSettings(DrawSettings):
     kind: str = setting(
         "coco",
         "Its format. coco is photographs, which the simulated wearer asks about.",
-        choices=("coco", "recordings", "voila", "narratives", "video_narratives", "synthesized"),
-    )
+        choices=(
+            "coco", "study", "recordings", "voila", "narratives", "video_narratives", "synthesized",
+        ),
+    )  # fmt: skip
     path: str = setting("", "Its folder.")
     wording: str = setting(
         "indirect",
@@ -42,3 +44,9 @@ class DatasetSettings(DrawSettings):
         choices=("indirect", "direct"),
     )
     boxes: str = setting("", "video_narratives: a table of the nouns to ask about, with boxes.")
+    coder: str = setting("", "study: whose marks alone to use; by default the first by name.")
+
+    @property
+    def is_private(self) -> bool:
+        """Its people can ask to be deleted, so each copy of their data must be known."""
+        return self.kind == "study"

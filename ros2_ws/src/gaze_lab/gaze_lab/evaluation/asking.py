@@ -5,8 +5,9 @@ from typing import Any
 
 from gaze_core.hub import revision
 from gaze_core.records import Answer, Query, Status
-from gaze_lab.evaluation.experiment import digest
-from gaze_lab.evaluation.store import Row, Store
+from gaze_lab.digests import digest
+from gaze_lab.evaluation.store import Store
+from gaze_lab.row_files import Row
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.preset import find_model
@@ -26,21 +27,26 @@ class Respondent:
         self.preset, folder = find_model(settings)
         self.revision = revision(folder)
 
-    def reply(self, query: Query, given: ModelInput, method: MethodSettings, store: Store) -> Row:
-        """The text, tokens, FLOPs and timings of the one time that this input was put."""
+    def reply(
+        self, query: Query, given: ModelInput, method: MethodSettings, store: Store, private: bool
+    ) -> Row:
+        """The text, tokens, FLOPs and timings of the one time that this input was put.
+
+        Nothing of a `private` input is kept outside the store.
+        """
         chosen = self._settings
         how = chosen.precision, chosen.encoder, chosen.decoder, chosen.device
         limits = method.max_new_tokens, method.max_sentences
         thinking = [method.max_reasoning_tokens] * given.reasons
         key = digest([self.revision, how, limits, given.sha256(), *thinking])
-        return store.once(key, lambda: self._ask(query, given, method))
+        return store.once(key, lambda: self._ask(query, given, method, private))
 
-    def _ask(self, query: Query, given: ModelInput, method: MethodSettings) -> Row:
+    def _ask(self, query: Query, given: ModelInput, method: MethodSettings, private: bool) -> Row:
         model = self._model
         model.adapt(given.checkpoint)
         # Every later checkpoint will be shown these frames. Other views are not worth the disk.
-        model.view_tokens.keeps = given.method == "glarify" or (
-            len(given.views) > 1 and not given.regions
+        model.view_tokens.keeps = not private and (
+            given.method == "glarify" or (len(given.views) > 1 and not given.regions)
         )
         outcome = answer(query, model, method, given=given)
         if outcome.status is not Status.ANSWERED:

@@ -13,7 +13,7 @@ import psutil
 
 from gaze_core.errors import InputError, one_line
 from gaze_lab.evaluation.job import Job, run_job
-from gaze_lab.evaluation.store import Row
+from gaze_lab.row_files import Row
 
 _JOBS_IN_FLIGHT_A_WORKER = 3
 _TRIM_THRESHOLD = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"

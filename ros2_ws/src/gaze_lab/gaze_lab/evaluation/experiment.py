@@ -1,7 +1,5 @@
 """An experiment's YAML file: a dataset, and conditions whose lists of values expand to a grid."""
 
-import hashlib
-import json
 import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from gaze_core.errors import InputError, suggestion
-from gaze_core.settings import Value, check_all, definitions, read_mapping
+from gaze_core.settings import Value, check_all, definitions, mapping, read_mapping
 from gaze_lab.datasets.settings import DatasetSettings
+from gaze_lab.digests import digest
 from gaze_lab.evaluation.baselines import BaselineSettings
 from gaze_lab.scoring.judge_models import JudgeSettings
 from gaze_lab.simulation.settings import WearerSettings
@@ -61,7 +60,7 @@ class Experiment:
     def key(self, condition: Condition) -> str:
         """Rows are reused only under this. It leaves out the data's place and count."""
         dataset = replace(self.dataset, path="", count=0, boxes=Path(self.dataset.boxes).name)
-        drawn = {name: v for name, v in dataset.values().items() if v or name != "categories"}
+        drawn = {k: v for k, v in dataset.values().items() if v or k not in ("categories", "coder")}
         return digest([drawn, self.reading, _deciding(condition.values)])[:12]
 
 
@@ -81,10 +80,6 @@ def _checkpoint_weights(name: str, model: ModelSettings) -> str:
     return find_checkpoint(name, find_model(model)[0].source).description.weights_sha256
 
 
-def digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-
 def read_experiment(path: Path, data: str = "") -> Experiment:
     """`data` replaces the dataset's path. Paths in the file count from the file's folder."""
     sections = {str(key).strip().lower(): value for key, value in read_mapping(path).items()}
@@ -92,7 +87,7 @@ def read_experiment(path: Path, data: str = "") -> Experiment:
         raise InputError(f"{path}: '{name}' is not a section.{suggestion(name, _SECTIONS)}")
 
     def section(name: str) -> dict[Any, Any]:
-        return _mapping(sections.get(name), f"{path}, {name}")
+        return mapping(sections.get(name), f"{path}, {name}")
 
     source = check_all(section("dataset"), (DatasetSettings, *_READING), f"{path}, dataset")
     for name in ("path", "boxes"):
@@ -106,7 +101,7 @@ def read_experiment(path: Path, data: str = "") -> Experiment:
     for name, own in section("conditions").items():
         where = f"{path}, condition '{name}'"
         shared = {"against": sections.get("against") or ""} | section("settings")
-        conditions += _expanded(str(name), shared | _mapping(own, where), where)
+        conditions += _expanded(str(name), shared | mapping(own, where), where)
     if not conditions:
         raise InputError(f"{path}: it lists no conditions.")
     return Experiment(
@@ -163,9 +158,3 @@ def _rival(condition: Condition, conditions: list[Condition], path: Path) -> str
     if len(matching) != 1:
         raise InputError(f"{path}: no one '{condition.against}' matches '{condition.label}'.")
     return matching[0].label
-
-
-def _mapping(content: object, where: str) -> dict[Any, Any]:
-    if not isinstance(content, dict | None):
-        raise InputError(f"{where}: expected lines of 'name: value'.")
-    return dict(content or {})

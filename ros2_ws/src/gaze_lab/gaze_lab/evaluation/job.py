@@ -13,12 +13,14 @@ from gaze_core.outcomes import unanswerable
 from gaze_core.records import Answer, Box, Failure, Query, Status
 from gaze_lab.datasets.dataset import Dataset
 from gaze_lab.datasets.opening import open_dataset
+from gaze_lab.digests import digest
 from gaze_lab.evaluation.asking import ModelFailedError, respondent
 from gaze_lab.evaluation.baselines import BaselineSettings, keyframes_input, posed, with_gaze_of
-from gaze_lab.evaluation.experiment import NO_MODEL, WORDING, Condition, Experiment, digest
+from gaze_lab.evaluation.experiment import NO_MODEL, WORDING, Condition, Experiment
 from gaze_lab.evaluation.pictures import save_scene, save_views
-from gaze_lab.evaluation.store import Row, Store
+from gaze_lab.evaluation.store import Store
 from gaze_lab.offline import recording_queries
+from gaze_lab.row_files import Row
 from gaze_lab.scoring.names import is_right
 from gaze_lab.scoring.quality import take_quality
 from gaze_lab.scoring.regions import region_score
@@ -175,7 +177,7 @@ def _answer_into(
                 "side_ratio": round(score.side_ratio, 2),
             }
         if model:
-            reply = model.reply(shown, given, method, store)
+            reply = model.reply(shown, given, method, store, job.experiment.dataset.is_private)
             encode, first_token, total = reply.pop("timings_ms").values()
             row["timings_ms"] |= {
                 "encode": encode,

@@ -4,7 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from gaze_lab.evaluation.store import Row, Store
+from gaze_lab.copies import note_copy
+from gaze_lab.datasets.settings import DatasetSettings
+from gaze_lab.evaluation.store import Store
+from gaze_lab.row_files import Row
 from gaze_lab.simulation.settings import WearerSettings
 
 Question = tuple[str, int]
@@ -50,6 +53,10 @@ class Results:
             for wearer in sorted(wearers)
             if (name, wearer) in found
         ]
+
+    def note_copy(self, kind: str, path: Path) -> None:
+        if DatasetSettings.pick(self.manifest["dataset"]).is_private:
+            note_copy(self.store.folder, kind, path)
 
     def wearer_label(self, key: str) -> str:
         """The simulated wearer's dials that are not at their defaults, in words."""

@@ -1,19 +1,18 @@
 """A results folder. Rows are appended as they end, so a killed run loses none, and resumes."""
 
-import gzip
 import json
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
 from gaze_core.errors import InputError
 from gaze_core.text_files import write_whole
 from gaze_lab.datasets.json_files import read_versioned
+from gaze_lab.row_files import Row, append_rows, parsed_row, read_rows, replace_rows
 
 FORMAT_VERSION = 1
-Row = dict[str, Any]
 
 
 class Store:
@@ -36,24 +35,27 @@ class Store:
         write_whole(self.folder / "experiment.json", content.encode() + b"\n")
 
     def read(self, kind: str) -> Iterator[Row]:
-        for path, opener in ((self._path(kind, ".gz"), gzip.open), (self._path(kind), open)):
-            if path.exists():
-                with opener(path, "rb") as file:
-                    for number, line in enumerate(file, 1):
-                        # A last line without its end was cut short by a kill.
-                        if line.endswith(b"\n") and line.strip():
-                            yield _parsed(line, f"{path}, line {number}")
+        return read_rows(self.folder / f"{kind}.jsonl")
 
     def append(self, kind: str, rows: Iterable[Row]) -> None:
-        content = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
-        if not content:
+        append_rows(self.folder / f"{kind}.jsonl", rows)
+
+    def forget(self, is_gone: Callable[[str], bool]) -> None:
+        """Delete all that came from some recordings. Stored replies do not say, so they all go."""
+        if not (self.folder / "experiment.json").exists():
             return
-        with self._path(kind).open("a+b") as file:
-            file.seek(max(0, file.tell() - 1))
-            if file.read() not in (b"", b"\n"):
-                file.seek(0)
-                file.truncate(file.read().rfind(b"\n") + 1)
-            file.write(content.encode())
+        for kind in ("rows", "quality"):
+            kept = [row for row in self.read(kind) if not is_gone(row["recording"])]
+            replace_rows(self.folder / f"{kind}.jsonl", kept)
+        manifest = self.manifest()
+        self.write_manifest(
+            manifest | {"recordings": [e for e in manifest["recordings"] if not is_gone(e)]}
+        )
+        shown = {row.get(name) for row in self.read("rows") for name in ("scene", "input_sha256")}
+        for path in self.folder.glob("pictures/*"):
+            if path.stem not in shown:
+                path.unlink()
+        shutil.rmtree(self.folder / "replies", ignore_errors=True)
 
     def once(self, key: str, make: Callable[[], Row]) -> Row:
         """What `make` returned for this key, in this process or any other. Errors are not kept."""
@@ -62,17 +64,7 @@ class Store:
         with FileLock(path.with_name(f".{key[:2]}.lock")):
             if not path.exists():
                 write_whole(path, json.dumps(make()).encode())
-        return _parsed(path.read_bytes(), str(path))
+        return parsed_row(path.read_bytes(), str(path))
 
     def picture(self, name: str) -> Path:
         return self.folder / "pictures" / f"{Path(name).name}.jpg"
-
-    def _path(self, kind: str, more: str = "") -> Path:
-        return self.folder / f"{kind}.jsonl{more}"
-
-
-def _parsed(line: bytes, where: str) -> Row:
-    try:
-        return dict(json.loads(line))
-    except (ValueError, TypeError):
-        raise InputError(f"{where}: not a JSON object. Delete it to have it made again.") from None

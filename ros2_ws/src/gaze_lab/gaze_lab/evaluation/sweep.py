@@ -9,6 +9,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gaze_core.errors import InputError
+from gaze_lab.copies import note_copy
 from gaze_lab.datasets.opening import open_dataset
 from gaze_lab.evaluation.cluster import on_cluster
 from gaze_lab.evaluation.experiment import NO_MODEL, Condition, Experiment
@@ -34,6 +35,8 @@ def evaluate(
         raise InputError(f"{experiment.dataset.path}: it holds nothing to ask about.")
     with exclusively(folder, "evaluate"):
         store = Store(folder.resolve())
+        if experiment.dataset.is_private:
+            note_copy(Path(experiment.dataset.path), "results", folder)
         jobs = list(_jobs_left(experiment, recordings, store))
         store.write_manifest(_manifest(experiment, recordings, dataset.gaze_source))
         spread = jobs and (workers or scheduler)

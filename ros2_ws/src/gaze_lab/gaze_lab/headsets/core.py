@@ -8,7 +8,8 @@ import zmq.asyncio
 
 from gaze_core.clock import to_s
 from gaze_core.images import frame_of_pixels
-from gaze_lab.headsets.simulator import HOST, Simulator
+from gaze_core.local_site import HOST
+from gaze_lab.headsets.simulator import Simulator
 from gaze_tracker.devices.link import together
 
 _FRAME_HZ, _GAZE_HZ, _FRAME_DELAY_S = 30, 120, 0.08

@@ -12,11 +12,12 @@ import numpy as np
 import soxr
 from aiohttp import web
 
+from gaze_core.local_site import HOST, free_port
 from gaze_core.records import AudioChunk
 from gaze_lab.headsets.h264 import Video
 from gaze_lab.headsets.rtsp_server import Track, serve_rtsp
 from gaze_lab.headsets.scenes import Scene
-from gaze_lab.headsets.simulator import HOST, Simulator, free_port
+from gaze_lab.headsets.simulator import Simulator
 from gaze_tracker.vendor_terms import INVISIBLE_PX, NEON_PX
 
 FOCAL_PX = 890.0

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gaze_core.clock import SECOND_NS
-from gaze_lab.headsets.simulator import HOST
+from gaze_core.local_site import HOST
 from gaze_tracker.devices.link import together
 
 _NTP_EPOCH_S = 2_208_988_800

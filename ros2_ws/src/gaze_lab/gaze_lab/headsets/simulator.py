@@ -1,7 +1,6 @@
 """What every simulated headset has: a thread, a clock that is wrong and drifts, and faults."""
 
 import asyncio
-import socket
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -11,14 +10,8 @@ from typing import Self
 from aiohttp import web
 
 from gaze_core.clock import SECOND_NS, to_ns, to_s
+from gaze_core.local_site import HOST, free_port
 from gaze_lab.headsets.scenes import Scene
-
-HOST = "127.0.0.1"
-
-
-def free_port() -> int:
-    with socket.create_server((HOST, 0)) as server:
-        return int(server.getsockname()[1])
 
 
 class Simulator:

@@ -8,10 +8,11 @@ from typing import Any
 from aiohttp import web
 
 from gaze_core.clock import to_s
+from gaze_core.local_site import free_port
 from gaze_lab.headsets.h264 import Video
 from gaze_lab.headsets.rtsp_server import Track, serve_rtsp
 from gaze_lab.headsets.scenes import Scene
-from gaze_lab.headsets.simulator import Simulator, free_port
+from gaze_lab.headsets.simulator import Simulator
 
 _GAZE_HZ = 50
 

@@ -7,8 +7,9 @@ import aiohttp
 from aiohttp import web
 
 from gaze_core.images import frame_of_pixels
+from gaze_core.local_site import HOST, free_port
 from gaze_lab.headsets.scenes import Scene
-from gaze_lab.headsets.simulator import HOST, Simulator, free_port
+from gaze_lab.headsets.simulator import Simulator
 from gaze_tracker.devices.link import together
 
 _FRAME_HZ, _MOUSE_HZ = 30, 250

@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gaze_lab.evaluation.results import Results
-from gaze_lab.evaluation.store import Row
 from gaze_lab.report.summary import Summary
+from gaze_lab.row_files import Row
 from gaze_lab.scoring.intervals import Estimate
 from gaze_lab.scoring.judges import Verdicts
 from gaze_lab.scoring.sheets import ASPECTS, Ratings
 from gaze_lab.spreadsheets import write_csv
 
+REPORT_FILES = ("report.html", "questions.csv", "conditions.csv")
+
 
 def write_exports(results: Results, summaries: Sequence[Summary], folder: Path) -> list[Path]:
-    paths = [folder / "questions.csv", folder / "conditions.csv"]
+    paths = [folder / name for name in REPORT_FILES[1:]]
     write_csv(paths[0], _question_rows(results))
     write_csv(paths[1], map(_condition_row, summaries))
     return paths

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from gaze_lab.evaluation.results import Outcome, Results
-from gaze_lab.evaluation.store import Row
+from gaze_lab.row_files import Row
 from gaze_lab.scoring.intervals import Estimate, estimate
 from gaze_lab.scoring.judges import Verdicts
 from gaze_lab.scoring.regions import LEAST_HELD

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
-from gaze_lab.evaluation.experiment import digest
+from gaze_lab.digests import digest
 from gaze_lab.evaluation.results import Results
-from gaze_lab.evaluation.store import Row
 from gaze_lab.forms.form import Form, UnfilledError
+from gaze_lab.row_files import Row
 from gaze_lab.scoring.judge_models import JudgeSettings, load_judge
 
 WEIGHTS = {"coverage": 0.40, "accuracy": 0.40, "details": 0.15, "fluency": 0.05}

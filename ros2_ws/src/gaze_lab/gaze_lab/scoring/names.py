@@ -2,6 +2,7 @@
 
 import re
 
+from gaze_core.language import plain_words
 from gaze_lab.truth import Truth
 
 # COCO's categories: those with no other common name, then those with some.
@@ -56,21 +57,31 @@ def first_named(answer: str, also: str = "") -> str | None:
     """The first category that an answer names. `also` is one more, from outside COCO's."""
     found, text = [], answer.lower().replace("-", " ")
     for name in filter(None, (*_CATEGORIES, also)):
-        names = "|".join(filter(None, [re.escape(name), _OTHER_NAMES.get(name)]))
-        if match := re.search(rf"\b({names})(e?s)?\b", text):
+        if match := re.search(_pattern(name), text):
             found.append((match.start(), -match.end(), name))
     return min(found)[2] if found else None
 
 
+def category_of(name: str) -> str:
+    """The category of which this is a name, as "mug" is of "cup"; else the name itself."""
+    plain = " ".join(plain_words(name)).removeprefix("a ").removeprefix("an ").removeprefix("the ")
+    return next((each for each in _CATEGORIES if re.fullmatch(_pattern(each), plain)), plain)
+
+
 def is_right(answer: str, truth: Truth) -> bool | None:
     """None if the truth is not known. Expected words must come within the answer's first 25."""
-    expected = " ".join(re.findall(r"\w+", truth.answer.lower()))
+    expected = " ".join(plain_words(truth.answer))
     if truth.check == "object":
         return first_named(answer, expected) == expected
     if truth.check != "words":
         return None
-    said = " ".join(re.findall(r"\w+", answer.lower())[:_MOST_WORDS])
+    said = " ".join(plain_words(answer)[:_MOST_WORDS])
     said, expected = (re.sub(r"\bgrey\b", "gray", text) for text in (said, expected))
     if expected in ("yes", "no"):
         return _EITHER.findall(said)[:1] == [expected]
     return f" {expected} " in f" {said} "
+
+
+def _pattern(category: str) -> str:
+    names = "|".join(filter(None, [re.escape(category), _OTHER_NAMES.get(category)]))
+    return rf"\b({names})(e?s)?\b"

@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import fmean
 
 from gaze_core.errors import InputError
-from gaze_lab.evaluation.experiment import digest
+from gaze_lab.digests import digest
 from gaze_lab.evaluation.results import Results
-from gaze_lab.evaluation.store import Row
+from gaze_lab.row_files import Row
 from gaze_lab.spreadsheets import write_csv
 from gaze_tracker.recordings.tables import read_table
 
@@ -37,6 +37,7 @@ def write_sheet(results: Results, path: Path, questions: int) -> int:
     if not answered:
         raise InputError(f"{results.store.folder}: it holds no answers to rate.")
 
+    results.note_copy("sheet", path)
     chance, lines = random.Random(0), {}
     pictures = path.with_name(f"{path.stem}-pictures")
     for question in chance.sample(list(answered), min(questions, len(answered))):

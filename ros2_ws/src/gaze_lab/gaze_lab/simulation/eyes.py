@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from gaze_core.camera import Camera
+from gaze_core.camera import Camera, degrees_apart
 from gaze_lab.coco import Photograph, Thing
 from gaze_lab.simulation.path import Array, path_through
 from gaze_lab.simulation.script import NAMING, STARTS_AT_S, Script, spoken
@@ -94,7 +94,7 @@ def eye_path(
         places.append(spots[thing].draw(chance))
 
     rays = camera.rays(places)
-    jumps_deg = np.degrees(np.arccos(np.clip((rays[1:] * rays[:-1]).sum(1), -1, 1)))
+    jumps_deg = degrees_apart(rays[1:], rays[:-1])
     saccades_s = np.r_[0, _SACCADE_S + _SACCADE_S_PER_DEG * jumps_deg]
     starts_s, ends_s = edges_s[: len(places)], edges_s[1 : len(places) + 1]
     return path_through(

@@ -8,7 +8,7 @@ from gaze_core import images
 from gaze_core.hub import revision
 from gaze_core.language import first_sentences
 from gaze_core.records import Pixels
-from gaze_lab.evaluation.experiment import digest
+from gaze_lab.digests import digest
 from gaze_lab.evaluation.store import Store
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.preset import find_model

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gaze_core.errors import InputError
-from gaze_lab.evaluation.experiment import digest
+from gaze_lab.digests import digest
 from gaze_lab.evaluation.store import Store
 from gaze_lab.forms.form import Check, Filled, Form, FormFiller, UnfilledError
 from gaze_lab.forms.served import ServedModel

@@ -43,6 +43,7 @@ class DeviceNode(GraphNode):
         self.subscribe(topics.EVENT_MARKERS, lambda m: self._mark(time.time_ns(), m.data))
         self.subscribe(topics.UTTERANCES, self._on_utterance)
         self.subscribe(topics.ANSWERS, self._on_answer)
+        self.follow_controls()
         self.every(_REPORT_S, self._report)
 
     def start(self) -> None:
@@ -57,7 +58,9 @@ class DeviceNode(GraphNode):
     def _publish(self, record: Captured | Camera) -> None:
         if isinstance(record, Camera):
             self._camera.publish(to_messages.camera(record, time.time_ns()))
-        else:
+        elif not self.controls.paused:
+            if isinstance(record, GazeSample):
+                record = self.controls.corrected(record)
             publisher, to_message = self._streams[type(record)]
             publisher.publish(to_message(record))
 

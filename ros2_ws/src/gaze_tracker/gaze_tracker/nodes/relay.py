@@ -34,6 +34,7 @@ class RelayNode(GraphNode):
         self._camera: Camera | None = None
         self._loss = FrameLoss()
         self._best_effort: set[str] = set()
+        self.follow_controls()
         if stream == "camera":
             self._images = names.image_topic
             self._frames = self.publisher(topics.FRAMES)
@@ -58,6 +59,10 @@ class RelayNode(GraphNode):
             return
         looks, offered, subscription = 0, None, None
 
+        def unless_paused(message: Any) -> None:
+            if not (self.controls.paused and topic in topics.CAPTURED):
+                callback(message)
+
         def look() -> None:
             nonlocal looks, offered, subscription
             looks += 1
@@ -77,7 +82,7 @@ class RelayNode(GraphNode):
                     self._best_effort.add(name)
                 self.status.warning = ""
                 subscription = self.create_subscription(
-                    message_class(offered[0]), name, self.surviving(callback), profile
+                    message_class(offered[0]), name, self.surviving(unless_paused), profile
                 )
 
         self.every(_LOOK_PERIOD_S, look)
@@ -86,7 +91,8 @@ class RelayNode(GraphNode):
         self._camera, self.status.warning = from_messages.camera(message), ""
 
     def _on_gaze(self, message: Any) -> None:
-        self._gaze.publish(to_messages.gaze_sample(self._foreign.sample(message, self._camera)))
+        sample = self._foreign.sample(message, self._camera)
+        self._gaze.publish(to_messages.gaze_sample(self.controls.corrected(sample)))
 
     def _on_image(self, message: Any) -> None:
         frame = from_messages.frame(message)

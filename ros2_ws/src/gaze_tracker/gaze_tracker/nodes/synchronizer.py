@@ -11,7 +11,7 @@ from std_srvs.srv import Trigger
 
 from gaze_core import from_messages, topics
 from gaze_core.outcomes import answer_to, failure_of
-from gaze_core.records import Answer, Failure, Query, Status
+from gaze_core.records import Answer, Controls, Failure, Query, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import PROCESS, NodeStatus, Phase
@@ -26,7 +26,8 @@ _TICK_S = 0.1
 class SynchronizerNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("synchronizer")
-        builder = QueryBuilder.pick(self.values(QueryBuilder.GROUPS))
+        own = self.values(QueryBuilder.GROUPS)
+        builder = QueryBuilder.pick(self.condition() or own)
         queue, headset = self.settings(QueueSettings), self.get_namespace().strip("/")
         self._ledger = Ledger(self.memory)
         self._core = core = Synchronizer(builder, headset, self._ledger.taken)
@@ -47,6 +48,7 @@ class SynchronizerNode(GraphNode):
         self.subscribe(topics.HEARING, self._on_hearing)
         self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         self.subscribe(topics.TYPED, self._on_typed)
+        self.follow_controls(self._on_controls)
         self.create_service(Trigger, topics.CANCEL_SERVICE, self._on_cancel)
         self.every(_TICK_S, self._tick)
 
@@ -57,13 +59,22 @@ class SynchronizerNode(GraphNode):
         self._put(self._core.flush())
         self._end(self._inquiries.cancel_all())
 
+    def _on_controls(self, former: Controls) -> None:
+        changed = (former.trial, former.settings) != (self.controls.trial, self.controls.settings)
+        if changed and (condition := self.condition()):
+            self._put(self._core.flush())
+            self._end(self._inquiries.cancel_all())
+            self._core.begin(QueryBuilder.pick(condition))
+
     def _on_frame(self, message: Any) -> None:
         self.count("frames")
         self._put(self._core.add_frame(from_messages.frame(message)))
 
     def _on_gaze(self, message: Any) -> None:
         self.count("gaze samples")
-        self._put(self._core.add_gaze(from_messages.gaze_sample(message)))
+        if (sample := from_messages.gaze_sample(message)).in_frame:
+            self.count("gaze samples on the frame")
+        self._put(self._core.add_gaze(sample))
 
     def _on_hearing(self, message: Any) -> None:
         self._guess(self._core.anticipation.hear(from_messages.hearing(message)))

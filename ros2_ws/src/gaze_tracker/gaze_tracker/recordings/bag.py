@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from gaze_tracker.foreign_gaze import GAZE_TYPES, ForeignGaze
 from gaze_tracker.recordings.bag_closing import FORMAT_KEY, FORMAT_VERSION, UNFINISHED, mend
 
 IMAGE_TYPES = (topics.FRAMES.type, "sensor_msgs/msg/Image")
-_OUR_PICTURES = (topics.OVERLAY.name, topics.VIEWS.name)
+_OUR_PICTURES = (topics.OVERLAY.name, topics.OVERLAY_JPEG.name, topics.VIEWS.name)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class BagRecording:
     ) -> None:
         settings = settings or TopicSettings()
         self._path, self._foreign = path, foreign or ForeignGaze()
+        self._span_ns: tuple[int | None, int | None] = None, None
         mend(path if path.is_dir() else path.parent)
         with self._opened() as reader:
             self._types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
@@ -77,6 +79,13 @@ class BagRecording:
             from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
         )
         next(self.gaze(), None)
+
+    def between(self, start_ns: int, end_ns: int) -> "BagRecording":
+        """The part that was recorded between two times."""
+        part = copy(self)
+        part._span_ns = start_ns, end_ns
+        part.start_ns = next((each.stamp_ns for each in part.frames()), start_ns)
+        return part
 
     def frames(self) -> Iterator[Frame]:
         try:
@@ -131,7 +140,7 @@ class BagRecording:
         if topic in self._types:
             with self._opened() as reader:
                 connections = [each for each in reader.connections if each.topic == topic]
-                for connection, _, data in reader.messages(connections):
+                for connection, _, data in reader.messages(connections, *self._span_ns):
                     yield reader.deserialize(data, connection.msgtype)
 
     @contextmanager

@@ -8,11 +8,11 @@ from typing import Any
 
 from visualization_msgs.msg import MarkerArray
 
-from gaze_core import from_messages, topics
+from gaze_core import from_messages, images, topics
 from gaze_core.camera import Camera, CameraSettings
 from gaze_core.errors import InputError
 from gaze_core.outcomes import answer_to
-from gaze_core.records import Answer, Fixation, Frame, GazeSample, Query, Status
+from gaze_core.records import Answer, Fixation, Frame, GazeSample, Pixels, Query, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_vlm import overlay
@@ -21,7 +21,6 @@ from gaze_vlm.nodes import markers
 _DRAW_PERIOD_S = 0.1
 _HOLD_S = 4.0
 """How long a question's keyframe stays up after its answer, before the live view returns."""
-_TRAIL_NS = 500_000_000
 
 
 class OverlayNode(GraphNode):
@@ -36,6 +35,8 @@ class OverlayNode(GraphNode):
         self._answer: Answer | None = None
         self._answered_at = 0.0
         self._image = self.publisher(topics.OVERLAY)
+        self._jpeg = self.publisher(topics.OVERLAY_JPEG)
+        self._held_picture: tuple[Answer, Pixels] | None = None
         self._views = self.publisher(topics.VIEWS)
         self._markers = self.publisher(topics.MARKERS)
         if_watched = partial(self.subscribe_while, self._is_watched)
@@ -56,7 +57,8 @@ class OverlayNode(GraphNode):
             transforms.publish(transforms.msg_type(transforms=[markers.camera_transform()]))
 
     def _is_watched(self) -> bool:
-        return any(each.get_subscription_count() for each in (self._image, self._markers))
+        outputs = self._image, self._jpeg, self._markers
+        return any(each.get_subscription_count() for each in outputs)
 
     def _on_query(self, message: Any) -> None:
         query = from_messages.query(message)
@@ -79,20 +81,27 @@ class OverlayNode(GraphNode):
             return
         if self._markers.get_subscription_count():
             self._markers.publish(MarkerArray(markers=self._marker_list(self._frame)))
-        if self._image.get_subscription_count():
-            try:
-                picture = self._picture(self._frame)
-            except InputError as error:
-                self.warn(str(error))
-            else:
-                self._image.publish(to_messages.image(self._frame.stamp_ns, picture))
+        raw, jpeg = (each.get_subscription_count() for each in (self._image, self._jpeg))
+        if not (raw or jpeg):
+            return
+        try:
+            picture, stamp_ns = self._picture(self._frame), self._frame.stamp_ns
+        except InputError as error:
+            self.warn(str(error))
+            return
+        if raw:
+            self._image.publish(to_messages.image(stamp_ns, picture))
+        if jpeg:
+            self._jpeg.publish(to_messages.frame(images.frame_of_pixels(stamp_ns, picture)))
 
-    def _picture(self, frame: Frame) -> Any:
-        if self._answer and (query := self._held_query(self._answer)):
-            return overlay.question_picture(query, self._answer)
-        trail = [each for each in self._gaze if 0 <= frame.stamp_ns - each.stamp_ns <= _TRAIL_NS]
+    def _picture(self, frame: Frame) -> Pixels:
+        if (answer := self._answer) and (query := self._held_query(answer)):
+            if not self._held_picture or self._held_picture[0] is not answer:
+                self._held_picture = answer, overlay.question_picture(query, answer)
+            return self._held_picture[1]
+        trail = [s for s in self._gaze if 0 <= frame.stamp_ns - s.stamp_ns <= overlay.TRAIL_NS]
         fixation = self._fixation if self._fixation and not self._fixation.ended else None
-        return overlay.live_picture(frame, trail, fixation, self._answer)
+        return overlay.live_picture(overlay.fitted_scene(frame), trail, fixation, self._answer)
 
     def _marker_list(self, frame: Frame) -> list[Any]:
         query = self._held_query(self._answer) if self._answer else None

@@ -1,6 +1,8 @@
 """Serves the Ask action. Configuring loads the model; only an active node takes questions."""
 
 import faulthandler
+import gc
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,11 +20,18 @@ from gaze_core.outcomes import answer_to
 from gaze_core.records import Answer, Failure, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import Phase
+from gaze_core.ros.status import CONDITION, Phase, checksum
+from gaze_core.settings import Value
 from gaze_vlm.ahead import WorkingAhead
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.interface import load_model
-from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
+from gaze_vlm.settings import (
+    MODEL_GROUPS,
+    LifecycleSettings,
+    MethodSettings,
+    ModelSettings,
+    ServerSettings,
+)
 
 _MOST_GOALS = 8
 
@@ -31,9 +40,9 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
     def __init__(self) -> None:
         GraphNode.__init__(self, "vlm")
         LifecycleNodeMixin.__init__(self)
-        self._method = self.settings(MethodSettings)
-        self._model_settings = self.settings(ModelSettings)
-        self._server_settings = self.settings(ServerSettings)
+        own = self.values(MODEL_GROUPS)
+        self._chosen = _chosen(self.condition() or own)
+        self._switching = ThreadPoolExecutor(1)
         lifecycle = self.settings(LifecycleSettings)
         self._start_state, self._hang_s = lifecycle.start_state, lifecycle.hang_s
         self._worker: WorkingAhead | None = None
@@ -41,6 +50,8 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._speech = self.publisher(topics.ANSWER_AUDIO)
         if lifecycle.work_ahead == "on":
             self.subscribe(topics.GUESSES, self._on_guess)
+        if self.in_study:
+            self.follow_controls(lambda _: self._on_controls())
         self.status.phase = Phase.STARTING
         self._server = ActionServer(
             self,
@@ -62,6 +73,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             self.trigger_activate()
 
     def stop(self, executor: Executor) -> None:
+        self._switching.shutdown(cancel_futures=True)
         self._unload()
 
     def on_configure(self, state: Any) -> Any:
@@ -89,13 +101,30 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
     def _load(self) -> None:
         if self._worker is None:
-            model = load_model(self._model_settings, True, self._method, self._server_settings)
-            self._worker = WorkingAhead(model, self._method)
+            method, model, server = self._chosen
+            self._worker = WorkingAhead(load_model(model, True, method, server), method)
 
     def _unload(self) -> None:
         worker, self._worker = self._worker, None
         if worker:
             worker.close()
+
+    def _on_controls(self) -> None:
+        if condition := self.condition():
+            self._switching.submit(self._switch, condition, checksum(self.controls.settings))
+
+    def _switch(self, condition: dict[str, Value], name: int) -> None:
+        """The old model goes first, so that only one is ever in memory."""
+        try:
+            if (chosen := _chosen(condition)) != self._chosen or not self._worker:
+                self._chosen, self.status.phase = chosen, Phase.STARTING
+                self._unload()
+                gc.collect()
+                self._load()
+                self.status.phase, self.status.warning = Phase.READY, ""
+            self.status.counts[CONDITION] = name
+        except Exception as error:  # Nobody waits for this thread's result.
+            self.warn(f"This condition's model did not load: {one_line(error)}")
 
     def _on_guess(self, message: Any) -> None:
         if (worker := self._worker) and self.status.phase is Phase.READY:
@@ -141,8 +170,9 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         with worker.turn(query) as timings_ms:
             self._expect_a_token()
             cancelled = partial(self._is_cancelled, goal)
+            model, method = worker.model, worker.method
             outcome = answer(
-                query, worker.model, self._method, on_text, cancelled, on_token=self._expect_a_token
+                query, model, method, on_text, cancelled, on_token=self._expect_a_token
             )
             faulthandler.cancel_dump_traceback_later()
         return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)
@@ -154,6 +184,10 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         """Or show where it hangs, and exit. This watchdog needs no lock that the model may hold."""
         if self.memory.lasts:
             faulthandler.dump_traceback_later(self._hang_s, exit=True)
+
+
+def _chosen(values: dict[str, Value]) -> tuple[MethodSettings, ModelSettings, ServerSettings]:
+    return MethodSettings.pick(values), ModelSettings.pick(values), ServerSettings.pick(values)
 
 
 def main() -> None:

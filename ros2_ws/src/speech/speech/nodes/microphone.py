@@ -22,6 +22,7 @@ class MicrophoneNode(GraphNode):
         self._audio = self.publisher(topics.AUDIO)
         self._fault, self._heard_at = "", time.monotonic()
         self._worker = Thread(target=self._listen, daemon=True)
+        self.follow_controls()
         self.every(0.25, self._report)
 
     def start(self) -> None:
@@ -37,7 +38,8 @@ class MicrophoneNode(GraphNode):
                     if self.done:
                         return
                     self._fault, self._heard_at = "", time.monotonic()
-                    self._audio.publish(to_messages.audio_chunk(chunk))
+                    if not self.controls.paused:
+                        self._audio.publish(to_messages.audio_chunk(chunk))
             except InputError as error:
                 self._fault = str(error)
                 time.sleep(_RETRY_S)

@@ -3,14 +3,14 @@
 import time
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, Literal
 
 from rclpy.executors import Executor
 from std_msgs.msg import Empty
 
 from gaze_core import from_messages, topics
 from gaze_core.clock import to_ns
-from gaze_core.records import AudioChunk
+from gaze_core.records import AudioChunk, Controls
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import HOLD
@@ -33,7 +33,7 @@ class TranscriberNode(GraphNode):
         self._button = TalkButton() if self._settings.listen == "push_to_talk" else None
         self._heard_before_ns: int = self.memory.get("heard_ns", -1)
         self._peeked_ns = 0
-        self._chunks: SimpleQueue[AudioChunk | None] = SimpleQueue()
+        self._chunks: SimpleQueue[AudioChunk | Literal["cut off"] | None] = SimpleQueue()
         self._worker = Thread(target=self._work, daemon=True)
         self._utterances = self.publisher(topics.UTTERANCES)
         self._hearing = self.publisher(topics.HEARING)
@@ -42,6 +42,7 @@ class TranscriberNode(GraphNode):
             self.subscribe(topics.SPOKEN, self._on_spoken, catch_up=True)
         self.subscribe(topics.AUDIO, self._on_audio, catch_up=True)
         self.subscribe(topics.TALK, self._on_talk)
+        self.follow_controls(self._on_controls)
 
     def start(self) -> None:
         self._transcriber = Transcriber(
@@ -67,7 +68,14 @@ class TranscriberNode(GraphNode):
         if message.data:
             self._hush.publish(Empty())
 
+    def _on_controls(self, former: Controls) -> None:
+        if self.controls.deaf or self.controls.paused:
+            self._chunks.put("cut off")
+
     def _on_audio(self, message: Any) -> None:
+        self.count("chunks")
+        if self.controls.deaf or self.controls.paused:
+            return
         sound = from_messages.audio_chunk(message)
         if sound.stamp_ns < self._heard_before_ns and time.monotonic() < self._caught_up_at:
             return
@@ -76,6 +84,9 @@ class TranscriberNode(GraphNode):
 
     def _work(self) -> None:
         while (chunk := self._chunks.get()) and not self.done:
+            if chunk == "cut off":
+                self._transcriber.drop_speech()
+                continue
             self.status.counts[HOLD] = chunk.end_ns // 10**6 + _MOST_BEHIND_MS
             for question in self._transcriber.add(chunk):
                 self.count("questions")

@@ -1,0 +1,16 @@
+# Does an answer about the thing looked at help more than one about the whole view?
+format_version: 1
+title: Gaze or no gaze
+rig: neon
+settings:
+  speak: earphones
+conditions:
+  with gaze: {method: referent}
+  whole view: {method: full}
+tasks_in: one_condition
+tasks:
+  cat: Look at the animal, and ask what it is.
+  cup: Look at the drink, and ask what it is.
+ratings:
+  helpful: The answer was about the thing I meant.
+  quick: The answer came soon enough.

@@ -1,0 +1,24 @@
+from argparse import Namespace
+from pathlib import Path
+
+from askgaze.configuration import Values
+from gaze_core.errors import InputError
+from gaze_lab.copies import note_copy
+from gaze_lab.report.tables import Table
+from gaze_lab.study.export import study_tables, write_export
+from gaze_lab.study.folder import Study
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    study = Study(Path(arguments.folder))
+    if not (tables := study_tables(study))["trials"]:
+        raise InputError(f"{study.folder}: no trial has been finished.")
+    out = Path(arguments.into or study.folder / "export")
+    note_copy(study.folder, "export", out)
+    paths = write_export(tables, out)
+    for name in ("conditions", "agreement"):
+        if rows := tables[name]:
+            cells = [["" if each is None else str(each) for each in row.values()] for row in rows]
+            print(Table(name, "", list(rows[0]), cells).markdown(), end="\n\n")
+    print(*paths, sep="\n")
+    return 0

@@ -1,0 +1,20 @@
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from askgaze.configuration import Values
+from gaze_core.errors import InputError
+from gaze_lab.study.folder import Study
+from gaze_lab.study.forgetting import forget
+
+
+def run(values: Values, arguments: Namespace) -> int:
+    study = Study(Path(arguments.folder))
+    participant = study.participant(arguments.participant)
+    if not arguments.yes:
+        print(f"This cannot be undone. Type {participant.id} to delete them: ", file=sys.stderr)
+        if sys.stdin.readline().strip() != participant.id:
+            raise InputError("Nothing was deleted.")
+    for line in forget(study, participant):
+        print(line)
+    return 0

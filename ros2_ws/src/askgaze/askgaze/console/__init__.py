@@ -1,0 +1,1 @@
+"""The console in the browser: its site, what stands behind each page, and the pages."""

@@ -1,0 +1,98 @@
+"""A web site for this machine's browser, which no other machine and no other site can use."""
+
+import asyncio
+import errno
+import socket
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from threading import Thread
+from typing import Self
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from gaze_core.errors import InputError
+
+HOST = "127.0.0.1"
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+_LAST_PORT = 65535
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as server:
+        return int(server.getsockname()[1])
+
+
+class LocalSite:
+    """It serves inside an `async with`, on the first free one of so many ports."""
+
+    def __init__(self, routes: Iterable[web.AbstractRouteDef], port: int, ports: int = 1) -> None:
+        self.port, self._last_port = port, min(port + ports - 1, _LAST_PORT)
+        self._application = web.Application(middlewares=[_guard])
+        self._application.on_response_prepare.append(_add_headers)
+        self._application.add_routes(routes)
+
+    @property
+    def url(self) -> str:
+        return f"http://{HOST}:{self.port}"
+
+    async def __aenter__(self) -> Self:
+        listener = self._listener()
+        self._runner = web.AppRunner(self._application, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.SockSite(self._runner, listener).start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._runner.cleanup()
+
+    @contextmanager
+    def on_a_thread(self) -> Iterator[Self]:
+        loop = asyncio.new_event_loop()
+        try:
+            loop.run_until_complete(self.__aenter__())
+        except OSError as error:
+            loop.close()
+            raise InputError(f"Port {self.port} cannot be served on: {error.strerror}.") from None
+        (thread := Thread(target=loop.run_forever, daemon=True)).start()
+        try:
+            yield self
+        finally:
+            asyncio.run_coroutine_threadsafe(self.__aexit__(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.close()
+
+    def _listener(self) -> socket.socket:
+        while True:
+            try:
+                return socket.create_server((HOST, self.port))
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE or self.port == self._last_port:
+                    raise
+            self.port += 1
+
+
+@web.middleware
+async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """A site that the user visits can send requests here, even under a name of its own."""
+    headers = request.headers
+    only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in headers
+    own_origin = f"http://{request.host}"
+    is_a_visit = only_reads and headers.get("Sec-Fetch-Dest") == "document"
+    if not (
+        request.host.partition(":")[0] in (HOST, "localhost")
+        and headers.get("Origin", own_origin if only_reads else "") == own_origin
+        and (is_a_visit or headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin"))
+    ):
+        raise web.HTTPForbidden(text="Only askgaze's own pages may use this.")
+    return await handler(request)
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)
