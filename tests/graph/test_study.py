@@ -70,12 +70,12 @@ class Screen:
 class Laboratory:
     def __init__(self, browser, folder, wearer, flags):
         self.desk, self.booth = Screen(browser, folder), Screen(browser, folder)
-        self._folder, self._wearer, self._flags = folder, wearer, flags
+        self.folder, self._wearer, self._flags = folder, wearer, flags
 
     @contextmanager
     def session(self, participant):
-        log = self._folder / f"{uuid.uuid4().hex}.log"
-        arguments = "study", self._folder / "study.yaml", "--participant", participant
+        log = self.folder / f"{uuid.uuid4().hex}.log"
+        arguments = "study", self.folder / "study.yaml", "--participant", participant
         with running(log, *arguments, *self._flags) as process:
             url = printed(process, log, r"Console: (\S+)")
             if not self.desk.page.url.startswith(url):  # Pages that are open go on by themselves.
@@ -126,6 +126,7 @@ def conduct(lab):
         lab.check("Correct the offset, and go on")
         booth.shows("begins in a moment", "participant-ready")
         lab.wearer("Is it my turn yet?")
+        until(lambda: "Speaking." in (lab.folder / "neon.log").read_text())
         desk.page.wait_for_timeout(3000)
         lab.trial("cat")
         assert "my turn" not in desk.page.locator("#exchanges").inner_text()

@@ -28,7 +28,9 @@ def run(values: Values, arguments: Namespace) -> int:
         for line in sys.stdin:
             if (name := line.strip().lower()) in PLACES_PX:
                 wearer.looks_at = name
+                print(f"Looking at the {name}.", file=sys.stderr)
             elif name:
                 neon.say(voice.say(line))
+                print("Speaking.", file=sys.stderr)
         signal.pause()
     return 0
