@@ -253,9 +253,9 @@ def test_two_participants_from_the_headset_to_the_report(browser, tmp_path, tiny
     screen.shows("Irrelevant gaze over a question", "report")
     screen.shows("A and B marked the same thing in 100%")
 
-    assert run(capfd, "share", data, "--participant", "P01", "--trial", 1, "--audio")[0] == 0
-    with av.open(str(data / "videos" / "P01" / "trial-01.mp4")) as video:
-        assert video.duration / 10**6 == pytest.approx(float(rows[0]["duration_s"]), abs=1.5)
+    assert run(capfd, "share", data, "--participant", "P01", "--trial", 2, "--audio")[0] == 0
+    with av.open(str(data / "videos" / "P01" / "trial-02.mp4")) as video:
+        assert video.duration / 10**6 == pytest.approx(float(rows[1]["duration_s"]), abs=1.5)
         assert max(abs(each.to_ndarray()).max() for each in video.decode(audio=0)) > 0.05
 
     assert run(capfd, "forget", data, "--participant", "P01", "--yes")[0] == 0

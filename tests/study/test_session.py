@@ -175,5 +175,5 @@ def test_health_names_closed_eyes_a_warning_and_a_node_that_has_gone_quiet():
         ("Video", "30 Hz", True),
         ("Gaze", "200 Hz, 0% tracked", False),
         ("Device", "The battery is at 9%.", False),
-        ("Vlm", "not answering", False),
+        ("Model", "not answering", False),
     ]

@@ -218,6 +218,7 @@ def _graph(values: Values, nodes: list[NodeSpec]) -> Graph:
         "ROS_AUTOMATIC_DISCOVERY_RANGE": settings.discovery.upper(),
         # Libraries' idle threads spin, and a dozen processes share the cores with the model.
         "OPENBLAS_NUM_THREADS": "1",
+        "OPENCV_FOR_THREADS_NUM": "1",
         "OMP_WAIT_POLICY": "passive",
         **_fast_dds_profile(),
     }

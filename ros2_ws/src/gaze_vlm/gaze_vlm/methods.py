@@ -79,8 +79,7 @@ def model_input(
     chosen: Sequence[Box] | None = None,
 ) -> ModelInput:
     """The input that the chosen method makes. Without gaze, every method is `full`."""
-    beside_frame = _base_reads(query, settings)
-    settings = _suited(query, settings)
+    asked_for, settings = settings.method, _suited(query, settings)
     chosen = regions_of(query, settings) if chosen is None else chosen
     sound = query.utterance.sound if settings.question_as == "audio" else None
     by_heatmap = settings.method == "glarify" and not _needs_no_gaze(query, settings)
@@ -89,18 +88,15 @@ def model_input(
     if by_heatmap and query.regions:
         given = _glarify_input(query, settings, preset, chosen)
     else:
-        given = _cropped_input(query, settings, preset, chosen, beside_frame)
+        given = _cropped_input(query, settings, preset, chosen, settings.method != asked_for)
     return replace(given, prompt=given.prompt.strip(), sound=sound)
 
 
-def _base_reads(query: Query, settings: MethodSettings) -> bool:
+def _suited(query: Query, settings: MethodSettings) -> MethodSettings:
     """Our checkpoint reads worse than its base, so that is shown the frame and referent's crop."""
     allowed = settings.method == "glarify" and settings.glarify_reading == "base"
-    return allowed and asks_to_read(query.utterance.text)
-
-
-def _suited(query: Query, settings: MethodSettings) -> MethodSettings:
-    return replace(settings, method="referent") if _base_reads(query, settings) else settings
+    base_reads = allowed and asks_to_read(query.utterance.text)
+    return replace(settings, method="referent") if base_reads else settings
 
 
 def _needs_no_gaze(query: Query, settings: MethodSettings) -> bool:

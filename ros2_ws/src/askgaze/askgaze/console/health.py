@@ -45,12 +45,13 @@ class Health:
         if paused:
             lights = [(name, "paused", False) for name, _, _ in lights]
         for node, reports in self._reports.items():
+            title = "Model" if node == "vlm" else node.capitalize()
             if not reports or reports[-1].starting:
-                lights.append((node.capitalize(), "starting", False))
+                lights.append((title, "starting", False))
             elif now_s - reports[-1].at_s > _SILENT_S:
-                lights.append((node.capitalize(), "not answering", False))
+                lights.append((title, "not answering", False))
             elif reports[-1].warning:
-                lights.append((node.capitalize(), reports[-1].warning, False))
+                lights.append((title, reports[-1].warning, False))
             elif node == "recorder":
                 lights.append(("Recorder", "paused" if paused else "recording", not paused))
             elif (battery := reports[-1].counts.get("battery percent")) is not None:

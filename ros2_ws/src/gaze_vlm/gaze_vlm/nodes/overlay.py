@@ -4,6 +4,7 @@ import time
 from collections import deque
 from functools import partial
 from importlib.util import find_spec
+from itertools import count
 from typing import Any
 
 from visualization_msgs.msg import MarkerArray
@@ -19,6 +20,8 @@ from gaze_vlm import overlay
 from gaze_vlm.nodes import markers
 
 _DRAW_PERIOD_S = 0.1
+_JPEG_EVERY = 2
+"""Draws. Its viewer is a browser, which usually shares the processor with the model."""
 _HOLD_S = 4.0
 """How long a question's keyframe stays up after its answer, before the live view returns."""
 
@@ -36,6 +39,7 @@ class OverlayNode(GraphNode):
         self._answered_at = 0.0
         self._image = self.publisher(topics.OVERLAY)
         self._jpeg = self.publisher(topics.OVERLAY_JPEG)
+        self._draws = count()
         self._held_picture: tuple[Answer, Pixels] | None = None
         self._views = self.publisher(topics.VIEWS)
         self._markers = self.publisher(topics.MARKERS)
@@ -82,6 +86,7 @@ class OverlayNode(GraphNode):
         if self._markers.get_subscription_count():
             self._markers.publish(MarkerArray(markers=self._marker_list(self._frame)))
         raw, jpeg = (each.get_subscription_count() for each in (self._image, self._jpeg))
+        jpeg = jpeg and next(self._draws) % _JPEG_EVERY == 0
         if not (raw or jpeg):
             return
         try:

@@ -11,8 +11,8 @@ const AGREEMENT = {
 let state, shown, changed = false, showsGaze = false;
 
 const percent = (fraction) => `${100 * fraction}%`;
-const field = (label, question, name, placeholder = "") => make("label", { className: "field" }, label,
-  make("input", { value: question[name], placeholder, maxLength: 4000, autocomplete: "off",
+const field = (label, question, name) => make("label", { className: "field" }, label,
+  make("input", { value: question[name], maxLength: 4000, autocomplete: "off",
     oninput: (event) => { question[name] = event.target.value; changed = true; } }));
 
 function placed(className, styles) {
@@ -63,7 +63,7 @@ function drawQuestion(number) {
     make("h2", {}, `Question ${number + 1} of ${questions.length}`),
     question.sound && make("audio", { src: `/media/${question.sound}`, controls: true }),
     field("What they said", question, "transcript"),
-    field("What a right answer names or says", question, "answer", "cup"),
+    field("What a right answer names or says", question, "answer"),
     area && text("soft", "Drag a box around the thing they meant. Hold Shift to add a second."),
     make("div", { className: "row" },
       area && make("button", { onclick: () => { question.boxes = []; changed = true; area.draw(); } }, "Clear boxes"),

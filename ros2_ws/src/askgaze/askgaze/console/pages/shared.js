@@ -48,8 +48,9 @@ export const act = (action, given = {}, gone = GONE) =>
 export async function follow(address, draw, gone = GONE) {
   for (;;) {
     const state = await request(address(), {}, gone);
+    document.body.classList.toggle("gone", !state);
     if (state) draw(state);
-    await new Promise((resolve) => setTimeout(resolve, state ? 120 : 700));
+    await new Promise((resolve) => setTimeout(resolve, state ? 200 : 700));
   }
 }
 
