@@ -29,7 +29,7 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
 from gaze_vlm.models.dropping import never
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from tests.tiny_qwen import SPECIAL, TEMPLATE, save_tokenizer
 

@@ -53,7 +53,7 @@ def plain_smolvlm():
 
 @pytest.fixture(scope="session")
 def smolvlm():
-    from gaze_vlm.models.interface import load_model
+    from gaze_vlm.models.loading import load_model
     from gaze_vlm.settings import ModelSettings
 
     return load_model(ModelSettings(device="cpu"), warm=False)

@@ -77,7 +77,8 @@ def live(probe, tmp_path, tiny_qwen):
     @contextmanager
     def start(below="", **settings):
         usual = {"namespace": f"{probe.namespace}/{below}".rstrip("/"), "model": tiny_qwen}
-        with LiveGraph(tmp_path / below, probe.spin, **usual | {"fit": "gaze"} | settings) as graph:
+        usual |= {"fit": "gaze", "console_port": 0}
+        with LiveGraph(tmp_path / below, probe.spin, **usual | settings) as graph:
             try:
                 yield graph
             finally:

@@ -6,6 +6,7 @@ import signal
 import time
 from array import array
 
+import httpx
 import numpy as np
 import psutil
 import pytest
@@ -13,6 +14,7 @@ import pytest
 from benchmarks.live_graph import running
 from gaze_core import from_messages, images, topics
 from gaze_core.camera import Camera
+from gaze_core.local_site import free_port
 from gaze_core.records import GazeSample
 from gaze_tracker.recordings.bag import BagRecording
 from making import askgaze, holds, quadrants
@@ -136,8 +138,28 @@ def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
     assert len(list(bag.frames())) >= 20
 
 
-def test_nodes_do_not_outlive_a_killed_command(probe, live):
-    with live(rig="ros", vlm_namespace="elsewhere", microphone="off") as graph:
+def test_the_console_pauses_and_asks_and_no_node_outlives_a_killed_command(probe, live, tmp_path):
+    rig, url = drive(probe, False, tmp_path), f"http://127.0.0.1:{(port := free_port())}"
+
+    def act(action, **given):
+        return httpx.post(f"{url}/act/{action}", json=given, headers={"Origin": url}).status_code
+
+    def arrivals_in_a_second():
+        before, until_s = len(frames) + len(gaze), time.monotonic() + 1
+        probe.until(lambda: time.monotonic() > until_s)
+        return len(frames) + len(gaze) - before
+
+    with live(rig=rig, vlm_namespace="elsewhere", console_port=port) as graph:
+        frames, gaze, asked = map(probe.listen, (topics.FRAMES, topics.GAZE, topics.UTTERANCES))
+        probe.until(lambda: frames and gaze and act("ask", text=" Was ist das? ") == 200)
+        assert probe.until(lambda: asked)[0].text == "Was ist das?"
+        assert [act("ask", text="?" * 4001), act("ask"), act("start")] == [409, 400, 409]
+        assert act("pause") == 200 and probe.until(lambda: not arrivals_in_a_second())
+        graph.nodes()["console"].kill()
+        probe.until(lambda: graph.log.count("Console:") == 2)
+        assert not arrivals_in_a_second() and act("resume") == 200
+        probe.until(arrivals_in_a_second)
+
         nodes = psutil.Process(graph.process.pid).children(recursive=True)
         graph.process.kill()
         assert nodes and probe.until(lambda: not running(nodes))

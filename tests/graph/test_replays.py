@@ -3,20 +3,26 @@
 import json
 import re
 import uuid
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
+import httpx
 import pytest
 from rosbags.highlevel import AnyReader
 
 from gaze_core import topics
 from gaze_core.clock import to_s
 from gaze_core.from_messages import stamp_ns
+from gaze_core.images import read_photograph
+from gaze_core.local_site import free_port
 from gaze_tracker.recordings.bag import BagRecording
 from making import askgaze
 
 
 def answers(out, *arguments, status=0, namespace=""):
     namespace = namespace.strip("/") or f"test_{uuid.uuid4().hex}"
-    result = askgaze(*arguments, "--out", out, "--namespace", namespace)
+    command, *own = arguments
+    result = askgaze(command, "--console-port", 0, *own, "--out", out, "--namespace", namespace)
     assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
     rows = [json.loads(line) for line in (out / "answers.jsonl").read_text().splitlines()]
     assert all(row["answer"] in result.stdout for row in rows if row["answer"].isprintable())
@@ -29,8 +35,24 @@ def views(out):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    return folder, answers(folder / "live", "demo", "--record", folder / "bag")
+    """Its console is watched meanwhile, and what that last showed is saved."""
+    folder, port = tmp_path_factory.mktemp("demo"), free_port()
+    options = "--record", folder / "bag", "--console-port", port
+    with ThreadPoolExecutor() as pool, httpx.Client(base_url=f"http://127.0.0.1:{port}") as console:
+        playing = pool.submit(answers, folder / "live", "demo", *options)
+        while not wait([playing], 0.5).done:
+            with suppress(httpx.TransportError):
+                (folder / "state.json").write_bytes(console.get("/state?overlay=1").content)
+                (folder / "overlay.jpg").write_bytes(console.get("/media/overlay.jpg").content)
+    return folder, playing.result()
+
+
+def test_the_demos_console_shows_the_scene_and_the_answers_and_offers_no_pause(demo):
+    folder, rows = demo
+    state = json.loads((folder / "state.json").read_bytes())
+    assert state["exchanges"][0]["answer"] == rows[0]["answer"] and state["exchanges"][0]["views"]
+    assert "pause" not in state["actions"] and state["session"] is None
+    assert read_photograph(folder / "overlay.jpg").width_px == 960
 
 
 def test_the_demo_hears_one_question_and_answers_about_three_things(demo):

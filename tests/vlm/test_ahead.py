@@ -8,7 +8,7 @@ import pytest
 from gaze_vlm.ahead import WorkingAhead
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.dropping import check
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from making import query_about, texture, until
 

@@ -16,7 +16,8 @@ from gaze_vlm import overlay
 from gaze_vlm.answerer import answer
 from gaze_vlm.glarify.checkpoint import find_checkpoint, read_checkpoint, write_checkpoint
 from gaze_vlm.methods import model_input
-from gaze_vlm.models.interface import Usage, load_model
+from gaze_vlm.models.interface import Usage
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from making import frames, quadrants, query_about, run, said, save_checkpoint, stare
 

@@ -15,7 +15,7 @@ from gaze_lab import demo_scene
 from gaze_lab.bench.stock import StockModel
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings

@@ -10,7 +10,7 @@ from gaze_core.errors import InputError
 from gaze_core.records import AudioChunk
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from making import quadrants, query_about, save_checkpoint
 

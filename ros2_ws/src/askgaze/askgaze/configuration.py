@@ -104,7 +104,7 @@ def _config_path(name: str) -> Path:
     shipped = {path.stem: path for path in sorted(CONFIG_FOLDER.glob("*.yaml"))}
     if Path(name).is_file() or Path(name).suffix:
         return Path(name)
-    if name not in shipped:
+    if (name := name.strip().lower()) not in shipped:
         raise InputError(
             f"'{name}' is not a file or one of {', '.join(shipped)}.{suggestion(name, shipped)}"
         )

@@ -149,6 +149,6 @@ def read_mapping(path: Path) -> dict[Any, Any]:
     if not isinstance(values, dict):
         raise InputError(f"{path}: expected lines of 'name: value'.")
     version = values.pop("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise InputError(f"{path}: format_version {version!r} needs a newer askgaze.")
     return values

@@ -16,7 +16,7 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_table
 from gaze_tracker.recordings.media import sound_chunks
 from gaze_vlm.answerer import answer
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber

@@ -6,7 +6,7 @@ from askgaze.bringup.processes import run_graph
 from askgaze.configuration import Values
 from askgaze.graph import Graph
 from gaze_tracker.recordings.bag_writer import refuse_existing
-from gaze_vlm.models.interface import check_model
+from gaze_vlm.models.loading import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SoundSettings, SpeechSettings
 from speech.voice import voice_file

@@ -10,7 +10,7 @@ from gaze_tracker.follow_ups import with_parents_answer
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
 from gaze_vlm.answerer import answer
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.settings import SpeechSettings
 from speech.transcriber import Transcriber

@@ -46,9 +46,8 @@ class CodedStudy:
             if row["same_thing"] is not None
         ]
         kept = f"{len(self._trials)} of its {len(trials)} trials are coded and kept"
-        self.gaze_source = (
-            f"Gaze is as recorded, and simulated in a rehearsal; {kept}.{''.join(agreed)}"
-        )
+        source = "Gaze is as recorded, and simulated in a rehearsal"
+        self.gaze_source = f"{source}; {kept}.{''.join(agreed)}"
 
     def names(self) -> list[str]:
         return list(self._trials)

@@ -19,7 +19,7 @@ from gaze_lab.evaluation.store import Store
 from gaze_lab.resuming import exclusively
 from gaze_lab.scoring.judges import judge_results
 from gaze_lab.simulation.settings import WearerSettings
-from gaze_vlm.models.interface import check_model
+from gaze_vlm.models.loading import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
 _WORTH_RETRYING = ("bad_recording", "model_error")

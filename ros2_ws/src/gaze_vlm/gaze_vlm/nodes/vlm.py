@@ -24,7 +24,7 @@ from gaze_core.ros.status import CONDITION, Phase, checksum
 from gaze_core.settings import Value
 from gaze_vlm.ahead import WorkingAhead
 from gaze_vlm.answerer import answer
-from gaze_vlm.models.interface import load_model
+from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import (
     MODEL_GROUPS,
     LifecycleSettings,
