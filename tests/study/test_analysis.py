@@ -15,7 +15,7 @@ from askgaze.console.conversation import Exchange
 from gaze_core.errors import InputError
 from gaze_core.records import Answer, Status
 from gaze_lab.datasets.studies import CodedStudy, reworded
-from gaze_lab.study.agreement import kappa, overlap
+from gaze_lab.study.agreement import kappa, paired_overlap
 from gaze_lab.study.export import study_tables
 from gaze_lab.study.faces import Faces
 from making import run, said
@@ -101,7 +101,10 @@ def test_kappa_and_overlap_on_worked_cases():
     pairs = [("y", "y")] * 20 + [("y", "n")] * 5 + [("n", "y")] * 10 + [("n", "n")] * 15
     assert kappa(pairs) == pytest.approx(0.4) and kappa([(1, 1)] * 3) is None
     left, right = (0, 0, 0.2, 0.2), (0.5, 0.5, 1, 1)
-    assert overlap([left, right], [right, left]) == 1 and overlap([left, right], [right]) == 0.5
+    assert (
+        paired_overlap([left, right], [right, left]) == 1
+        and paired_overlap([left, right], [right]) == 0.5
+    )
 
 
 @given(st.lists(st.sampled_from(["What", "is", "this?", "um", "that", "–"]), min_size=1))

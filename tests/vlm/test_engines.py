@@ -97,6 +97,18 @@ def test_dropped_encoding_stops_and_leaves_nothing_behind(request, model):
         model.view_tokens.of([view], lambda: True)
 
 
+def test_a_view_dropped_for_a_glance_goes_on_where_it_was_left_to_the_same_bits(smolvlm):
+    encoder, view, asked = smolvlm.view_tokens.encoder, noise(512, 512, 4), []
+    with torch.inference_mode():
+        whole = encoder(view, never)
+        for each, most in [(view, 10), (noise(512, 512, 5), 11)]:
+            with pytest.raises(DroppedError):
+                encoder(each, lambda most=most: asked.append(1) or len(asked) > most)
+        asked.clear()
+        assert torch.equal(encoder(view, lambda: asked.append(1)), whole)
+    assert len(asked) == 2, "of its twelve layers"
+
+
 @pytest.mark.parametrize("part", ["encoder", "decoder"])
 def test_int8_is_refused_for_a_model_that_has_none(tiny_qwen, part):
     with pytest.raises(InputError, match=f"{part} is 'int8', which is only for SmolVLM"):

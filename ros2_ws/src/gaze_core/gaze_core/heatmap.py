@@ -1,7 +1,7 @@
 """From gaze points to a heatmap and a region, as GazeVLM defines them (its section 4.1)."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +69,13 @@ def support_box(heatmap: Heatmap, mass: float, width_px: int, height_px: int) ->
         math.ceil((xs.max() + 1) * width_px / columns),
         math.ceil((ys.max() + 1) * height_px / rows),
     )
+
+
+def overlap(one: Sequence[float], other: Sequence[float]) -> float:
+    """Two boxes' intersection over their union."""
+    sides = np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])
+    shared = sides.clip(0).prod()
+    return float(shared / (sum((b[2] - b[0]) * (b[3] - b[1]) for b in (one, other)) - shared))
 
 
 def grown(box: Box, least_px: tuple[int, int], frame_px: tuple[int, int]) -> Box:

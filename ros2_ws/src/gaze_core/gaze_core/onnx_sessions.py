@@ -1,6 +1,7 @@
 """Running ONNX Runtime graphs on cores that other nodes also need."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,17 @@ def session(graph: Path, threads: int, spins: bool = False) -> Any:
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # In smaller shares, so that a thread does not wait for one that another node has pushed aside.
     options.add_session_config_entry("session.dynamic_block_base", "4")
+    _share_one_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+@cache
+def _share_one_arena() -> None:
+    """Else each graph would keep working memory of its own."""
+    kind = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    memory = onnxruntime.OrtMemoryInfo("Cpu", kind, 0, onnxruntime.OrtMemType.DEFAULT)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 class Stepper:

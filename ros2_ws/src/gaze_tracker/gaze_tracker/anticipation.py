@@ -61,4 +61,5 @@ class Anticipation:
         if not query.focus or query.focus == self._told:
             return []
         self._told = query.focus
-        return [replace(query, utterance=replace(query.utterance, words=()))]
+        wordless = replace(query.utterance, words=())
+        return [replace(query, utterance=wordless, referents=(query.focus,))]

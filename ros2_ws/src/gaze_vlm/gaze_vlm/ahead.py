@@ -1,7 +1,6 @@
 """Working on a question that is still being spoken. Only the model's caches are changed."""
 
 import time
-from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Condition, Thread
@@ -17,7 +16,6 @@ from gaze_vlm.settings import MethodSettings
 
 TOKENS_AHEAD = 3
 """Enough for a first word."""
-_MOST_SIGHTS = 256
 
 
 class WorkingAhead:
@@ -30,7 +28,7 @@ class WorkingAhead:
         self._wanted: Hashable = None
         self._questions = 0
         self._working = self._closed = False
-        self._spent_ms: defaultdict[Hashable, float] = defaultdict(float)
+        self._spent_ms = 0.0
         self._thread = Thread(target=self._work, daemon=True)
         self._thread.start()
 
@@ -48,7 +46,7 @@ class WorkingAhead:
     def turn(self, query: Query) -> Iterator[dict[str, float]]:
         """The model, for a real question.
 
-        It gives the milliseconds `waited` for it, and `ahead_wasted` on other views since the last.
+        It gives the milliseconds `waited` for it, and those `ahead_spent` on guesses since the last.
         """
         started = time.perf_counter()
         with self._changed:
@@ -58,10 +56,9 @@ class WorkingAhead:
                 self._next = None
             self._changed.wait_for(lambda: not self._working)
             self._working = True
-            wasted_ms = sum(ms for sight, ms in self._spent_ms.items() if sight != _sight(query))
-            self._spent_ms.clear()
+            spent_ms, self._spent_ms = self._spent_ms, 0.0
         try:
-            yield {"waited": (time.perf_counter() - started) * 1000, "ahead_wasted": wasted_ms}
+            yield {"waited": (time.perf_counter() - started) * 1000, "ahead_spent": spent_ms}
         finally:
             with self._changed:
                 self._working, self._questions = False, self._questions - 1
@@ -83,9 +80,7 @@ class WorkingAhead:
             finally:
                 with self._changed:
                     self._working = False
-                    if len(self._spent_ms) >= _MOST_SIGHTS:  # Talk that is never a question.
-                        self._spent_ms = defaultdict(float, {None: sum(self._spent_ms.values())})
-                    self._spent_ms[_sight(query)] += (time.perf_counter() - started) * 1000
+                    self._spent_ms += (time.perf_counter() - started) * 1000
                     self._changed.notify_all()
 
     def _take(self) -> Query | None:
@@ -120,5 +115,5 @@ def _sight(query: Query) -> Hashable:
     if unanswerable(query):
         return None
     text = query.utterance.text
-    things = query.focus or query.referents
+    things = query.focus, query.referents
     return query.keyframe.frame.stamp_ns, things, asks_to_read(text), is_about_the_scene(text)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core import images
+from gaze_core.heatmap import overlap
 from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
 from gaze_core.records import AudioChunk, Box, Pixels, Query
 from gaze_vlm.fitting import at_the_gaze, fitted
@@ -21,6 +22,9 @@ from gaze_vlm.glarify.showing import glarify_sights, views_and_heatmaps
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import scene_of, shaped, view_of, whole_tokens
+
+_SAME_VIEW = 0.5
+"""A held view, which may be encoded already, stands in for the question's own from this overlap."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -67,8 +71,10 @@ def regions_of(query: Query, settings: MethodSettings) -> tuple[Box, ...]:
     if not settings.fits_regions or _needs_no_gaze(query, settings):
         return ()
     fit = at_the_gaze if asks_to_read(query.utterance.text) else fitted
-    things = (query.focus,) if query.focus and fit is fitted else query.referents
-    found = tuple(fit(each, query.keyframe, settings) for each in things)
+    found = tuple(fit(each, query.keyframe, settings) for each in query.referents)
+    if query.focus and fit is fitted and len(found) == 1:
+        held = fitted(query.focus, query.keyframe, settings)
+        return (held,) if overlap(held, found[0]) >= _SAME_VIEW else found
     return found or query.regions
 
 

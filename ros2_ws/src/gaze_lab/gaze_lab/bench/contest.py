@@ -169,7 +169,7 @@ class Contest:
             "query_cpu": stage.reported("last utterance µs") / 1000,
             "model_work": took_ms["first_token"] - took_ms["prepare"] + took_ms["ahead_used"],
             "ahead_used": took_ms["ahead_used"],
-            "ahead_wasted": took_ms["ahead_wasted"],
+            "ahead_wasted": max(0.0, took_ms["ahead_spent"] - took_ms["ahead_used"]),
         }
 
 

@@ -78,7 +78,8 @@ def page(figures: dict[str, Any]) -> str:
             f"{_cell(figures['short_first_word_ms'], '{:.0f}')} ms. "
             f"Questions cut in two: {figures['cut_in_two']}.",
             f"Working ahead paid in {ahead['paid']} of {figures['questions']['ours']}. A question "
-            f"used {ahead['used_ms']:.0f} ms of it, and wasted {ahead['wasted_ms']:.0f} ms.",
+            f"used {ahead['used_ms']:.0f} ms of it, and outlines and waste took "
+            f"{ahead['wasted_ms']:.0f} ms.",
             f"Floor to the first token: {floor['gflops']:.0f} GFLOP at "
             f"{floor['gflops_a_second']:.0f} a second is {floor['first_token_ms']:.0f} ms. "
             f"The model's work, ahead or not, is {over['first_token']:.1f}× that.",

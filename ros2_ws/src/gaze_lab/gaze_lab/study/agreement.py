@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from gaze_core.heatmap import overlap
 from gaze_core.language import plain_words
 from gaze_lab.row_files import Row
 from gaze_lab.scoring.names import category_of
@@ -34,22 +35,18 @@ def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
     return (agreed - chance) / (total - chance) if chance < total else None
 
 
-def overlap(ones: Sequence[Corners], others: Sequence[Corners]) -> float:
+def paired_overlap(ones: Sequence[Corners], others: Sequence[Corners]) -> float:
     """Intersection over union, of the boxes best paired. A box without a partner counts 0."""
     if not (ones and others):
         return 0.0
-    first, second = np.array(ones)[:, None], np.array(others)[None]
-    sides = np.minimum(first, second)[..., 2:] - np.maximum(first, second)[..., :2]
-    shared = sides.clip(0).prod(-1)
-    areas = sum((each[..., 2:] - each[..., :2]).prod(-1) for each in (first, second))
-    shares = shared / (areas - shared)
+    shares = np.array([[overlap(one, other) for other in others] for one in ones])
     return float(shares[linear_sum_assignment(shares, maximize=True)].sum() / max(shares.shape))
 
 
 def _between(codes: Sequence[tuple[Code, Code]]) -> Row:
     kept = [(one, other) for one, other in codes if not (one.excluded or other.excluded)]
     marks = [pair for one, other in kept for pair in zip(one.marks, other.marks, strict=True)]
-    overlaps = [overlap(a.boxes, b.boxes) for a, b in marks if a.boxes or b.boxes]
+    overlaps = [paired_overlap(a.boxes, b.boxes) for a, b in marks if a.boxes or b.boxes]
     answers = [(category_of(a.answer), category_of(b.answer)) for a, b in marks]
     words = [(plain_words(a.transcript), plain_words(b.transcript)) for a, b in marks]
     exclusions = [(one.excluded, other.excluded) for one, other in codes]

@@ -1,8 +1,6 @@
 """Giving up on work that is no longer wanted."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Event, Thread
+from collections.abc import Callable
 
 Dropped = Callable[[], bool]
 """Whether to give up. It may be asked often, and from any thread."""
@@ -21,23 +19,3 @@ def never() -> bool:
 def check(dropped: Dropped) -> None:
     if dropped():
         raise DroppedError
-
-
-@contextmanager
-def watching(dropped: Dropped, abort: Callable[[], None]) -> Iterator[None]:
-    """For one long call: `abort` is called from another thread as soon as it is dropped."""
-    over = Event()
-
-    def watch() -> None:
-        while not over.wait(POLL_S):
-            if dropped():
-                return abort()
-        return None
-
-    watcher = Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        over.set()
-        watcher.join()

@@ -1,23 +1,19 @@
 """What runs a network's vision encoder and its language model on this machine."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
 
 from gaze_core.errors import InputError
-from gaze_core.records import Pixels
-from gaze_vlm.models.dropping import Dropped
 from gaze_vlm.models.families import Family, QwenVl, SmolVlm
 from gaze_vlm.models.int8_decoder import Int8Decoder
 from gaze_vlm.models.int8_encoder import Int8Encoder
 from gaze_vlm.models.reading import Decoder
 from gaze_vlm.models.static_decoder import StaticDecoder
 from gaze_vlm.models.static_encoder import StaticEncoder
+from gaze_vlm.models.view_tokens import Encoder
 from gaze_vlm.settings import ModelSettings
-
-Encoder = Callable[[Pixels, Dropped], torch.Tensor]
 
 
 class Engines:

@@ -2,19 +2,21 @@
 
 import hashlib
 import time
-from collections import OrderedDict
-from collections.abc import Sequence
+from collections import OrderedDict, deque
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 
 from gaze_core.records import Pixels
-from gaze_vlm.models.dropping import Dropped, never
-from gaze_vlm.models.engines import Encoder
+from gaze_vlm.models.dropping import Dropped, DroppedError, never
 
+Encoder = Callable[[Pixels, Dropped], torch.Tensor]
 Encoded = tuple[torch.Tensor, float]
 """A view's tokens, and the milliseconds that making them took."""
 
+BEGUN_VIEWS = 4
+"""An encoder may take up so many dropped views again, so their time is kept for them."""
 _REMEMBERED = 32
 
 
@@ -28,6 +30,7 @@ class ViewTokens:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
         self._remembered: OrderedDict[str, Encoded] = OrderedDict()
+        self._dropped_ms: deque[tuple[str, float]] = deque(maxlen=BEGUN_VIEWS)
 
     def of(
         self, views: Sequence[Pixels], dropped: Dropped = never
@@ -36,12 +39,21 @@ class ViewTokens:
         found = []
         for view in views:
             if (key := digest(view)) not in self._remembered:
-                self._remembered[key] = self.make(view, dropped)
+                self._remembered[key] = self._finish(key, view, dropped)
             self._remembered.move_to_end(key)
             found.append(self._remembered[key])
             if len(self._remembered) > _REMEMBERED:
                 self._remembered.popitem(last=False)
         return [tokens for tokens, _ in found], sum(ms for _, ms in found)
+
+    def _finish(self, key: str, view: Pixels, dropped: Dropped) -> Encoded:
+        started = time.perf_counter()
+        try:
+            tokens, took_ms = self.make(view, dropped)
+        except DroppedError:
+            self._dropped_ms.append((key, (time.perf_counter() - started) * 1000))
+            raise
+        return tokens, took_ms + sum(ms for each, ms in self._dropped_ms if each == key)
 
     @torch.inference_mode()
     def make(self, view: Pixels, dropped: Dropped = never) -> Encoded:
