@@ -7,6 +7,7 @@ import pytest
 
 from gaze_vlm.ahead import WorkingAhead
 from gaze_vlm.answerer import answer
+from gaze_vlm.methods import regions_of
 from gaze_vlm.models.dropping import check
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
@@ -39,9 +40,9 @@ def test_a_right_guess_is_finished_and_used_and_changes_nothing(worker, tiny_qwe
     until(lambda: worker.begun)
     worker.guess(HERE)
     worker.gate.set()
-    with worker.turn(HERE) as timings_ms:
+    with worker.turn(HERE):
         ahead = answer(HERE, worker.model, METHOD)
-    assert len(worker.begun) == 1 and timings_ms["ahead_wasted"] == 0
+    assert len(worker.begun) == 1
     plain = answer(HERE, load_model(ModelSettings(tiny_qwen, "cpu", "float32")), METHOD)
     assert replace(ahead, timings_ms={}) == replace(plain, timings_ms={})
 
@@ -52,7 +53,7 @@ def test_a_wrong_guess_is_dropped_for_the_next_and_for_the_question(worker):
     worker.guess(HERE)
     until(lambda: len(worker.begun) == 2)
     with worker.turn(THERE) as timings_ms:
-        assert timings_ms["ahead_wasted"] > 0 and not worker.gate.is_set()
+        assert timings_ms["ahead_spent"] > 0 and not worker.gate.is_set()
 
 
 def test_a_broken_guess_does_not_stop_the_next(worker):
@@ -61,3 +62,11 @@ def test_a_broken_guess_does_not_stop_the_next(worker):
     until(lambda: worker._spent_ms)
     worker.guess(HERE)
     assert until(lambda: worker.begun)
+
+
+@pytest.mark.parametrize(("held_x", "stands_in"), [(0.22, True), (0.4, False)])
+def test_a_held_view_stands_in_only_if_it_is_nearly_the_questions_own(held_x, stands_in):
+    first_seen = query_about(texture(), held_x, 0.5, "Is this red?")
+    shown = regions_of(replace(HERE, focus=first_seen.referents[0]), METHOD)
+    assert regions_of(first_seen, METHOD) != regions_of(HERE, METHOD)
+    assert shown == regions_of(first_seen if stands_in else HERE, METHOD)

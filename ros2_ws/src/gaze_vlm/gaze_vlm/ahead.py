@@ -46,7 +46,7 @@ class WorkingAhead:
     def turn(self, query: Query) -> Iterator[dict[str, float]]:
         """The model, for a real question.
 
-        It gives the milliseconds `waited` for it, and those `ahead_spent` on guesses since the last.
+        It gives the milliseconds `waited` for it, and `ahead_spent` on guesses since the last.
         """
         started = time.perf_counter()
         with self._changed:
