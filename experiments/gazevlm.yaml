@@ -14,7 +14,6 @@ settings:
   max_sentences: 0
   max_new_tokens: 128
   prompt: "{question}"
-  hold_deg: 0
 conditions:
   full frame: {method: full}
   region only: {method: roi, rho: &rho [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6], against: full frame}

@@ -6,4 +6,5 @@ settings: {model: smolvlm-256m, max_new_tokens: 6}
 against: untuned
 conditions:
   untuned: {hold_deg: 0, precision: float32, encoder: torch, decoder: torch}
-  defaults: {}
+  defaults: {hold_deg: 0}
+  holding: {hold_deg: 2}

@@ -4,7 +4,6 @@ title: GLARIFY's ablations, on three keyframes
 dataset: {kind: coco, split: test, count: 200}
 settings:
   {model: smolvlm-256m, method: glarify, glarify_views: keyframes, max_new_tokens: 6, max_reasoning_tokens: 40}
-  hold_deg: 0
   decoder: torch
 against: fine-tuned without gaze
 conditions:

@@ -2,6 +2,6 @@
 format_version: 1
 title: Naming with the shipped checkpoint
 dataset: {kind: coco, split: test, count: 130}
-settings: {model: smolvlm-256m, max_new_tokens: 6, max_reasoning_tokens: 40, hold_deg: 0, decoder: torch}
+settings: {model: smolvlm-256m, max_new_tokens: 6, max_reasoning_tokens: 40, decoder: torch}
 conditions:
   GLARIFY: {method: glarify}

@@ -15,7 +15,6 @@ settings:
   max_reasoning_tokens: 512
   max_new_tokens: 128
   max_sentences: 0
-  hold_deg: 0
 against: GLARIFY
 conditions:
   base: {method: full, baseline: keyframes}

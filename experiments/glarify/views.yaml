@@ -2,7 +2,7 @@
 format_version: 1
 title: GLARIFY's views, against our crop
 dataset: {kind: coco, split: test, count: 200}
-settings: {model: smolvlm-256m, method: glarify, max_new_tokens: 6, max_reasoning_tokens: 40, hold_deg: 0, decoder: torch}
+settings: {model: smolvlm-256m, method: glarify, max_new_tokens: 6, max_reasoning_tokens: 40, decoder: torch}
 against: one keyframe
 conditions:
   referent: {method: referent}

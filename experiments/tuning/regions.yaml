@@ -2,7 +2,7 @@
 format_version: 1
 title: "Tuning: the baselines' regions"
 dataset: {kind: coco, split: train, count: 300}
-settings: {model: none, keyframes: 1, head_motion: ignore, word_weight: 0, keyframe_choice: main_look, hold_deg: 0}
+settings: {model: none, keyframes: 1, head_motion: ignore, word_weight: 0, keyframe_choice: main_look}
 conditions:
   GazeVLM:
     tries: 40

@@ -7,7 +7,6 @@ settings:
   max_new_tokens: 10
   naming_prompt: What is the main object in this image?
   naming_reply_start: The main object is a
-  hold_deg: 0
   decoder: torch
 conditions:
   ours: {method: referent}

@@ -7,6 +7,7 @@ import pytest
 
 from gaze_core.clock import to_ns
 from gaze_core.records import Hearing, HearingState, Utterance
+from gaze_tracker.head_motion import turn_between
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.synchronizer import Synchronizer
 from making import feed, frames, said, stare
@@ -14,9 +15,9 @@ from making import feed, frames, said, stare
 FRAMES = frames(0, 5, 10)
 
 
-def overheard(utterance, gaze, paused=True):
+def overheard(utterance, gaze, paused=True, hold_deg=2):
     """The guesses and the query, with each record coming at its time."""
-    core, guesses = Synchronizer(QueryBuilder()), []
+    core, guesses = Synchronizer(QueryBuilder.pick({"hold_deg": hold_deg})), []
     start_ns, end_ns = utterance.start_ns, utterance.end_ns
     news = [(start_ns, Hearing(HearingState.SPEAKING, Utterance(start_ns, start_ns, "")))]
     news += [(end_ns + to_ns(0.1), Hearing(HearingState.PAUSED, utterance))] * paused
@@ -30,8 +31,9 @@ def overheard(utterance, gaze, paused=True):
     return guesses, core.add_utterance(utterance)[0]
 
 
-def unheralded(utterance, gaze, **settings):
-    return feed(Synchronizer(QueryBuilder.pick(settings)), [*FRAMES, *gaze, utterance])[0]
+def unheralded(utterance, gaze, hold_deg=2):
+    builder = QueryBuilder.pick({"hold_deg": hold_deg})
+    return feed(Synchronizer(builder), [*FRAMES, *gaze, utterance])[0]
 
 
 def test_a_steady_look_is_guessed_once_before_the_words_and_once_with_them():
@@ -39,6 +41,15 @@ def test_a_steady_look_is_guessed_once_before_the_words_and_once_with_them():
     assert early.utterance.end_ns == to_ns(2) and not early.utterance.words
     assert early.focus == draft.focus == query.focus is not None
     assert early.keyframe.frame is query.keyframe.frame and query.id == "q1"
+
+
+def test_with_nothing_held_head_motion_is_still_measured_during_the_speech():
+    gaze, utterance = stare(0, 5, 0.3, 0.3), said(2, "What is this thing?")
+    turn_between.cache_clear()
+    guesses, _ = overheard(utterance, gaze, paused=False, hold_deg=0)
+    assert guesses == [] and turn_between.cache_info().hits > 3 * turn_between.cache_info().misses
+    (draft,), query = overheard(utterance, gaze, hold_deg=0)
+    assert draft.referents == query.referents and query.focus is None
 
 
 def test_the_guess_follows_gaze_to_another_thing():

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gaze_core.records import Hearing, HearingState, Query, Referent, Utterance
-from gaze_tracker.focus import Focus
+from gaze_tracker.focus import MOMENT_NS, Focus
 from gaze_tracker.queries import QueryBuilder, no_query
+
+_MOST_MOMENTS = 40
+"""Head motion is remembered for not much longer than this."""
 
 
 class Anticipation:
@@ -19,7 +22,7 @@ class Anticipation:
     ) -> None:
         self._builder, self._build, self._has_passed = builder, build, has_passed
         self._focus: Focus | None = None
-        self._speaking = False
+        self._speaking, self._moments = False, 0
         self._draft: Utterance | None = None
         self._told: Referent | None = None
         self._drafted: Query | None = None
@@ -33,6 +36,7 @@ class Anticipation:
             return [no_query("", utterance)]
         if not self._focus or self._focus.start_ns != utterance.start_ns:
             self._focus, self._told = self._builder.new_focus(utterance.start_ns), None
+            self._moments = 0
         return self.guesses()
 
     def asked(self, utterance: Utterance) -> None:
@@ -54,9 +58,12 @@ class Anticipation:
         if self._draft and self._has_passed(self._draft.end_ns):
             self._drafted, self._draft = self._build(self._draft), None
             return [self._drafted]
-        due_ns = self._focus.due_ns() if self._focus and self._speaking else None
-        if not (self._focus and due_ns is not None and self._has_passed(due_ns)):
+        if not (self._focus and self._speaking and self._moments < _MOST_MOMENTS):
             return []
+        if not self._has_passed(due_ns := self._focus.start_ns + self._moments * MOMENT_NS):
+            return []
+        self._moments += 1
+        # Even if nothing is held, this leaves the frames' head motion known.
         query = self._build(self._focus.stand_in(due_ns))
         if not query.focus or query.focus == self._told:
             return []

@@ -14,7 +14,7 @@ from gaze_core.records import Frame, Referent, Utterance, Word
 from gaze_tracker.head_motion import Rays
 from gaze_tracker.referents import Cluster
 
-_PERIOD_NS = to_ns(0.25)
+MOMENT_NS = to_ns(0.25)
 _MOST_MOMENTS = 16
 _LIKELIEST_QUESTION = "What is this?"
 
@@ -38,7 +38,7 @@ class Focus:
     def due_ns(self) -> int | None:
         """The next moment, if there is one."""
         goes_on = self._within_deg and self._moments < _MOST_MOMENTS
-        return self.start_ns + self._moments * _PERIOD_NS if goes_on else None
+        return self.start_ns + self._moments * MOMENT_NS if goes_on else None
 
     def pass_moment(self) -> None:
         self._moments += 1

@@ -50,10 +50,10 @@ class WindowSettings(Settings):
         choices=("sharpest", "main_look"),
     )
     hold_deg: float = setting(
-        2.0,
-        "A thing is shown as gaze first settled on it, which lets the model work ahead, "
-        "if the question's looks centre within this of it, beyond their own spread. "
-        "0 holds nothing.",
+        0.0,
+        "Above 0, a thing is shown as gaze first settled on it, if the question's looks centre "
+        "within this of it, beyond their own spread. The model can then begin sooner, "
+        "but is less often right. Try 2.",
         within=(0, 180),
     )
     follow_up_s: float = setting(

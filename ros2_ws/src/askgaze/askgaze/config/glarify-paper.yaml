@@ -6,7 +6,6 @@ precision: bfloat16
 method: glarify
 glarify_views: keyframes
 scene_questions: gaze
-hold_deg: 0
 
 tuning: full
 patch_cells: 0

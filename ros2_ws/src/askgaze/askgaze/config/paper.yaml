@@ -3,7 +3,6 @@ format_version: 1
 method: two_scale
 rho: 0.5
 head_motion: ignore
-hold_deg: 0
 lead_s: 0.5
 frame_px: 224
 thumbnail_px: 28
