@@ -3,8 +3,7 @@ format_version: 1
 title: GLARIFY's ablations, on three keyframes
 dataset: {kind: coco, split: test, count: 200}
 settings:
-  {model: smolvlm-256m, method: glarify, glarify_views: keyframes, max_new_tokens: 6, max_reasoning_tokens: 40}
-  decoder: torch
+  {model: smolvlm-256m, method: glarify, glarify_views: keyframes, max_new_tokens: 6, max_reasoning_tokens: 40, decoder: torch}
 against: fine-tuned without gaze
 conditions:
   base: {method: full, baseline: keyframes}

@@ -148,7 +148,7 @@ def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
         Learner, "checkpoint_tensors", lambda s, d: learners.append(s) or tensors(s, d)
     )
     monkeypatch.setattr(
-        QwenVl, "encode", lambda s, n, v: encoded.append(v[0].tobytes()) or encode(s, n, v)
+        QwenVl, "encode", lambda s, n, v, *_: encoded.append(v.tobytes()) or encode(s, n, v)
     )
     assert (
         run(capfd, *recipe(tmp_path / "out", "--model", model, "--stage2-rate", 0.01, *flags))[0]

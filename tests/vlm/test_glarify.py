@@ -126,9 +126,9 @@ def test_only_the_answer_is_streamed_however_the_reasoning_ends(
 
 
 def test_cancelling_stops_the_reasoning(qwen, checkpoint):
-    calls = iter([False, False, True])
-    method = MethodSettings("glarify", checkpoint=checkpoint)
-    outcome = answer(query_about(quadrants()), qwen, method, cancelled=lambda: next(calls))
+    tokens, method = [], MethodSettings("glarify", checkpoint=checkpoint)
+    after_two = {"cancelled": lambda: len(tokens) == 2, "on_token": lambda: tokens.append(1)}
+    outcome = answer(query_about(quadrants()), qwen, method, **after_two)
     assert (outcome.status, outcome.text, outcome.generated_tokens) == (Status.CANCELLED, "", 2)
 
 
