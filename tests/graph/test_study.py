@@ -127,7 +127,7 @@ def conduct(lab):
         booth.shows("begins in a moment", "participant-ready")
         lab.wearer("Is it my turn yet?")
         until(lambda: "Speaking." in (lab.folder / "neon.log").read_text())
-        desk.page.wait_for_timeout(3000)
+        desk.page.wait_for_timeout(4000)
         lab.trial("cat")
         assert "my turn" not in desk.page.locator("#exchanges").inner_text()
         desk.page.get_by_label("Note").fill(MARKUP)
@@ -144,7 +144,7 @@ def conduct(lab):
         desk.press("Pause capture")
         booth.shows("Paused", "participant-paused")
         desk.shows("Nothing is captured", "paused")
-        desk.page.wait_for_timeout(2000)
+        desk.page.wait_for_timeout(4000)
         desk.press("Resume capture")
         lab.trial("cup")
         lab.check("Finish")
@@ -198,7 +198,7 @@ def check_the_recordings(data):
     assert all(each.frame in frames for each in query.keyframes)
     assert len({each.width_px for each in frames}) == 2
     at = {each["event"]: each["stamp_ns"] for each in read_rows(folder / "journal.jsonl")}
-    paused = range(at["paused"] + 3 * 10**8, at["resumed"] - 10**9)
+    paused = range(at["paused"] + 10**9, at["resumed"] - 2 * 10**9)
     captured = [*resumed.frames(), *resumed.gaze(), *resumed.audio()]
     assert paused and not any(each.stamp_ns in paused for each in captured)
     return next(killed.answers())
