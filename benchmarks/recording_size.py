@@ -59,14 +59,15 @@ def main() -> None:
             for sound in sounds:
                 neon.say(sound)
                 time.sleep(EVERY_S)
-            peak_gb = usage.peak_gb(each.pid for each in graph.nodes().values())
+            nodes = [each.pid for each in graph.nodes().values()]
+            peak_gb, shared_gb = usage.peak_gb(nodes), usage.counted_twice_gb(nodes)
             answered = len(graph.answers())
         quiet = gb_an_hour(bag, start_ns, QUIET_S)
         asking = gb_an_hour(bag, start_ns + to_ns(QUIET_S), ASKED * EVERY_S)
-    rows.add(quiet=quiet, asking=asking, answered=answered, peak_gb=peak_gb)
+    rows.add(quiet=quiet, asking=asking, answered=answered, peak_gb=peak_gb, shared_gb=shared_gb)
     totals = [round(sum(each.values()), 2) for each in (quiet, asking)]
     header = ["GB an hour, quiet", f"With a question every {EVERY_S} s", "Answered", "Memory, GB"]
-    print_table(header, [[*totals, answered, peak_gb]])
+    print_table(header, [[*totals, answered, round(peak_gb - shared_gb, 2)]])
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import pytest
 
-from gaze_lab.bench.figures import page
+from gaze_lab.bench.figures import figures, page
 from gaze_lab.bench.turns import make_turn, sent_at_ns
 from making import askgaze
 
@@ -26,7 +26,11 @@ def test_it_plays_through_the_graph_beside_stock_and_reports_what_it_measured():
     for row in found["rows"]["ours"]:
         assert 0 < row["silence"] < row["first_word"] < row["audible"] and "cat" in row["answer"]
     assert found["rows"]["stock_shrunken"][0]["heard"] == "What is this?"
-    assert found["ahead"]["used_ms"] + found["ahead"]["wasted_ms"] > 0
+    found["rows"]["ours"][0] |= {"model": 100, "model_work": 900}
+    found["rows"]["ours"][1] |= {"model": 950, "model_work": 900}
+    rows = {name: [e | {"tokens_a_second": 1} for e in own] for name, own in found["rows"].items()}
+    ahead = figures({"rows": rows, "floor": found["floor"]})["ahead"]
+    assert (ahead["paid"], ahead["saved_ms"]) == (1, 400)
     assert found["sent"]["gaze samples"] > 3000 and not any(found["lost"].values())
     assert "llama-server" in found["about"]["peer"] and "FIRST WORD" in page(found)
 

@@ -37,7 +37,10 @@ def test_the_sound_goes_in_instead_of_the_words(tiny_omni):
     assert "What is this?" not in low.prompt and low.question == "What is this?"
     assert low.input_sha256 != high.input_sha256 and low.speech is None
     inputs = (model_input(spoken(hz), by_ear, thinker.preset) for hz in (200, 3000))
-    logits = [thinker.network(**thinker.inputs(e, thinker.view_tokens.of(e.views)[0])).logits for e in inputs]
+    logits = [
+        thinker.network(**thinker.inputs(e, thinker.view_tokens.of(e.views)[0])).logits
+        for e in inputs
+    ]
     assert not torch.allclose(*(each[0, -20:] for each in logits), atol=1e-3)
     assert longer.total_tokens - low.total_tokens == 25
     assert "What is this?" in answer(query_about(quadrants()), thinker, by_ear).prompt

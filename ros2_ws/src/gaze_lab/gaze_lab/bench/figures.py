@@ -26,6 +26,8 @@ def figures(found: dict[str, Any]) -> dict[str, Any]:
     rates = {name: _median(own, "tokens_a_second") for name, own in rows.items()}
     first_ms = times["ours"]["first_word"][0]
     short = [row for row in ours if row["speech_s"] < _SHORT_S]
+    # Work that began ahead saves nothing while the question still waits for it.
+    saved_ms = [max(0.0, row["model_work"] - row["model"]) for row in ours]
     summary = {
         "format_version": FORMAT_VERSION,
         "questions": {name: len(own) for name, own in rows.items()},
@@ -37,8 +39,8 @@ def figures(found: dict[str, Any]) -> dict[str, Any]:
         "tokens_a_second": rates,
         "query_cpu_ms": _spread(ours, "query_cpu"),
         "ahead": {
-            "paid": sum(row["ahead_used"] > row["model_work"] / 2 for row in ours),
-            "used_ms": np.mean([row["ahead_used"] for row in ours]),
+            "paid": sum(each > 0 for each in saved_ms),
+            "saved_ms": np.mean(saved_ms),
             "wasted_ms": np.mean([row["ahead_wasted"] for row in ours]),
         },
         "times_the_floor": {
@@ -77,8 +79,8 @@ def page(figures: dict[str, Any]) -> str:
             f"The {figures['short_questions']} questions under {_SHORT_S} s: first word in "
             f"{_cell(figures['short_first_word_ms'], '{:.0f}')} ms. "
             f"Questions cut in two: {figures['cut_in_two']}.",
-            f"Working ahead paid in {ahead['paid']} of {figures['questions']['ours']}. A question "
-            f"used {ahead['used_ms']:.0f} ms of it, and outlines and waste took "
+            f"Working ahead paid in {ahead['paid']} of {figures['questions']['ours']}. It saved "
+            f"{ahead['saved_ms']:.0f} ms a question, and outlines and waste took "
             f"{ahead['wasted_ms']:.0f} ms.",
             f"Floor to the first token: {floor['gflops']:.0f} GFLOP at "
             f"{floor['gflops_a_second']:.0f} a second is {floor['first_token_ms']:.0f} ms. "

@@ -17,5 +17,11 @@ def peak_gb(process_ids: Iterable[int]) -> float:
     return round(total / 10**9, 2)
 
 
+def counted_twice_gb(process_ids: Iterable[int]) -> float:
+    """How much of that is pages which they share now. Linux only."""
+    sizes = [psutil.Process(each).memory_full_info() for each in process_ids]
+    return round(float(sum(each.rss - each.pss for each in sizes)) / 10**9, 2)
+
+
 def cpu_s(process_id: int) -> float:
     return float(sum(psutil.Process(process_id).cpu_times()[:2]))
