@@ -44,7 +44,7 @@ def feed(turn: Turn, seconds: int, gaze_hz: int, spoken: bool) -> list[float]:
     for record in heapq.merge(frames, gaze, key=lambda each: each.stamp_ns):
         core.add_frame(record) if isinstance(record, Frame) else core.add_gaze(record)
         start_ns = end_ns - SECOND_NS
-        if spoken and start_ns < record.stamp_ns < end_ns:
+        if spoken and start_ns < record.stamp_ns <= end_ns + SECOND_NS // 5:
             core.anticipation.hear(Hearing(HearingState.SPEAKING, Utterance(start_ns, 0, "")))
         elif record.stamp_ns > end_ns + SECOND_NS // 5:
             started_s = time.process_time()

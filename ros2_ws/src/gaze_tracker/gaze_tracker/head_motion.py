@@ -86,7 +86,7 @@ def turn_between(earlier: Frame, later: Frame, camera: Camera) -> NDArray[np.flo
     return _best_rotation(new[most], old[most]) if most.sum() >= _LEAST_CORNERS else np.eye(3)
 
 
-@lru_cache(_REMEMBERED_FRAMES)
+@lru_cache(_REMEMBERED_FRAMES // 4)
 def sharpness(frame: Frame) -> float:
     """The spread of the Laplacian. It compares only between frames of one scene."""
     return float(cv2.meanStdDev(cv2.Laplacian(_grey(frame), cv2.CV_16S))[1][0, 0])
