@@ -249,6 +249,8 @@ def test_two_participants_from_the_headset_to_the_report(browser, tmp_path, tiny
     again = [row for row in table(results / "questions.csv") if row["condition"] == "referent"]
     assert [row["right"] for row in again] == ["True"] * 3
     assert again[0]["regions"] == json.dumps(live_answer.regions)
+    courses = [each["irrelevant"] for each in read_rows(results / "quality.jsonl")]
+    assert len(courses) == 3 and not any(share for (each,) in courses for share in each)
     screen.page.goto((results / "report.html").as_uri())
     screen.shows("Irrelevant gaze over a question", "report")
     screen.shows("A and B marked the same thing in 100%")

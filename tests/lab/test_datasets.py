@@ -78,7 +78,7 @@ def test_a_real_narrators_pointer_is_on_the_man_as_they_say_man(data):
         < len(opened("video_narratives", data / "video_narratives").names())
     )
     _, query, truth = first_question(dataset, "1729-0-2")
-    (x0, y0), _, (x1, y1), _ = truth.targets.at(0)[0][0]
+    (x0, y0), _, (x1, y1), _ = truth.targets.at(0, query.keyframe.frame)[0][0]
     x, y = query.referents[0].points[0]
     assert truth.answer == "man" and holds((x0, y0, x1, y1), x * 1280, y * 720)
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,14 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.qwen_savings import qwen_config
-from gaze_core.records import Box
+from gaze_core.camera import Camera, CameraSettings
+from gaze_core.records import Box, GazeSample, Utterance
 from gaze_lab.evaluation.flops import FlopCounter
 from gaze_lab.scoring.intervals import estimate
 from gaze_lab.scoring.names import is_right
+from gaze_lab.scoring.quality import irrelevant_course
 from gaze_lab.scoring.regions import region_score
 from gaze_lab.truth import Targets, Truth
 
-CUP = Targets.of_box(Box(100, 100, 200, 200)).at(0)
+CUP = Targets.of_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
 
 
 @pytest.mark.parametrize(
@@ -57,8 +60,16 @@ def test_the_share_held_is_the_overlap(x, y, width, height):
     assert held == pytest.approx(across * down / 100**2, abs=0.03)
 
 
+@pytest.mark.parametrize("size", [(320, 240), (800, 600), (1600, 1200)])
+def test_a_thing_marked_on_one_size_of_frame_is_found_on_any_other(size):
+    marked = replace(Targets.of_box(Box(480, 120, 640, 240)), frame_px=(800, 600))
+    gaze = [GazeSample(t, *((0.7, 0.3) if t < 50 else (0.35, 0.15))) for t in range(100)]
+    camera = CameraSettings().camera(*size)
+    assert irrelevant_course(Utterance(0, 100, "?"), marked, gaze, camera) == [0] * 5 + [1] * 5
+
+
 def test_with_two_things_both_must_be_hit():
-    both = CUP + Targets.of_box(Box(400, 100, 500, 200)).at(0)
+    both = CUP + Targets.of_box(Box(400, 100, 500, 200)).at(0, Camera(640, 480))
     regions = [Box(400, 100, 500, 200), Box(100, 100, 200, 200)]
     assert region_score(regions, both).hit and not region_score(regions[:1], both).hit
 

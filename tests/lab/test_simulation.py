@@ -53,7 +53,7 @@ def test_the_outline_stays_on_the_thing_as_the_head_moves_and_so_do_steady_eyes(
     for take in takes(coco, 3, glances=0, blinks_hz=0, offset_deg=0):
         truth, centres = take.questions[0][1], []
         for frame in take.recording.frames():
-            centres.append(truth.targets.at(frame.stamp_ns)[0][0].mean(0))
+            centres.append(truth.targets.at(frame.stamp_ns, frame)[0][0].mean(0))
             x, y = centres[-1].astype(int)
             colour = images.decode(frame.data)[y, x]
             assert (

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core.records import Box, Utterance
+from gaze_core.camera import Camera
+from gaze_core.records import Box, Frame, Utterance
 from gaze_tracker.recordings.recording import Recording
 
 Outline = NDArray[np.float64]
@@ -22,15 +23,20 @@ class Targets:
     things: tuple[tuple[Outline, ...], ...] = ()
     stamps_ns: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
     scene_to_frame: NDArray[np.float64] = field(default_factory=lambda: np.eye(3)[None])
+    frame_px: tuple[int, int] | None = None
+    """The size of frame that `scene_to_frame` is for, in a recording that has several."""
 
     @classmethod
     def of_box(cls, box: Box) -> "Targets":
         x0, y0, x1, y1 = box
         return cls(((np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float),),))
 
-    def at(self, stamp_ns: int) -> list[list[Outline]]:
-        """Each thing's outlines in the frame nearest to that moment."""
+    def at(self, stamp_ns: int, image: Frame | Camera) -> list[list[Outline]]:
+        """Each thing's outlines in the frame nearest to that moment, in that image's pixels."""
         homography = self.scene_to_frame[np.abs(self.stamps_ns - stamp_ns).argmin()]
+        if self.frame_px:
+            across, down = np.divide((image.width_px, image.height_px), self.frame_px)
+            homography = np.diag([across, down, 1]) @ homography
         return [[transformed(each, homography) for each in thing] for thing in self.things]
 
 

@@ -22,11 +22,14 @@ _REASONING_COLOUR = (130, 190, 255)
 
 
 def live_picture(
-    scene: Pixels, gaze: Sequence[GazeSample], fixation: Fixation | None, answer: Answer | None
+    scene: Pixels,
+    gaze: Sequence[GazeSample],
+    ringed: Fixation | GazeSample | None,
+    answer: Answer | None,
 ) -> Pixels:
     """The scene now, with recent gaze and the latest exchange."""
     picture = Image.fromarray(scene)
-    _draw_gaze(picture, gaze, [fixation] if fixation else [])
+    _draw_gaze(picture, gaze, [ringed] if ringed else [])
     if answer:
         _draw_caption(picture, answer)
     return np.asarray(picture)
@@ -73,12 +76,12 @@ def _tinted(scene: Pixels, query: Query) -> Pixels:
 
 
 def _draw_gaze(
-    picture: Image.Image, gaze: Sequence[GazeSample], fixations: Sequence[Fixation]
+    picture: Image.Image, gaze: Sequence[GazeSample], ringed: Sequence[Fixation | GazeSample]
 ) -> None:
     draw, (width, height) = ImageDraw.Draw(picture), picture.size
     draw.line([(s.x * width, s.y * height) for s in gaze if s.in_frame], _GAZE_COLOUR, 2)
-    for fixation in fixations:
-        x, y = fixation.x * width, fixation.y * height
+    for place in ringed:
+        x, y = place.x * width, place.y * height
         draw.ellipse((x - 9, y - 9, x + 9, y + 9), outline="white", width=2)
 
 

@@ -106,4 +106,4 @@ def _targets(trial: Trial, query: Query, mark: Mark) -> Targets:
     carried = {at: each for at, each in carried.items() if each is not None}
     carried[marked.stamp_ns] = np.eye(3)
     things = tuple((each * size,) for each in corners)
-    return Targets(things, np.array([*carried], np.int64), np.array([*carried.values()]))
+    return Targets(things, np.array([*carried], np.int64), np.array([*carried.values()]), size)

@@ -121,17 +121,19 @@ def _true_object(
     """From the frame in which the things lie nearest the middle, so that they are whole."""
     if not targets.things:
         raise InputError("The true object's crop needs outlines, and this question has none.")
-    size = np.array([query.keyframe.frame.width_px, query.keyframe.frame.height_px])
+    key = query.keyframe.frame
+    size = np.array([key.width_px, key.height_px])
     start_ns, end_ns = query.keyframes[0].span_start_ns, query.utterance.end_ns
 
     def off_centre(stamp_ns: int) -> float:
-        corners = np.vstack([outline for thing in targets.at(stamp_ns) for outline in thing])
+        corners = np.vstack([outline for thing in targets.at(stamp_ns, key) for outline in thing])
         return float(np.abs(corners / size - 0.5).max())
 
-    frames = [f for f in take.recording.frames() if start_ns <= f.stamp_ns <= end_ns]
-    frame = min(frames or [query.keyframe.frame], key=lambda each: off_centre(each.stamp_ns))
+    during = (each for each in take.recording.frames() if start_ns <= each.stamp_ns <= end_ns)
+    frames = [each for each in during if each.width_px == key.width_px]
+    frame = min(frames or [key], key=lambda each: off_centre(each.stamp_ns))
     query = _showing(query, frame)
-    masks = (filled(thing, *size) for thing in targets.at(frame.stamp_ns))
+    masks = (filled(thing, *size) for thing in targets.at(frame.stamp_ns, frame))
     return query, tuple(outlined(mask, query.keyframe, method) for mask in masks)
 
 

@@ -170,7 +170,7 @@ def _answer_into(
         seen = regions or [Box(0, 0, frame.width_px, frame.height_px)]
         row |= {"regions": regions, "region_px": sum((b.x1 - b.x0) * (b.y1 - b.y0) for b in seen)}
         if truth.targets.things:
-            score = region_score(seen, truth.targets.at(frame.stamp_ns))
+            score = region_score(seen, truth.targets.at(frame.stamp_ns, frame))
             row |= {
                 "hit": score.hit,
                 "held": round(score.held, 3),

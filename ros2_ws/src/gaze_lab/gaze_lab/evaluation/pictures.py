@@ -25,7 +25,7 @@ def save_scene(store: Store, query: Query, targets: Targets) -> str:
     frame = query.keyframe.frame
     pixels = _at_height(images.decode(frame.data), _SCENE_HEIGHT_PX).copy()
     height, width = pixels.shape[:2]
-    for thing in targets.at(frame.stamp_ns):
+    for thing in targets.at(frame.stamp_ns, frame):
         outlines = [(each * height / frame.height_px).astype(np.int32) for each in thing]
         cv2.polylines(pixels, outlines, True, _MEANT, 2, cv2.LINE_AA)
     for each in query.fixations:

@@ -51,7 +51,8 @@ def irrelevant_course(
 
     def strays(sample: GazeSample) -> bool:
         place = sample.x * camera.width_px, sample.y * camera.height_px
-        outlines = (o.astype(np.float32) for thing in targets.at(sample.stamp_ns) for o in thing)
+        things = targets.at(sample.stamp_ns, camera)
+        outlines = (outline.astype(np.float32) for thing in things for outline in thing)
         return all(cv2.pointPolygonTest(each, place, True) < -tolerance_px for each in outlines)
 
     course: list[float | None] = []

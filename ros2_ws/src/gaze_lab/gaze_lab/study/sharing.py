@@ -38,7 +38,8 @@ def write_trial_video(trial: Trial, path: Path, faces: Faces, with_sound: bool) 
 
 def _pictures(trial: Trial, recording: Recording, faces: Faces) -> Iterator[Pixels]:
     """At a steady rate: each frame stays until the next."""
-    gaze = sorted(recording.gaze(), key=lambda each: each.stamp_ns)
+    # With the margins, because the trial's last gaze arrives after its end.
+    gaze = sorted(trial.recording().gaze(), key=lambda each: each.stamp_ns)
     stamps_ns, captions = [each.stamp_ns for each in gaze], sorted(_captions(trial).items())
     size = overlay.fitted_scene(next(recording.frames())).shape[1::-1]
     scenes = faces.blurred(
@@ -51,7 +52,9 @@ def _pictures(trial: Trial, recording: Recording, faces: Faces) -> Iterator[Pixe
         while now_ns < (following[0] if following else shown[0] + _STEP_NS):
             since, until = (bisect_right(stamps_ns, now_ns - ago) for ago in (overlay.TRAIL_NS, 0))
             caption = next((each for at, each in reversed(captions) if at <= now_ns), None)
-            yield overlay.live_picture(shown[1], gaze[since:until], None, caption)
+            trail = gaze[since:until]
+            ringed = trail[-1] if trail and trail[-1].in_frame else None
+            yield overlay.live_picture(shown[1], trail, ringed, caption)
             now_ns += _STEP_NS
 
 
