@@ -13,6 +13,7 @@ from gaze_lab.bench.turns import make_turn, sent_at_ns
 from making import askgaze
 
 
+@pytest.mark.long
 def test_it_plays_through_the_graph_beside_stock_and_reports_what_it_measured():
     result = askgaze(
         "bench", "--json", "--questions", 2, "--stock-questions", 0, "--fit", "gaze",

@@ -14,6 +14,7 @@ from making import askgaze
 from speech.voice import Voice
 
 
+@pytest.mark.long
 def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
     probe, live, tmp_path
 ):

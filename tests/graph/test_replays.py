@@ -86,6 +86,7 @@ def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
         assert [row[key] for row in again] == [row[key] for row in live]
 
 
+@pytest.mark.long
 def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(probe, tmp_path):
     streamed = probe.listen(topics.PARTIAL_ANSWERS)
     rows = answers(
@@ -98,6 +99,7 @@ def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(prob
     assert all(any(row["answer"].startswith(each.text) for row in rows) for each in streamed)
 
 
+@pytest.mark.long
 def test_a_bag_can_be_heard_again_and_omni_answers_it_aloud(
     demo, probe, tmp_path, tiny_qwen, tiny_omni
 ):

@@ -25,6 +25,7 @@ def outcome(probe, graph, question):
     return ends[0]["failure"] or ends[0]["status"]
 
 
+@pytest.mark.long
 def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
     probe, live, rig, tmp_path
 ):

@@ -209,6 +209,7 @@ def table(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.long
 def test_two_participants_from_the_headset_to_the_report(browser, tmp_path, tiny_qwen, capfd):
     text = (EXAMPLES / "study.yaml").read_text()
     other_model = f"{{method: full, model: '{tiny_qwen}', max_new_tokens: 20}}"

@@ -35,6 +35,7 @@ def until_some_rows(process, folder):
         time.sleep(0.01)
 
 
+@pytest.mark.long
 def test_a_sweep_killed_half_way_resumes_to_the_same_rows(experiment, tiny_qwen, tmp_path):
     path = experiment(SWEEP, count=12, settings={"model": tiny_qwen})
     killed, alone = tmp_path / "killed", tmp_path / "alone"
@@ -51,6 +52,7 @@ def test_a_sweep_killed_half_way_resumes_to_the_same_rows(experiment, tiny_qwen,
     assert row["flops"] > 0 and row["model_revision"] and row["total_tokens"] > row["visual_tokens"]
 
 
+@pytest.mark.long
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(experiment, tmp_path):
     path, spread, alone = experiment(SWEEP, count=30), tmp_path / "spread", tmp_path / "alone"
     with subprocess.Popen(

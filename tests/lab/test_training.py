@@ -68,6 +68,7 @@ def losses(folder, stage=None):
     return [row["loss"] for row in rows if stage in (None, row["stage"])]
 
 
+@pytest.mark.long
 def test_one_command_takes_the_real_model_from_photographs_through_both_stages(
     capfd, coco, tmp_path
 ):
@@ -87,6 +88,7 @@ def test_one_command_takes_the_real_model_from_photographs_through_both_stages(
     assert len(load_file(tmp_path / "stage1" / "weights.safetensors")) == 2
 
 
+@pytest.mark.long
 def test_a_killed_run_ends_with_the_very_same_weights(capfd, recipe, tmp_path):
     whole, killed, longer = tmp_path / "whole", tmp_path / "killed", ("--stage2-epochs", 5)
     assert run(capfd, *recipe(whole, *longer))[0] == 0
@@ -119,6 +121,7 @@ def test_a_run_stopped_in_stage_1_goes_on_exactly(capfd, recipe, tmp_path, monke
     assert whole == stopped
 
 
+@pytest.mark.long
 def test_two_processes_learn_what_one_does_with_twice_the_batches(capfd, recipe, tmp_path):
     run(capfd, *recipe(tmp_path / "one"))
     with socket.create_server(("127.0.0.1", 0)) as free:
