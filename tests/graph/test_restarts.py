@@ -7,16 +7,25 @@ import time
 
 import pytest
 
-from gaze_core import topics
-from gaze_core.clock import to_s
+from gaze_core import from_messages, topics
+from gaze_core.clock import to_ns, to_s
 from gaze_lab.headsets.core import Core
 from gaze_lab.headsets.scenes import Sweep
 from gaze_tracker.recordings.bag import BagRecording
 
 
+class Changing(Sweep):
+    """No picture comes twice, so the model has encoded none of them before."""
+
+    def pixels(self, time_s):
+        pixels = super().pixels(time_s)
+        pixels[..., 2] = round(2 * time_s) % 256
+        return pixels
+
+
 @pytest.fixture
 def rig():
-    with Core(Sweep()) as device:
+    with Core(Changing()) as device:
         yield {"rig": "core", "microphone": "off", **device.settings}
 
 
@@ -75,6 +84,9 @@ def test_a_model_out_of_memory_or_hung_fails_its_question_and_is_restarted(probe
         vlm = graph.nodes()["vlm"]
         graph.type("First?")
         assert outcome(probe, graph, "First?") == "answered"
+        # Questions whose windows overlap can share a keyframe, whose views need no more memory.
+        frames, clear_ns = probe.listen(topics.FRAMES), time.time_ns() + to_ns(4)
+        probe.until(lambda: frames and from_messages.frame(frames[-1]).stamp_ns > clear_ns)
 
         vlm.rlimit(
             resource.RLIMIT_DATA, (vlm.memory_info().data + 2 * 10**7, resource.RLIM_INFINITY)
