@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from stand_in import stand_in
 from tiny_qwen import save_tiny_omni, save_tiny_qwen
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -21,6 +22,12 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public test data is absent; see docs/development.md")
     return folder
+
+
+@pytest.fixture
+def server():
+    with stand_in() as server:
+        yield server
 
 
 @pytest.fixture

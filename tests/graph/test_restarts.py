@@ -78,7 +78,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
     assert max(each for each in times_s if each < 0) > -1 and times_s[-1] > 1
 
 
-def test_a_model_out_of_memory_or_hung_fails_its_question_and_is_restarted(probe, live, rig):
+def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, live, rig):
     with live(**rig, max_new_tokens=3, frame_px=4096) as graph:
         probe.warned("device", "")
         vlm = graph.nodes()["vlm"]
@@ -96,11 +96,17 @@ def test_a_model_out_of_memory_or_hung_fails_its_question_and_is_restarted(probe
         vlm.rlimit(resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
         graph.type("With memory again?")
         assert outcome(probe, graph, "With memory again?") == "answered"
-    with live("hasty", **rig, frame_px=4096, hang_s=0.001) as graph:
-        probe.warned("hasty/device", "")
+
+
+def test_a_hung_model_fails_its_question_says_where_and_is_restarted(probe, live, rig, server):
+    server.lines = [None]
+    served = {"server_url": server.url, "server_timeout_s": 600, "model": "smolvlm-256m"}
+    with live(**rig, **served, hang_s=2) as graph:
+        probe.warned("device", "")
         graph.type("In time?")
         assert outcome(probe, graph, "In time?") == "interrupted"
-        assert "Restarting vlm" in graph.log and "in _execute" in graph.log
+        probe.until(lambda: "Restarting vlm" in graph.log)
+        assert "in _execute" in graph.log
 
 
 def test_a_full_disk_stops_only_the_recording_and_the_bag_opens(probe, live, rig, tmp_path):

@@ -1,0 +1,41 @@
+"""A stand-in for an OpenAI-compatible server, which fails as a test tells it to."""
+
+import json
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
+
+
+class StandIn(BaseHTTPRequestHandler):
+    """It streams the server's `lines`. At None it says no more, and waits to be hung up on."""
+
+    def do_GET(self):
+        self.send_response(200 if self.headers["Authorization"] == self.server.key else 401)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": [{"id": n} for n in self.server.names]}).encode())
+
+    def do_POST(self):
+        self.server.request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.send_response(self.server.status)
+        self.end_headers()
+        for line in self.server.lines:
+            if line is None:
+                self.server.stalled.set()
+                self.rfile.read()
+                return self.server.hung_up.set()
+            self.wfile.write(f"{line}\n\n".encode())
+        return None
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def stand_in():
+    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
+        server.names, server.key, server.status = ["org/SmolVLM-256M-Instruct"], None, 200
+        server.stalled, server.hung_up = Event(), Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
