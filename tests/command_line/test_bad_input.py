@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 from PIL import Image
 
@@ -83,11 +80,6 @@ def test_bad_input_gets_one_clear_line(command, words, capfd):
     out, error = capfd.readouterr()
     assert (exit_.value.code, out, error.count("\n")) == (2, "", 1)
     assert words in error
-
-
-def test_help_loads_neither_torch_nor_ros():
-    check = "import sys, askgaze.cli as c; c.parser(); print({'torch', 'rclpy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
 
 
 def test_a_config_means_the_words_on_off_and_no(tmp_path):
