@@ -76,6 +76,7 @@ def test_it_speaks_by_sentences_ignores_its_own_voice_and_stops_when_told(probe,
 
         answer("b", "It boils the water for a pot of tea. " * 20)
         probe.until(lambda: len(spoken) > 2)
-        say("Where is the nearest door?")
+        say("Can you tell me how much this jacket costs?")
         probe.until(lambda: hushes and asked and spoken[-1].text.startswith("Sorry"))
-    assert len(asked) == 1 and "nearest door" in asked[0].text and len(spoken) < 20
+    # How the two voices overlap varies, and Whisper then sometimes mishears the last word.
+    assert len(asked) == 1 and "how much this jacket" in asked[0].text and len(spoken) < 20
