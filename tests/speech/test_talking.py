@@ -34,6 +34,22 @@ def test_over_its_own_voice_only_the_wearers_words_count(heard, expected):
     assert outcome(attention, said(10, heard)) == expected
 
 
+@pytest.mark.parametrize(
+    ("heard", "interrupts"),
+    [
+        ("This is a kettle. What is this?", False),
+        ("This is a kettle. What is it, Joseph?", False),
+        ("What is this? This is a cat.", True),
+        ("This is a kettle. Where is the door?", True),
+        ("This is a... Stop!", True),
+    ],
+)
+def test_a_made_up_end_to_its_own_unfinished_sentence_does_not_hush_it(heard, interrupts):
+    attention = Attention(SpeechSettings())
+    attention.note_own(asked(10, 15, "This is a kettle. What is it used for?"))
+    assert attention.interrupts_so_far(said(10, heard)) == interrupts
+
+
 def test_once_it_is_quiet_the_wearer_may_repeat_its_words():
     attention = Attention(SpeechSettings())
     attention.note_own(asked(10, 15, OURS))

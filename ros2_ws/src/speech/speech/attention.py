@@ -62,6 +62,13 @@ class Attention:
         stops = any(map(_is_stop, _sentences(self._not_ours(heard))))
         return stops or self._addressed(heard) is not None
 
+    def interrupts_so_far(self, heard: Utterance) -> bool:
+        """As `interrupts`, for speech cut off in a word, whose end Whisper makes up."""
+        *_, last = (), *_sentences(heard.words)
+        if len(last) > 1 and _is_mostly(last[:-1], self._own_letters(heard)):
+            heard = replace(heard, words=heard.words[: -len(last)])
+        return self.interrupts(heard)
+
     def _addressed(self, heard: Utterance) -> list[Word] | None:
         """The words for us; none if the wake phrase came alone; None if we were not addressed."""
         words = self._not_ours(heard)
@@ -80,9 +87,12 @@ class Attention:
         return woken or not self._phrase
 
     def _not_ours(self, heard: Utterance) -> list[Word]:
-        own = _letters(self.own_during(heard.start_ns, heard.end_ns))
+        own = self._own_letters(heard)
         others = [each for each in _sentences(heard.words) if not _is_mostly(each, own)]
         return [word for sentence in others for word in sentence]
+
+    def _own_letters(self, heard: Utterance) -> str:
+        return _letters(self.own_during(heard.start_ns, heard.end_ns))
 
 
 def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:

@@ -54,14 +54,18 @@ class Transcriber:
         self.segmenter.flush()
         self._take_back()
 
-    def overhear(self, segment: Segment) -> Utterance | None:
-        """What was said, which may interrupt our own voice."""
+    def overhear(self, so_far: Segment) -> None:
+        """Speech that still goes on, which may interrupt our own voice."""
+        if (heard := self._words_in(so_far)) and self.attention.interrupts_so_far(heard):
+            self._on_interruption()
+
+    def _hear(self, segment: Segment) -> Utterance | None:
         if (heard := self._words_in(segment)) and self.attention.interrupts(heard):
             self._on_interruption()
         return heard
 
     def _questions(self, segments: list[Segment]) -> list[Utterance]:
-        heard = filter(None, map(self.overhear, segments))
+        heard = filter(None, map(self._hear, segments))
         questions = list(filter(None, map(self.attention.question_in, heard)))
         if questions:
             self._told = None
