@@ -19,12 +19,14 @@ class Probe:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
 
-    def listen(self, topic, under=""):
+    def listen(self, topic, under="", catch_up=False):
+        """With `catch_up`, it also hears what was said before the publisher found it."""
         from gaze_core.ros.node import message_class
-        from gaze_core.ros.qos import PROFILES
+        from gaze_core.ros.qos import PROFILES, lasting
 
         heard = []
-        kind, profile = message_class(topic.type), PROFILES[topic.purpose]
+        kind = message_class(topic.type)
+        profile = lasting(topic.kept) if catch_up else PROFILES[topic.purpose]
         self.node.create_subscription(kind, under + topic.name, heard.append, profile)
         return heard
 

@@ -150,7 +150,8 @@ def test_the_console_pauses_and_asks_and_no_node_outlives_a_killed_command(probe
         return len(frames) + len(gaze) - before
 
     with live(rig=rig, vlm_namespace="elsewhere", console_port=port) as graph:
-        frames, gaze, asked = map(probe.listen, (topics.FRAMES, topics.GAZE, topics.UTTERANCES))
+        frames, gaze = probe.listen(topics.FRAMES), probe.listen(topics.GAZE)
+        asked = probe.listen(topics.UTTERANCES, catch_up=True)
         probe.until(lambda: frames and gaze and act("ask", text=" Was ist das? ") == 200)
         assert probe.until(lambda: asked)[0].text == "Was ist das?"
         assert [act("ask", text="?" * 4001), act("ask"), act("start")] == [409, 400, 409]
