@@ -56,16 +56,15 @@ class Transcriber:
 
     def overhear(self, so_far: Segment) -> None:
         """Speech that still goes on, which may interrupt our own voice."""
-        if (heard := self._words_in(so_far)) and self.attention.interrupts_so_far(heard):
-            self._on_interruption()
+        self._hear(so_far, self.attention.interrupts_so_far)
 
-    def _hear(self, segment: Segment) -> Utterance | None:
-        if (heard := self._words_in(segment)) and self.attention.interrupts(heard):
+    def _hear(self, segment: Segment, interrupts: Callable[[Utterance], bool]) -> Utterance | None:
+        if (heard := self._words_in(segment)) and interrupts(heard):
             self._on_interruption()
         return heard
 
     def _questions(self, segments: list[Segment]) -> list[Utterance]:
-        heard = filter(None, map(self._hear, segments))
+        heard = filter(None, (self._hear(each, self.attention.interrupts) for each in segments))
         questions = list(filter(None, map(self.attention.question_in, heard)))
         if questions:
             self._told = None
