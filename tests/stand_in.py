@@ -1,4 +1,4 @@
-"""A stand-in for an OpenAI-compatible server, which fails as a test tells it to."""
+"""Stand-ins for an OpenAI-compatible server, which fail as a test tells them to."""
 
 import json
 from contextlib import contextmanager
@@ -6,7 +6,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
 
-class StandIn(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
+    def body(self):
+        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+
+    def log_message(self, *_):
+        pass
+
+
+class Streamer(Handler):
     """It streams the server's `lines`. At None it says no more, and waits to be hung up on."""
 
     def do_GET(self):
@@ -15,7 +23,7 @@ class StandIn(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"data": [{"id": n} for n in self.server.names]}).encode())
 
     def do_POST(self):
-        self.server.request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.request = self.body()
         self.send_response(self.server.status)
         self.end_headers()
         for line in self.server.lines:
@@ -26,16 +34,18 @@ class StandIn(BaseHTTPRequestHandler):
             self.wfile.write(f"{line}\n\n".encode())
         return None
 
-    def log_message(self, *_):
-        pass
-
 
 @contextmanager
-def stand_in():
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.names, server.key, server.status = ["org/SmolVLM-256M-Instruct"], None, 200
-        server.stalled, server.hung_up = Event(), Event()
+def serving(handler, **state):
+    """A server on loopback, whose attributes are `state` and its `url`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        vars(server).update(state)
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+def streaming():
+    names = ["org/SmolVLM-256M-Instruct"]
+    return serving(Streamer, names=names, key=None, status=200, stalled=Event(), hung_up=Event())

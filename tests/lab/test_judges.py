@@ -1,6 +1,4 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -10,13 +8,14 @@ from gaze_lab.forms.local import LocalChatModel
 from gaze_lab.report.summary import summarise
 from gaze_lab.scoring.judge_models import JudgeSettings
 from gaze_lab.scoring.judges import WEIGHTS, judge_results
+from stand_in import Handler, serving
 
 
-class Judge(BaseHTTPRequestHandler):
+class Judge(Handler):
     """A chat completions server, that likes answers which hold the reference."""
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.body()
         self.server.requests.append((self.path, self.headers["Authorization"], body["model"]))
         status, content = self.server.faults.pop(0) if self.server.faults else (200, None)
         form = self.verdict(json.loads(body["messages"][-1]["content"]))
@@ -32,21 +31,15 @@ class Judge(BaseHTTPRequestHandler):
         marks = {f"{w}_{a}": 10 * (good[w] and a != "details") for w in good for a in WEIGHTS}
         return {"better": "second" if good["second"] > good["first"] else "first", **marks}
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def server():
-    with HTTPServer(("127.0.0.1", 0), Judge) as server:
-        server.requests, server.faults = [], []
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with serving(Judge, requests=[], faults=[]) as server:
         yield server
-        server.shutdown()
 
 
 def judged(folder, server, **more):
-    url = f"http://127.0.0.1:{server.server_port}/v1/"
+    url = f"{server.url}/"
     judge_results(
         Results(folder), JudgeSettings(judges="both", judge_model="j", judge_url=url, **more)
     )

@@ -2,7 +2,6 @@ import json
 import re
 import threading
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -22,15 +21,16 @@ from gaze_lab.synthesis.examples import TrainingSet
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.glarify.sights import heatmap_of, sights_of
 from making import run
+from stand_in import Handler, serving
 
 FAULTS = ("rate limit", "prose", "cut-off text", "cut-off connection", "not JSON", "no pronoun")
 
 
-class Writer(BaseHTTPRequestHandler):
+class Writer(Handler):
     """A chat completions server that writes from what it is sent, and misbehaves as told."""
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.body()
         system, case = body["messages"][0]["content"], json.loads(body["messages"][1]["content"])
         with self.server.lock:
             fault = self.server.fault(len(self.server.cases), case)
@@ -60,26 +60,20 @@ class Writer(BaseHTTPRequestHandler):
             "answer": case["phrases"][str(last)],
         }
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Writer) as server:
-        server.cases, server.waits_s, server.lock = [], [], threading.Lock()
+    with serving(Writer, cases=[], waits_s=[], lock=threading.Lock()) as server:
         server.fault = lambda number, case: None
         monkeypatch.setattr(served, "sleep", server.waits_s.append)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
 def synthesize(capfd, data, server, tmp_path):
     def command(name, *flags):
-        url = f"http://127.0.0.1:{server.server_port}/v1"
-        source, writer = data / "video_narratives", ("--writer-url", url, "--writer-model", "w")
+        source = data / "video_narratives"
+        writer = ("--writer-url", server.url, "--writer-model", "w")
         return run(capfd, "synthesize", source, "--out", tmp_path / name, *writer, *flags)
 
     return command
