@@ -87,7 +87,8 @@ def test_endless_talk_is_cut_at_the_limit(question):
     ("language", "code", "text", "word"),
     [
         ("es", "es", "¿Qué es esta cosa?", "cosa"),
-        ("auto", "de", "Was ist das für ein Ding?", "ist das"),
+        # Whisper is sure of this one's language. A close call would vary with the processor.
+        ("auto", "de", "Kann ich das essen?", "ich das essen"),
     ],
 )
 def test_other_languages_are_heard(tmp_path, language, code, text, word):
