@@ -1,14 +1,18 @@
 """Finding a model: in a folder, on this machine already, or on huggingface.co."""
 
 import hashlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
+from time import sleep
 
 from gaze_core.cache import cached
-from gaze_core.errors import InputError
+from gaze_core.errors import InputError, one_line
+from gaze_core.servers import PASSING_FAULTS
 
 MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors", "spk_dict.pt")
 _SAMPLES, _SAMPLE_BYTES = 256, 1024
+_WAITS_S = (1, 2, 4, 8, 16)
 
 
 def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
@@ -17,16 +21,7 @@ def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
         return Path(name).expanduser()
 
     def download(note: Path) -> None:
-        from huggingface_hub import snapshot_download
-
-        try:
-            folder = snapshot_download(name, allow_patterns=list(patterns))
-        except Exception as error:  # The hub's errors share no base class with its transport's.
-            raise InputError(
-                f"Model '{name}' is not a folder and could not be downloaded from huggingface.co "
-                f"({type(error).__name__}). Check the name and the connection."
-            ) from None
-        (note / "folder").write_text(folder)
+        (note / "folder").write_text(_fetch(name, patterns))
 
     note = cached(f"download-{_digest([name, *patterns])}", download)
     folder = Path((note / "folder").read_text())
@@ -34,6 +29,30 @@ def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
         download(note)
         folder = Path((note / "folder").read_text())
     return folder
+
+
+def _fetch(name: str, patterns: Sequence[str], waits_s: Sequence[float] = _WAITS_S) -> str:
+    from huggingface_hub import constants, errors, snapshot_download
+
+    try:
+        return snapshot_download(name, allow_patterns=list(patterns))
+    except Exception as error:  # The hub's errors share no base class with its transport's.
+        # It asks for the list of files only once, and reports any fault there as a missing entry.
+        unlisted = isinstance(error, errors.LocalEntryNotFoundError)
+        cause = (error.__cause__ or error) if unlisted else error
+    if isinstance(cause, errors.HfHubHTTPError):
+        status = cause.response.status_code
+        fault, passing = f"HTTP {status}", status in PASSING_FAULTS
+    else:
+        fault, passing = one_line(cause), unlisted and not constants.HF_HUB_OFFLINE
+    if not (passing and waits_s):
+        raise InputError(
+            f"Model '{name}' is not a folder and could not be downloaded from huggingface.co "
+            f"({fault}). Check the name and the connection."
+        )
+    print(f"Downloading '{name}': {fault}. Trying again in {waits_s[0]} s.", file=sys.stderr)
+    sleep(waits_s[0])
+    return _fetch(name, patterns, waits_s[1:])
 
 
 def revision(folder: Path) -> str:

@@ -1,9 +1,12 @@
-"""What all our clients of OpenAI-compatible servers share."""
+"""What all our clients of HTTP servers share."""
 
 import os
 from typing import Any
 
 from gaze_core.errors import InputError
+
+PASSING_FAULTS = (408, 409, 429, 500, 502, 503, 504)
+"""The statuses after which a request is worth sending again."""
 
 
 def authorization(role: str, key_variable: str) -> dict[str, str]:

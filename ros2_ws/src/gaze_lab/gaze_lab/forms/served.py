@@ -5,7 +5,7 @@ from time import sleep
 from typing import Any
 
 from gaze_core.errors import InputError, one_line
-from gaze_core.servers import authorization, refusal
+from gaze_core.servers import PASSING_FAULTS, authorization, refusal
 from gaze_lab.forms.form import (
     WARMER_EACH_TRY,
     Check,
@@ -17,7 +17,6 @@ from gaze_lab.forms.form import (
 )
 
 _REQUESTS, _FIRST_WAIT_S, _LONGEST_WAIT_S = 5, 0.25, 60
-_PASSING_FAULTS = (408, 409, 429, 500, 502, 503, 504)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class ServedModel:
                 fault = "its reply is not a chat completion"
             else:
                 fault = refusal(response)
-                if response.status_code not in _PASSING_FAULTS:
+                if response.status_code not in PASSING_FAULTS:
                     break
                 if (wait := response.headers.get("Retry-After", "")).isdecimal():
                     asked_s = min(int(wait), _LONGEST_WAIT_S)
