@@ -77,7 +77,11 @@ def test_the_bag_holds_every_input_query_and_answer(demo):
     ] * 3
 
 
-@pytest.mark.parametrize("how", [["--speed", "4"], ["--offline"]], ids=["graph", "offline"])
+@pytest.mark.parametrize(
+    "how",
+    [pytest.param(["--speed", "4"], marks=pytest.mark.long), ["--offline"]],
+    ids=["graph", "offline"],
+)
 def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
     folder, live = demo
     again = answers(tmp_path, "replay", folder / "bag", "--max-new-tokens", 1, *how)
@@ -122,6 +126,7 @@ def test_a_bag_can_be_heard_again_and_omni_answers_it_aloud(
     assert answers(tmp_path, "replay", folder / "bag", *deaf) == []
 
 
+@pytest.mark.long
 def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_path):
     questions = tmp_path / "questions.csv"
     questions.write_text(

@@ -231,6 +231,7 @@ def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, ti
     assert [a == b for a, b in zip(keys, now, strict=True)] == [True, False, False, True, True]
 
 
+@pytest.mark.long
 def test_the_papers_recipe_is_the_papers_and_it_runs(capfd, examples, tiny_omni, cache, tmp_path):
     paper = configured(["glarify-paper"], {}, (*ALL_GROUPS, *TRAINING))
     first, second = stages_of(data := TrainingSet(examples), TrainingSettings.pick(paper))
