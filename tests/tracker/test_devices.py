@@ -1,6 +1,7 @@
 """Each driver, with its vendor's client, against a simulator of its device on loopback."""
 
 import asyncio
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -41,6 +42,17 @@ def connected(headset, device, **settings):
 
 def of(kind, records):
     return [each for each in records if isinstance(each, kind)]
+
+
+@pytest.mark.parametrize("headset", HEADSETS)
+def test_a_simulator_that_is_slow_to_start_listens_by_the_time_it_is_plugged(headset):
+    class Slow(HEADSETS[headset]):
+        async def serve(self, listening):
+            await asyncio.sleep(0.2)
+            await super().serve(listening)
+
+    with Slow(Sweep()) as device, socket.socket() as client:
+        assert client.connect_ex(("127.0.0.1", device.port)) == 0
 
 
 @pytest.mark.parametrize("headset", HEADSETS)

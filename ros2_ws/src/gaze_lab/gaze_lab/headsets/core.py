@@ -1,5 +1,6 @@
 """Pupil Capture's network API: Pupil Remote's requests, and published frames and gaze."""
 
+import asyncio
 from typing import Any
 
 import msgpack
@@ -23,12 +24,13 @@ class Core(Simulator):
     def pupil_s(self, time_s: float | None = None) -> float:
         return to_s(self.device_ns(time_s) - self.start_ns) - 100
 
-    async def serve(self) -> None:
+    async def serve(self, listening: asyncio.Event) -> None:
         context = zmq.asyncio.Context()
         try:
             remote, backbone = context.socket(zmq.REP), context.socket(zmq.PUB)
             remote.bind(f"tcp://{HOST}:{self.port}")
             port = backbone.bind_to_random_port(f"tcp://{HOST}")
+            listening.set()
             await together(self._reply(remote, port), self._frames(backbone), self._gaze(backbone))
         finally:
             context.destroy(linger=0)

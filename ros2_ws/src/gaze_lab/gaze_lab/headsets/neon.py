@@ -38,7 +38,7 @@ class Neon(Simulator):
         """Its microphone hears this next."""
         self._to_say.extend(soxr.resample(sound.samples, sound.rate_hz, _SOUND_HZ).tolist())
 
-    async def serve(self) -> None:
+    async def serve(self, listening: asyncio.Event) -> None:
         routes = [
             web.get("/api/status", self._status),
             web.post("/api/recording:{action}", self._record),
@@ -56,7 +56,7 @@ class Neon(Simulator):
             self.website(routes),
             await asyncio.start_server(self._echo, HOST, self._echo_port),
         ):
-            await serve_rtsp(self._rtsp_port, tracks)
+            await serve_rtsp(self._rtsp_port, tracks, listening)
 
     async def _status(self, request: web.Request) -> web.Response:
         phone = {

@@ -39,7 +39,7 @@ class Track:
         return "".join(f"{line}\r\n" for line in lines)
 
 
-async def serve_rtsp(port: int, tracks: list[Track]) -> None:
+async def serve_rtsp(port: int, tracks: list[Track], listening: asyncio.Event) -> None:
     writers: list[asyncio.StreamWriter] = []
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -53,6 +53,7 @@ async def serve_rtsp(port: int, tracks: list[Track]) -> None:
         writers.remove(writer)
 
     server = await asyncio.start_server(converse, HOST, port)
+    listening.set()
     try:
         await together(*map(_send, tracks))
     finally:

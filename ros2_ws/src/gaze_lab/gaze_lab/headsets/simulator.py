@@ -33,7 +33,8 @@ class Simulator:
         """Those that reach it."""
         return {"address": f"{HOST}:{self.port}"}
 
-    async def serve(self) -> None:
+    async def serve(self, listening: asyncio.Event) -> None:
+        """Until cancelled. It sets `listening` once all its ports are open."""
         raise NotImplementedError
 
     def __enter__(self) -> Self:
@@ -49,7 +50,11 @@ class Simulator:
 
     def plug(self) -> None:
         async def begin() -> None:
-            self._serving = asyncio.create_task(self.serve())
+            self._serving = asyncio.create_task(self.serve(listening := asyncio.Event()))
+            self._serving.add_done_callback(lambda _: listening.set())
+            await listening.wait()
+            if self._serving.done():
+                self._serving.result()
 
         asyncio.run_coroutine_threadsafe(begin(), self._loop).result()
 

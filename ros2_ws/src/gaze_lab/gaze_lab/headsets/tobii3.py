@@ -1,5 +1,6 @@
 """Tobii Pro Glasses 3: the part of their WebSocket API that we use, and their RTSP streams."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
@@ -26,10 +27,11 @@ class Tobii3(Simulator):
     def settings(self) -> dict[str, str]:
         return super().settings | {"rtsp_port": str(self._rtsp_port)}
 
-    async def serve(self) -> None:
+    async def serve(self, listening: asyncio.Event) -> None:
         gaze = Track("/live/all", "application", "com.tobii.g3gaze", 90_000, self._gaze())
+        tracks = [self._video.track(self, "/live/all"), gaze]
         async with self.website([web.get("/websocket", self._converse)]):
-            await serve_rtsp(self._rtsp_port, [self._video.track(self, "/live/all"), gaze])
+            await serve_rtsp(self._rtsp_port, tracks, listening)
 
     async def _converse(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(protocols=["g3api"])

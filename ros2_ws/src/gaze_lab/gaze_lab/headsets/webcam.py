@@ -24,9 +24,10 @@ class Webcam(Simulator):
     def settings(self) -> dict[str, str]:
         return {"address": f"http://{HOST}:{self.port}/", "pointer_port": str(self.pointer_port)}
 
-    async def serve(self) -> None:
+    async def serve(self, listening: asyncio.Event) -> None:
         page = f"http://{HOST}:{self.pointer_port}"
         async with self.website([web.get("/", self._film)]), aiohttp.ClientSession() as session:
+            listening.set()
             while True:
                 await asyncio.sleep(0.2)
                 if self.has_mouse:
