@@ -14,18 +14,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.live_graph import LiveGraph
-from benchmarks.results import Rows, print_table
+from benchmarks.result_files import ResultFile, print_table
 from gaze_core import images
 from gaze_core.clock import to_s
 from gaze_core.records import Frame, GazeSample
-from gaze_lab.headsets.core import Core
-from gaze_lab.headsets.neon import Neon
-from gaze_lab.headsets.scenes import Sweep
-from gaze_lab.headsets.tobii3 import Tobii3
-from gaze_lab.headsets.webcam import Webcam
-from gaze_tracker.recordings.bag import BagRecording
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_sim.headsets.pupil_core import PupilCoreSimulator
+from gaze_sim.headsets.scenes import SweepScene
+from gaze_sim.headsets.tobii3 import Tobii3Simulator
+from gaze_sim.headsets.webcam import WebcamSimulator
+from gaze_tracker.recordings.bag_reader import BagRecording
 
-HEADSETS = {"neon": Neon, "core": Core, "tobii3": Tobii3, "webcam": Webcam}
+HEADSETS = {
+    "neon": NeonSimulator,
+    "core": PupilCoreSimulator,
+    "tobii3": Tobii3Simulator,
+    "webcam": WebcamSimulator,
+}
 _DRIFT, _SECONDS = 0.0005, 45
 
 
@@ -33,7 +38,7 @@ def errors_ms(
     start_ns: int, frames: Sequence[Frame], gaze: Sequence[GazeSample]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """For each frame of a sweep: its stamp from the truth, and from that of the gaze beside it."""
-    sweep = Sweep()
+    sweep = SweepScene()
 
     def late_ms(stamp_ns: int, x: float) -> float:
         return 1000 * sweep.error_s(to_s(stamp_ns - start_ns), x)
@@ -42,14 +47,14 @@ def errors_ms(
     frames = [each for each in frames if gaze[0].stamp_ns < each.stamp_ns < gaze[-1].stamp_ns]
     beside = np.searchsorted([each.stamp_ns for each in gaze], [each.stamp_ns for each in frames])
     of_frames = np.array(
-        [late_ms(f.stamp_ns, sweep.place_in(images.decode(f.data))) for f in frames]
+        [late_ms(f.stamp_ns, sweep.bar_position(images.decode(f.data))) for f in frames]
     )
     of_gaze = [late_ms(gaze[at].stamp_ns, gaze[at].x) for at in beside]
     return np.abs(of_frames), np.abs(of_frames - of_gaze)
 
 
 def measure(headset: str, folder: Path) -> dict[str, float]:
-    with HEADSETS[headset](Sweep(), drift=_DRIFT) as device:
+    with HEADSETS[headset](SweepScene(), drift=_DRIFT) as device:
         settings = {"rig": headset, "microphone": "off", "record": folder / "bag"}
         with LiveGraph(folder, **settings, **device.settings) as graph:
             start_ns = time.time_ns()
@@ -70,7 +75,7 @@ def measure(headset: str, folder: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    rows = Rows("alignment")
+    rows = ResultFile("alignment")
     for headset in HEADSETS:
         if not rows.where(headset=headset):
             with tempfile.TemporaryDirectory() as folder:

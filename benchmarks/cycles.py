@@ -15,15 +15,15 @@ from typing import Any
 import psutil
 
 from benchmarks.live_graph import LiveGraph, running
-from benchmarks.results import Rows
-from gaze_lab.headsets.neon import Neon
-from gaze_lab.headsets.scenes import Sweep
+from benchmarks.result_files import ResultFile
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_sim.headsets.scenes import SweepScene
 
 CYCLES = 50
 _WITH_MODELS_EVERY = 9
 
 
-def cycle(number: int, device: Neon, folder: Path) -> dict[str, int]:
+def cycle(number: int, device: NeonSimulator, folder: Path) -> dict[str, int]:
     before = set(Path("/dev/shm").iterdir())
     settings: dict[str, Any] = {
         "rig": "neon",
@@ -58,8 +58,8 @@ def cycle(number: int, device: Neon, folder: Path) -> dict[str, int]:
 
 
 def main() -> None:
-    rows = Rows("cycles")
-    with Neon(Sweep()) as device:
+    rows = ResultFile("cycles")
+    with NeonSimulator(SweepScene()) as device:
         for number in range(len(rows.where()), CYCLES):
             with tempfile.TemporaryDirectory() as folder:
                 rows.add(**cycle(number, device, Path(folder)))

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.io import loadmat
 
-from benchmarks.results import Rows, data_folder, print_table
+from benchmarks.result_files import ResultFile, parse_data_folder, print_table
 from gaze_core.camera import Camera
 from gaze_core.records import GazeSample
-from gaze_tracker.fixations import FixationSettings, detect_fixations
+from gaze_tracker.fixations import detect_fixations
+from gaze_tracker.settings import FixationSettings
 
 Labels = NDArray[np.bool_]
 # Threshold and least duration in seconds.
@@ -138,7 +139,7 @@ def _coder(trials: list[Trial], index: int) -> Labels:
 
 
 def main() -> None:
-    folder, rows = data_folder(__doc__), Rows("fixations")
+    folder, rows = parse_data_folder(__doc__), ResultFile("fixations")
     sets = {f"Pictures, {hz} Hz": read_trials(folder / "img", hz) for hz in (500, 100, 30)}
     sets["Videos with pursuit, 500 Hz"] = read_trials(folder / "video", pursuit=True)
     sets["Videos without pursuit, 500 Hz"] = read_trials(folder / "video")

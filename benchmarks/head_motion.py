@@ -10,13 +10,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.results import data_folder, print_table
+from benchmarks.result_files import parse_data_folder, print_table
 from gaze_core import images
-from gaze_core.camera import CameraSettings
+from gaze_core.camera import camera_for
 from gaze_core.records import Frame
-from gaze_tracker.head_motion import HeadMotion
+from gaze_core.settings.geometry import CameraSettings
 from gaze_tracker.recordings.source import open_recording
-from gaze_tracker.synchronizer import FRAME_SLOT_NS
+from gaze_tracker.sync.head_motion import HeadMotion
+from gaze_tracker.sync.synchronizer import FRAME_SLOT_NS
 
 RECORDINGS = {
     "neon_native": {},
@@ -32,7 +33,7 @@ def drifts_deg(folder: Path, every: int = 1) -> np.ndarray:
     for frame in recording.frames():
         slots.setdefault(frame.stamp_ns // FRAME_SLOT_NS, frame)
     frames = list(slots.values())
-    camera = CameraSettings().camera(frames[0].width_px, frames[0].height_px, recording.camera)
+    camera = camera_for(CameraSettings(), frames[0].width_px, frames[0].height_px, recording.camera)
     drifts = []
     for start in range(0, len(frames) - SLOTS_APART, every):
         span = frames[start : start + SLOTS_APART + 1]
@@ -60,7 +61,7 @@ def _matched(one: Frame, other: Frame) -> np.ndarray:
 
 
 def main() -> None:
-    root, table = data_folder(__doc__), []
+    root, table = parse_data_folder(__doc__), []
     for name in RECORDINGS:
         drifts = drifts_deg(root / name)
         (left, carried), worst = np.median(drifts, axis=0), drifts.max(axis=0)

@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.objects import REGION, WORDING, Objects, Target
-from benchmarks.results import Rows, data_folder, print_table
+from benchmarks.coco_targets import REGION, WORDING, CocoTargets, Target
+from benchmarks.result_files import ResultFile, parse_data_folder, print_table
 from gaze_core import images
 from gaze_core.records import Query
-from gaze_lab.scoring.names import first_named
+from gaze_core.scoring.object_names import first_named_category
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import MethodSettings, ModelSettings
@@ -25,10 +25,10 @@ WORDS = ("exit", "pull", "sugar", "fragile", "closed", "danger")
 Trial = tuple[dict[str, object], dict[str, str], Query, Callable[[str], bool]]
 
 
-def trials(objects: Objects) -> Iterator[Trial]:
+def trials(objects: CocoTargets) -> Iterator[Trial]:
     targets = objects.targets(48, tuning=True)
     for index, target in enumerate(targets):
-        named = partial(lambda kind, text: first_named(text) == kind, target.category)
+        named = partial(lambda kind, text: first_named_category(text) == kind, target.category)
         key = {"kind": "name", "variant": "20°, {question} → 'This is a'", "id": target.id}
         yield key, WORDING, target.query("What is this?"), named
         if index < 12:
@@ -57,12 +57,12 @@ def _other_kinds(target: Target, other: Target, index: int) -> Iterator[tuple[st
         draw = ImageDraw.Draw(picture)
         draw.rectangle((x - 50, y - 25, x + 50, y + 25), fill)
         draw.text((x, y), text, "black", ImageFont.load_default(22), "mm")
-        keyframe = replace(query.keyframe, frame=images.frame_of_pixels(0, np.asarray(picture)))
+        keyframe = replace(query.keyframe, frame=images.frame_from_rgb(0, np.asarray(picture)))
         yield kind, replace(query, keyframes=(keyframe,)), text or colour
 
 
 def main() -> None:
-    objects, rows = Objects(data_folder(__doc__)), Rows("prompts")
+    objects, rows = CocoTargets(parse_data_folder(__doc__)), ResultFile("prompts")
     for name in MODELS:
         model = LocalModel(ModelSettings(model=name))
         shipped = model.preset

@@ -8,11 +8,11 @@ from statistics import fmean
 
 from askgaze.configuration import configured
 from benchmarks.qwen_sizes import SIZES, qwen_config
-from benchmarks.results import data_folder, print_table
-from gaze_lab.datasets.narratives import VideoNarratives
+from benchmarks.result_files import parse_data_folder, print_table
+from gaze_lab.datasets.localized_narratives import VideoNarratives
 from gaze_lab.evaluation.flops import FlopCounter
 from gaze_lab.offline import recording_queries
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.methods import model_input
 from gaze_vlm.preset import PRESETS, read_preset
@@ -32,7 +32,7 @@ PUBLISHED = {
 
 
 def main() -> None:
-    dataset = VideoNarratives(data_folder(__doc__), None)
+    dataset = VideoNarratives(parse_data_folder(__doc__), None)
     takes = [dataset.take(name, WearerSettings()) for name in dataset.names()]
     preset = read_preset(PRESETS["qwen2.5-vl-3b"])
     counters = [FlopCounter(qwen_config(size)) for size in SIZES]

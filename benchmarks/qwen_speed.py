@@ -18,17 +18,17 @@ import torch
 import transformers
 
 from benchmarks.qwen_sizes import SIZES, qwen_config
-from benchmarks.results import Rows, print_table
-from gaze_core.images import frame_of_pixels
+from benchmarks.result_files import ResultFile, print_table
+from gaze_core.images import frame_from_rgb
 from gaze_core.records import GazeSample, Query
-from gaze_lab import demo_scene
-from gaze_lab.bench.floor import floors_ms
-from gaze_lab.bench.stock import StockModel
+from gaze_lab.bench.roofline import roofline_bounds
+from gaze_lab.bench.stock_transformers import StockModel
 from gaze_lab.offline import photograph_query
+from gaze_sim import demo_scene
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
+from gaze_vlm.cancellation import never
 from gaze_vlm.methods import model_input
-from gaze_vlm.models.dropping import never
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from tests.tiny_qwen import SPECIAL, TEMPLATE, save_tokenizer
@@ -51,13 +51,13 @@ def new_query(chance: np.random.Generator) -> Query:
     """No two have the same pixels, so that nothing is found remembered."""
     left, top = chance.integers(40, size=2)
     scene = demo_scene.wall()[top:, left:][: demo_scene.HEIGHT_PX, : demo_scene.WIDTH_PX]
-    frame = frame_of_pixels(0, scene // 2 + chance.integers(120, size=3, dtype=np.uint8))
+    frame = frame_from_rgb(0, scene // 2 + chance.integers(120, size=3, dtype=np.uint8))
     x, y = chance.uniform(0.2, 0.8, 2)
     gaze = [GazeSample(i * 5_000_000, x, y) for i in range(300)]
     return photograph_query(frame, gaze, QUESTION, QueryBuilder())
 
 
-def measure(size: str, folder: Path, rows: Rows) -> None:
+def measure(size: str, folder: Path, rows: ResultFile) -> None:
     save_random(size, folder)
     brief = {"max_new_tokens": TOKENS, "max_sentences": 0, "segmenter": str(folder / "segmenter")}
     referent, full = MethodSettings(**brief), MethodSettings("full", **brief)
@@ -94,7 +94,7 @@ def measure(size: str, folder: Path, rows: Rows) -> None:
         for name, contender in contenders.items():
             runs[name].append(contender(new_query(chance)))
     largest = model_input(new_query(chance), full, model.preset).views[0].shape
-    floor = floors_ms(model, [largest], runs["askgaze, --method full"][0][2])
+    floor = roofline_bounds(model, [largest], runs["askgaze, --method full"][0][2])
     for name, (_, *warm) in runs.items():
         first_ms, rates, tokens = zip(*warm, strict=True)
         rows.add(
@@ -111,7 +111,7 @@ def measure(size: str, folder: Path, rows: Rows) -> None:
 def main() -> None:
     if not torch.cuda.is_available():
         sys.exit("This benchmark needs a CUDA GPU with 40 GB.")
-    rows = Rows("qwen_speed")
+    rows = ResultFile("qwen_speed")
     for size in SIZES:
         if not rows.where(size=size):
             with tempfile.TemporaryDirectory() as folder:

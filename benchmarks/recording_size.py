@@ -9,16 +9,16 @@ from pathlib import Path
 from mcap.reader import make_reader
 
 from benchmarks.live_graph import LiveGraph
-from benchmarks.results import Rows, data_folder, print_table
+from benchmarks.result_files import ResultFile, parse_data_folder, print_table
 from gaze_core import images
 from gaze_core.clock import to_ns
 from gaze_core.records import Pixels
-from gaze_lab.bench import usage
-from gaze_lab.bench.turns import QUESTIONS
-from gaze_lab.headsets.neon import Neon
-from gaze_lab.headsets.scenes import PERIOD_S
+from gaze_lab.bench import resource_usage
+from gaze_lab.bench.spoken_questions import QUESTIONS
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_sim.headsets.scenes import PERIOD_S
 from gaze_tracker.recordings.source import open_recording
-from speech.voice import Voice
+from speech.tts.piper_tts import PiperTts
 
 QUIET_S, ASKED, EVERY_S, VIDEO_HZ = 20, 6, 15, 30
 
@@ -45,9 +45,13 @@ def gb_an_hour(bag: Path, start_ns: int, seconds: int) -> dict[str, float]:
 
 
 def main() -> None:
-    scene, voice, rows = Footage(data_folder(__doc__)), Voice(), Rows("recording_size")
+    scene, voice, rows = (
+        Footage(parse_data_folder(__doc__)),
+        PiperTts(),
+        ResultFile("recording_size"),
+    )
     sounds = [voice.say(each) for each in QUESTIONS[:ASKED]]
-    with tempfile.TemporaryDirectory() as folder, Neon(scene) as neon:
+    with tempfile.TemporaryDirectory() as folder, NeonSimulator(scene) as neon:
         bag = Path(folder, "bag")
         as_in_a_study = {"record_frames": "compact", "max_frame_hz": 10, "record": bag}
         voiced = {"speak": "earphones", "speaker": "none"}
@@ -60,7 +64,10 @@ def main() -> None:
                 neon.say(sound)
                 time.sleep(EVERY_S)
             nodes = [each.pid for each in graph.nodes().values()]
-            peak_gb, shared_gb = usage.peak_gb(nodes), usage.counted_twice_gb(nodes)
+            peak_gb, shared_gb = (
+                resource_usage.peak_gb(nodes),
+                resource_usage.counted_twice_gb(nodes),
+            )
             answered = len(graph.answers())
         quiet = gb_an_hour(bag, start_ns, QUIET_S)
         asking = gb_an_hour(bag, start_ns + to_ns(QUIET_S), ASKED * EVERY_S)

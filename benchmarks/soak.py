@@ -20,13 +20,13 @@ import numpy as np
 import psutil
 
 from benchmarks.live_graph import LiveGraph
-from benchmarks.results import FOLDER
+from benchmarks.result_files import RESULTS_FOLDER
 from gaze_core.clock import to_s
 from gaze_core.records import Pixels
-from gaze_lab import demo_scene
-from gaze_lab.headsets.neon import Neon
-from gaze_tracker.recordings.bag import BagRecording
-from speech.voice import Voice
+from gaze_sim import demo_scene
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_tracker.recordings.bag_reader import BagRecording
+from speech.tts.piper_tts import PiperTts
 
 QUESTIONS, TURN_S, KILLS = 160, 12, 32
 _LIGHT: dict[str, Any] = {"max_frame_hz": 5, "whisper": "openai/whisper-tiny", "threads": 1}
@@ -47,7 +47,7 @@ class Wall:
         return self._wall[: demo_scene.HEIGHT_PX, sway : sway + demo_scene.WIDTH_PX].copy()
 
     def gaze(self, time_s: float) -> tuple[float, float]:
-        x, y = demo_scene.PLACES_PX[_thing(int((time_s - self.begin_s) // TURN_S))]
+        x, y = demo_scene.WALL_POSITIONS_PX[_thing(int((time_s - self.begin_s) // TURN_S))]
         return x / demo_scene.WIDTH_PX, y / demo_scene.HEIGHT_PX
 
 
@@ -57,10 +57,10 @@ def _thing(turn: int) -> str:
 
 def soak(folder: Path) -> dict[str, Any]:
     """Times are in seconds from the first turn."""
-    chance, question, wall = random.Random(0), Voice().say("What is this?"), Wall()
+    chance, question, wall = random.Random(0), PiperTts().say("What is this?"), Wall()
     kills, ended_s, memory = [], [], defaultdict(list)
     with (
-        Neon(wall) as device,
+        NeonSimulator(wall) as device,
         LiveGraph(folder, rig="neon", **_LIGHT, record=folder / "bag", **device.settings) as graph,
     ):
         time.sleep(5)
@@ -147,7 +147,7 @@ def main() -> None:
         result = soak(Path(folder))
     lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in result.items())
     print(text := "{\n" + ",\n".join(lines) + "\n}")
-    (FOLDER / "soak.json").write_text(text + "\n")
+    (RESULTS_FOLDER / "soak.json").write_text(text + "\n")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from stand_in import streaming
+from fake_server import fake_chat_server
 from tiny_qwen import save_tiny_omni, save_tiny_qwen
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -26,7 +26,7 @@ def data():
 
 @pytest.fixture
 def server():
-    with streaming() as server:
+    with fake_chat_server() as server:
         yield server
 
 

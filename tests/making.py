@@ -10,7 +10,7 @@ import pytest
 
 from askgaze.cli import main
 from gaze_core.clock import to_ns
-from gaze_core.images import frame_of_pixels, resize
+from gaze_core.images import frame_from_rgb, resize
 from gaze_core.records import Frame, GazeSample, Utterance, Word
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
@@ -38,7 +38,7 @@ def quadrants(width=320, height=240):
 
 
 def frames(start_s, end_s, rate_hz=30):
-    return [frame_of_pixels(to_ns(t), quadrants()) for t in np.arange(start_s, end_s, 1 / rate_hz)]
+    return [frame_from_rgb(to_ns(t), quadrants()) for t in np.arange(start_s, end_s, 1 / rate_hz)]
 
 
 def stare(start_s, end_s, x, y, rate_hz=200, valid=True):
@@ -52,7 +52,7 @@ def asked(start_s, end_s, text="What is this?"):
 
 def query_about(pixels, x=0.25, y=0.25, question="What is this?", **settings):
     gaze = [] if x is None else [GazeSample(0, x, y)]
-    return photograph_query(frame_of_pixels(0, pixels), gaze, question, QueryBuilder.pick(settings))
+    return photograph_query(frame_from_rgb(0, pixels), gaze, question, QueryBuilder.pick(settings))
 
 
 def feed(synchronizer, records):
@@ -105,7 +105,7 @@ def save_coco(folder, photographs=6):
                 }
             )
         name = f"{number:012d}.jpg"
-        (folder / "images" / name).write_bytes(frame_of_pixels(0, pixels).data)
+        (folder / "images" / name).write_bytes(frame_from_rgb(0, pixels).data)
         listing["images"].append({"id": number, "file_name": name, "width": 320, "height": 240})
     (folder / "instances.json").write_text(json.dumps(listing))
     return folder
@@ -123,14 +123,14 @@ def save_checkpoint(folder, model, reasons=False, scale=0.0):
     import torch
     from safetensors.torch import save
 
-    from gaze_core.hub import fingerprint, model_folder
-    from gaze_vlm.glarify.checkpoint import Description, write_checkpoint
+    from gaze_core.inference.hub import fingerprint, model_folder
+    from gaze_vlm.glarify.checkpoint import CheckpointMetadata, write_checkpoint
     from gaze_vlm.models.projection import HeatmapProjection
 
     projection = HeatmapProjection(4, model.network.config.get_text_config().hidden_size)
     if scale:
         torch.nn.init.normal_(projection.linear.weight, 0, scale, torch.Generator().manual_seed(0))
     source = model.preset.source
-    description = Description(source, fingerprint(model_folder(source)), 4, 0.04, reasons)
+    description = CheckpointMetadata(source, fingerprint(model_folder(source)), 4, 0.04, reasons)
     write_checkpoint(folder, description, save(projection.state_dict(prefix="projection.")))
     return str(folder)

@@ -84,4 +84,4 @@ def test_bad_input_gets_one_clear_line(command, words, capfd):
 
 def test_a_config_means_the_words_on_off_and_no(tmp_path):
     (tmp_path / "rig.yaml").write_text("backup: on\nSpeak: OFF\nlanguage: no\n")
-    assert configured(["rig.yaml"], {}) == {"backup": "on", "speak": "off", "language": "no"}
+    assert configured(["rig.yaml"], {}) == {"backup": True, "speak": "off", "language": "no"}

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from askgaze.cli import main
-from gaze_lab import demo_scene
+from gaze_sim import demo_scene
 from making import holds, quadrants
-from speech.voice import Voice
+from speech.tts.piper_tts import PiperTts
 
 
 def printed_json(capfd, *arguments):
@@ -22,7 +22,7 @@ def printed_json(capfd, *arguments):
 def test_a_spoken_question_about_a_photograph_is_answered(tmp_path, capfd):
     Image.fromarray(demo_scene.wall()).save(tmp_path / "wall.png")
     (tmp_path / "gaze.csv").write_text("time_s,x_px,y_px\n0,430,320\n0.1,440,310\n")
-    spoken = Voice().say("What is this?")
+    spoken = PiperTts().say("What is this?")
     with wave.open(str(tmp_path / "question.wav"), "wb") as file:
         file.setparams((1, 2, spoken.rate_hz, 0, "NONE", ""))
         file.writeframes(spoken.samples.tobytes())

@@ -31,7 +31,7 @@ def test_a_config_from_a_windows_editor_is_the_same_config(path):
     path.write_text(RIG)
     clean = rig(path)
     path.write_text("\ufeff# Our rig\r\n\r\n" + RIG.upper().replace("\n", " \r\n\r\n"))
-    assert rig(path) == clean and clean["backup"] == "on"
+    assert rig(path) == clean and clean["backup"] is True
 
 
 @pytest.mark.parametrize("name", ["2026-12-26", "2026-13-45", "007", "12:30", "1.10", "no", "7"])

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_core.camera import Camera, CameraSettings
-from gaze_core.heatmap import RegionSettings, gaze_heatmap, gaze_regions, support_box
+from gaze_core.camera import Camera, camera_for
+from gaze_core.heatmap import gaze_heatmap, gaze_regions, support_box
 from gaze_core.records import GazeSample
+from gaze_core.settings.geometry import CameraSettings, RegionSettings
 from making import holds, stare
 
-CAMERA = CameraSettings().camera(1600, 1200)
+CAMERA = camera_for(CameraSettings(), 1600, 1200)
 fractions = st.floats(0, 1)
 places = st.lists(st.tuples(fractions, fractions), min_size=1, max_size=20)
 
@@ -21,7 +22,7 @@ def test_a_region_is_on_the_frame_and_holds_its_share_of_the_gaze(
     points, rho, width, height, sigma
 ):
     camera, settings = (
-        CameraSettings().camera(width, height),
+        camera_for(CameraSettings(), width, height),
         RegionSettings(rho=rho, sigma_deg=sigma),
     )
     heatmap = gaze_heatmap([GazeSample(0, x, y) for x, y in points], camera, settings)
@@ -77,5 +78,7 @@ def test_rays_undo_what_the_lens_did(x, y, fisheye):
 
 
 def test_an_uncalibrated_camera_sees_the_stated_angle():
-    left, right = CameraSettings(90).camera(640, 480, Camera(640, 480)).rays([(0, 0.5), (1, 0.5)])
+    left, right = camera_for(CameraSettings(90), 640, 480, Camera(640, 480)).rays(
+        [(0, 0.5), (1, 0.5)]
+    )
     assert math.degrees(math.acos(left @ right)) == pytest.approx(90)

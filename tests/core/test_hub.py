@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from stand_in import Handler, serving
+from fake_server import JsonHandler, serving
 
 COMMIT, CONFIG = "a" * 40, b'{"model_type": "small"}'
 READ_CONFIG = """
@@ -17,7 +17,7 @@ print((hub.model_folder("org/small") / "config.json").read_text())
 """
 
 
-class Hub(Handler):
+class Hub(JsonHandler):
     """It has one model of one file. Its first replies are its `faults`; None hangs up."""
 
     def do_HEAD(self):

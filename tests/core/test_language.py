@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaze_core.language import asks_for_a_name, is_about_the_scene, pointing_words, refers_back
-from gaze_lab.simulation.script import NAMING
+from gaze_sim.wearer.speech_timing import NAMING_QUESTIONS
 from making import asked, said
 
 
@@ -22,7 +22,7 @@ def test_each_thing_pointed_at_has_one_word(text, words):
     assert [each.text for each in pointing_words(said(0, text))] == words
 
 
-@given(st.text(max_size=30) | st.sampled_from(NAMING), st.floats(0, 5))
+@given(st.text(max_size=30) | st.sampled_from(NAMING_QUESTIONS), st.floats(0, 5))
 def test_untimed_words_fall_within_their_question(text, length_s):
     question = asked(2, 2 + length_s, text + " and this")
     assert all(question.start_ns <= w.start_ns <= question.end_ns for w in pointing_words(question))
@@ -31,7 +31,7 @@ def test_untimed_words_fall_within_their_question(text, length_s):
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        *[(text, "name") for text in (*NAMING, "What is it?")],
+        *[(text, "name") for text in (*NAMING_QUESTIONS, "What is it?")],
         ("Where am I?", "scene"),
         ("Describe this room.", "scene"),
         ("Is there a dog anywhere around here?", "scene"),

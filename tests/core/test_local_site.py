@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from gaze_core.errors import InputError
-from gaze_core.local_site import LocalSite, free_port
+from gaze_core.local_server import LocalSite, free_port
 
 
 async def hello(request):

@@ -8,8 +8,8 @@ from itertools import takewhile
 
 import pytest
 
-from gaze_lab.bench.figures import figures, page
-from gaze_lab.bench.turns import make_turn, sent_at_ns
+from gaze_lab.bench.latency_report import format_latency_report, summarize_latency
+from gaze_lab.bench.spoken_questions import make_spoken_question, sent_at_ns
 from making import askgaze
 
 
@@ -30,14 +30,16 @@ def test_it_plays_through_the_graph_beside_stock_and_reports_what_it_measured():
     found["rows"]["ours"][0] |= {"model": 100, "model_work": 900}
     found["rows"]["ours"][1] |= {"model": 950, "model_work": 900}
     rows = {name: [e | {"tokens_a_second": 1} for e in own] for name, own in found["rows"].items()}
-    ahead = figures({"rows": rows, "floor": found["floor"]})["ahead"]
+    ahead = summarize_latency({"rows": rows, "floor": found["floor"]})["ahead"]
     assert (ahead["paid"], ahead["saved_ms"]) == (1, 400)
     assert found["sent"]["gaze samples"] > 3000 and not any(found["lost"].values())
-    assert "llama-server" in found["about"]["peer"] and "FIRST WORD" in page(found)
+    assert "llama-server" in found["about"]["peer"] and "FIRST WORD" in format_latency_report(found)
 
 
 def test_a_turn_is_sent_in_order_at_a_headsets_rates():
-    records = [*takewhile(lambda each: sent_at_ns(each) < 10 * 10**9, make_turn(0).records())]
+    records = [
+        *takewhile(lambda each: sent_at_ns(each) < 10 * 10**9, make_spoken_question(0).records())
+    ]
     assert sorted(records, key=sent_at_ns) == records
     counts = Counter(type(each).__name__ for each in records)
     assert counts == {"GazeSample": 2000, "Frame": 300, "AudioChunk": 499}

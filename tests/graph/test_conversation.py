@@ -8,7 +8,7 @@ import pytest
 from gaze_core import topics
 from gaze_core.records import Answer, Status
 from making import until
-from speech.voice import Voice
+from speech.tts.piper_tts import PiperTts
 
 _SOUND_CARDS = """
 pcm.!default { type pulse }
@@ -29,7 +29,7 @@ def say(tmp_path_factory, monkeypatch):
     """The wearer's mouth. At the microphone it is five times as loud as the loudspeaker."""
     if not shutil.which("pulseaudio"):
         pytest.skip("PulseAudio is not installed")
-    folder, voice = tmp_path_factory.mktemp("room"), Voice()
+    folder, voice = tmp_path_factory.mktemp("room"), PiperTts()
     (folder / "alsa").mkdir()
     (folder / "alsa" / "asoundrc").write_text(_SOUND_CARDS)
     for name in ("XDG_CONFIG_HOME", "PULSE_RUNTIME_PATH", "PULSE_STATE_PATH"):

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from benchmarks.alignment import HEADSETS, errors_ms
-from gaze_core import from_messages, topics
-from gaze_lab.headsets.neon import Neon
-from gaze_lab.headsets.scenes import Sweep
-from gaze_tracker.recordings.bag import BagRecording
+from gaze_core import topics
+from gaze_core.messages import from_messages
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_sim.headsets.scenes import SweepScene
+from gaze_tracker.recordings.bag_reader import BagRecording
 from making import askgaze
-from speech.voice import Voice
+from speech.tts.piper_tts import PiperTts
 
 
 @pytest.mark.long
@@ -28,7 +29,7 @@ def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
             }
             settings |= {"rig": headset, "vlm_namespace": f"{probe.namespace}/host"}
             with (
-                simulator(Sweep(), drift=0.005) as device,
+                simulator(SweepScene(), drift=0.005) as device,
                 live(headset, **settings, **device.settings) as graph,
             ):
                 probe.warned(f"{headset}/device", "")
@@ -49,7 +50,7 @@ def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
 
 
 def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe, live):
-    voice = Voice()
+    voice = PiperTts()
 
     def say(text):
         device.say(sound := voice.say(text))
@@ -57,7 +58,7 @@ def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe
         probe.until(lambda: audio and from_messages.audio_chunk(audio[-1]).stamp_ns > heard_ns)
 
     settings = {"rig": "neon", "listen": "push_to_talk", "backup": "on", "vlm_namespace": "none"}
-    with Neon(Sweep()) as device, live(**settings, **device.settings) as graph:
+    with NeonSimulator(SweepScene()) as device, live(**settings, **device.settings) as graph:
         probe.warned("device", "")
         device.unplug()
         probe.warned("device", "is not working")
@@ -75,7 +76,7 @@ def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe
 
 
 def test_the_doctor_measures_a_rig_and_gives_the_remedy_for_a_silent_microphone(probe, tiny_qwen):
-    with Neon(Sweep(), ahead_s=12) as device:
+    with NeonSimulator(SweepScene(), ahead_s=12) as device:
         rig = ["--rig", "neon", "--address", device.settings["address"]]
         result = askgaze(
             "doctor", *rig, "--namespace", probe.namespace, "--model", tiny_qwen, "--fit", "gaze"

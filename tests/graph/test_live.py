@@ -12,11 +12,12 @@ import psutil
 import pytest
 
 from benchmarks.live_graph import running
-from gaze_core import from_messages, images, topics
+from gaze_core import images, topics
 from gaze_core.camera import Camera
-from gaze_core.local_site import free_port
+from gaze_core.local_server import free_port
+from gaze_core.messages import from_messages
 from gaze_core.records import GazeSample
-from gaze_tracker.recordings.bag import BagRecording
+from gaze_tracker.recordings.bag_reader import BagRecording
 from making import askgaze, holds, quadrants
 
 
@@ -52,7 +53,7 @@ def drive(probe, raw, folder):
             padded = Image(header=to_messages.header(stamp_ns), height=64, width=96, step=320)
             padded.encoding, padded.data = "bgr8", array("B", rows.tobytes())
             camera.publish(
-                padded if raw else to_messages.frame(images.frame_of_pixels(stamp_ns, pixels))
+                padded if raw else to_messages.frame(images.frame_from_rgb(stamp_ns, pixels))
             )
             info.publish(to_messages.camera(Camera(96, 64, 60, 60, 48, 32), stamp_ns))
 

@@ -12,10 +12,10 @@ from rosbags.highlevel import AnyReader
 
 from gaze_core import topics
 from gaze_core.clock import to_s
-from gaze_core.from_messages import stamp_ns
 from gaze_core.images import read_photograph
-from gaze_core.local_site import free_port
-from gaze_tracker.recordings.bag import BagRecording
+from gaze_core.local_server import free_port
+from gaze_core.messages.from_messages import stamp_ns
+from gaze_tracker.recordings.bag_reader import BagRecording
 from making import askgaze
 
 

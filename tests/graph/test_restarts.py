@@ -7,14 +7,15 @@ import time
 
 import pytest
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.clock import to_ns, to_s
-from gaze_lab.headsets.core import Core
-from gaze_lab.headsets.scenes import Sweep
-from gaze_tracker.recordings.bag import BagRecording
+from gaze_core.messages import from_messages
+from gaze_sim.headsets.pupil_core import PupilCoreSimulator
+from gaze_sim.headsets.scenes import SweepScene
+from gaze_tracker.recordings.bag_reader import BagRecording
 
 
-class Changing(Sweep):
+class Changing(SweepScene):
     """No picture comes twice, so the model has encoded none of them before."""
 
     def pixels(self, time_s):
@@ -25,7 +26,7 @@ class Changing(Sweep):
 
 @pytest.fixture
 def rig():
-    with Core(Changing()) as device:
+    with PupilCoreSimulator(Changing()) as device:
         yield {"rig": "core", "microphone": "off", **device.settings}
 
 

@@ -17,10 +17,10 @@ import pytest
 from playwright.sync_api import expect
 
 from gaze_core import topics
-from gaze_core.local_site import free_port
-from gaze_lab.headsets.rehearsal import PLACES_PX
-from gaze_lab.row_files import read_rows
-from gaze_tracker.recordings.bag import BagRecording
+from gaze_core.files.jsonl import read_rows
+from gaze_core.local_server import free_port
+from gaze_sim.headsets.rehearsal import WALL_POSITIONS_PX
+from gaze_tracker.recordings.bag_reader import BagRecording
 from making import ASKGAZE, askgaze, run, until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -170,7 +170,8 @@ def code(screen, data, coder, half_px, excludes=None):
             area = page.get_by_alt_text("The scene").bounding_box()
             for side, button in [(-1, page.mouse.down), (1, page.mouse.up)]:
                 x, y = (
-                    (each - 20 + side * half_px) * area["width"] / 1600 for each in PLACES_PX[thing]
+                    (each - 20 + side * half_px) * area["width"] / 1600
+                    for each in WALL_POSITIONS_PX[thing]
                 )
                 page.mouse.move(area["x"] + x, area["y"] + y)
                 button()

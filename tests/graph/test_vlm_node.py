@@ -4,7 +4,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
+from gaze_core.messages import from_messages
 from gaze_core.records import Word
 from making import asked, quadrants, query_about
 

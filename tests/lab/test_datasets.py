@@ -6,16 +6,16 @@ import pytest
 
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
-from gaze_core.images import frame_of_pixels
-from gaze_lab.datasets.opening import open_dataset
-from gaze_lab.datasets.recordings import write_take
+from gaze_core.images import frame_from_rgb
+from gaze_lab.datasets.loading import open_dataset
+from gaze_lab.datasets.recording_folder import write_take
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.offline import recording_queries
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from making import holds, quadrants
 
-PICTURE = frame_of_pixels(0, quadrants()).data
+PICTURE = frame_from_rgb(0, quadrants()).data
 BOXES = Path(__file__).parents[2] / "experiments" / "video_narrative_boxes.csv"
 
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from gaze_lab.evaluation.experiment import read_experiment
-from gaze_lab.evaluation.results import Results
+from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.evaluation.sweep import evaluate
 from gaze_vlm.models.local import LocalModel
 from making import ASKGAZE, run, save_coco
@@ -124,7 +124,7 @@ def test_a_broken_recording_is_a_failed_row_until_it_is_mended(experiment, tmp_p
     assert status == 1 and "3 of 6 rows failed" in error and photograph.name in error
     photograph.write_bytes(whole)
     assert run(capfd, "evaluate", path, "--out", tmp_path)[0] == 0
-    assert len(Results(tmp_path).outcomes["ours"].rows) == 6
+    assert len(ExperimentResults(tmp_path).outcomes["ours"].rows) == 6
 
 
 def test_lists_make_a_grid_and_each_condition_meets_its_like(experiment):

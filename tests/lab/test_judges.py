@@ -2,16 +2,16 @@ import json
 
 import pytest
 
+from fake_server import JsonHandler, serving
 from gaze_core.errors import InputError
-from gaze_lab.evaluation.results import Results
-from gaze_lab.forms.local import LocalChatModel
+from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.report.summary import summarise
-from gaze_lab.scoring.judge_models import JudgeSettings
-from gaze_lab.scoring.judges import WEIGHTS, judge_results
-from stand_in import Handler, serving
+from gaze_lab.scoring.llm_judges import WEIGHTS, judge_results
+from gaze_lab.scoring.settings import JudgeSettings
+from gaze_lab.structured_output.local_chat_model import LocalChatModel
 
 
-class Judge(Handler):
+class Judge(JsonHandler):
     """A chat completions server, that likes answers which hold the reference."""
 
     def do_POST(self):
@@ -41,9 +41,10 @@ def server():
 def judged(folder, server, **more):
     url = f"{server.url}/"
     judge_results(
-        Results(folder), JudgeSettings(judges="both", judge_model="j", judge_url=url, **more)
+        ExperimentResults(folder),
+        JudgeSettings(judges="both", judge_model="j", judge_url=url, **more),
     )
-    return summarise(Results(folder))
+    return summarise(ExperimentResults(folder))
 
 
 def test_both_orders_are_judged_so_a_bias_for_the_first_answer_gives_a_tie(
@@ -68,7 +69,7 @@ def test_a_refusal_stops_the_judging_and_keeps_what_was_judged(answered, server)
     server.faults = [(200, None), (401, "Wrong key")]
     with pytest.raises(InputError, match=r"HTTP 401.*Wrong key"):
         judged(answered, server)
-    assert len(list(Results(answered).store.read("verdicts"))) == 1
+    assert len(list(ExperimentResults(answered).store.read("verdicts"))) == 1
 
 
 def test_a_judge_that_never_fills_in_the_form_counts_for_nothing(answered, server):

@@ -1,7 +1,7 @@
 import csv
 import shutil
 
-from gaze_lab.evaluation.results import Results
+from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.report.summary import summarise
 from making import run
 
@@ -62,7 +62,7 @@ def test_a_blinded_sheet_reads_back_as_a_spreadsheet_saves_it(answered, tmp_path
     sheet.write_text("\n".join(["My ratings", "Item;Factuality;Helpfulness;Trust", "", *marks]))
     for _ in range(2):
         assert "Read 7 ratings" in run(capfd, "rate", answered, "--read", sheet)[1]
-    full, ours = (each.scores for each in summarise(Results(answered)))
+    full, ours = (each.scores for each in summarise(ExperimentResults(answered)))
     assert (full["factuality"].mean, ours["factuality"].mean) == (5, 7)
     assert ours["helpfulness"].mean == 7.5 and "trust" not in ours
 

@@ -7,16 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.qwen_savings import qwen_config
-from gaze_core.camera import Camera, CameraSettings
+from gaze_core.camera import Camera, camera_for
 from gaze_core.records import Box, GazeSample, Utterance
+from gaze_core.scoring.bootstrap import bootstrap_mean
+from gaze_core.scoring.ground_truth import GroundTruth, TargetOutlines
+from gaze_core.scoring.object_names import is_correct
+from gaze_core.settings.geometry import CameraSettings
 from gaze_lab.evaluation.flops import FlopCounter
-from gaze_lab.scoring.intervals import estimate
-from gaze_lab.scoring.names import is_right
-from gaze_lab.scoring.quality import irrelevant_course
-from gaze_lab.scoring.regions import region_score
-from gaze_lab.truth import Targets, Truth
+from gaze_lab.scoring.data_quality import irrelevant_gaze_profile
+from gaze_lab.scoring.region_scores import region_score
 
-CUP = Targets.of_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
+CUP = TargetOutlines.from_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ CUP = Targets.of_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
     ],
 )
 def test_only_the_first_thing_named_counts(check, expected, answer, right):
-    assert is_right(answer, Truth(check, expected)) is right
+    assert is_correct(answer, GroundTruth(check, expected)) is right
 
 
 @pytest.mark.parametrize(
@@ -62,23 +63,27 @@ def test_the_share_held_is_the_overlap(x, y, width, height):
 
 @pytest.mark.parametrize("size", [(320, 240), (800, 600), (1600, 1200)])
 def test_a_thing_marked_on_one_size_of_frame_is_found_on_any_other(size):
-    marked = replace(Targets.of_box(Box(480, 120, 640, 240)), frame_px=(800, 600))
+    marked = replace(TargetOutlines.from_box(Box(480, 120, 640, 240)), frame_px=(800, 600))
     gaze = [GazeSample(t, *((0.7, 0.3) if t < 50 else (0.35, 0.15))) for t in range(100)]
-    camera = CameraSettings().camera(*size)
-    assert irrelevant_course(Utterance(0, 100, "?"), marked, gaze, camera) == [0] * 5 + [1] * 5
+    camera = camera_for(CameraSettings(), *size)
+    assert (
+        irrelevant_gaze_profile(Utterance(0, 100, "?"), marked, gaze, camera) == [0] * 5 + [1] * 5
+    )
 
 
 def test_with_two_things_both_must_be_hit():
-    both = CUP + Targets.of_box(Box(400, 100, 500, 200)).at(0, Camera(640, 480))
+    both = CUP + TargetOutlines.from_box(Box(400, 100, 500, 200)).at(0, Camera(640, 480))
     regions = [Box(400, 100, 500, 200), Box(100, 100, 200, 200)]
     assert region_score(regions, both).hit and not region_score(regions[:1], both).hit
 
 
 def test_asking_about_the_same_photographs_again_does_not_narrow_the_interval():
     values, groups = [0, 1] * 50, [str(n) for n in range(100)]
-    once, again = estimate(values, groups), estimate(values * 9, groups * 9)
-    assert once == pytest.approx((0.5, 0.4, 0.6), abs=0.015) and again == pytest.approx(once)
-    assert math.isnan(estimate(values, ["one participant"] * 100).low)
+    get_or_compute, again = bootstrap_mean(values, groups), bootstrap_mean(values * 9, groups * 9)
+    assert get_or_compute == pytest.approx((0.5, 0.4, 0.6), abs=0.015) and again == pytest.approx(
+        get_or_compute
+    )
+    assert math.isnan(bootstrap_mean(values, ["one participant"] * 100).low)
 
 
 def test_qwens_flops_are_twice_the_weights_that_each_token_passes_through():

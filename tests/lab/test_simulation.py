@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from gaze_core import images
-from gaze_lab.coco import Coco
-from gaze_lab.datasets.settings import DrawSettings
-from gaze_lab.datasets.simulated import Simulated
-from gaze_lab.scoring.quality import irrelevant_course
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.datasets.settings import SimulatedQuestionSettings
+from gaze_lab.datasets.simulated_coco import SimulatedCoco
+from gaze_lab.scoring.data_quality import irrelevant_gaze_profile
+from gaze_sim.coco import CocoDataset
+from gaze_sim.wearer.settings import WearerSettings
 from making import run
 
 QUIET = {
@@ -19,7 +19,7 @@ QUIET = {
 
 
 def takes(folder, count, asks="name", split="test", **dials):
-    dataset = Simulated(folder, DrawSettings(count=count, asks=asks, split=split))
+    dataset = SimulatedCoco(folder, SimulatedQuestionSettings(count=count, asks=asks, split=split))
     return [dataset.take(name, WearerSettings(**dials)) for name in dataset.names()]
 
 
@@ -34,7 +34,7 @@ def trace(take):
 def course(take):
     (question, truth), recording = take.questions[0], take.recording
     seen = [sample for sample in recording.gaze() if sample.in_frame]
-    return np.array(irrelevant_course(question, truth.targets, seen, recording.camera), float)
+    return np.array(irrelevant_gaze_profile(question, truth.targets, seen, recording.camera), float)
 
 
 def test_the_seed_alone_decides_the_recording(coco):
@@ -81,7 +81,7 @@ def test_glances_follow_the_studys_curve_with_or_without_the_link(data, word_lin
 
 
 def test_no_photograph_is_in_both_splits_and_people_do_not_dominate(data):
-    train, test = map(Coco(data / "coco").targets, ("train", "test"))
+    train, test = map(CocoDataset(data / "coco").targets, ("train", "test"))
     assert not {each.id for each, _ in train} & {each.id for each, _ in test}
     kinds = Counter(thing.category for _, thing in test[:200])
     assert len(kinds) > 50 and max(kinds.values()) <= 10
@@ -89,7 +89,7 @@ def test_no_photograph_is_in_both_splits_and_people_do_not_dominate(data):
 
 def test_the_other_kinds_of_question_have_answers_and_targets(coco):
     compare, scene, read = (takes(coco, 1, asks)[0] for asks in ("compare", "scene", "read"))
-    assert [len(t.questions[0][1].targets.things) for t in (compare, scene, read)] == [2, 0, 1]
+    assert [len(t.questions[0][1].targets.objects) for t in (compare, scene, read)] == [2, 0, 1]
     assert scene.questions[0][1].answer in ("yes", "no")
     assert (read.recording.camera.width_px, read.recording.camera.height_px) == (1600, 1200)
 

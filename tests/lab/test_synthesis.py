@@ -6,27 +6,27 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gaze_lab.coco import Coco, split_of
-from gaze_lab.datasets.opening import open_dataset
+from fake_server import JsonHandler, serving
+from gaze_lab.datasets.loading import open_dataset
 from gaze_lab.datasets.settings import DatasetSettings
-from gaze_lab.forms import served
-from gaze_lab.forms.form import read_reply
-from gaze_lab.forms.local import LocalChatModel
 from gaze_lab.offline import recording_queries
-from gaze_lab.simulation import script
-from gaze_lab.simulation.colours import colour_of
-from gaze_lab.simulation.wearer import pixels_of
-from gaze_lab.synthesis import topics
-from gaze_lab.synthesis.examples import TrainingSet
+from gaze_lab.structured_output import served_chat_model
+from gaze_lab.structured_output.local_chat_model import LocalChatModel
+from gaze_lab.structured_output.schema import read_reply
+from gaze_lab.synthesis import question_templates
+from gaze_lab.synthesis.training_set import TrainingSet
+from gaze_sim.coco import CocoDataset, split_of
+from gaze_sim.wearer import speech_timing
+from gaze_sim.wearer.colours import dominant_colour
+from gaze_sim.wearer.scenarios import load_pixels
 from gaze_tracker.queries import QueryBuilder
-from gaze_vlm.glarify.sights import heatmap_of, sights_of
+from gaze_vlm.glarify.gaze_views import render_heatmap, select_gaze_views
 from making import run
-from stand_in import Handler, serving
 
 FAULTS = ("rate limit", "prose", "cut-off text", "cut-off connection", "not JSON", "no pronoun")
 
 
-class Writer(Handler):
+class Writer(JsonHandler):
     """A chat completions server that writes from what it is sent, and misbehaves as told."""
 
     def do_POST(self):
@@ -65,7 +65,7 @@ class Writer(Handler):
 def server(monkeypatch):
     with serving(Writer, cases=[], waits_s=[], lock=threading.Lock()) as server:
         server.fault = lambda number, case: None
-        monkeypatch.setattr(served, "sleep", server.waits_s.append)
+        monkeypatch.setattr(served_chat_model, "sleep", server.waits_s.append)
         yield server
 
 
@@ -156,27 +156,30 @@ def photographed(capfd, coco, tmp_path):
 
 
 def test_photographs_need_no_model_and_their_labels_follow_the_outlines(photographed, coco):
-    examples, photographs = photographed.examples, Coco(coco).photographs
+    examples, photographs = photographed.examples, CocoDataset(coco).photographs
     assert {split_of(int(each.group)) for each in examples} == {"train"}
     assert len({each.question for each in examples}) > 5 and len({e.kind for e in examples}) > 2
     assert not any("clock" in each.reasoning + each.answer + each.question for each in examples)
     assert {len(each.noisy) for each in examples} >= {1, 3}
     for each in (each for each in examples if each.kind == "name"):
         photograph = photographs[int(each.group)]
-        (thing,) = (t for t in photograph.things if each.answer == f"It is a {t.category}.")
+        (thing,) = (t for t in photograph.objects if each.answer == f"It is a {t.category}.")
         x, y, _ = max(each.clean[0].trace, key=lambda point: point[2])
         assert photograph.mask(thing)[int(y * 240), int(x * 320)]
         assert each.reasoning.endswith(f" {thing.category}.")
 
 
 def test_colours_are_read_from_the_pixels(coco):
-    photograph = Coco(coco).photographs[0]
-    colours = [colour_of(photograph, pixels_of(photograph), t) for t in photograph.things]
+    photograph = CocoDataset(coco).photographs[0]
+    colours = [dominant_colour(photograph, load_pixels(photograph), t) for t in photograph.objects]
     assert colours == ["red", "green", "blue"]
 
 
 def test_half_of_the_test_wordings_are_never_trained_on():
-    assert len(set(script.NAMING) - set(topics.NAMING)) == len(script.NAMING) / 2
+    assert (
+        len(set(speech_timing.NAMING_QUESTIONS) - set(question_templates.NAMING_QUESTIONS))
+        == len(speech_timing.NAMING_QUESTIONS) / 2
+    )
 
 
 def test_evaluation_shows_a_held_back_example_as_training_would(photographed):
@@ -186,10 +189,12 @@ def test_evaluation_shows_a_held_back_example_as_training_would(photographed):
     take = dataset.take(example.id, None)
     builder = QueryBuilder.pick({"lead_s": 0, "head_motion": "ignore", "keyframes": 16})
     (query,) = recording_queries(take.recording, [take.questions[0][0]], builder)
-    pairs = zip(sights_of(query, "keyframes"), photographed.sights(example.noisy), strict=True)
+    pairs = zip(
+        select_gaze_views(query, "keyframes"), photographed.sights(example.noisy), strict=True
+    )
     for asked, trained in pairs:
         assert asked.frame.data == trained.frame.data
-        assert np.allclose(*(heatmap_of(s, 64, 64, 0.04) for s in (asked, trained)), atol=0.05)
+        assert np.allclose(*(render_heatmap(s, 64, 64, 0.04) for s in (asked, trained)), atol=0.05)
 
 
 @pytest.mark.parametrize(

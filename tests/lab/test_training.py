@@ -16,14 +16,14 @@ from safetensors.torch import load_file
 from askgaze.configuration import ALL_GROUPS, TRAINING, configured
 from gaze_lab.evaluation.experiment import read_experiment
 from gaze_lab.evaluation.sweep import evaluate
-from gaze_lab.synthesis.examples import TrainingSet
 from gaze_lab.synthesis.synthesize import synthesize
-from gaze_lab.training.learner import Learner
-from gaze_lab.training.progress import Progress
+from gaze_lab.synthesis.training_set import TrainingSet
+from gaze_lab.training.resume_state import ResumeState
 from gaze_lab.training.settings import TrainingSettings
-from gaze_lab.training.stages import stages_of
+from gaze_lab.training.stages import plan_stages
+from gaze_lab.training.trainable_model import TrainableModel
 from gaze_vlm.glarify.checkpoint import read_checkpoint
-from gaze_vlm.glarify.showing import heatmap_for
+from gaze_vlm.glarify.model_inputs import heatmap_for
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.models.families import QwenVl
 from gaze_vlm.models.local import LocalModel
@@ -93,10 +93,10 @@ def test_a_killed_run_ends_with_the_very_same_weights(capfd, recipe, tmp_path):
     whole, killed, longer = tmp_path / "whole", tmp_path / "killed", ("--stage2-epochs", 5)
     assert run(capfd, *recipe(whole, *longer))[0] == 0
     with subprocess.Popen([*ASKGAZE, *map(str, recipe(killed, *longer))]) as process:
-        while process.poll() is None and (Progress.load(killed) or Progress({})).stage != 2:
+        while process.poll() is None and (ResumeState.load(killed) or ResumeState({})).stage != 2:
             time.sleep(0.02)
         process.kill()
-    assert 0 < Progress.load(killed).step < 20
+    assert 0 < ResumeState.load(killed).step < 20
 
     status, _, messages = run(capfd, *recipe(killed, *longer, "--lora-rank", 2))
     assert status == 2 and "lora_rank 8, not 2" in messages
@@ -108,13 +108,13 @@ def test_a_killed_run_ends_with_the_very_same_weights(capfd, recipe, tmp_path):
 def test_a_run_stopped_in_stage_1_goes_on_exactly(capfd, recipe, tmp_path, monkeypatch):
     flags = "--stage1-epochs", 3, "--tuning", "full", "--stage2-projection-rate", 0
     run(capfd, *recipe(tmp_path / "whole", *flags))
-    save = Progress.save
+    save = ResumeState.save
 
     def save_and_stop(progress, folder):
         save(progress, folder)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Progress, "save", save_and_stop)
+    monkeypatch.setattr(ResumeState, "save", save_and_stop)
     statuses = [run(capfd, *recipe(tmp_path / "stopped", *flags))[0] for _ in range(5)]
     assert statuses == [130] * 4 + [0]
     whole, stopped = (read_checkpoint(tmp_path / name).weights() for name in ("whole", "stopped"))
@@ -146,9 +146,9 @@ def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
     request, capfd, recipe, examples, tmp_path, monkeypatch, family, flags
 ):
     model, learners, encoded = request.getfixturevalue(family), [], []
-    tensors, encode = Learner.checkpoint_tensors, QwenVl.encode
+    tensors, encode = TrainableModel.checkpoint_tensors, QwenVl.encode
     monkeypatch.setattr(
-        Learner, "checkpoint_tensors", lambda s, d: learners.append(s) or tensors(s, d)
+        TrainableModel, "checkpoint_tensors", lambda s, d: learners.append(s) or tensors(s, d)
     )
     monkeypatch.setattr(
         QwenVl, "encode", lambda s, n, v, *_: encoded.append(v.tobytes()) or encode(s, n, v)
@@ -160,8 +160,8 @@ def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
     assert 0 < len(encoded) == len(set(encoded))
 
     data, checkpoint = TrainingSet(examples), read_checkpoint(tmp_path / "out")
-    lessons = stages_of(data, TrainingSettings())[1].lessons
-    short, long = (next(each for each in lessons if len(each.shown) == n) for n in (1, 3))
+    samples = plan_stages(data, TrainingSettings())[1].samples
+    short, long = (next(each for each in samples if len(each.shown) == n) for n in (1, 3))
     served = LocalModel(ModelSettings(model, "cpu", "float32"))
     sights = data.sights(short.shown)
     views = tuple(view_of(each.frame, each.box, served.preset) for each in sights)
@@ -187,19 +187,19 @@ def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
         return [
             (
                 s.number,
-                s.lessons[0].shown in noisy,
-                "Answer:" in s.lessons[0].reply,
-                s.language_rate,
+                s.samples[0].shown in noisy,
+                "Answer:" in s.samples[0].reply,
+                s.language_lr,
             )
-            for s in stages_of(data, TrainingSettings(stage2_rate=1, **settings))
+            for s in plan_stages(data, TrainingSettings(stage2_rate=1, **settings))
         ]
 
     assert plan() == [(1, False, False, None), (2, True, True, 1)]
     assert plan(reasoning="none") == [(1, False, False, None), (2, True, False, 1)]
     assert plan(reasoning="both") == [(1, True, True, None), (2, True, True, 1)]
     assert plan(stage2_epochs=0) == [(1, False, False, None)]
-    (blind,) = stages_of(data, TrainingSettings(heatmaps="none"))
-    assert not any(shown.box for lesson in blind.lessons for shown in lesson.shown)
+    (blind,) = plan_stages(data, TrainingSettings(heatmaps="none"))
+    assert not any(shown.box for lesson in blind.samples for shown in lesson.shown)
 
 
 def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, tiny_qwen, tmp_path):
@@ -234,14 +234,14 @@ def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, ti
 @pytest.mark.long
 def test_the_papers_recipe_is_the_papers_and_it_runs(capfd, examples, tiny_omni, cache, tmp_path):
     paper = configured(["glarify-paper"], {}, (*ALL_GROUPS, *TRAINING))
-    first, second = stages_of(data := TrainingSet(examples), TrainingSettings.pick(paper))
+    first, second = plan_stages(data := TrainingSet(examples), TrainingSettings.pick(paper))
     train = [each for each in data.examples if each.split == "train"]
-    assert (len(first.lessons), len(second.lessons)) == (
+    assert (len(first.samples), len(second.samples)) == (
         sum(bool(e.clean) for e in train),
         2 * len(train),
     )
     assert (first.batch, second.batch, paper["accumulate"]) == (2, 4, 2)
-    assert {first.projection_rate, second.projection_rate, second.language_rate} == {1e-4}
+    assert {first.projection_lr, second.projection_lr, second.language_lr} == {1e-4}
     flags = "--config", "glarify-paper", "--model", tiny_omni, "--device", "cpu"
     assert run(capfd, "train", examples, "--out", tmp_path / "out", *flags)[0] == 0
     tensors = load_file(tmp_path / "out" / "weights.safetensors")

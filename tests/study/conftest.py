@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from askgaze.conditions import study_settings
-from gaze_lab.study.design import read_design
-from gaze_lab.study.folder import Study
-from gaze_lab.study.session import Session
+from gaze_study.design import read_design
+from gaze_study.session import Session
+from gaze_study.storage import Study
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "study.yaml"
 

@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skimage import data
 
-from askgaze.console.coding import Coding
+from askgaze.console.coding_console import CodingConsole
 from askgaze.console.conversation import Exchange
 from gaze_core.errors import InputError
 from gaze_core.records import Answer, Status
-from gaze_lab.datasets.studies import CodedStudy, reworded
-from gaze_lab.study.agreement import kappa, paired_overlap
-from gaze_lab.study.export import study_tables
-from gaze_lab.study.faces import Faces
+from gaze_lab.datasets.coded_study import CodedStudy, with_corrected_transcript
+from gaze_study.agreement import kappa, paired_overlap
+from gaze_study.export import study_tables
+from gaze_study.face_blurring import FaceBlurrer
 from making import run, said
 
 FORMULA = '=HYPERLINK("x"), 1/2\n007'
@@ -46,7 +46,7 @@ def done(study, opened):
 def code(study, coder, place, answer="cup", box=(0.1, 0.1, 0.5, 0.5), excluded=False):
     mark = {"transcript": "What is this?", "answer": answer, "boxes": [box]}
     form = {"place": place, "marks": [mark], "excluded": excluded, "reason": "Noise." * excluded}
-    Coding(study, coder).act("save", form)
+    CodingConsole(study, coder).act("save", form)
 
 
 def test_the_export_has_a_row_a_trial_and_text_stays_text(done, capfd):
@@ -84,7 +84,7 @@ def test_coders_agreement_and_either_ones_exclusion(done):
 
 def test_a_coder_is_shown_no_condition_answer_or_other_coders_mark(done):
     code(done, "A", 0, "teapot")
-    shown = str(Coding(done, "B").state({}))
+    shown = str(CodingConsole(done, "B").state({}))
     assert "What is these?" in shown and "bag-1" in shown, "the missing bag is named"
     assert not any(each in shown for each in ("with gaze", "A mug", "teapot"))
 
@@ -110,19 +110,23 @@ def test_kappa_and_overlap_on_worked_cases():
 @given(st.lists(st.sampled_from(["What", "is", "this?", "um", "that", "–"]), min_size=1))
 def test_a_corrected_transcript_has_its_words_in_order_within_the_speech(words):
     heard = said(5, "What is these um")
-    times = [t for w in reworded(heard, " ".join(words)).words for t in (w.start_ns, w.end_ns)]
+    times = [
+        t
+        for w in with_corrected_transcript(heard, " ".join(words)).words
+        for t in (w.start_ns, w.end_ns)
+    ]
     assert len(times) == 2 * len(words)
     assert sorted([heard.start_ns, *times, heard.end_ns]) == [heard.start_ns, *times, heard.end_ns]
 
 
 def test_a_misheard_word_gives_its_time_to_the_right_one():
     heard = said(5, "Is these bigger than that?")
-    mended = reworded(heard, "Is this bigger than that?")
+    mended = with_corrected_transcript(heard, "Is this bigger than that?")
     assert [w.start_ns for w in mended.words] == [w.start_ns for w in heard.words]
 
 
 def test_a_face_is_blurred_also_in_the_frames_beside_it_and_nothing_else_is():
-    photograph, faces = data.astronaut(), Faces()
+    photograph, faces = data.astronaut(), FaceBlurrer()
     unseen = np.random.default_rng(0).integers(256, size=photograph.shape, dtype=np.uint8)
     before, blurred, _, later = (
         e for _, e in faces.blurred(enumerate([unseen, photograph, unseen, unseen]))

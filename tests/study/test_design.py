@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaze_core.errors import InputError
-from gaze_lab.study.design import read_design
-from gaze_lab.study.folder import Study
-from gaze_lab.study.orders import balanced_orders, plan
+from gaze_study.counterbalancing import balanced_orders, plan
+from gaze_study.design import read_design
+from gaze_study.storage import Study
 from making import run
 
 GOOD = "conditions: {a: {method: full}, b: }\ntasks: [Ask about the cup., Ask about the cat.]\n"

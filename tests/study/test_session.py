@@ -9,15 +9,15 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from askgaze.console.conversation import Conversation
-from askgaze.console.health import Health, Report
+from askgaze.console.health import HealthMonitor, Report
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.errors import InputError
-from gaze_core.images import frame_of_pixels
+from gaze_core.images import frame_from_rgb
 from gaze_core.records import Answer, AudioChunk, GazeSample, Status
-from gaze_lab.headsets.rehearsal import PLACES_PX, Rehearsal
-from gaze_lab.study.gaze_quality import GazeLoss
-from gaze_lab.study.target import find_target, target_picture
+from gaze_sim.headsets.rehearsal import WALL_POSITIONS_PX, RehearsalScene
+from gaze_study.gaze_quality import GazeLoss
+from gaze_study.validation_target import find_target, target_picture
 from making import said, stare
 
 LENS = Camera(800, 600, 445, 445, 400, 300)
@@ -35,7 +35,7 @@ def measure(session, wearer):
         sample = GazeSample(to_ns(time_s), *wearer.gaze(time_s))
         session.add_gaze(session.controls().corrected(sample))
     for time_s in np.arange(0.1, 3, 0.3):
-        session.add_frame(frame_of_pixels(to_ns(time_s), wearer.pixels(time_s)), LENS)
+        session.add_frame(frame_from_rgb(to_ns(time_s), wearer.pixels(time_s)), LENS)
     session.tick(to_ns(3))
     return session.history.check
 
@@ -94,7 +94,7 @@ def test_ratings_that_do_not_fit_are_refused_and_can_be_given_again(opened, rati
 
 
 def test_the_check_finds_the_trackers_error_on_a_moving_head_and_the_correction_ends_it(opened):
-    session, wearer = opened(), Rehearsal(2)
+    session, wearer = opened(), RehearsalScene(2)
     found = measure(session, wearer)
     assert (
         found["error_deg"] == pytest.approx(2.25, abs=0.1) and found["corrected_error_deg"] < 0.15
@@ -108,8 +108,8 @@ def test_the_check_finds_the_trackers_error_on_a_moving_head_and_the_correction_
 
 
 def test_a_look_elsewhere_is_not_corrected_and_a_missing_target_is_named(opened):
-    session, wearer = opened(), Rehearsal(2)
-    wearer.looks_at = "cup"
+    session, wearer = opened(), RehearsalScene(2)
+    wearer.gaze_target = "cup"
     assert measure(session, wearer)["error_deg"] > 20 and "correct" not in session.actions()
     wearer.pixels = lambda _: np.zeros((600, 800, 3), np.uint8)
     assert "saw the target in 0 of 10 frames" in measure(session, wearer)["fault"]
@@ -126,13 +126,13 @@ def test_the_dot_is_found_through_a_wide_lens_with_half_the_target_hidden():
     x, y = (on_sheet + 1).clip(0, (1201, 841)).T
     pixels = sheet[y, x].reshape(600, 800, 3)
     assert find_target(pixels, lens) == pytest.approx(
-        lens.places(dot[None] / np.linalg.norm(dot))[0], abs=0.003
+        lens.project(dot[None] / np.linalg.norm(dot))[0], abs=0.003
     )
 
 
 def test_two_targets_in_view_are_none():
-    pixels = Rehearsal().pixels(0).copy()
-    x, y = PLACES_PX["target"]
+    pixels = RehearsalScene().pixels(0).copy()
+    x, y = WALL_POSITIONS_PX["target"]
     pixels[:360, :480] = pixels[y - 200 : y + 160, x - 260 : x + 220]
     assert find_target(pixels, LENS.resized(1600, 1200)) is None
 
@@ -165,7 +165,7 @@ def test_delays_count_from_the_end_of_speech_to_the_first_word_and_the_first_sou
 
 
 def test_health_names_closed_eyes_a_warning_and_a_node_that_has_gone_quiet():
-    health = Health(["synchronizer", "device", "vlm"])
+    health = HealthMonitor(["synchronizer", "device", "vlm"])
     health.add("vlm", Report(0, False, "", {}))
     for second in (9, 10):
         counts = {"frames": 30 * second, "gaze samples": 200 * second}

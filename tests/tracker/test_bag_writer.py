@@ -12,11 +12,11 @@ from askgaze.bringup.interfaces import interfaces_source
 from gaze_core import topics
 from gaze_core.errors import InputError
 from gaze_tracker.recordings import bag_writer
-from gaze_tracker.recordings.bag import BagRecording
-from gaze_tracker.recordings.bag_writer import BagWriter, typestore_with
+from gaze_tracker.recordings.bag_reader import BagRecording
+from gaze_tracker.recordings.bag_writer import BagWriter, load_typestore
 from making import frames
 
-STORE = typestore_with(interfaces_source())
+STORE = load_typestore(interfaces_source())
 FRAMES = frames(0, 3, 4)
 
 

@@ -17,12 +17,13 @@ import pytest
 from benchmarks.alignment import HEADSETS, errors_ms
 from gaze_core.clock import to_ns, to_s
 from gaze_core.records import AudioChunk, Frame, GazeSample
-from gaze_lab.headsets.neon import Neon
-from gaze_lab.headsets.scenes import Sweep
-from gaze_lab.headsets.webcam import Webcam
-from gaze_tracker.devices import driver_of, neon, rtsp
-from gaze_tracker.devices.link import Link, Marker
-from gaze_tracker.devices.reconnecting import keep_connected
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_sim.headsets.scenes import SweepScene
+from gaze_sim.headsets.webcam import WebcamSimulator
+from gaze_tracker.devices import neon, rtsp
+from gaze_tracker.devices.link import DeviceLink, EventMarker
+from gaze_tracker.devices.reconnect import keep_connected
+from gaze_tracker.devices.registry import DRIVERS
 from gaze_tracker.devices.settings import DeviceSettings
 from making import until
 
@@ -30,13 +31,13 @@ from making import until
 @contextmanager
 def connected(headset, device, **settings):
     records = []
-    link = Link(DeviceSettings(headset=headset, **device.settings | settings), records.append)
-    worker = Thread(target=asyncio.run, args=[keep_connected(driver_of(headset), link)])
+    link = DeviceLink(DeviceSettings(headset=headset, **device.settings | settings), records.append)
+    worker = Thread(target=asyncio.run, args=[keep_connected(DRIVERS.load(headset), link)])
     worker.start()
     try:
         yield link, records
     finally:
-        link.ending = True
+        link.stop_requested = True
         worker.join()
 
 
@@ -51,13 +52,13 @@ def test_a_simulator_that_is_slow_to_start_listens_by_the_time_it_is_plugged(hea
             await asyncio.sleep(0.2)
             await super().serve(listening)
 
-    with Slow(Sweep()) as device, socket.socket() as client:
+    with Slow(SweepScene()) as device, socket.socket() as client:
         assert client.connect_ex(("127.0.0.1", device.port)) == 0
 
 
 @pytest.mark.parametrize("headset", HEADSETS)
 def test_a_device_that_is_silent_stalls_or_drops_is_named_and_found_again(headset):
-    with HEADSETS[headset](Sweep()) as device:
+    with HEADSETS[headset](SweepScene()) as device:
         device.sends = False
         with connected(headset, device, stall_s=0.7) as (link, records):
             for cause, mend in [
@@ -76,7 +77,7 @@ def test_a_device_that_is_silent_stalls_or_drops_is_named_and_found_again(headse
 @pytest.mark.parametrize("headset", ["neon", "core", "webcam"])
 def test_max_frame_hz_thins_the_frames(headset):
     with (
-        HEADSETS[headset](Sweep()) as device,
+        HEADSETS[headset](SweepScene()) as device,
         connected(headset, device, max_frame_hz=5) as (_, records),
     ):
         until(lambda: len(of(Frame, records)) > 5)
@@ -92,7 +93,7 @@ def test_a_cpu_too_slow_for_the_video_skips_frames_and_keeps_the_rest_true(
     monkeypatch.setattr(
         f"{rtsp.__name__}.{slow}", lambda *given: time.sleep(cost_s) or work(*given)
     )
-    with Neon(Sweep()) as device, connected("neon", device) as (link, records):
+    with NeonSimulator(SweepScene()) as device, connected("neon", device) as (link, records):
         until(lambda: link.figures.get("late frames skipped", 0) > 30)
         skipping_from = len(of(Frame, records))
         until(lambda: len(of(Frame, records)) > skipping_from + 5)
@@ -103,9 +104,9 @@ def test_a_cpu_too_slow_for_the_video_skips_frames_and_keeps_the_rest_true(
 
 @pytest.mark.parametrize("headset", ["neon", "core", "tobii3"])
 def test_the_backup_runs_with_our_markers_on_its_clock_and_is_saved(headset):
-    with HEADSETS[headset](Sweep()) as device:
+    with HEADSETS[headset](SweepScene()) as device:
         with connected(headset, device, backup="on") as (link, records):
-            link.markers.append(Marker(device.start_ns + to_ns(0.5), "trial 1"))
+            link.markers.append(EventMarker(device.start_ns + to_ns(0.5), "trial 1"))
             until(lambda: device.markers)
             device.worn = False
             until(lambda: not all(each.valid for each in of(GazeSample, records)))
@@ -116,7 +117,10 @@ def test_the_backup_runs_with_our_markers_on_its_clock_and_is_saved(headset):
 
 
 def test_a_neon_gives_its_lens_sound_battery_and_worn_state():
-    with Neon(Sweep()) as device, connected("neon", device, clock_period_s=0.2) as (link, records):
+    with (
+        NeonSimulator(SweepScene()) as device,
+        connected("neon", device, clock_period_s=0.2) as (link, records),
+    ):
         until(lambda: of(AudioChunk, records))
         device.say(AudioChunk(0, 8000, (9000 * np.sin(np.arange(8000) * 0.5)).astype(np.int16)))
         until(lambda: of(AudioChunk, records)[-1].samples.max() > 8000)
@@ -129,12 +133,12 @@ def test_a_neon_gives_its_lens_sound_battery_and_worn_state():
 
 def test_an_invisible_has_its_own_size_and_works_without_sound():
     with (
-        Neon(Sweep(), invisible=True) as device,
+        NeonSimulator(SweepScene(), invisible=True) as device,
         connected("neon", device, stall_s=1) as (link, records),
     ):
         until(lambda: "No sound comes" in link.warning)
     assert (records[0].width_px, records[0].fx_px, records[0].cy_px) == (1088, 890, 540)
-    assert of(GazeSample, records)[0].y == pytest.approx(Sweep.HEIGHT)
+    assert of(GazeSample, records)[0].y == pytest.approx(SweepScene.HEIGHT)
 
 
 @pytest.mark.parametrize(("count", "fault"), [(0, "none was found"), (1, ""), (2, "several")])
@@ -151,7 +155,10 @@ def test_a_neon_without_an_address_is_looked_for(monkeypatch, count, fault):
 
     monkeypatch.setattr(neon.api, "Network", Network)
     monkeypatch.setattr(neon, "_SEARCH_S", 0)
-    with Neon(Sweep()) as device, connected("neon", device, address="") as (link, records):
+    with (
+        NeonSimulator(SweepScene()) as device,
+        connected("neon", device, address="") as (link, records),
+    ):
         until(lambda: fault in link.fault if fault else of(Frame, records))
     assert bool(records) == (count == 1)
 
@@ -161,7 +168,7 @@ def test_the_mouse_on_the_webcams_page_is_gaze_and_no_other_site_gets_the_pictur
         async with aiohttp.ClientSession() as session:
             await session.ws_connect(f"{url}/socket", origin="http://127.0.0.1:1")
 
-    with Webcam(Sweep()) as device, connected("webcam", device) as (link, records):
+    with WebcamSimulator(SweepScene()) as device, connected("webcam", device) as (link, records):
         device.has_mouse = False
         until(lambda: "point with the mouse" in link.warning)
         page = browser.new_page(viewport={"width": 900, "height": 500})

@@ -6,13 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import fixations as lund
-from gaze_core.camera import CameraSettings
+from gaze_core.camera import camera_for
 from gaze_core.clock import to_s
 from gaze_core.records import GazeSample
-from gaze_tracker.fixations import FixationDetector, FixationSettings, detect_fixations
+from gaze_core.settings.geometry import CameraSettings
+from gaze_tracker.fixations import FixationDetector, detect_fixations
+from gaze_tracker.settings import FixationSettings
 from making import stare
 
-CAMERA = CameraSettings().camera(1600, 1200)
+CAMERA = camera_for(CameraSettings(), 1600, 1200)
 both = pytest.mark.parametrize("detector", ["ivt", "idt"])
 rates = pytest.mark.parametrize("rate", [30, 60, 200, 1000])
 
@@ -55,8 +57,8 @@ def test_a_jump_hidden_in_a_dropout_still_parts_fixations(detector, rate):
 @both
 def test_thresholds_are_in_degrees_not_pixels(detector):
     drift = [GazeSample(i * 5_000_000, 0.2 + i * 0.004, 0.5) for i in range(150)]
-    assert not found(drift, detector, CameraSettings(100).camera(1600, 1200))
-    assert found(drift, detector, CameraSettings(5).camera(1600, 1200))
+    assert not found(drift, detector, camera_for(CameraSettings(100), 1600, 1200))
+    assert found(drift, detector, camera_for(CameraSettings(5), 1600, 1200))
 
 
 def test_a_fixation_is_announced_while_it_lasts():

@@ -10,7 +10,8 @@ from rosbags.typesys import Stores, get_typestore
 from gaze_core import images
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
-from gaze_tracker.recordings.source import SourceSettings, open_recording, written_questions
+from gaze_tracker.recordings.settings import SourceSettings
+from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
 from making import quadrants
 
 TSV_FLAGS = {"time_unit": "ms", "time_zero": "first_row", "gaze_origin": "top_left"}
@@ -114,7 +115,7 @@ def test_a_video_with_a_table_opens_once_its_units_are_given(data):
     )
     assert next(recording.gaze()).y == 0.0529
     with pytest.raises(InputError, match=r"no sound.*--questions"):
-        written_questions(recording, SourceSettings())
+        questions_unless_spoken(recording, SourceSettings())
 
 
 def test_a_photograph_stays_in_view_for_as_long_as_the_sound(tmp_path):

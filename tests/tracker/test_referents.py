@@ -8,20 +8,22 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from benchmarks.head_motion import RECORDINGS, drifts_deg
-from gaze_core.camera import FISHEYE, CameraSettings
+from gaze_core.camera import FISHEYE, camera_for
 from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError
-from gaze_core.images import frame_of_pixels
+from gaze_core.images import frame_from_rgb
 from gaze_core.outcomes import answer_to
 from gaze_core.records import Frame, GazeSample, Status
-from gaze_tracker.head_motion import turn_between
-from gaze_tracker.inquiries import Inquiries, QueueSettings
+from gaze_core.settings.geometry import CameraSettings
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.recordings.questions import read_questions
-from gaze_tracker.synchronizer import Synchronizer
+from gaze_tracker.recordings.questions_file import read_questions
+from gaze_tracker.settings import QueueSettings
+from gaze_tracker.sync.head_motion import turn_between
+from gaze_tracker.sync.question_queue import QuestionQueue
+from gaze_tracker.sync.synchronizer import Synchronizer
 from making import asked, frames, said, stare, texture
 
-SCENE, CAMERA = texture(), CameraSettings().camera(640, 480)
+SCENE, CAMERA = texture(), camera_for(CameraSettings(), 640, 480)
 STILL = frames(0, 4, 10)
 CUP, DOOR = (0.25, 0.3), (0.8, 0.7)
 
@@ -36,7 +38,7 @@ def meant(query):
 
 def seen_from(pose, stamp_ns=0):
     turn = CAMERA.matrix @ pose.inv().as_matrix() @ np.linalg.inv(CAMERA.matrix)
-    return frame_of_pixels(stamp_ns, cv2.warpPerspective(SCENE, turn, (640, 480)))
+    return frame_from_rgb(stamp_ns, cv2.warpPerspective(SCENE, turn, (640, 480)))
 
 
 def test_question_about_the_cup_survives_a_glance_at_the_door():
@@ -75,11 +77,11 @@ def test_eyes_on_a_cup_while_the_head_turns_make_one_fixation_on_the_cup():
     cup = CAMERA.rays([(0.5, 0.4)])
     seen = [seen_from(pose(t), to_ns(t)) for t in np.linspace(1, 1.5, 6)]
     gaze = [
-        GazeSample(to_ns(t), *CAMERA.places(pose(t).inv().apply(cup))[0])
+        GazeSample(to_ns(t), *CAMERA.project(pose(t).inv().apply(cup))[0])
         for t in np.linspace(1, 1.5, 101)
     ]
     query = build(asked(1, 1.5), gaze, seen)
-    there = CAMERA.places(pose(to_s(query.keyframe.frame.stamp_ns)).inv().apply(cup))[0]
+    there = CAMERA.project(pose(to_s(query.keyframe.frame.stamp_ns)).inv().apply(cup))[0]
     assert len(query.fixations) == 1 and meant(query) == [tuple(there)]
     assert np.ptp([sample.x for sample in query.keyframe.gaze]) < 0.01
     uncarried = build(asked(1, 1.5), gaze, seen, head_motion="ignore")
@@ -89,15 +91,15 @@ def test_eyes_on_a_cup_while_the_head_turns_make_one_fixation_on_the_cup():
 @given(st.tuples(*[st.floats(-4, 4)] * 3))
 def test_a_turn_is_measured_to_a_tenth_of_a_degree(angles):
     pose = Rotation.from_euler("yxz", angles, degrees=True)
-    found = turn_between(frame_of_pixels(0, SCENE), seen_from(pose), CAMERA)
+    found = turn_between(frame_from_rgb(0, SCENE), seen_from(pose), CAMERA)
     assert np.degrees((Rotation.from_matrix(found).inv() * pose).magnitude()) < 0.1
 
 
 def test_a_passing_hand_a_blank_wall_and_a_broken_frame_are_not_taken_for_a_turn():
     before, after = SCENE.copy(), SCENE.copy()
     before[100:300, 100:300] = after[100:300, 125:325] = texture(200, 200, seed=1)
-    first = frame_of_pixels(0, before)
-    others = [frame_of_pixels(1, after), frame_of_pixels(1, SCENE * 0), Frame(1, b"junk", 640, 480)]
+    first = frame_from_rgb(0, before)
+    others = [frame_from_rgb(1, after), frame_from_rgb(1, SCENE * 0), Frame(1, b"junk", 640, 480)]
     for other in others:
         assert turn_between(first, other, CAMERA) == pytest.approx(np.eye(3), abs=0.002)
 
@@ -116,13 +118,13 @@ def test_carrying_at_least_halves_the_drift_in_real_recordings(data, name):
 def test_a_place_survives_the_trip_to_a_ray_and_back(distortion, model, x, y):
     camera = replace(CAMERA, distortion=distortion, distortion_model=model)
     rays = camera.rays([(x, y)])
-    assert camera.places(rays)[0] == pytest.approx((x, y), abs=1e-5)
-    assert np.isnan(camera.places(-rays)).all()
+    assert camera.project(rays)[0] == pytest.approx((x, y), abs=1e-5)
+    assert np.isnan(camera.project(-rays)).all()
 
 
 def test_the_sharp_frame_is_chosen_among_blurred_ones():
     blurred = cv2.blur(SCENE, (9, 1))
-    seen = [frame_of_pixels(to_ns(i / 10), SCENE if i == 2 else blurred) for i in range(15)]
+    seen = [frame_from_rgb(to_ns(i / 10), SCENE if i == 2 else blurred) for i in range(15)]
     assert build(asked(0.5, 1.4), stare(0, 1.4, *CUP), seen).keyframe.frame is seen[2]
 
 
@@ -137,7 +139,7 @@ def test_a_follow_up_keeps_the_thing_and_gets_its_answer_but_a_new_question_does
     assert [meant(each) for each in (first, second, late)] == [[CUP], [CUP], [DOOR]]
     assert (second.parent_id, second.parent_question, late.parent_id) == ("q1", texts[1], "")
 
-    inquiries = Inquiries(QueueSettings())
+    inquiries = QuestionQueue(QueueSettings())
     assert inquiries.add(first) == inquiries.add(second) == []
     inquiries.finish(inquiries.take_next(), answer_to(first, Status.ANSWERED, "A cup."))
     assert inquiries.take_next().parent_answer == "A cup."

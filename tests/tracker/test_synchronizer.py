@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from gaze_core.clock import to_ns, to_s
 from gaze_core.outcomes import answer_to
 from gaze_core.records import Status
-from gaze_tracker.frame_loss import FrameLoss
-from gaze_tracker.inquiries import Inquiries, QueueSettings
+from gaze_tracker.devices.frame_loss import FrameLossEstimator
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.synchronizer import Synchronizer
+from gaze_tracker.settings import QueueSettings
+from gaze_tracker.sync.question_queue import QuestionQueue
+from gaze_tracker.sync.synchronizer import Synchronizer
 from making import asked, feed, frames, holds, quadrants, query_about, stare
 
 FRAMES = frames(0, 4)
@@ -98,7 +99,7 @@ def test_a_typed_question_is_about_the_present():
 
 
 def test_a_timed_out_question_ends_once_and_the_next_gets_its_turn():
-    inquiries = Inquiries(QueueSettings(deadline_s=5, max_waiting=2))
+    inquiries = QuestionQueue(QueueSettings(deadline_s=5, max_waiting=2))
     first, second, third = (query_about(quadrants()) for _ in range(3))
     assert inquiries.add(first) == inquiries.add(second) == []
     assert [each.failure for each in inquiries.add(third)] == ["busy"]
@@ -106,7 +107,7 @@ def test_a_timed_out_question_ends_once_and_the_next_gets_its_turn():
     assert inquiries.tick(0) == []
     assert [each.failure for each in inquiries.tick(to_ns(5))] == ["timeout"]
     assert inquiries.finish(first, answer_to(first, Status.ANSWERED)) == []
-    inquiries.refused(inquiries.take_next())
+    inquiries.requeue(inquiries.take_next())
     assert inquiries.tick(to_ns(6)) == []
     assert [each.failure for each in inquiries.tick(to_ns(11))] == ["vlm_unavailable"]
     assert inquiries.cancel_all() == []
@@ -114,5 +115,5 @@ def test_a_timed_out_question_ends_once_and_the_next_gets_its_turn():
 
 @pytest.mark.parametrize(("arrived", "lost"), [(range(20), 0), ([0, 1, 2, 3, 7, 8, 10], 4)])
 def test_lost_frames_are_counted_from_their_stamps(arrived, lost):
-    loss = FrameLoss()
+    loss = FrameLossEstimator()
     assert max(loss.add(index * 33_333_333) for index in arrived) == lost

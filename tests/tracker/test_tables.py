@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from gaze_core.errors import InputError
 from gaze_core.records import GazeSample, Utterance
-from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_table
-from gaze_tracker.recordings.questions import read_questions
+from gaze_tracker.recordings.gaze_table import read_gaze_table
+from gaze_tracker.recordings.questions_file import read_questions
+from gaze_tracker.recordings.settings import GazeTableSettings
 
 CLEAN = "time_s,x_px,y_px\n0.125,400,300.5\n0.25,,\n0.5,800,600\n"
 SAMPLES = [

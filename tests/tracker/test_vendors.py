@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from gaze_core import images
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
-from gaze_lab.datasets.recordings import _recordings_in
+from gaze_lab.datasets.recording_folder import find_recordings
 from gaze_lab.offline import recording_queries
-from gaze_lab.writing import write_video
 from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.media_writers import write_video
 from gaze_tracker.recordings.source import open_recording
 from gaze_tracker.recordings.vendors import pupil_cloud, pupil_core, tobii2, tobii3
 from making import asked, quadrants, run
@@ -131,7 +131,7 @@ def test_its_parts_join_on_one_clock_with_gaze_on_what_was_looked_at(folder):
     np.testing.assert_allclose(looks, PLACES, atol=1e-3)
     assert recording.camera.width_px == 320
     assert (recording.camera.fx_px > 0) != (folder / "segments").exists()
-    assert list(_recordings_in(folder.parent)) == [folder]
+    assert list(find_recordings(folder.parent)) == [folder]
 
 
 def test_it_converts_to_a_bag_that_holds_the_same(folder, tmp_path, capfd):

@@ -9,10 +9,10 @@ import pytest
 import torch
 
 from gaze_core.errors import InputError
+from gaze_vlm.cancellation import WorkCancelledError, never
+from gaze_vlm.engines.prefix_cache import CAPACITY
 from gaze_vlm.methods import ModelInput
-from gaze_vlm.models.dropping import DroppedError, never
 from gaze_vlm.models.local import LocalModel
-from gaze_vlm.models.reading import CAPACITY
 from gaze_vlm.settings import ModelSettings
 
 NO_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
@@ -91,9 +91,9 @@ def test_the_int8_decoder_stays_close_to_the_original(smolvlm, plain_smolvlm):
 @pytest.mark.parametrize("model", ["smolvlm", "plain_smolvlm"])
 def test_dropped_encoding_stops_and_leaves_nothing_behind(request, model):
     model, view = request.getfixturevalue(model), noise(512, 512, 3)
-    with pytest.raises(DroppedError):
+    with pytest.raises(WorkCancelledError):
         model.view_tokens.of([view], lambda: True)
-    with pytest.raises(DroppedError):
+    with pytest.raises(WorkCancelledError):
         model.view_tokens.of([view], lambda: True)
 
 
@@ -102,7 +102,7 @@ def test_a_view_dropped_for_a_glance_goes_on_where_it_was_left_to_the_same_bits(
     with torch.inference_mode():
         whole = encoder(view, never)
         for each, most in [(view, 10), (noise(512, 512, 5), 11)]:
-            with pytest.raises(DroppedError):
+            with pytest.raises(WorkCancelledError):
                 encoder(each, lambda most=most: asked.append(1) or len(asked) > most)
         asked.clear()
         assert torch.equal(encoder(view, lambda: asked.append(1)), whole)

@@ -136,7 +136,8 @@ def test_the_overlay_shows_the_reasoning(qwen, checkpoint):
     query, method = query_about(quadrants()), MethodSettings("glarify", checkpoint=checkpoint)
     outcome = answer(query, Reciter(qwen.preset, "Gaze: cat.\nAnswer: A cat."), method)
     with_it, without = (
-        overlay.question_picture(query, each) for each in (outcome, replace(outcome, reasoning=""))
+        overlay.draw_question_overlay(query, each)
+        for each in (outcome, replace(outcome, reasoning=""))
     )
     assert (with_it != without).any()
 

@@ -102,12 +102,12 @@ def test_a_smolvlm_of_another_size_gets_its_own_tile(tmp_path):
 
 def test_the_overlay_shows_heat_region_and_words():
     query = query_about(np.full((1200, 1600, 3), 128, np.uint8), 0.3, 0.3)
-    picture = overlay.question_picture(query, answer_to(query, Status.ANSWERED, "A wall."))
+    picture = overlay.draw_question_overlay(query, answer_to(query, Status.ANSWERED, "A wall."))
     x0, y0, _, y1 = (round(edge * 0.6) for edge in query.regions[0])
     assert picture[216, 288, 0] > picture[216, 288, 2] + 30
     assert picture[(y0 + y1) // 2, x0 + 1].tolist() == [110, 255, 120]
     assert picture[50, 900].tolist() == [128, 128, 128]
-    other = overlay.question_picture(query, answer_to(query, Status.ANSWERED, "A door."))
+    other = overlay.draw_question_overlay(query, answer_to(query, Status.ANSWERED, "A door."))
     assert (picture != other)[-60:].any() and (picture == other)[:-60].all()
 
 
@@ -116,5 +116,5 @@ def test_the_views_picture_is_exact():
     answer = replace(
         answer_to(query_about(SCENE), Status.ANSWERED), views=tuple(map(images.to_png, views))
     )
-    picture = overlay.views_picture(answer)
+    picture = overlay.tile_views(answer)
     assert (picture[:28, :28] == views[0]).all() and (picture[:, 28:] == views[1]).all()

@@ -11,8 +11,8 @@ from askgaze.configuration import configured
 from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.records import Box
-from gaze_lab import demo_scene
-from gaze_lab.bench.stock import StockModel
+from gaze_lab.bench.stock_transformers import StockModel
+from gaze_sim import demo_scene
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import model_input
 from gaze_vlm.models.loading import load_model
@@ -122,18 +122,18 @@ def test_the_int8_encoder_stays_close_to_the_original(plain_smolvlm):
         assert 0 < (one - other).norm() / one.norm() < limit
 
 
-def assert_answers_follow_gaze(model, method, scene, things):
-    for thing, place in things.items():
+def assert_answers_follow_gaze(model, method, scene, objects):
+    for thing, place in objects.items():
         text = answer(query_about(scene, *place), model, MethodSettings(method=method)).text
-        assert [each for each in things if re.search(each, text)] == [thing], text
+        assert [each for each in objects if re.search(each, text)] == [thing], text
 
 
 def test_moving_the_gaze_moves_the_answer_in_a_real_photograph(smolvlm, data):
     photograph = images.decode((data / "coco/images/000000000139.jpg").read_bytes())
-    things = {"vase": (0.91, 0.84), "television|TV": (0.12, 0.5)}
-    assert_answers_follow_gaze(smolvlm, "roi", photograph, things)
+    objects = {"vase": (0.91, 0.84), "television|TV": (0.12, 0.5)}
+    assert_answers_follow_gaze(smolvlm, "roi", photograph, objects)
 
 
 def test_two_scale_answers_about_the_region_and_not_the_thumbnail(smolvlm):
-    things = {r"\bcat": (0.26, 0.26), "coffee|cup": (0.74, 0.26)}
-    assert_answers_follow_gaze(smolvlm, "two_scale", demo_scene.wall(), things)
+    objects = {r"\bcat": (0.26, 0.26), "coffee|cup": (0.74, 0.26)}
+    assert_answers_follow_gaze(smolvlm, "two_scale", demo_scene.wall(), objects)

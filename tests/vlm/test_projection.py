@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from benchmarks.glarify_size import added_parameters
 from gaze_core.records import Box, Frame
-from gaze_vlm.glarify.sights import Sight, heatmap_of
+from gaze_vlm.glarify.gaze_views import GazeView, render_heatmap
 from gaze_vlm.methods import model_input
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.models.projection import HeatmapProjection
@@ -104,10 +104,10 @@ def test_omni_3b_gains_the_papers_share_of_parameters():
 
 @given(st.floats(0, 1), st.floats(0, 1), st.integers(0, 150), st.integers(0, 100))
 def test_a_crops_heatmap_peaks_on_the_same_pixel_or_is_cold(x, y, left, top):
-    sight = Sight(
+    sight = GazeView(
         Frame(0, b"", 400, 300), np.array([(x, y, 1)]), Box(left, top, left + 200, top + 100)
     )
-    heatmap = heatmap_of(sight, 50, 100, 0.04)
+    heatmap = render_heatmap(sight, 50, 100, 0.04)
     across, down = x * 400 - left, y * 300 - top
     if 0 <= across <= 200 and 0 <= down <= 100:
         row, column = np.unravel_index(heatmap.argmax(), heatmap.shape)

@@ -7,7 +7,7 @@ import pytest
 from skimage import data as photographs
 
 from gaze_core.errors import InputError
-from gaze_lab.bench.peer import llama_server
+from gaze_lab.bench.cpp_servers import llama_server
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.loading import check_model, load_model
 from gaze_vlm.preset import find_model

@@ -23,8 +23,7 @@ from askgaze.configuration import (
 )
 from gaze_core.errors import InputError, suggestion
 from gaze_core.settings import definitions
-from gaze_tracker.recordings.gaze_table import GazeTableSettings
-from gaze_tracker.recordings.source import SOURCE_GROUPS
+from gaze_tracker.recordings.settings import SOURCE_GROUPS, GazeTableSettings
 from gaze_vlm.settings import ModelSettings
 
 _INTERRUPTED = 130

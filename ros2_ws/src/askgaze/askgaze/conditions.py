@@ -5,9 +5,9 @@ from pathlib import Path
 
 from askgaze.configuration import STUDY, Groups, Values, configured
 from gaze_core.errors import InputError
+from gaze_core.files.jsonl import JsonObject
 from gaze_core.settings import check_all, definitions
-from gaze_lab.row_files import Row
-from gaze_lab.study.design import CONDITION_GROUPS, Design
+from gaze_study.design import CONDITION_GROUPS, StudyDesign
 
 # A query keeps only ten frames a second.
 _DEFAULTS: Values = {"record_frames": "compact", "max_frame_hz": 10}
@@ -22,7 +22,7 @@ class SessionPlan:
     shared: Values
     conditions: dict[str, Values]
 
-    def description(self, design: Design) -> Row:
+    def description(self, design: StudyDesign) -> JsonObject:
         conditions = {
             name: {key: own[key] for key in sorted(own) if key not in _OF_THE_MACHINE}
             for name, own in self.conditions.items()
@@ -30,7 +30,7 @@ class SessionPlan:
         parts = {"conditions": conditions, "tasks": design.tasks, "ratings": design.ratings}
         return {name: v for name, v in design.study.values().items() if name != "rig"} | parts
 
-    def in_full(self) -> Row:
+    def in_full(self) -> JsonObject:
         """With the defaults, which a later release may change."""
         fixed = tuple(group for group in STUDY if group not in CONDITION_GROUPS)
         return {
@@ -41,7 +41,7 @@ class SessionPlan:
         }
 
 
-def study_settings(design: Design, path: Path, rig: str | None, flags: Values) -> SessionPlan:
+def study_settings(design: StudyDesign, path: Path, rig: str | None, flags: Values) -> SessionPlan:
     """The rig's file comes first, then the study's settings, the flags, and the condition's own."""
     beside = path.parent / design.study.rig
     rig = rig or (str(beside) if beside.suffix else design.study.rig)

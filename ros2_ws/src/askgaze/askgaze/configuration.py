@@ -7,20 +7,21 @@ from pathlib import Path
 from gaze_core.errors import InputError, suggestion
 from gaze_core.settings import Settings, Value, check_all, read_settings, setting
 from gaze_lab.bench.settings import BenchSettings
-from gaze_lab.datasets.settings import DrawSettings
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.datasets.settings import SimulatedQuestionSettings
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
 from gaze_lab.training.settings import TrainingSettings
+from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.devices.settings import DeviceSettings
-from gaze_tracker.foreign_gaze import ForeignGaze
-from gaze_tracker.inquiries import QueueSettings
-from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.recordings.bag import TopicSettings
-from gaze_tracker.recordings.bag_writer import RecordSettings
-from gaze_tracker.recordings.compacting import KeptFrames
-from gaze_tracker.recordings.source import SOURCE_GROUPS
+from gaze_tracker.recordings.settings import (
+    SOURCE_GROUPS,
+    ExternalGazeSettings,
+    RecordFramesSettings,
+    RecordSettings,
+    TopicSettings,
+)
+from gaze_tracker.settings import QUERY_GROUPS, QueueSettings
 from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
-from speech.settings import SoundSettings, SpeechSettings
+from speech.settings import AudioSettings, SpeechSettings
 
 CONFIG_FOLDER = Path(__file__).with_name("config")
 Values = dict[str, Value]
@@ -75,17 +76,23 @@ class FindingsSettings(Settings):
     findings: str = setting("", "The file that a measuring node writes.")
 
 
-ANSWERING: Groups = (*MODEL_GROUPS, *QueryBuilder.GROUPS, SpeechSettings)
+ANSWERING: Groups = (*MODEL_GROUPS, *QUERY_GROUPS, SpeechSettings)
 _WRITING: Groups = (OutputSettings, RecordSettings)
-_IN_GRAPH: Groups = (KeptFrames, ConsoleSettings, GraphSettings, QueueSettings, LifecycleSettings)
-_RIG: Groups = (DeviceSettings, SoundSettings, TopicSettings, ForeignGaze)
+_IN_GRAPH: Groups = (
+    RecordFramesSettings,
+    ConsoleSettings,
+    GraphSettings,
+    QueueSettings,
+    LifecycleSettings,
+)
+_RIG: Groups = (DeviceSettings, AudioSettings, TopicSettings, ExternalGazeSettings)
 DEMO: Groups = (*_WRITING, *_IN_GRAPH, PlaybackSettings, *ANSWERING)
 LIVE: Groups = (*_RIG, *_WRITING, *_IN_GRAPH, *ANSWERING)
 STUDY: Groups = (*_RIG, *_IN_GRAPH, *ANSWERING)
 REPLAY: Groups = (*SOURCE_GROUPS, *DEMO)
-ALL_GROUPS: Groups = (DeviceSettings, SoundSettings, *REPLAY)
+ALL_GROUPS: Groups = (DeviceSettings, AudioSettings, *REPLAY)
 BENCH: Groups = (BenchSettings, GraphSettings, LifecycleSettings, *ANSWERING)
-SIMULATING: Groups = (DrawSettings, WearerSettings)
+SIMULATING: Groups = (SimulatedQuestionSettings, WearerSettings)
 SYNTHESIZING: Groups = (SynthesisSettings, WriterSettings)
 TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)
 

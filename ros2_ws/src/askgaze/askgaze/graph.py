@@ -15,29 +15,26 @@ from askgaze.configuration import (
     PlaybackSettings,
     Values,
 )
-from gaze_core.cache import cache_root
-from gaze_core.camera import CameraSettings
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
+from gaze_core.files.cache import cache_root
 from gaze_core.settings import Value, definitions
-from gaze_lab.demo_scene import demo_recording
-from gaze_lab.study.folder import Participant, Study
+from gaze_core.settings.geometry import CameraSettings
+from gaze_sim.demo_scene import demo_recording
+from gaze_study.storage import Participant, Study
 from gaze_tracker.devices.settings import DeviceSettings
-from gaze_tracker.fixations import FixationSettings
-from gaze_tracker.foreign_gaze import ForeignGaze
-from gaze_tracker.inquiries import QueueSettings
-from gaze_tracker.queries import QueryBuilder, WindowSettings
-from gaze_tracker.recordings.bag import TopicSettings
-from gaze_tracker.recordings.bag_writer import RecordSettings
-from gaze_tracker.recordings.compacting import KeptFrames
-from gaze_tracker.recordings.source import (
+from gaze_tracker.recordings.settings import (
     SOURCE_GROUPS,
+    ExternalGazeSettings,
+    RecordFramesSettings,
+    RecordSettings,
     SourceSettings,
-    open_recording,
-    written_questions,
+    TopicSettings,
 )
+from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
+from gaze_tracker.settings import QUERY_GROUPS, FixationSettings, QueueSettings, WindowSettings
 from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
-from speech.settings import SoundSettings, SpeechSettings
+from speech.settings import AudioSettings, SpeechSettings
 
 # A recording loses nothing by waiting, and must give what it gives offline.
 _REPLAY_DEFAULTS: Values = {"max_waiting": 100_000, "patience_s": 2.0}
@@ -72,7 +69,7 @@ def replay_graph(values: Values) -> Graph:
     if values.get("listen") == "push_to_talk":
         values["listen"] = "open"
     recording = open_recording(values)
-    hears = written_questions(recording, SourceSettings.pick(values)) is None
+    hears = questions_unless_spoken(recording, SourceSettings.pick(values)) is None
     streams = ["camera", "gaze", "audio", *([] if hears else ["questions"])]
     nodes = [
         NodeSpec(stream, "gaze_tracker", "player", _own(values, SOURCE_GROUPS, stream=stream))
@@ -104,7 +101,7 @@ def study_graph(values: Values, study: Study, participant: Participant) -> Graph
 
 
 def _on_a_rig(values: Values, memory: Path, session: Values) -> Graph:
-    sound = SoundSettings.pick(values)
+    sound = AudioSettings.pick(values)
     if sound.speak != "off" and values.get("voice"):
         raise InputError("Give --speak for Piper's voice or --voice for the model's own, not both.")
     nodes = _sources(values) + _answering(values, hears=has_sound(values))
@@ -125,12 +122,12 @@ def checkup_graph(values: Values, findings: Path) -> Graph:
 
 def bench_graph(values: Values, findings: Path) -> Graph:
     """The live graph, with a node in the headset's place that measures it into a file."""
-    from gaze_lab.bench.contest import Contest
+    from gaze_lab.bench.latency_benchmark import LatencyBenchmark
 
     values = values | {"speak": "earphones", "speaker": "none"}
     nodes = [*_answering(values, hears=True), _voice(values)]
     nodes += _showing(values, nodes, live=False)
-    parameters = _own(values, Contest.GROUPS, nodes=_names(nodes), findings=str(findings))
+    parameters = _own(values, LatencyBenchmark.GROUPS, nodes=_names(nodes), findings=str(findings))
     nodes.append(NodeSpec("bench", "askgaze", "bench", parameters))
     return replace(_graph(values, nodes), ends_with="bench")
 
@@ -140,7 +137,7 @@ def has_sound(values: Values) -> bool:
 
 
 def _sound_source(values: Values) -> str:
-    microphone = SoundSettings.pick(values).microphone
+    microphone = AudioSettings.pick(values).microphone
     if microphone == "off":
         return ""
     if microphone:
@@ -163,8 +160,8 @@ def _sources(values: Values) -> list[NodeSpec]:
     else:
         raise InputError("The rig names no headset, and no image_topic.")
     if sound == "microphone":
-        nodes.append(NodeSpec(sound, "speech", sound, _own(values, (SoundSettings,))))
-    groups = (TopicSettings, ForeignGaze)
+        nodes.append(NodeSpec(sound, "speech", sound, _own(values, (AudioSettings,))))
+    groups = (TopicSettings, ExternalGazeSettings)
     return nodes + [
         NodeSpec(stream, "gaze_tracker", "relay", _own(values, groups, stream=stream))
         for stream in relayed
@@ -174,7 +171,7 @@ def _sources(values: Values) -> list[NodeSpec]:
 def _answering(values: Values, hears: bool) -> list[NodeSpec]:
     wanted: list[tuple[str, str, Groups]] = [
         ("gaze_tracker", "fixations", (FixationSettings, CameraSettings)),
-        ("gaze_tracker", "synchronizer", (*QueryBuilder.GROUPS, QueueSettings)),
+        ("gaze_tracker", "synchronizer", (*QUERY_GROUPS, QueueSettings)),
         ("gaze_vlm", "overlay", (CameraSettings,)),
     ]
     if shared := QueueSettings.pick(values).vlm_namespace:
@@ -182,14 +179,16 @@ def _answering(values: Values, hears: bool) -> list[NodeSpec]:
     else:
         wanted.append(("gaze_vlm", "vlm", (*MODEL_GROUPS, LifecycleSettings)))
     if hears:
-        wanted.append(("speech", "transcriber", (SpeechSettings, SoundSettings)))
+        wanted.append(("speech", "transcriber", (SpeechSettings, AudioSettings)))
     if values.get("record"):
-        wanted.append(("gaze_tracker", "recorder", (RecordSettings, KeptFrames, WindowSettings)))
+        wanted.append(
+            ("gaze_tracker", "recorder", (RecordSettings, RecordFramesSettings, WindowSettings))
+        )
     return [NodeSpec(name, package, name, _own(values, groups)) for package, name, groups in wanted]
 
 
 def _voice(values: Values) -> NodeSpec:
-    return NodeSpec("voice", "speech", "voice", _own(values, (SoundSettings,)))
+    return NodeSpec("voice", "speech", "voice", _own(values, (AudioSettings,)))
 
 
 def _showing(

@@ -7,9 +7,9 @@ from gaze_core.settings import Settings, allowed
 from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.evaluation.baselines import BaselineSettings
-from gaze_lab.scoring.judge_models import JudgeSettings
-from gaze_lab.simulation.settings import WearerSettings
-from gaze_lab.study.design import StudySettings
+from gaze_lab.scoring.settings import JudgeSettings
+from gaze_sim.wearer.settings import WearerSettings
+from gaze_study.design import StudySettings
 from gaze_vlm.preset import Preset
 
 LABORATORY = (DatasetSettings, WearerSettings, BaselineSettings, JudgeSettings)

@@ -6,11 +6,11 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from askgaze.answers_json import answer_json
 from gaze_core import images
 from gaze_core.errors import writing
 from gaze_core.records import Answer, Failure, Query, Status
-from gaze_lab.answers_file import answer_json
-from gaze_lab.writing import write_sound
+from gaze_tracker.recordings.media_writers import write_wav
 from gaze_vlm import overlay
 
 ANSWERS_FILE = "answers.jsonl"
@@ -55,13 +55,13 @@ class Results:
                 file.write(answer_json(answer) + "\n")
                 if speech := answer.speech:
                     path = self._folder / f"{Path(answer.query_id).name}.wav"
-                    write_sound(path, speech.samples, speech.rate_hz)
+                    write_wav(path, speech.samples, speech.rate_hz)
 
     def add_pictures(self, query: Query, answer: Answer) -> None:
         if not self._folder or not query.keyframes or answer.failure is Failure.BAD_QUERY:
             return
         name = Path(query.id).name
-        picture = images.frame_of_pixels(0, overlay.question_picture(query, answer))
+        picture = images.frame_from_rgb(0, overlay.draw_question_overlay(query, answer))
         with writing(self._folder):
             (self._folder / f"{name}.jpg").write_bytes(picture.data)
             for number, view in enumerate(answer.views, 1):

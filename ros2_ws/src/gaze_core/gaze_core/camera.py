@@ -8,26 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gaze_core.settings import Settings, setting
+from gaze_core.settings.geometry import CameraSettings
 
 FISHEYE = "equidistant"
 _UNTIL_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-6)
-
-
-@dataclass(frozen=True)
-class CameraSettings(Settings):
-    """Camera"""
-
-    fov_deg: float = setting(
-        70.0, "Field of view along the longer side, for an uncalibrated camera.", within=(5, 170)
-    )
-
-    def camera(self, width_px: int, height_px: int, known: "Camera | None" = None) -> "Camera":
-        """The calibration scaled to an image's size, or without one a pinhole of `fov_deg`."""
-        if known and known.is_calibrated:
-            return known.resized(width_px, height_px)
-        focal = max(width_px, height_px) / 2 / math.tan(math.radians(self.fov_deg) / 2)
-        return Camera(width_px, height_px, focal, focal, width_px / 2, height_px / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +75,7 @@ class Camera:
         unit: NDArray[np.float64] = rays / np.linalg.norm(rays, axis=1, keepdims=True)
         return unit
 
-    def places(self, rays: NDArray[np.float64]) -> NDArray[np.float64]:
+    def project(self, rays: NDArray[np.float64]) -> NDArray[np.float64]:
         """The inverse of `rays`. NaN for a ray behind the camera, or beyond its lens's model."""
         ahead = rays[:, 2] > 1e-6
         if any(self.distortion):  # A polynomial folds back outside the image that it was fitted to.
@@ -112,6 +96,16 @@ class Camera:
     def span_px(self, angle_deg: float) -> float:
         """How many pixels an angle covers at the centre of the image."""
         return 2 * self.fx_px * math.tan(math.radians(angle_deg) / 2)
+
+
+def camera_for(
+    settings: CameraSettings, width_px: int, height_px: int, calibration: Camera | None = None
+) -> Camera:
+    """The calibration scaled to an image's size or, without one, a pinhole of `fov_deg`."""
+    if calibration and calibration.is_calibrated:
+        return calibration.resized(width_px, height_px)
+    focal = max(width_px, height_px) / 2 / math.tan(math.radians(settings.fov_deg) / 2)
+    return Camera(width_px, height_px, focal, focal, width_px / 2, height_px / 2)
 
 
 def degrees_apart(rays: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:

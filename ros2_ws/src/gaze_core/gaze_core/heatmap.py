@@ -2,33 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from gaze_core.camera import Camera
 from gaze_core.records import Box, GazeSample, Heatmap
-from gaze_core.settings import Settings, setting
+from gaze_core.settings.geometry import RegionSettings
 
 GRID_CELLS = 224
 """Along a frame's longer side: the paper's resolution, and under half a degree on a headset."""
-
-
-@dataclass(frozen=True)
-class RegionSettings(Settings):
-    """Heatmaps and regions"""
-
-    rho: float = setting(0.3, "Share of the gaze that the region holds (ρ).", within=(0.01, 1))
-    sigma_deg: float = setting(3.0, "Spread of each gaze point (σ).", within=(0.1, 45))
-    min_region_deg: float = setting(20.0, "Least side of a region.", within=(0, 170))
-    sigma_fraction: float = setting(
-        0.0, "If above 0, σ as a share of each side, in place of sigma_deg.", within=(0, 1)
-    )
-    min_region_fraction: float = setting(
-        0.0,
-        "If above 0, a region's least side as a share of the frame's, in place of min_region_deg.",
-        within=(0, 1),
-    )
 
 
 def gaze_heatmap(gaze: Iterable[GazeSample], camera: Camera, settings: RegionSettings) -> Heatmap:
@@ -39,12 +21,12 @@ def gaze_heatmap(gaze: Iterable[GazeSample], camera: Camera, settings: RegionSet
     if not len(points):
         return np.zeros((rows, columns), np.float32)
     sigmas = _as_fractions(settings.sigma_deg, settings.sigma_fraction, camera)
-    heat = spread_points(points, (rows, columns), sigmas)
+    heat = gaussian_grid(points, (rows, columns), sigmas)
     heatmap: Heatmap = (heat / heat.sum()).astype(np.float32)
     return heatmap
 
 
-def spread_points(
+def gaussian_grid(
     points: np.ndarray,
     shape: tuple[int, int],
     sigmas: tuple[float, float],
@@ -71,14 +53,14 @@ def support_box(heatmap: Heatmap, mass: float, width_px: int, height_px: int) ->
     )
 
 
-def overlap(one: Sequence[float], other: Sequence[float]) -> float:
+def box_iou(one: Sequence[float], other: Sequence[float]) -> float:
     """Two boxes' intersection over their union."""
     sides = np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])
     shared = sides.clip(0).prod()
     return float(shared / (sum((b[2] - b[0]) * (b[3] - b[1]) for b in (one, other)) - shared))
 
 
-def grown(box: Box, least_px: tuple[int, int], frame_px: tuple[int, int]) -> Box:
+def expand_box(box: Box, least_px: tuple[int, int], frame_px: tuple[int, int]) -> Box:
     """`box` grown about its centre to a least width and height, and slid back onto the frame."""
     x0, x1 = _grown_span(box.x0, box.x1, least_px[0], frame_px[0])
     y0, y1 = _grown_span(box.y0, box.y1, least_px[1], frame_px[1])
@@ -92,7 +74,7 @@ def gaze_regions(heatmap: Heatmap, camera: Camera, settings: RegionSettings) -> 
     width, height = camera.width_px, camera.height_px
     across, down = _as_fractions(settings.min_region_deg, settings.min_region_fraction, camera)
     box = support_box(heatmap, settings.rho, width, height)
-    return (grown(box, (round(across * width), round(down * height)), (width, height)),)
+    return (expand_box(box, (round(across * width), round(down * height)), (width, height)),)
 
 
 def _as_fractions(angle_deg: float, fraction: float, camera: Camera) -> tuple[float, float]:

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from gaze_core.errors import InputError, one_line
+from gaze_core.files.text import require_file
 from gaze_core.records import Frame, Pixels
-from gaze_core.text_files import require_file
 
 MAX_PIXELS = 80_000_000
 JPEG_QUALITY = 90
@@ -75,16 +75,16 @@ def raw_pixels(
         raise misfit from None
 
 
-def frame_of_pixels(stamp_ns: int, pixels: Pixels) -> Frame:
-    return frame_of_bgr(stamp_ns, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
+def frame_from_rgb(stamp_ns: int, pixels: Pixels) -> Frame:
+    return frame_from_bgr(stamp_ns, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
 
 
-def frame_of_bgr(stamp_ns: int, bgr: cv2.typing.MatLike) -> Frame:
+def frame_from_bgr(stamp_ns: int, bgr: cv2.typing.MatLike) -> Frame:
     _, data = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
     return Frame(stamp_ns, data.tobytes(), bgr.shape[1], bgr.shape[0])
 
 
-def shrunken(frame: Frame, side_px: int, quality: int) -> Frame:
+def thumbnail_frame(frame: Frame, side_px: int, quality: int) -> Frame:
     """A JPEG whose longer side is at most `side_px`."""
     try:
         (image := _open(frame.data)).thumbnail((side_px, side_px), Image.Resampling.BILINEAR, 1.0)
@@ -94,12 +94,12 @@ def shrunken(frame: Frame, side_px: int, quality: int) -> Frame:
     return Frame(frame.stamp_ns, data.getvalue(), *image.size)
 
 
-def frame_of_bytes(stamp_ns: int, data: bytes) -> Frame:
+def frame_from_compressed(stamp_ns: int, data: bytes) -> Frame:
     """A frame of an already compressed image, of which only the header is read."""
     return Frame(stamp_ns, data, *_open(data).size)
 
 
-def format_of(data: bytes) -> str:
+def compressed_format(data: bytes) -> str:
     """As `sensor_msgs/CompressedImage` names it."""
     return "png" if data.startswith(b"\x89PNG") else "jpeg"
 
@@ -116,7 +116,7 @@ def read_photograph(path: Path) -> Frame:
             and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         ):
             return Frame(0, data, *image.size)
-        return frame_of_pixels(0, _rgb(ImageOps.exif_transpose(image)))
+        return frame_from_rgb(0, _rgb(ImageOps.exif_transpose(image)))
     except (InputError, *_UNREADABLE) as error:
         raise InputError(f"{path}: cannot be read as an image: {one_line(error)}") from None
 

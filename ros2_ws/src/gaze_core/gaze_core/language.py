@@ -74,7 +74,7 @@ def first_sentences(text: str, count: int) -> str | None:
     return text[: ends[count - 1].end()] if 0 < count <= len(ends) else None
 
 
-def plain_words(text: str) -> list[str]:
+def lowercase_words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gaze_core.text_files import write_whole
+from gaze_core.files.text import write_atomically
 
 
 class Memory:
@@ -27,4 +27,4 @@ class Memory:
         self._values |= values
         if self._path:
             with suppress(OSError):  # A full disk must not stop the answers.
-                write_whole(self._path, json.dumps(self._values).encode())
+                write_atomically(self._path, json.dumps(self._values).encode())

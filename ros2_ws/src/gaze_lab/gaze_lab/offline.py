@@ -7,7 +7,7 @@ from dataclasses import replace
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.recording import Recording
-from gaze_tracker.synchronizer import Synchronizer
+from gaze_tracker.sync.synchronizer import Synchronizer
 
 
 def recording_queries(

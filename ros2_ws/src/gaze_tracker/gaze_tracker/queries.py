@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaze_core.camera import Camera, CameraSettings
+from gaze_core.camera import Camera, camera_for
 from gaze_core.clock import to_ns
-from gaze_core.heatmap import RegionSettings, gaze_heatmap, gaze_regions
+from gaze_core.heatmap import gaze_heatmap, gaze_regions
 from gaze_core.language import asks_to_read, is_about_the_scene
 from gaze_core.records import (
     Frame,
@@ -21,59 +21,15 @@ from gaze_core.records import (
     Referent,
     Utterance,
 )
-from gaze_core.settings import Settings, Value, setting
-from gaze_tracker.fixations import FixationSettings
-from gaze_tracker.focus import Focus, Held
-from gaze_tracker.head_motion import HeadMotion, sharpness
-from gaze_tracker.referents import Cluster, ReferentSettings, find_clusters
-from gaze_tracker.steady_gaze import Look, SteadyGaze, on_frame
+from gaze_core.settings import Value
+from gaze_core.settings.geometry import CameraSettings, RegionSettings
+from gaze_tracker.settings import FixationSettings, ReferentSettings, WindowSettings
+from gaze_tracker.sync.focus import Focus, Held
+from gaze_tracker.sync.head_motion import HeadMotion, sharpness
+from gaze_tracker.sync.referents import Cluster, find_clusters
+from gaze_tracker.sync.stabilized_gaze import SceneFixation, StabilizedGaze, on_frame
 
 _LOOKS_FOR_A_KEYFRAME = 3
-
-
-@dataclass(frozen=True)
-class WindowSettings(Settings):
-    """Synchronizer"""
-
-    lead_s: float = setting(1.0, "Gaze counts from this long before a question.", within=(0, 10))
-    trim_s: float = setting(
-        0.0, "The heatmap leaves out the gaze of this much of a question's end.", within=(0, 10)
-    )
-    head_motion: str = setting(
-        "frames",
-        "Carry gaze through the head's turns, as seen in the frames, or leave it where it fell.",
-        choices=("frames", "ignore"),
-    )
-    keyframe_choice: str = setting(
-        "sharpest",
-        "Of the frames taken while looking at the thing: the sharpest, or that of the main look.",
-        choices=("sharpest", "main_look"),
-    )
-    hold_deg: float = setting(
-        0.0,
-        "Above 0, a thing is shown as gaze first settled on it, if the question's looks centre "
-        "within this of it, beyond their own spread. The model can then begin sooner, "
-        "but is less often right. Try 2.",
-        within=(0, 180),
-    )
-    follow_up_s: float = setting(
-        30.0, 'For this long after a question, "it" means the same thing.', within=(0, 3600)
-    )
-    keyframes: int = setting(3, "Most keyframes in a query.", within=(1, 16))
-    stale_s: float = setting(
-        1.0,
-        "Gaze that stops this long before a question ends is called stale; "
-        "a frame this much older than the window is not used.",
-        within=(0.05, 3600),
-    )
-    history_s: float = setting(60.0, "Frames and gaze are kept this long.", within=(1, 3600))
-    reorder_s: float = setting(0.05, "How far out of order a stream may arrive.", within=(0, 5))
-    patience_s: float = setting(
-        1.0, "How long a question waits for a stream that has gone quiet.", within=(0.05, 600)
-    )
-    typed_s: float = setting(
-        1.0, "A typed question counts as having taken this long.", within=(0.05, 30)
-    )
 
 
 @dataclass(frozen=True)
@@ -83,8 +39,6 @@ class QueryBuilder:
     fixation: FixationSettings = field(default_factory=FixationSettings)
     lens: CameraSettings = field(default_factory=CameraSettings)
     referent: ReferentSettings = field(default_factory=ReferentSettings)
-
-    GROUPS = (WindowSettings, RegionSettings, ReferentSettings, FixationSettings, CameraSettings)
 
     @classmethod
     def pick(cls, values: Mapping[str, Value]) -> "QueryBuilder":
@@ -135,7 +89,7 @@ class QueryBuilder:
         keyframes = []
         for index, (low, high) in enumerate(pairwise(edges)):
             frame = best if index == primary else _frame_at(frames, _stillest(low, high, fixations))
-            lens = self.lens.camera(frame.width_px, frame.height_px, camera)
+            lens = camera_for(self.lens, frame.width_px, frame.height_px, camera)
             carried = steady.gaze_on(frame.stamp_ns)
             own = gaze_heatmap((s for s in carried if low <= s.stamp_ns <= high), lens, self.region)
             keyframes.append(Keyframe(frame, lens, low, high, carried, own))
@@ -160,10 +114,10 @@ class QueryBuilder:
         frames: Sequence[Frame],
         gaze: Sequence[GazeSample],
         camera: Camera | None,
-    ) -> tuple[SteadyGaze, list[Look], list[Cluster]]:
-        lens = self.lens.camera(frames[-1].width_px, frames[-1].height_px, camera)
+    ) -> tuple[StabilizedGaze, list[SceneFixation], list[Cluster]]:
+        lens = camera_for(self.lens, frames[-1].width_px, frames[-1].height_px, camera)
         head = HeadMotion(frames if self.window.head_motion == "frames" else (), lens)
-        steady = SteadyGaze(gaze, lens, head)
+        steady = StabilizedGaze(gaze, lens, head)
         fixations = steady.fixations(self.fixation)
         clusters = find_clusters(fixations or steady.samples(), utterance, self.referent)
         return steady, fixations, clusters
@@ -191,7 +145,7 @@ class QueryBuilder:
                     focus.held.append(Held(due_ns, clusters[0], frame, referent))
 
     def _best_frame(
-        self, frames: Sequence[Frame], clusters: Sequence[Cluster], steady: SteadyGaze
+        self, frames: Sequence[Frame], clusters: Sequence[Cluster], steady: StabilizedGaze
     ) -> Frame:
         """A frame taken while the wearer looked at the first referent, that shows most of them."""
         if not clusters:
@@ -232,7 +186,7 @@ def no_query(query_id: str, utterance: Utterance, status: GazeStatus = GazeStatu
     return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
 
 
-def _referent(cluster: Cluster, steady: SteadyGaze, frame: Frame) -> Referent | None:
+def _referent(cluster: Cluster, steady: StabilizedGaze, frame: Frame) -> Referent | None:
     """The cluster's looks that lie on a frame, or None if its first does not."""
     places = steady.places([look.ray for look in cluster.looks], frame.stamp_ns)
     if not on_frame(*places[0]):
@@ -246,7 +200,7 @@ def _frame_at(frames: Sequence[Frame], stamp_ns: int) -> Frame:
     return min(frames, key=lambda each: abs(each.stamp_ns - stamp_ns))
 
 
-def _stillest(low_ns: int, high_ns: int, fixations: Sequence[Look]) -> int:
+def _stillest(low_ns: int, high_ns: int, fixations: Sequence[SceneFixation]) -> int:
     """The middle of a span's longest fixation, or without one the middle of the span."""
     parts = [(max(each.start_ns, low_ns), min(each.end_ns, high_ns)) for each in fixations]
     longest = max(parts, key=lambda part: part[1] - part[0], default=(0, 0))

@@ -9,9 +9,9 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.language import first_sentences
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
-from gaze_vlm.glarify.replies import reasoned, reasoning_and_answer
+from gaze_vlm.cancellation import WorkCancelledError
+from gaze_vlm.glarify.replies import format_reply, split_reply
 from gaze_vlm.methods import ModelInput, model_input
-from gaze_vlm.models.dropping import DroppedError
 from gaze_vlm.models.interface import Model, Usage
 from gaze_vlm.settings import MethodSettings
 
@@ -33,10 +33,10 @@ def answer(
     """
     try:
         if cancelled():
-            raise DroppedError
+            raise WorkCancelledError
         reply = _Reply(settings, on_text, on_token, cancelled)
         outcome = unanswerable(query) or _generate(query, given, model, settings, reply)
-    except DroppedError:
+    except WorkCancelledError:
         outcome = answer_to(query, Status.CANCELLED)
     except TimeoutError as error:
         outcome = failure_of(query, Failure.TIMEOUT, str(error))
@@ -58,7 +58,9 @@ def _generate(
     given = given or model_input(query, settings, model.preset)
     reply.note("prepare")
     usage = reply.generate(model, given)
-    answering = replace(given, reply_start=reasoned(reply.reasoning)) if given.reasons else given
+    answering = (
+        replace(given, reply_start=format_reply(reply.reasoning)) if given.reasons else given
+    )
     if given.reasons and not reply.answer_tokens and reply.status is Status.ANSWERED:
         reply.generate(model, answering)  # Its reasoning ran on, or ended with no answer.
     reply.note("first_token")
@@ -107,7 +109,7 @@ class _Reply:
             self.tokens += 1
             answer: str | None = given.reply_start + generated
             if given.reasons:
-                self.reasoning, answer = reasoning_and_answer(given.reply_start + generated)
+                self.reasoning, answer = split_reply(given.reply_start + generated)
             if given.reasons and not answer:
                 goes_on = answer == "" or self.tokens < self._settings.max_reasoning_tokens
             else:

@@ -21,7 +21,7 @@ _QUESTION_COLOUR, _ANSWER_COLOUR, _NOTICE_COLOUR = (190, 200, 210), (255, 255, 2
 _REASONING_COLOUR = (130, 190, 255)
 
 
-def live_picture(
+def draw_live_overlay(
     scene: Pixels,
     gaze: Sequence[GazeSample],
     ringed: Fixation | GazeSample | None,
@@ -35,33 +35,33 @@ def live_picture(
     return np.asarray(picture)
 
 
-def shown_regions(query: Query, answer: Answer) -> tuple[Box, ...]:
+def regions_to_draw(query: Query, answer: Answer) -> tuple[Box, ...]:
     """What the model saw; until that is known, where the gaze is dense."""
     return answer.regions if answer.views else query.regions
 
 
-def question_picture(query: Query, answer: Answer) -> Pixels:
+def draw_question_overlay(query: Query, answer: Answer) -> Pixels:
     """A question's keyframe with its heatmap, gaze, regions and answer."""
     frame = query.keyframe.frame
-    scene = fitted_scene(frame)
+    scene = display_image(frame)
     picture = Image.fromarray(_tinted(scene, query) if query.heatmap.any() else scene)
     _draw_gaze(picture, query.keyframe.gaze, query.fixations)
     scale = picture.width / frame.width_px
-    for box in shown_regions(query, answer):
+    for box in regions_to_draw(query, answer):
         corners = [edge * scale for edge in box]
         ImageDraw.Draw(picture).rectangle(corners, outline=_REGION_COLOUR, width=3)
     _draw_caption(picture, answer)
     return np.asarray(picture)
 
 
-def views_picture(answer: Answer) -> Pixels:
+def tile_views(answer: Answer) -> Pixels:
     """The model's views side by side, pixel for pixel."""
     views = [images.decode(view) for view in answer.views]
     height = max(len(view) for view in views)
     return np.hstack([np.pad(view, ((0, height - len(view)), (0, 0), (0, 0))) for view in views])
 
 
-def fitted_scene(frame: Frame) -> Pixels:
+def display_image(frame: Frame) -> Pixels:
     scale = WIDTH_PX / max(frame.width_px, frame.height_px)
     size = max(1, round(frame.width_px * scale)), max(1, round(frame.height_px * scale))
     return np.asarray(cv2.resize(images.decode(frame.data), size, interpolation=cv2.INTER_AREA))

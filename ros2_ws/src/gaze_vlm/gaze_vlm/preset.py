@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gaze_core.errors import InputError, suggestion
-from gaze_core.hub import model_folder
+from gaze_core.files.text import read_text
+from gaze_core.inference.hub import model_folder
 from gaze_core.settings import Settings, read_settings, setting
-from gaze_core.text_files import read_text
 from gaze_vlm.settings import ModelSettings
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gaze_core.settings import Settings, setting
+from gaze_vlm.registries import METHODS
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class MethodSettings(Settings):
         "referent",
         "What the model sees: the thing meant, the whole frame, GazeVLM's region, "
         "a thumbnail and that region, or whole frames with GLARIFY's heatmaps.",
-        choices=("referent", "full", "roi", "two_scale", "glarify"),
+        choices=METHODS,
     )
     fit: str = setting(
         "outline",
@@ -141,10 +142,9 @@ class LifecycleSettings(Settings):
         "The lifecycle state that the node brings itself to.",
         choices=("active", "inactive", "unconfigured"),
     )
-    work_ahead: str = setting(
-        "on",
+    work_ahead: bool = setting(
+        True,
         "Encode and begin to answer while the wearer still talks. It never changes an answer.",
-        choices=("on", "off"),
     )
     hang_s: float = setting(
         100.0,

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from gaze_core import images
-from gaze_core.heatmap import grown
+from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Pixels
 from gaze_vlm.preset import Preset
 
@@ -40,7 +40,7 @@ def shaped(box: Box, width_px: int, height_px: int, preset: Preset) -> Box:
     if preset.view_shape != "square":
         return box
     side = max(box.x1 - box.x0, box.y1 - box.y0)
-    return grown(box, (side, side), (width_px, height_px))
+    return expand_box(box, (side, side), (width_px, height_px))
 
 
 def cropped(scene: Pixels, box: Box, width_px: int, height_px: int) -> Pixels:

@@ -50,7 +50,7 @@ class SpeechSettings(Settings):
 
 
 @dataclass(frozen=True)
-class SoundSettings(Settings):
+class AudioSettings(Settings):
     """Microphone and loudspeaker"""
 
     microphone: str = setting(

@@ -10,8 +10,8 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from gaze_core.cache import cached
 from gaze_core.errors import InputError
+from gaze_core.files.cache import cached_folder
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -38,7 +38,7 @@ def ros_environment() -> dict[str, str]:
     digest = hashlib.sha256(f"{sys.prefix} {sys.version} {_rclpy_identity()}".encode())
     for path in sorted(path for path in source.rglob("*") if path.is_file()):
         digest.update(path.name.encode() + path.read_bytes())
-    prefix = cached(
+    prefix = cached_folder(
         f"interfaces-{digest.hexdigest()[:16]}", lambda to: _build(source, to, environment)
     )
     modules = next(prefix.glob("**/gaze_interfaces/__init__.py")).parents[1]

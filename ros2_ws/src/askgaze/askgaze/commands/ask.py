@@ -13,13 +13,14 @@ from gaze_core.outcomes import unanswerable
 from gaze_core.records import AudioChunk, Frame, GazeSample, Status
 from gaze_lab.offline import photograph_query
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.recordings.gaze_table import GazeTableSettings, read_gaze_table
-from gaze_tracker.recordings.media import sound_chunks
+from gaze_tracker.recordings.gaze_table import read_gaze_table
+from gaze_tracker.recordings.media_readers import read_audio_chunks
+from gaze_tracker.recordings.settings import GazeTableSettings
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
+from speech.asr.transcriber import Transcriber
 from speech.settings import SpeechSettings
-from speech.transcriber import Transcriber
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*"
 
@@ -64,8 +65,8 @@ def _gaze(given: str, photograph: Frame, values: Values) -> list[GazeSample]:
 
 
 def _heard(sound: Path, values: Values) -> tuple[str, AudioChunk]:
-    next(sound_chunks(sound), None)  # A bad file is refused before Whisper loads.
-    utterances = list(Transcriber(SpeechSettings.pick(values)).utterances(sound_chunks(sound)))
+    next(read_audio_chunks(sound), None)  # A bad file is refused before Whisper loads.
+    utterances = list(Transcriber(SpeechSettings.pick(values)).utterances(read_audio_chunks(sound)))
     if not (text := " ".join(utterance.text for utterance in utterances)):
         raise InputError(f"{sound}: no speech was heard in it.")
     parts = [each.sound for each in utterances if each.sound]

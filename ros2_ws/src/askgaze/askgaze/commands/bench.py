@@ -9,7 +9,7 @@ from askgaze.commands.in_graph import fetch_models
 from askgaze.configuration import Values
 from askgaze.graph import bench_graph
 from gaze_core.errors import InputError
-from gaze_lab.bench.figures import figures, page
+from gaze_lab.bench.latency_report import format_latency_report, summarize_latency
 from gaze_vlm.settings import ServerSettings
 
 
@@ -21,6 +21,6 @@ def run(values: Values, arguments: Namespace) -> int:
         fetch_models(values, [node.name for node in graph.nodes])
         if status := run_graph(graph, stdout=sys.stderr):
             return status
-        found = figures(json.loads(path.read_text()))
-    print(json.dumps(found) if arguments.json else page(found))
+        found = summarize_latency(json.loads(path.read_text()))
+    print(json.dumps(found) if arguments.json else format_latency_report(found))
     return 0

@@ -4,16 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from askgaze.configuration import ConsoleSettings, Values
-from askgaze.console.coding import Coding
-from askgaze.console.site import console_site
+from askgaze.console.coding_console import CodingConsole
+from askgaze.console.routes import console_site
 from gaze_core.errors import InputError
-from gaze_lab.study.folder import Study
+from gaze_study.storage import Study
 
 
 def run(values: Values, arguments: Namespace) -> int:
     if not (port := ConsoleSettings.pick(values).console_port):
         raise InputError("Coding is done in the console, so console_port cannot be 0.")
-    coding = Coding(Study(Path(arguments.folder)), arguments.coder)
+    coding = CodingConsole(Study(Path(arguments.folder)), arguments.coder)
     with console_site(coding, port).on_a_thread() as site:
         print(
             f"Console: {site.url}\nEach trial is saved as you go. Ctrl-C ends it.", file=sys.stderr

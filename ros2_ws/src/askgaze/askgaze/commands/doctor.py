@@ -12,9 +12,9 @@ from askgaze.commands.in_graph import fetch_models
 from askgaze.configuration import GraphSettings, Values, configured
 from askgaze.graph import checkup_graph, has_sound
 from gaze_core.errors import InputError
-from gaze_tracker.recordings.bag_writer import refuse_existing
-from speech import sound_card
-from speech.settings import SoundSettings
+from gaze_tracker.recordings.bag_writer import require_new_path
+from speech import audio_devices
+from speech.settings import AudioSettings
 
 _LEAST_FREE_GB = 10
 """About a quarter of an hour of a Neon."""
@@ -30,12 +30,14 @@ def run(values: Values, arguments: Namespace) -> int:
 
 
 def _findings(values: Values, has_rig: bool) -> Iterator[Finding]:
-    sound = SoundSettings.pick(values)
+    sound = AudioSettings.pick(values)
     yield (ros := _tried("ROS", lambda: _ros(values)))
     yield _tried("models", lambda: _models(values, speaks=sound.speak != "off"))
     yield _tried("disk", lambda: _disk(str(values.get("record", ""))))
     if sound.speak != "off" and sound.speaker != "none":
-        yield _tried("speaker", lambda: f"{sound_card.check(sound.speaker, 'output')} opens.")
+        yield _tried(
+            "speaker", lambda: f"{audio_devices.probe_device(sound.speaker, 'output')} opens."
+        )
     if has_rig and not ros.remedy:
         print("Wear the headset, look around, and say something…", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
@@ -67,7 +69,7 @@ def _models(values: Values, speaks: bool) -> str:
 
 def _disk(record: str) -> str:
     if record:
-        refuse_existing(Path(record))
+        require_new_path(Path(record))
     folder = next(each for each in Path(record or "bag").resolve().parents if each.exists())
     found = f"{(free_gb := shutil.disk_usage(folder).free / 10**9):.0f} GB are free in {folder}."
     if free_gb < _LEAST_FREE_GB:

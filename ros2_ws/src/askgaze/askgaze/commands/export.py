@@ -3,10 +3,10 @@ from pathlib import Path
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.copies import note_copy
 from gaze_lab.report.tables import Table
-from gaze_lab.study.export import study_tables, write_export
-from gaze_lab.study.folder import Study
+from gaze_study.copy_log import log_copy
+from gaze_study.export import study_tables, write_export
+from gaze_study.storage import Study
 
 
 def run(values: Values, arguments: Namespace) -> int:
@@ -14,7 +14,7 @@ def run(values: Values, arguments: Namespace) -> int:
     if not (tables := study_tables(study))["trials"]:
         raise InputError(f"{study.folder}: no trial has been finished.")
     out = Path(arguments.into or study.folder / "export")
-    note_copy(study.folder, "export", out)
+    log_copy(study.folder, "export", out)
     paths = write_export(tables, out)
     for name in ("conditions", "agreement"):
         if rows := tables[name]:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.study.folder import Study
-from gaze_lab.study.forgetting import forget
+from gaze_study.deletion import forget
+from gaze_study.storage import Study
 
 
 def run(values: Values, arguments: Namespace) -> int:

@@ -3,12 +3,12 @@ from pathlib import Path
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.evaluation.results import Results
-from gaze_lab.scoring.sheets import read_sheet, write_sheet
+from gaze_lab.evaluation.results import ExperimentResults
+from gaze_lab.scoring.rating_sheets import read_sheet, write_sheet
 
 
 def run(values: Values, arguments: Namespace) -> int:
-    results = Results(Path(arguments.folder))
+    results = ExperimentResults(Path(arguments.folder))
     if arguments.read:
         rater = arguments.rater or Path(arguments.read).stem
         print(f"Read {read_sheet(results, Path(arguments.read), rater)} ratings by {rater}.")

@@ -5,10 +5,10 @@ from argparse import Namespace
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_core.local_site import HOST
-from gaze_lab.headsets.neon import Neon
-from gaze_lab.headsets.rehearsal import PLACES_PX, Rehearsal
-from speech.voice import Voice
+from gaze_core.local_server import HOST
+from gaze_sim.headsets.neon import NeonSimulator
+from gaze_sim.headsets.rehearsal import WALL_POSITIONS_PX, RehearsalScene
+from speech.tts.piper_tts import PiperTts
 
 
 def run(values: Values, arguments: Namespace) -> int:
@@ -18,16 +18,16 @@ def run(values: Values, arguments: Namespace) -> int:
         raise InputError(
             f"Port {arguments.port} cannot be served on. Give another --port."
         ) from None
-    wearer, voice = Rehearsal(2 if arguments.small else 1), Voice()
-    neon = Neon(wearer)
+    wearer, voice = RehearsalScene(2 if arguments.small else 1), PiperTts()
+    neon = NeonSimulator(wearer)
     neon.port = arguments.port
     with neon:
         print(f"--address {neon.settings['address']}", flush=True)
-        how = f"Type what to look at ({', '.join(PLACES_PX)}), or words to say. Ctrl-C ends it."
+        how = f"Type what to look at ({', '.join(WALL_POSITIONS_PX)}), or words to say. Ctrl-C ends it."
         print(how, file=sys.stderr)
         for line in sys.stdin:
-            if (name := line.strip().lower()) in PLACES_PX:
-                wearer.looks_at = name
+            if (name := line.strip().lower()) in WALL_POSITIONS_PX:
+                wearer.gaze_target = name
                 print(f"Looking at the {name}.", file=sys.stderr)
             elif name:
                 neon.say(voice.say(line))

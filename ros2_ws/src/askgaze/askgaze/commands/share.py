@@ -6,11 +6,11 @@ from tqdm import tqdm
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.copies import note_copy
-from gaze_lab.study.faces import Faces
-from gaze_lab.study.folder import Study
-from gaze_lab.study.sharing import write_trial_video
-from gaze_lab.study.trials import trials_of
+from gaze_study.copy_log import log_copy
+from gaze_study.face_blurring import FaceBlurrer
+from gaze_study.storage import Study
+from gaze_study.trial_videos import write_trial_video
+from gaze_study.trials import completed_trials
 
 
 def run(values: Values, arguments: Namespace) -> int:
@@ -19,15 +19,15 @@ def run(values: Values, arguments: Namespace) -> int:
         study.participant(arguments.participant)
     trials = [
         each
-        for each in trials_of(study)
+        for each in completed_trials(study)
         if arguments.participant in (None, each.participant.id)
         and arguments.trial in (None, each.attempt.trial)
         and not each.excluded
     ]
     if not trials:
         raise InputError(f"{study.folder}: no such trial has been finished and kept.")
-    faces, out, failed = Faces(), Path(arguments.into or study.folder / "videos"), False
-    note_copy(study.folder, "videos", out)
+    faces, out, failed = FaceBlurrer(), Path(arguments.into or study.folder / "videos"), False
+    log_copy(study.folder, "videos", out)
     for trial in tqdm(trials, "Trials", disable=None):
         try:
             write_trial_video(trial, path := out / f"{trial.name}.mp4", faces, arguments.sound)

@@ -7,15 +7,15 @@ from tqdm import tqdm
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.datasets.recordings import write_take
-from gaze_lab.datasets.settings import DrawSettings
-from gaze_lab.datasets.simulated import Simulated
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.datasets.recording_folder import write_take
+from gaze_lab.datasets.settings import SimulatedQuestionSettings
+from gaze_lab.datasets.simulated_coco import SimulatedCoco
+from gaze_sim.wearer.settings import WearerSettings
 
 
 def run(values: Values, arguments: Namespace) -> int:
     dataset, out = (
-        Simulated(Path(arguments.coco), DrawSettings.pick(values)),
+        SimulatedCoco(Path(arguments.coco), SimulatedQuestionSettings.pick(values)),
         Path(arguments.folder),
     )
     if taken := [name for name in dataset.names() if (out / name).exists()]:

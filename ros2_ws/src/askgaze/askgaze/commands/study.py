@@ -8,14 +8,14 @@ from askgaze.commands.in_graph import fetch_models
 from askgaze.conditions import study_settings
 from askgaze.configuration import Values
 from askgaze.graph import live_graph, study_graph
-from gaze_lab.resuming import exclusively
-from gaze_lab.study.design import read_design
-from gaze_lab.study.folder import Study, checked_name
+from gaze_core.files.output_folders import lock_folder
+from gaze_study.design import read_design
+from gaze_study.storage import Study, validate_name
 
 
 def run(values: Values, arguments: Namespace) -> int:
     path = Path(arguments.file)
-    checked_name("participant", arguments.participant)
+    validate_name("participant", arguments.participant)
     design = read_design(path)
     settings = study_settings(design, path, arguments.rig, values)
     # Every condition is checked now, and not when a participant has reached it.
@@ -26,8 +26,8 @@ def run(values: Values, arguments: Namespace) -> int:
     folder = Path(arguments.folder or path.with_name(f"{path.stem}-data"))
     study = Study.begin(folder, settings.description(design))
     participant = study.enrol(arguments.participant, time.time_ns())
-    with exclusively(participant.folder, "study"):
-        history, bag = participant.history(), participant.new_bag()
+    with lock_folder(participant.folder, "study"):
+        history, bag = participant.history(), participant.next_bag_path()
         opening = {"event": "opened", "stamp_ns": time.time_ns(), "askgaze": version("askgaze")}
         participant.note(opening | {"bag": bag.name} | settings.in_full())
         first = settings.conditions[history.plan[history.trial - 1][0]]

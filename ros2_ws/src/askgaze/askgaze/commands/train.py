@@ -5,9 +5,9 @@ from pathlib import Path
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
-from gaze_lab.resuming import exclusively
-from gaze_lab.synthesis.examples import DESCRIPTION_FILE, TrainingSet
+from gaze_core.files.output_folders import lock_folder
 from gaze_lab.synthesis.synthesize import check_source, survival_table, synthesize
+from gaze_lab.synthesis.training_set import DESCRIPTION_FILE, TrainingSet
 from gaze_lab.training.settings import TrainingSettings
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
@@ -19,17 +19,17 @@ def run(values: Values, arguments: Namespace) -> int:
     if not (is_ready := (source / DESCRIPTION_FILE).exists()):
         check_source(source, also="a training set from askgaze synthesize, ")
     find_model(model)
-    from gaze_lab.training.run import Run, start_accelerator
+    from gaze_lab.training.trainer import Trainer, start_accelerator
 
     accelerator = start_accelerator(model)
     first = accelerator.is_main_process
-    with exclusively(folder, "train") if first else nullcontext():
+    with lock_folder(folder, "train") if first else nullcontext():
         if not is_ready:
             if accelerator.num_processes > 1:
                 raise InputError("With several processes, run askgaze synthesize first.")
             print(survival_table(synthesize(source, folder / "data", values)), file=sys.stderr)
         data = TrainingSet(source if is_ready else folder / "data")
-        Run(accelerator, data, folder, model, settings).train()
+        Trainer(accelerator, data, folder, model, settings).train()
     if first:
         print(folder)
         print(f"Try it: askgaze demo --method glarify --checkpoint {folder}", file=sys.stderr)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaze_core.clock import SECOND_NS
+from gaze_core.files.jsonl import JsonObject
 from gaze_core.records import Answer, AudioChunk, Status, Utterance
-from gaze_lab.row_files import Row
-from speech.voice import audible_samples
+from speech.tts.piper_tts import audible_indices
 
 _KEPT = 30
 _MOST_DELAY_NS = 3600 * SECOND_NS
@@ -23,7 +23,7 @@ class Exchange:
     first_word_ns: int | None = None
     first_sound_ns: int | None = None
 
-    def fields(self) -> Row:
+    def fields(self) -> JsonObject:
         asked = self.asked
         answer = self.answer or Answer("", asked.start_ns, asked.text, Status.PARTIAL)
         return {
@@ -75,7 +75,7 @@ class Conversation:
             return None
         if exchange.answer and exchange.answer.status is Status.FAILED:
             return None
-        silent = int(audible_samples(sound.samples)[0])
+        silent = int(audible_indices(sound.samples)[0])
         exchange.first_sound_ns = now_ns + silent * SECOND_NS // sound.rate_hz
         return exchange
 

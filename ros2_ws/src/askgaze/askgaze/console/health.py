@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gaze_lab.row_files import Row
+from gaze_core.files.jsonl import JsonObject
 
 _OVER_S, _SILENT_S = 2.0, 4.0
 _LEAST_TRACKED = 0.5
@@ -19,7 +19,7 @@ class Report(NamedTuple):
     counts: Mapping[str, int]
 
 
-class Health:
+class HealthMonitor:
     def __init__(self, nodes: list[str]) -> None:
         self._reports: dict[str, deque[Report]] = {name: deque() for name in nodes}
 
@@ -28,7 +28,7 @@ class Health:
         while reports[0].at_s < report.at_s - _OVER_S:
             reports.popleft()
 
-    def lights(self, now_s: float, paused: bool) -> list[Row]:
+    def lights(self, now_s: float, paused: bool) -> list[JsonObject]:
         """Each has a `name`, a `text`, and whether it is `well`."""
         frames, gaze, tracked = (
             self._rate("synchronizer", what, now_s)

@@ -12,14 +12,15 @@ from rclpy.executors import Executor
 
 from askgaze.configuration import FindingsSettings
 from askgaze.nodes.roster import Roster
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.clock import to_s
+from gaze_core.messages import from_messages
 from gaze_core.records import AudioChunk, Frame
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import PROCESS
-from gaze_lab.bench.contest import Contest, Observed
-from gaze_lab.bench.turns import Record, Turn, sent_at_ns
+from gaze_lab.bench.latency_benchmark import GraphOutputs, LatencyBenchmark
+from gaze_lab.bench.spoken_questions import SensorRecord, SpokenQuestion, sent_at_ns
 
 _REPORTED_WITHIN_S = 0.6
 
@@ -28,9 +29,9 @@ class BenchNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("bench")
         self._path = Path(self.settings(FindingsSettings).findings)
-        self._contest = Contest.pick(self.values(Contest.GROUPS))
+        self._contest = LatencyBenchmark.pick(self.values(LatencyBenchmark.GROUPS))
         self._roster = Roster(self)
-        self._seen = Observed(0)
+        self._seen = GraphOutputs(0)
         self._fault: BaseException | None = None
         self._thread = Thread(target=self._work, daemon=True)
         self.sent = {"gaze samples": 0, "frames": 0}
@@ -50,8 +51,10 @@ class BenchNode(GraphNode):
         if self._fault:
             raise self._fault
 
-    def play(self, turn: Turn, is_over: Callable[[Observed, float], bool]) -> Observed:
-        seen = self._seen = Observed(time.time_ns())
+    def play(
+        self, turn: SpokenQuestion, is_over: Callable[[GraphOutputs, float], bool]
+    ) -> GraphOutputs:
+        seen = self._seen = GraphOutputs(time.time_ns())
         for record in turn.records():
             if self.done:
                 raise KeyboardInterrupt
@@ -77,7 +80,7 @@ class BenchNode(GraphNode):
             self._fault = fault
         self.done = True
 
-    def _send(self, record: Record) -> None:
+    def _send(self, record: SensorRecord) -> None:
         if isinstance(record, AudioChunk):
             self._audio.publish(to_messages.audio_chunk(record))
         elif isinstance(record, Frame):

@@ -11,8 +11,9 @@ import numpy as np
 from askgaze.checkup import Arrivals, Measured
 from askgaze.configuration import FindingsSettings
 from askgaze.nodes.roster import Roster
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.clock import to_s
+from gaze_core.messages import from_messages
 from gaze_core.ros.node import GraphNode, run
 
 _PATIENCE_S, _LISTEN_S = 12.0, 4.0

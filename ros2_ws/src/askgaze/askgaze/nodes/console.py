@@ -15,20 +15,22 @@ from rclpy.executors import Executor
 from std_msgs.msg import String
 
 from askgaze.configuration import ConsoleSettings, SessionSettings
-from askgaze.console.health import Health, Report
-from askgaze.console.site import console_site
-from askgaze.console.watching import Watching
+from askgaze.console.health import HealthMonitor, Report
+from askgaze.console.live_console import LiveConsole
+from askgaze.console.routes import console_site
 from askgaze.nodes.roster import Roster
-from gaze_core import from_messages, topics
-from gaze_core.camera import Camera, CameraSettings
+from gaze_core import topics
+from gaze_core.camera import Camera, camera_for
+from gaze_core.files.jsonl import JsonObject
+from gaze_core.messages import from_messages
 from gaze_core.records import Controls
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import CONDITION, NodeStatus, Phase, checksum
 from gaze_core.settings import Settings, setting
-from gaze_lab.row_files import Row
-from gaze_lab.study.folder import Study
-from gaze_lab.study.session import Session, marker
+from gaze_core.settings.geometry import CameraSettings
+from gaze_study.session import Session, event_marker
+from gaze_study.storage import Study
 
 _TICK_S = 0.1
 
@@ -46,11 +48,11 @@ class ConsoleNode(GraphNode):
         self._camera: Camera | None = None
         self._serving = ExitStack()
         self._roster = Roster(self, self._on_status)
-        self._untold: deque[Row] = deque()
+        self._untold: deque[JsonObject] = deque()
         session = self._session()
         self._typed, self._controls = self.publisher(topics.TYPED), self.publisher(topics.CONTROLS)
-        self._desk = desk = Watching(
-            Health(self._roster.names),
+        self._desk = desk = LiveConsole(
+            HealthMonitor(self._roster.names),
             session,
             self.controls if self.settings(LiveSettings).live else None,
             self._waiting_for,
@@ -62,7 +64,7 @@ class ConsoleNode(GraphNode):
         self.subscribe(topics.ANSWERS, self._locked(self._on_answer))
         self.subscribe(topics.ANSWER_AUDIO, self._locked(self._on_speech))
         self.subscribe_while(
-            lambda: desk.is_watched, topics.OVERLAY_JPEG, lambda m: desk.show(bytes(m.data))
+            lambda: desk.has_overlay_viewer, topics.OVERLAY_JPEG, lambda m: desk.show(bytes(m.data))
         )
         if session:
             self._conduct(session)
@@ -129,7 +131,9 @@ class ConsoleNode(GraphNode):
 
     def _on_frame(self, session: Session, message: Any) -> None:
         frame = from_messages.frame(message)
-        session.add_frame(frame, self._lens.camera(frame.width_px, frame.height_px, self._camera))
+        session.add_frame(
+            frame, camera_for(self._lens, frame.width_px, frame.height_px, self._camera)
+        )
 
     def _tick(self, session: Session) -> None:
         """Events wait for the recorder."""
@@ -138,7 +142,7 @@ class ConsoleNode(GraphNode):
             e.get_subscription_count() for e in (self._journal, self._markers)
         ):
             self._journal.publish(String(data=json.dumps(event := self._untold.popleft())))
-            if text := marker(event):
+            if text := event_marker(event):
                 self._markers.publish(String(data=text))
 
 

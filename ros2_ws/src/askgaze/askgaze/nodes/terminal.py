@@ -13,7 +13,8 @@ from std_msgs.msg import Bool, String
 from askgaze.configuration import OutputSettings
 from askgaze.nodes.roster import Roster
 from askgaze.results import Results
-from gaze_core import from_messages, topics
+from gaze_core import topics
+from gaze_core.messages import from_messages
 from gaze_core.records import Answer, Query
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import PROCESS

@@ -21,9 +21,10 @@ from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.errors import InputError, suggestion
 from gaze_core.memory import Memory
+from gaze_core.messages import from_messages
 from gaze_core.records import Controls
 from gaze_core.ros.qos import PROFILES, lasting
 from gaze_core.ros.status import PROCESS, NodeStatus

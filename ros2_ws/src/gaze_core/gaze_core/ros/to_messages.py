@@ -8,8 +8,8 @@ from gaze_interfaces import msg
 from sensor_msgs.msg import Image
 
 from gaze_core import records
+from gaze_core.messages.to_messages import StreamMessages
 from gaze_core.ros.node import message_class
-from gaze_core.stream_messages import StreamMessages
 
 _streams = StreamMessages(message_class, lambda each: array(each.dtype.char, each.tobytes()))
 time, header, camera = _streams.time, _streams.header, _streams.camera

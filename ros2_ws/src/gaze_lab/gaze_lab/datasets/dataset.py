@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from gaze_lab.simulation.settings import WearerSettings
-from gaze_lab.truth import Take
+from gaze_core.scoring.ground_truth import AnnotatedRecording
+from gaze_sim.wearer.settings import WearerSettings
 
 
 class Dataset(Protocol):
@@ -12,6 +12,6 @@ class Dataset(Protocol):
 
     def names(self) -> list[str]: ...
 
-    def take(self, name: str, wearer: WearerSettings) -> Take:
+    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         """Only a simulated dataset heeds `wearer`."""
         ...

@@ -6,7 +6,7 @@ from gaze_core.settings import Settings, setting
 
 
 @dataclass(frozen=True)
-class DrawSettings(Settings):
+class SimulatedQuestionSettings(Settings):
     """Simulated questions"""
 
     split: str = setting(
@@ -27,7 +27,7 @@ class DrawSettings(Settings):
 
 
 @dataclass(frozen=True)
-class DatasetSettings(DrawSettings):
+class DatasetSettings(SimulatedQuestionSettings):
     """Dataset"""
 
     kind: str = setting(

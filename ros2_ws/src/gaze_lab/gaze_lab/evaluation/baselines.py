@@ -7,12 +7,12 @@ import numpy as np
 
 from gaze_core import images
 from gaze_core.errors import InputError
-from gaze_core.heatmap import grown
+from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Query
+from gaze_core.scoring.ground_truth import AnnotatedRecording, TargetOutlines, polygon_mask
 from gaze_core.settings import Settings, setting
-from gaze_lab.truth import Take, Targets, filled
-from gaze_vlm.fitting import outlined
-from gaze_vlm.glarify.sights import sights_of
+from gaze_vlm.glarify.gaze_views import select_gaze_views
+from gaze_vlm.grounding.regions import outlined
 from gaze_vlm.methods import ModelInput, regions_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
@@ -46,7 +46,11 @@ class BaselineSettings(Settings):
 
 
 def posed(
-    query: Query, take: Take, targets: Targets, chosen: BaselineSettings, method: MethodSettings
+    query: Query,
+    take: AnnotatedRecording,
+    targets: TargetOutlines,
+    chosen: BaselineSettings,
+    method: MethodSettings,
 ) -> tuple[Query, tuple[Box, ...]]:
     """The query as it is put to the model, and what of its primary keyframe is shown."""
     keyframe = query.keyframe
@@ -93,14 +97,15 @@ def with_gaze_of(other: Query, query: Query) -> Query:
 def keyframes_input(query: Query, given: ModelInput, preset: Preset) -> ModelInput:
     """GLARIFY's base model: the same frames, asked in the preset's words, with no heatmap."""
     return replace(
-        given, views=tuple(view_of(s.frame, s.box, preset) for s in sights_of(query, "keyframes"))
+        given,
+        views=tuple(view_of(s.frame, s.box, preset) for s in select_gaze_views(query, "keyframes")),
     )
 
 
 def _square(query: Query, x: float, y: float, side_px: int) -> Box:
     size = query.keyframe.frame.width_px, query.keyframe.frame.height_px
     column, row = round(x * size[0]), round(y * size[1])
-    return grown(Box(column, row, column, row), (side_px, side_px), size)
+    return expand_box(Box(column, row, column, row), (side_px, side_px), size)
 
 
 def _marked(query: Query, width_px: int) -> Query:
@@ -112,14 +117,14 @@ def _marked(query: Query, width_px: int) -> Query:
     centre = round(column / columns * frame.width_px), round(row / rows * frame.height_px)
     pixels = images.decode(frame.data).copy()
     cv2.circle(pixels, centre, width_px // 2, _RED, max(2, frame.width_px // 160), cv2.LINE_AA)
-    return _showing(query, images.frame_of_pixels(frame.stamp_ns, pixels))
+    return _showing(query, images.frame_from_rgb(frame.stamp_ns, pixels))
 
 
 def _true_object(
-    query: Query, take: Take, targets: Targets, method: MethodSettings
+    query: Query, take: AnnotatedRecording, targets: TargetOutlines, method: MethodSettings
 ) -> tuple[Query, tuple[Box, ...]]:
     """From the frame in which the things lie nearest the middle, so that they are whole."""
-    if not targets.things:
+    if not targets.objects:
         raise InputError("The true object's crop needs outlines, and this question has none.")
     key = query.keyframe.frame
     size = np.array([key.width_px, key.height_px])
@@ -133,7 +138,7 @@ def _true_object(
     frames = [each for each in during if each.width_px == key.width_px]
     frame = min(frames or [key], key=lambda each: off_centre(each.stamp_ns))
     query = _showing(query, frame)
-    masks = (filled(thing, *size) for thing in targets.at(frame.stamp_ns, frame))
+    masks = (polygon_mask(thing, *size) for thing in targets.at(frame.stamp_ns, frame))
     return query, tuple(outlined(mask, query.keyframe, method) for mask in masks)
 
 

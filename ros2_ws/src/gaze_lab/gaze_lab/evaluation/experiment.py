@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from gaze_core.errors import InputError, suggestion
-from gaze_core.settings import Value, check_all, definitions, mapping, read_mapping
+from gaze_core.files.digests import json_digest
+from gaze_core.settings import Value, check_all, definitions, read_mapping, yaml_section
 from gaze_lab.datasets.settings import DatasetSettings
-from gaze_lab.digests import digest
 from gaze_lab.evaluation.baselines import BaselineSettings
-from gaze_lab.scoring.judge_models import JudgeSettings
-from gaze_lab.simulation.settings import WearerSettings
-from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.recordings.source import SOURCE_GROUPS
+from gaze_lab.scoring.settings import JudgeSettings
+from gaze_sim.wearer.settings import WearerSettings
+from gaze_tracker.recordings.settings import SOURCE_GROUPS
+from gaze_tracker.settings import QUERY_GROUPS
 from gaze_vlm.glarify.checkpoint import find_checkpoint
 from gaze_vlm.preset import Preset, find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
@@ -23,7 +23,7 @@ from speech.settings import SpeechSettings
 
 NO_MODEL = "none"
 WORDING = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_preface")
-_GROUPS = (WearerSettings, *QueryBuilder.GROUPS, BaselineSettings, MethodSettings, ModelSettings)
+_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, MethodSettings, ModelSettings)
 _DEFAULTS = {name: value for group in _GROUPS for name, value in group().values().items()}
 _READING = (*SOURCE_GROUPS, SpeechSettings)
 _SECTIONS = ("title", "dataset", "settings", "conditions", "against", "judge")
@@ -61,7 +61,7 @@ class Experiment:
         """Rows are reused only under this. It leaves out the data's place and count."""
         dataset = replace(self.dataset, path="", count=0, boxes=Path(self.dataset.boxes).name)
         drawn = {k: v for k, v in dataset.values().items() if v or k not in ("categories", "coder")}
-        return digest([drawn, self.reading, _deciding(condition.values)])[:12]
+        return json_digest([drawn, self.reading, _deciding(condition.values)])[:12]
 
 
 def _deciding(values: dict[str, Value]) -> dict[str, Value]:
@@ -87,7 +87,7 @@ def read_experiment(path: Path, data: str = "") -> Experiment:
         raise InputError(f"{path}: '{name}' is not a section.{suggestion(name, _SECTIONS)}")
 
     def section(name: str) -> dict[Any, Any]:
-        return mapping(sections.get(name), f"{path}, {name}")
+        return yaml_section(sections.get(name), f"{path}, {name}")
 
     source = check_all(section("dataset"), (DatasetSettings, *_READING), f"{path}, dataset")
     for name in ("path", "boxes"):
@@ -101,7 +101,7 @@ def read_experiment(path: Path, data: str = "") -> Experiment:
     for name, own in section("conditions").items():
         where = f"{path}, condition '{name}'"
         shared = {"against": sections.get("against") or ""} | section("settings")
-        conditions += _expanded(str(name), shared | mapping(own, where), where)
+        conditions += _expanded(str(name), shared | yaml_section(own, where), where)
     if not conditions:
         raise InputError(f"{path}: it lists no conditions.")
     return Experiment(

@@ -7,28 +7,28 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gaze_core.camera import CameraSettings
 from gaze_core.errors import InputError
+from gaze_core.files.digests import json_digest
+from gaze_core.files.jsonl import JsonObject
 from gaze_core.outcomes import unanswerable
 from gaze_core.records import Answer, Box, Failure, Query, Status
+from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth
+from gaze_core.scoring.object_names import is_correct
+from gaze_core.settings.geometry import CameraSettings
 from gaze_lab.datasets.dataset import Dataset
-from gaze_lab.datasets.opening import open_dataset
-from gaze_lab.digests import digest
-from gaze_lab.evaluation.asking import ModelFailedError, respondent
+from gaze_lab.datasets.loading import open_dataset
 from gaze_lab.evaluation.baselines import BaselineSettings, keyframes_input, posed, with_gaze_of
+from gaze_lab.evaluation.cached_model import ModelFailedError, respondent
 from gaze_lab.evaluation.experiment import NO_MODEL, WORDING, Condition, Experiment
-from gaze_lab.evaluation.pictures import save_scene, save_views
-from gaze_lab.evaluation.store import Store
+from gaze_lab.evaluation.results_store import ResultsStore
+from gaze_lab.evaluation.thumbnails import save_scene_thumbnail, save_views_thumbnail
 from gaze_lab.offline import recording_queries
-from gaze_lab.row_files import Row
-from gaze_lab.scoring.names import is_right
-from gaze_lab.scoring.quality import take_quality
-from gaze_lab.scoring.regions import region_score
-from gaze_lab.simulation.settings import WearerSettings
-from gaze_lab.truth import Take, Truth
-from gaze_tracker.follow_ups import with_parents_answer
+from gaze_lab.scoring.data_quality import measure_data_quality
+from gaze_lab.scoring.region_scores import region_score
+from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
-from gaze_vlm.fitting import prepare_fitting
+from gaze_tracker.sync.follow_ups import with_parent_answer
+from gaze_vlm.grounding.regions import prepare_fitting
 from gaze_vlm.methods import model_input
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
@@ -43,18 +43,18 @@ class Job:
     threads: int = 0
 
 
-def run_job(job: Job) -> tuple[list[Row], list[Row]]:
+def run_job(job: Job) -> tuple[list[JsonObject], list[JsonObject]]:
     """The rows of its questions, and of its recording's quality."""
     experiment = job.experiment
     dataset = open_dataset(experiment.dataset, experiment.reading)
     rows, qualities = [], []
 
     @cache
-    def take_of(wearer: WearerSettings) -> Take:
+    def take_of(wearer: WearerSettings) -> AnnotatedRecording:
         take = dataset.take(job.recording, wearer)
         if not take.questions:
             raise InputError(f"{job.recording}: no question was heard in it.")
-        quality = take_quality(take, CameraSettings.pick(experiment.conditions[0].values))
+        quality = measure_data_quality(take, CameraSettings.pick(experiment.conditions[0].values))
         qualities.append({"recording": job.recording, "wearer": wearer_key(wearer), **quality})
         return take
 
@@ -89,7 +89,7 @@ def run_job(job: Job) -> tuple[list[Row], list[Row]]:
 
 
 def wearer_key(wearer: WearerSettings) -> str:
-    return digest(wearer.values())[:12]
+    return json_digest(wearer.values())[:12]
 
 
 def _other_query(
@@ -107,13 +107,13 @@ def _other_query(
 
 
 def _rows(
-    job: Job, condition: Condition, take: Take, queries: Sequence[tuple[Query, float]]
-) -> Iterator[Row]:
+    job: Job, condition: Condition, take: AnnotatedRecording, queries: Sequence[tuple[Query, float]]
+) -> Iterator[JsonObject]:
     last = None
     for number, ((query, query_ms), (_, truth)) in enumerate(
         zip(queries, take.questions, strict=True), 1
     ):
-        row: Row = {
+        row: JsonObject = {
             "number": number,
             "of": len(queries),
             "group": take.group,
@@ -126,12 +126,12 @@ def _rows(
         if refusal := unanswerable(query):
             row |= _failure(refusal.failure, refusal.detail)
         else:
-            _answer_into(row, job, condition, take, with_parents_answer(query, last), truth)
+            _answer_into(row, job, condition, take, with_parent_answer(query, last), truth)
         answered = row["status"] == Status.ANSWERED
-        if truth.targets.things:
+        if truth.targets.objects:
             row.setdefault("hit", False)
         if condition.values["model"] != NO_MODEL:
-            right = is_right(row.get("answer", ""), truth)
+            right = is_correct(row.get("answer", ""), truth)
             row |= {
                 "right": right and answered,
                 "reference": truth.reference,
@@ -143,9 +143,14 @@ def _rows(
 
 
 def _answer_into(
-    row: Row, job: Job, condition: Condition, take: Take, query: Query, truth: Truth
+    row: JsonObject,
+    job: Job,
+    condition: Condition,
+    take: AnnotatedRecording,
+    query: Query,
+    truth: GroundTruth,
 ) -> None:
-    values, store = condition.values, Store(job.folder)
+    values, store = condition.values, ResultsStore(job.folder)
     method, baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
     if baseline.baseline in ("none", "swapped_gaze"):
         prepare_fitting(method, ModelSettings.pick(values))
@@ -169,7 +174,7 @@ def _answer_into(
         row["timings_ms"]["prepare"] = prepare_ms = (time.perf_counter() - started) * 1000
         seen = regions or [Box(0, 0, frame.width_px, frame.height_px)]
         row |= {"regions": regions, "region_px": sum((b.x1 - b.x0) * (b.y1 - b.y0) for b in seen)}
-        if truth.targets.things:
+        if truth.targets.objects:
             score = region_score(seen, truth.targets.at(frame.stamp_ns, frame))
             row |= {
                 "hit": score.hit,
@@ -186,15 +191,15 @@ def _answer_into(
             }
             row |= reply | {"prompt": given.prompt, "input_sha256": given.sha256()}
             row["view_px"] = sum(view.shape[0] * view.shape[1] for view in given.views)
-            save_views(store, row["input_sha256"], given.views)
-            row["scene"] = save_scene(store, query, truth.targets)
+            save_views_thumbnail(store, row["input_sha256"], given.views)
+            row["scene"] = save_scene_thumbnail(store, query, truth.targets)
     except InputError as error:
         row |= _failure(Failure.BAD_QUERY, str(error))
     except ModelFailedError as error:
         row |= _failure(error.outcome.failure, error.outcome.detail)
 
 
-def _failure(failure: Failure, detail: str) -> Row:
+def _failure(failure: Failure, detail: str) -> JsonObject:
     return {"status": Status.FAILED, "failure": failure, "detail": detail}
 
 

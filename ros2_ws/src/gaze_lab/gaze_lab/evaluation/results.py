@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from gaze_lab.copies import note_copy
+from gaze_core.files.jsonl import JsonObject
 from gaze_lab.datasets.settings import DatasetSettings
-from gaze_lab.evaluation.store import Store
-from gaze_lab.row_files import Row
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.evaluation.results_store import ResultsStore
+from gaze_sim.wearer.settings import WearerSettings
+from gaze_study.copy_log import log_copy
 
 Question = tuple[str, int]
 """A recording's name, and the question's number in it."""
@@ -23,16 +23,16 @@ class Outcome:
     key: str
     against: str
     wearer: str
-    settings: Row
-    rows: dict[Question, Row]
+    settings: JsonObject
+    rows: dict[Question, JsonObject]
 
 
-class Results:
+class ExperimentResults:
     def __init__(self, folder: Path) -> None:
-        self.store = Store(folder)
+        self.store = ResultsStore(folder)
         self.manifest = self.store.manifest()
         order = {name: place for place, name in enumerate(self.manifest["recordings"])}
-        by_key: dict[str, dict[Question, Row]] = defaultdict(dict)
+        by_key: dict[str, dict[Question, JsonObject]] = defaultdict(dict)
         for row in self.store.read("rows"):
             if row["recording"] in order:
                 by_key[row["key"]][row["recording"], row["number"]] = row
@@ -54,9 +54,9 @@ class Results:
             if (name, wearer) in found
         ]
 
-    def note_copy(self, kind: str, path: Path) -> None:
+    def log_copy(self, kind: str, path: Path) -> None:
         if DatasetSettings.pick(self.manifest["dataset"]).is_private:
-            note_copy(self.store.folder, kind, path)
+            log_copy(self.store.folder, kind, path)
 
     def wearer_label(self, key: str) -> str:
         """The simulated wearer's dials that are not at their defaults, in words."""
@@ -69,7 +69,7 @@ class Results:
         ]
         return ", ".join(["simulated", *turned])
 
-    def pairs(self, outcome: Outcome) -> list[tuple[Row, Row]]:
+    def pairs(self, outcome: Outcome) -> list[tuple[JsonObject, JsonObject]]:
         """Each of its rows with its rival's row for the same question."""
         rival = self.outcomes[outcome.against].rows if outcome.against else {}
         return [

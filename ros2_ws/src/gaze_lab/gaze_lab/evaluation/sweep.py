@@ -9,16 +9,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gaze_core.errors import InputError
-from gaze_lab.copies import note_copy
-from gaze_lab.datasets.opening import open_dataset
-from gaze_lab.evaluation.cluster import on_cluster
+from gaze_core.files.output_folders import lock_folder
+from gaze_lab.datasets.loading import open_dataset
+from gaze_lab.evaluation.dask_cluster import run_on_cluster
 from gaze_lab.evaluation.experiment import NO_MODEL, Condition, Experiment
 from gaze_lab.evaluation.job import Job, run_job, wearer_key
-from gaze_lab.evaluation.results import Results
-from gaze_lab.evaluation.store import Store
-from gaze_lab.resuming import exclusively
-from gaze_lab.scoring.judges import judge_results
-from gaze_lab.simulation.settings import WearerSettings
+from gaze_lab.evaluation.results import ExperimentResults
+from gaze_lab.evaluation.results_store import ResultsStore
+from gaze_lab.scoring.llm_judges import judge_results
+from gaze_sim.wearer.settings import WearerSettings
+from gaze_study.copy_log import log_copy
 from gaze_vlm.models.loading import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
@@ -27,30 +27,34 @@ _WORTH_RETRYING = ("bad_recording", "model_error")
 
 def evaluate(
     experiment: Experiment, folder: Path, workers: int = 0, scheduler: str = ""
-) -> Results:
+) -> ExperimentResults:
     """Recordings that could not be read, and questions that broke the model, are tried again."""
     dataset = open_dataset(experiment.dataset, experiment.reading)
     recordings = dataset.names()[: experiment.dataset.count or None]
     if not recordings:
         raise InputError(f"{experiment.dataset.path}: it holds nothing to ask about.")
-    with exclusively(folder, "evaluate"):
-        store = Store(folder.resolve())
+    with lock_folder(folder, "evaluate"):
+        store = ResultsStore(folder.resolve())
         if experiment.dataset.is_private:
-            note_copy(Path(experiment.dataset.path), "results", folder)
+            log_copy(Path(experiment.dataset.path), "results", folder)
         jobs = list(_jobs_left(experiment, recordings, store))
         store.write_manifest(_manifest(experiment, recordings, dataset.gaze_source))
         spread = jobs and (workers or scheduler)
-        done = on_cluster(jobs, workers, scheduler) if spread else (run_job(job) for job in jobs)
+        done = (
+            run_on_cluster(jobs, workers, scheduler) if spread else (run_job(job) for job in jobs)
+        )
         with closing(done):
             for rows, qualities in tqdm(done, "Recordings", len(jobs), mininterval=1):
                 store.append("quality", qualities)
                 store.append("rows", rows)
-        results = Results(folder)
+        results = ExperimentResults(folder)
         judge_results(results, experiment.judge)
     return results
 
 
-def _jobs_left(experiment: Experiment, recordings: Sequence[str], store: Store) -> Iterator[Job]:
+def _jobs_left(
+    experiment: Experiment, recordings: Sequence[str], store: ResultsStore
+) -> Iterator[Job]:
     """One model's jobs come together, so that each process loads it once."""
     latest = {(row["key"], row["recording"], row["number"]): row for row in store.read("rows")}
     finished = defaultdict(list)

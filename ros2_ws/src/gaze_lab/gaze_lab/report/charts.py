@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gaze_lab.evaluation.results import Results
+from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.report.summary import Summary
-from gaze_lab.scoring.quality import COURSE_BINS
+from gaze_lab.scoring.data_quality import COURSE_BINS
 
 _MEASURES = {"right": "Right, %", "agrees": "Judged factual, %", "judge_score": "Judge's score"}
 _COSTS = {
@@ -29,7 +29,7 @@ class Chart:
     svg: bytes
 
 
-def charts(results: Results, summaries: Sequence[Summary]) -> list[Chart]:
+def charts(results: ExperimentResults, summaries: Sequence[Summary]) -> list[Chart]:
     # Labels are the user's words, and a pair of dollar signs in one is not mathematics.
     with matplotlib.rc_context(
         {"text.parse_math": False, "svg.hashsalt": "askgaze", "font.size": 9}
@@ -75,7 +75,7 @@ def _contests(summaries: Sequence[Summary]) -> Chart | None:
     return _chart(f"Wins, ties and losses against each rival, by {by}", axes)
 
 
-def _irrelevant_gaze(results: Results) -> Chart | None:
+def _irrelevant_gaze(results: ExperimentResults) -> Chart | None:
     courses: dict[str, list[list[float | None]]] = defaultdict(list)
     for quality in results.qualities:
         courses[quality["wearer"]] += quality["irrelevant"]

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from gaze_lab.evaluation.results import Outcome, Results
-from gaze_lab.row_files import Row
-from gaze_lab.scoring.intervals import Estimate, estimate
-from gaze_lab.scoring.judges import Verdicts
-from gaze_lab.scoring.regions import LEAST_HELD
-from gaze_lab.scoring.sheets import ASPECTS, Ratings
+from gaze_core.files.jsonl import JsonObject
+from gaze_core.scoring.bootstrap import Estimate, bootstrap_mean
+from gaze_lab.evaluation.results import ExperimentResults, Outcome
+from gaze_lab.scoring.llm_judges import Verdicts
+from gaze_lab.scoring.rating_sheets import ASPECTS, Ratings
+from gaze_lab.scoring.region_scores import LEAST_HELD
 
-Measure = Callable[[Row], float | None]
+Measure = Callable[[JsonObject], float | None]
 COSTS = ("view_px", "visual_tokens", "total_tokens", "flops")
 
 
@@ -40,7 +40,7 @@ class Summary:
     costs: dict[str, float]
 
 
-def summarise(results: Results) -> list[Summary]:
+def summarise(results: ExperimentResults) -> list[Summary]:
     verdicts, ratings = Verdicts(results), Ratings(results)
     measures: dict[str, Measure] = {
         "right": lambda row: row.get("right"),
@@ -61,7 +61,7 @@ def summarise(results: Results) -> list[Summary]:
             for r, rival in pairs
             if verdicts.known and (c := verdicts.comparison(r, rival))
         ]
-        contests: dict[str, Sequence[tuple[Row, float]]]
+        contests: dict[str, Sequence[tuple[JsonObject, float]]]
         contests = {"truth": differences["right"] or differences["hit"], "judge": compared}
         summaries.append(
             Summary(
@@ -79,10 +79,12 @@ def summarise(results: Results) -> list[Summary]:
     return summaries
 
 
-def _judge_scores(results: Results, verdicts: Verdicts) -> dict[str, list[tuple[Row, float]]]:
+def _judge_scores(
+    results: ExperimentResults, verdicts: Verdicts
+) -> dict[str, list[tuple[JsonObject, float]]]:
     """A condition is marked in its own comparisons, or failing those in the others' with it."""
-    own: dict[str, list[tuple[Row, float]]] = {label: [] for label in results.outcomes}
-    as_rival: dict[str, list[tuple[Row, float]]] = {label: [] for label in results.outcomes}
+    own: dict[str, list[tuple[JsonObject, float]]] = {label: [] for label in results.outcomes}
+    as_rival: dict[str, list[tuple[JsonObject, float]]] = {label: [] for label in results.outcomes}
     for outcome in results.outcomes.values() if verdicts.known else ():
         for row, rival in results.pairs(outcome):
             if comparison := verdicts.comparison(row, rival):
@@ -91,19 +93,21 @@ def _judge_scores(results: Results, verdicts: Verdicts) -> dict[str, list[tuple[
     return {label: own[label] or as_rival[label] for label in own}
 
 
-def _differences(pairs: Sequence[tuple[Row, Row]], measure: Measure) -> list[tuple[Row, float]]:
+def _differences(
+    pairs: Sequence[tuple[JsonObject, JsonObject]], measure: Measure
+) -> list[tuple[JsonObject, float]]:
     scored = ((row, measure(row), measure(rival)) for row, rival in pairs)
     return [
         (row, own - other) for row, own, other in scored if own is not None and other is not None
     ]
 
 
-def _mean(scored: Iterable[tuple[Row, float | None]]) -> Estimate | None:
+def _mean(scored: Iterable[tuple[JsonObject, float | None]]) -> Estimate | None:
     known = [(row["group"], value) for row, value in scored if value is not None]
-    return estimate([v for _, v in known], [group for group, _ in known]) if known else None
+    return bootstrap_mean([v for _, v in known], [group for group, _ in known]) if known else None
 
 
-def _contest(leads: Sequence[tuple[Row, float]]) -> Contest:
+def _contest(leads: Sequence[tuple[JsonObject, float]]) -> Contest:
     wins, losses = sum(lead > 0 for _, lead in leads), sum(lead < 0 for _, lead in leads)
     rate = _mean((row, lead > 0) for row, lead in leads if lead)
     return Contest(wins, len(leads) - wins - losses, losses, rate)

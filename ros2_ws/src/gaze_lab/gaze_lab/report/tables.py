@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from gaze_core.scoring.bootstrap import Estimate
 from gaze_lab.report.summary import Contest, Summary
-from gaze_lab.scoring.intervals import Estimate
-from gaze_lab.scoring.sheets import ASPECTS
+from gaze_lab.scoring.rating_sheets import ASPECTS
 
 Column = Callable[[Summary], str]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gaze_lab.datasets.narratives import mouse_moves, said_ns
-from gaze_vlm.glarify.sights import Trace
+from gaze_lab.datasets.localized_narratives import mouse_moves, said_ns
+from gaze_vlm.glarify.gaze_views import GazeTrace
 
 Span = tuple[int, int]
 """Of a caption's characters."""
@@ -39,7 +39,7 @@ class Narration:
     def words(self, span: Span) -> str:
         return self.caption[span[0] : span[1]].strip(" ,.;")
 
-    def traces(self, span: Span | None = None) -> dict[int, Trace]:
+    def traces(self, span: Span | None = None) -> dict[int, GazeTrace]:
         """By keyframe, where the mouse was while a span was said, or during the whole narration."""
         when_ns = said_ns(self._narrative, list(span)) if span else (-np.inf, np.inf)
         points: dict[int, list[tuple[float, float, float]]] = {}

@@ -11,16 +11,16 @@ import numpy as np
 from tqdm import tqdm
 
 from gaze_core.errors import InputError
-from gaze_lab.coco import Coco, Photograph, Thing, split_of
-from gaze_lab.simulation.settings import WearerSettings
-from gaze_lab.simulation.wearer import Topic, enact, pixels_of
-from gaze_lab.synthesis.examples import Example, split_by_group, stored
+from gaze_lab.synthesis.question_templates import QUESTION_KIND_WEIGHTS, sample_question
 from gaze_lab.synthesis.settings import SynthesisSettings
 from gaze_lab.synthesis.teacher import Teacher
-from gaze_lab.synthesis.topics import KINDS, topic_of
+from gaze_lab.synthesis.training_set import Example, split_by_group, store_frames
+from gaze_sim.coco import CocoDataset, ObjectInstance, Photograph, split_of
+from gaze_sim.wearer.scenarios import Scenario, load_pixels, simulate_recording
+from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
-from gaze_vlm.glarify.showing import glarify_sights
-from gaze_vlm.glarify.sights import Sight, Trace
+from gaze_vlm.glarify.gaze_views import GazeTrace, GazeView
+from gaze_vlm.glarify.model_inputs import glarify_sights
 from gaze_vlm.methods import regions_of
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings, ModelSettings
@@ -42,14 +42,16 @@ def photograph_examples(
     coco: Path, folder: Path, settings: SynthesisSettings
 ) -> tuple[list[Example], dict[str, Any]]:
     """The examples, and what to say of them. The laboratory's test photographs are never used."""
-    targets = _targets(Coco(coco), settings)
+    targets = _targets(CocoDataset(coco), settings)
     if not targets:
         raise InputError(
             f"{coco}: no photograph of the train split shows two kinds of thing, one of which "
             f"covers {_AREA[0]:.1%} to {_AREA[1]:.0%} of it."
         )
     teacher = Teacher(ModelSettings(model=settings.teacher), folder) if settings.teacher else None
-    kinds = {kind: share for kind, share in KINDS.items() if teacher or kind != "open"}
+    kinds = {
+        kind: share for kind, share in QUESTION_KIND_WEIGHTS.items() if teacher or kind != "open"
+    }
     common = Counter(thing.category for _, thing in targets)
     appeal = {index: common[thing.category] ** -0.7 for index, (_, thing) in enumerate(targets)}
     examples, on_target = [], 0
@@ -58,8 +60,8 @@ def photograph_examples(
         chance = np.random.default_rng(seeds)
         photograph, thing = targets[_drawn(appeal, chance)]
         kind, layout = _drawn(kinds, chance), _drawn(_LAYOUTS, chance)
-        pixels, magnified = pixels_of(photograph), layout == "primary_and_crop"
-        topic, direct = topic_of(kind, photograph, pixels, thing, magnified, chance)
+        pixels, magnified = load_pixels(photograph), layout == "primary_and_crop"
+        topic, direct = sample_question(kind, photograph, pixels, thing, magnified, chance)
         noisy = _sights(topic, seeds, _NOISY, layout)
         if not (reasoning := _reasoning(topic, noisy)):
             continue
@@ -74,7 +76,7 @@ def photograph_examples(
             example = Example(
                 f"{group}-{number}", group, split_by_group(group, settings.held_back), kind,
                 "simulated", topic.question, direct, reasoning, answer,
-                stored(clean, folder), stored(noisy, folder),
+                store_frames(clean, folder), store_frames(noisy, folder),
             )  # fmt: skip
             examples.append(example)
     steps = {
@@ -97,19 +99,21 @@ def _provenance(settings: SynthesisSettings) -> dict[str, str]:
     }
 
 
-def _targets(coco: Coco, settings: SynthesisSettings) -> list[tuple[Photograph, Thing]]:
+def _targets(
+    coco: CocoDataset, settings: SynthesisSettings
+) -> list[tuple[Photograph, ObjectInstance]]:
     """A category that is left out is not even glanced at, so that it is never named."""
-    left_out = coco.categories_in(settings.leave_out, "leave_out")
+    left_out = coco.parse_categories(settings.leave_out, "leave_out")
     usable = []
     for photograph in coco.photographs.values():
-        things = [thing for thing in photograph.things if thing.category not in left_out]
-        if split_of(photograph.id) == "train" and len({thing.category for thing in things}) > 1:
-            usable.append(replace(photograph, things=things))
+        objects = [thing for thing in photograph.objects if thing.category not in left_out]
+        if split_of(photograph.id) == "train" and len({thing.category for thing in objects}) > 1:
+            usable.append(replace(photograph, objects=objects))
     chosen = np.random.default_rng(settings.synthesis_seed).permutation(len(usable))
     return [
         (photograph, thing)
         for photograph in (usable[index] for index in chosen[: settings.photographs])
-        for thing in photograph.things
+        for thing in photograph.objects
         if _AREA[0] <= thing.area_px / photograph.width_px / photograph.height_px <= _AREA[1]
     ]
 
@@ -120,10 +124,12 @@ def _drawn(shares: dict[Any, float], chance: np.random.Generator) -> Any:
 
 
 def _sights(
-    topic: Topic, seeds: np.random.SeedSequence, wearer: WearerSettings, layout: str
-) -> list[Sight]:
+    topic: Scenario, seeds: np.random.SeedSequence, wearer: WearerSettings, layout: str
+) -> list[GazeView]:
     """Through the synchronizer's own core, as a live question would go."""
-    recording, heard = enact(topic, [*map(np.random.default_rng, seeds.spawn(4))], wearer)
+    recording, heard = simulate_recording(
+        topic, [*map(np.random.default_rng, seeds.spawn(4))], wearer
+    )
     start_ns, end_ns = _BUILDER.span_ns(heard)
     frames = [each for each in recording.frames() if start_ns <= each.stamp_ns <= end_ns]
     gaze = [each for each in recording.gaze() if start_ns <= each.stamp_ns <= end_ns]
@@ -133,19 +139,19 @@ def _sights(
     return glarify_sights(query, method, _SQUARE_VIEWS, regions_of(query, method))
 
 
-def _reasoning(topic: Topic, sights: Sequence[Sight]) -> str:
+def _reasoning(topic: Scenario, sights: Sequence[GazeView]) -> str:
     """What each frame's gaze is on, and what dominates. Empty if that is not the thing meant."""
     photograph, meant = topic.photograph, topic.looked_at[0].category
-    things = sorted(photograph.things, key=lambda each: -each.area_px)
+    objects = sorted(photograph.objects, key=lambda each: -each.area_px)
     front = np.zeros((photograph.height_px, photograph.width_px), np.int32)
     reach = np.ones((2 * round(_NEAR * photograph.width_px) + 1,) * 2, np.uint8)
-    for number, thing in enumerate(things, 1):
+    for number, thing in enumerate(objects, 1):
         front[cv2.dilate(photograph.mask(thing), reach) > 0] = number
 
-    def looks(trace: Trace) -> Counter[str]:
+    def looks(trace: GazeTrace) -> Counter[str]:
         last = np.array(front.shape[::-1]) - 1
         columns, rows = (trace[:, :2] * last).round().astype(int).T
-        return Counter(things[number - 1].category for number in front[rows, columns] if number)
+        return Counter(objects[number - 1].category for number in front[rows, columns] if number)
 
     by_frame = [looks(sight.trace) for sight in sights if not sight.box]
     if [name for name, _ in sum(by_frame, Counter()).most_common(1)] != [meant]:

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from gaze_core.errors import InputError
+from gaze_core.files.output_folders import lock_folder, require_same_settings
 from gaze_core.settings import Value
-from gaze_lab.resuming import exclusively, refuse_other_settings
-from gaze_lab.synthesis.examples import DESCRIPTION_FILE, read_description, write_training_set
-from gaze_lab.synthesis.narratives import narrative_examples
+from gaze_lab.synthesis.narrative_examples import narrative_examples
 from gaze_lab.synthesis.photographs import photograph_examples
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
+from gaze_lab.synthesis.training_set import DESCRIPTION_FILE, read_description, write_training_set
 
 
 def synthesize(source: Path, folder: Path, values: Mapping[str, Value]) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def synthesize(source: Path, folder: Path, values: Mapping[str, Value]) -> dict[
     check_source(source)
     made_with = settings.values() | {"writer_model": writer.writer_model}
     made_with |= {"from": source.resolve().name}
-    with exclusively(folder, "synthesize"):
+    with lock_folder(folder, "synthesize"):
         if not (folder / DESCRIPTION_FILE).exists():
             if (source / "vidlns").is_dir():
                 examples, about = narrative_examples(source, folder, settings, writer)
@@ -31,7 +31,7 @@ def synthesize(source: Path, folder: Path, values: Mapping[str, Value]) -> dict[
                 raise InputError(f"{source}: no example survived, so no training set was written.")
             write_training_set(folder, examples, about | {"settings": made_with})
     description = read_description(folder)
-    refuse_other_settings(folder, description.get("settings", {}), made_with)
+    require_same_settings(folder, description.get("settings", {}), made_with)
     return description
 
 

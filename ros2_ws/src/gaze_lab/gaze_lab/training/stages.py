@@ -6,61 +6,67 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaze_core.errors import InputError
-from gaze_lab.synthesis.examples import Example, Shown, TrainingSet
+from gaze_lab.synthesis.training_set import Example, Shown, TrainingSet
 from gaze_lab.training.settings import TrainingSettings
-from gaze_vlm.glarify.replies import reasoned
+from gaze_vlm.glarify.replies import format_reply
 
 _WARM_UP = 0.05
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSample:
     shown: list[Shown]
     question: str
     reply: str
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A `language_rate` of None leaves the language model frozen."""
+class TrainingStage:
+    """A `language_lr` of None leaves the language model frozen."""
 
     number: int
     reasons: bool
-    lessons: list[Lesson]
-    held_back: list[Lesson]
+    samples: list[TrainingSample]
+    held_back: list[TrainingSample]
     batch: int
-    projection_rate: float
-    language_rate: float | None
+    projection_lr: float
+    language_lr: float | None
 
     def steps(self, accumulate: int, processes: int) -> int:
-        return math.ceil(len(self.lessons) / (self.batch * accumulate * processes))
+        return math.ceil(len(self.samples) / (self.batch * accumulate * processes))
 
-    def batch_at(self, index: int) -> list[Lesson]:
+    def batch_at(self, index: int) -> list[TrainingSample]:
         """Batches are numbered through all processes. The last step is filled from the start."""
         places = range(index * self.batch, (index + 1) * self.batch)
-        return [self.lessons[place % len(self.lessons)] for place in places]
+        return [self.samples[place % len(self.samples)] for place in places]
 
 
-def stages_of(data: TrainingSet, settings: TrainingSettings) -> list[Stage]:
+def plan_stages(data: TrainingSet, settings: TrainingSettings) -> list[TrainingStage]:
     """GLARIFY's section 4.3, or one of its ablations."""
     blind = settings.heatmaps == "none"
 
-    def stage(number: int, reasons: bool, noisy: bool, rates: tuple[float, float | None]) -> Stage:
+    def stage(
+        number: int, reasons: bool, noisy: bool, rates: tuple[float, float | None]
+    ) -> TrainingStage:
         most, epochs, batch = (
             getattr(settings, f"stage{number}_{name}") for name in ("examples", "epochs", "batch")
         )
         chance = np.random.default_rng([settings.training_seed, number])
 
-        def lessons(split: str, most: int | None) -> list[Lesson]:
+        def samples(split: str, most: int | None) -> list[TrainingSample]:
             usable = [e for e in data.examples if e.split == split and (noisy or e.clean)]
             chosen = chance.permutation(len(usable))[:most]
             return [_lesson(usable[index], reasons, noisy, blind) for index in chosen]
 
-        if not (once := lessons("train", most or None)):
+        if not (get_or_compute := samples("train", most or None)):
             raise InputError(f"{data.folder}: it has no examples to train stage {number} on.")
-        passes = [once[index] for _ in range(epochs) for index in chance.permutation(len(once))]
-        return Stage(
-            number, reasons, passes, lessons("test", settings.test_examples), batch, *rates
+        passes = [
+            get_or_compute[index]
+            for _ in range(epochs)
+            for index in chance.permutation(len(get_or_compute))
+        ]
+        return TrainingStage(
+            number, reasons, passes, samples("test", settings.test_examples), batch, *rates
         )
 
     stages = []
@@ -75,14 +81,14 @@ def stages_of(data: TrainingSet, settings: TrainingSettings) -> list[Stage]:
     return stages
 
 
-def rate_share(step: int, steps: int) -> float:
+def learning_rate_factor(step: int, steps: int) -> float:
     """A short warm-up, and then half a cosine. The paper names no schedule."""
     return min(1, (step + 1) / (_WARM_UP * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
-def _lesson(example: Example, reasons: bool, noisy: bool, blind: bool) -> Lesson:
+def _lesson(example: Example, reasons: bool, noisy: bool, blind: bool) -> TrainingSample:
     shown = example.noisy if noisy else example.clean
     if blind:  # A crop would give the gaze away.
         shown = [each for each in shown if not each.box]
-    reply = reasoned(example.reasoning, example.answer) if reasons else example.answer
-    return Lesson(shown, example.question, reply)
+    reply = format_reply(example.reasoning, example.answer) if reasons else example.answer
+    return TrainingSample(shown, example.question, reply)

@@ -13,7 +13,7 @@ from gaze_core.clock import to_ns
 from gaze_core.records import AudioChunk, Frame, GazeSample
 from gaze_tracker.devices.settings import DeviceSettings
 
-Captured = Frame | GazeSample | AudioChunk
+SensorRecord = Frame | GazeSample | AudioChunk
 _STREAMS = {Frame: "frames", GazeSample: "gaze", AudioChunk: "sound"}
 _LOW_BATTERY_PERCENT = 15
 _MOST_MARKERS = 1000
@@ -26,43 +26,43 @@ class DeviceError(Exception):
     """Why a connection is given up, in the user's words."""
 
 
-class Echo(NamedTuple):
+class ClockSample(NamedTuple):
     """One reading of the device's clock. Our clock is its clock plus `offset_ns`."""
 
     round_trip_ns: int
     offset_ns: int
 
     @classmethod
-    def between(cls, asked_ns: int, device_ns: int, answered_ns: int) -> "Echo":
+    def between(cls, asked_ns: int, device_ns: int, answered_ns: int) -> "ClockSample":
         return cls(answered_ns - asked_ns, (asked_ns + answered_ns) // 2 - device_ns)
 
 
-class Marker(NamedTuple):
+class EventMarker(NamedTuple):
     stamp_ns: int
     text: str
 
 
-class Link:
+class DeviceLink:
     """Markers wait here while the device is away. `figures` go to /diagnostics."""
 
     def __init__(
-        self, settings: DeviceSettings, deliver: Callable[[Captured | Camera], None]
+        self, settings: DeviceSettings, deliver: Callable[[SensorRecord | Camera], None]
     ) -> None:
         self.settings, self._deliver = settings, deliver
         self.offset_ns = 0
-        self.markers: deque[Marker] = deque(maxlen=_MOST_MARKERS)
+        self.markers: deque[EventMarker] = deque(maxlen=_MOST_MARKERS)
         self.figures: dict[str, int] = {}
         self.fresh_at: dict[str, float] = {}
         """When each stream last gave something that was captured just now."""
         self.fault = ""
-        self.ending = False
+        self.stop_requested = False
         self.listens = True
         """Whether the device's own microphone is wanted."""
         self.untimely = False
         self.notes: dict[str, str] = {}
         self._last_frame_ns = 0
 
-    def set_clock(self, echoes: Iterable[Echo]) -> None:
+    def set_clock(self, echoes: Iterable[ClockSample]) -> None:
         """By the quickest echo, which can be wrong by no more than half its round trip."""
         best = min(echoes)
         self.offset_ns = best.offset_ns
@@ -99,7 +99,7 @@ class Link:
         self._last_frame_ns = device_ns
         return True
 
-    def add(self, record: Captured) -> None:
+    def add(self, record: SensorRecord) -> None:
         """A record with the device's own stamp."""
         if self._is_timely(record.stamp_ns):
             self.fresh_at[_STREAMS[type(record)]] = time.monotonic()
@@ -115,7 +115,7 @@ class Link:
         return self.fault or " ".join(filter(None, list(self.notes.values())))
 
 
-async def together(*work: Awaitable[None]) -> None:
+async def run_until_first_done(*work: Awaitable[None]) -> None:
     """Until one of them ends or fails. The others are then cancelled, and waited for."""
     tasks = [asyncio.ensure_future(each) for each in work]
     try:

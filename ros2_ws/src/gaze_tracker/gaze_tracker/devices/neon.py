@@ -10,9 +10,15 @@ import av
 
 from gaze_core.errors import needs_extra
 from gaze_core.records import AudioChunk
-from gaze_tracker.devices.link import DeviceError, Echo, Link, every, together
+from gaze_tracker.devices.link import (
+    ClockSample,
+    DeviceError,
+    DeviceLink,
+    every,
+    run_until_first_done,
+)
 from gaze_tracker.devices.rtsp import QUIET, scene_video
-from gaze_tracker.vendor_terms import INVISIBLE_PX, NEON_PX, gaze_at, pupil_camera
+from gaze_tracker.vendor_conversions import INVISIBLE_PX, NEON_PX, gaze_at, pupil_camera
 
 with needs_extra("headsets", "Live headsets"):
     from pupil_labs import realtime_api as api
@@ -24,7 +30,7 @@ _INVISIBLE_HARDWARE = ("1", "1.0")
 _OFF_AFTER_S = 1.0
 
 
-async def stream(link: Link) -> None:
+async def stream(link: DeviceLink) -> None:
     async with await _device(link) as device:
         status = await _check(link, device)
         size_px = INVISIBLE_PX if status.hardware.version in _INVISIBLE_HARDWARE else NEON_PX
@@ -32,11 +38,11 @@ async def stream(link: Link) -> None:
         if not (scene.connected and gaze.connected):
             raise DeviceError("the glasses are not plugged into the phone")
         await _calibrate(link, device, size_px)
-        backs_up = link.settings.backup == "on"
+        backs_up = link.settings.backup
         if backs_up and not (status.recording and status.recording.action == "START"):
             await _start_backup(link, device)
         try:
-            await together(
+            await run_until_first_done(
                 scene_video(link, scene.url),
                 _gaze(link, gaze.url, size_px),
                 *([_sound(link, scene.url)] if link.listens else []),
@@ -44,13 +50,13 @@ async def stream(link: Link) -> None:
                 every(_MARKER_PERIOD_S, partial(_mirror, link, device)),
             )
         finally:
-            if link.ending and backs_up:
+            if link.stop_requested and backs_up:
                 async with asyncio.timeout(_LAST_WORDS_S):
                     await _mirror(link, device)
                     await device.recording_stop_and_save()
 
 
-async def _device(link: Link) -> Any:
+async def _device(link: DeviceLink) -> Any:
     if link.settings.address:
         return api.Device(*link.settings.host_and_port(_PORT))
     async with api.Network() as network:
@@ -64,7 +70,7 @@ async def _device(link: Link) -> Any:
     return api.Device.from_discovered_device(found[0])
 
 
-async def _check(link: Link, device: Any) -> Any:
+async def _check(link: DeviceLink, device: Any) -> Any:
     """Read the battery and the clock, which drifts by about a second a day."""
     status = await device.get_status()
     link.set_battery(status.phone.battery_level)
@@ -74,11 +80,11 @@ async def _check(link: Link, device: Any) -> Any:
     if not (found := await TimeOffsetEstimator(device.address, port).estimate(_ECHOES)):
         raise DeviceError("its clock did not answer")
     pairs = zip(*(each.measurements for each in found), strict=True)
-    link.set_clock(Echo(trip_ms * 10**6, offset_ms * 10**6) for trip_ms, offset_ms in pairs)
+    link.set_clock(ClockSample(trip_ms * 10**6, offset_ms * 10**6) for trip_ms, offset_ms in pairs)
     return status
 
 
-async def _calibrate(link: Link, device: Any, size_px: tuple[int, int]) -> None:
+async def _calibrate(link: DeviceLink, device: Any, size_px: tuple[int, int]) -> None:
     # The client's own get_calibration knows only Neon's layout.
     async with device.active_session.get(device.api_url(api.APIPath.CALIBRATION)) as response:
         if response.ok:
@@ -86,7 +92,7 @@ async def _calibrate(link: Link, device: Any, size_px: tuple[int, int]) -> None:
         link.note("lens", not response.ok, "It gave no calibration, so degrees assume fov_deg.")
 
 
-async def _start_backup(link: Link, device: Any) -> None:
+async def _start_backup(link: DeviceLink, device: Any) -> None:
     link.note("backup", False, "")
     try:
         await device.recording_start()
@@ -94,7 +100,7 @@ async def _start_backup(link: Link, device: Any) -> None:
         link.note("backup", True, f"The phone is not recording a backup: {error.args[-1]}")
 
 
-async def _gaze(link: Link, url: str, size_px: tuple[int, int]) -> None:
+async def _gaze(link: DeviceLink, url: str, size_px: tuple[int, int]) -> None:
     worn_at = time.monotonic()
     async for gaze in api.receive_gaze_data(url, **QUIET):
         eyes: list[Any] = [gaze] if hasattr(gaze, "x") else [gaze.left, gaze.right]
@@ -105,12 +111,12 @@ async def _gaze(link: Link, url: str, size_px: tuple[int, int]) -> None:
         link.note("worn", time.monotonic() - worn_at > _OFF_AFTER_S, "The glasses are not worn.")
 
 
-async def _sound(link: Link, url: str) -> None:
+async def _sound(link: DeviceLink, url: str) -> None:
     """It may be switched off in the app, and the rest still works."""
-    await together(_listen(link, url), _miss_sound(link))
+    await run_until_first_done(_listen(link, url), _miss_sound(link))
 
 
-async def _listen(link: Link, url: str) -> None:
+async def _listen(link: DeviceLink, url: str) -> None:
     resampler = av.AudioResampler("s16", "mono")
     async for sound in api.receive_audio_frames(url, **QUIET):
         for mono in resampler.resample(sound.av_frame):
@@ -118,14 +124,14 @@ async def _listen(link: Link, url: str) -> None:
     raise DeviceError("its sound stopped")
 
 
-async def _miss_sound(link: Link) -> None:
+async def _miss_sound(link: DeviceLink) -> None:
     while True:
         await asyncio.sleep(link.settings.stall_s)
         advice = "No sound comes. Switch the microphone on in the app, and start again."
         link.note("sound", "sound" not in link.fresh_at, advice)
 
 
-async def _mirror(link: Link, device: Any) -> None:
+async def _mirror(link: DeviceLink, device: Any) -> None:
     while link.markers:
         stamp_ns, text = link.markers[0]
         with suppress(api.DeviceError):  # It refuses a marker while it is not recording.

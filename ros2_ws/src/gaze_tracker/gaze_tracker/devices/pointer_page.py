@@ -6,9 +6,9 @@ from pathlib import Path
 
 from aiohttp import web
 
-from gaze_core.local_site import LocalSite
+from gaze_core.local_server import LocalSite
 from gaze_core.records import Frame
-from gaze_tracker.devices.link import together
+from gaze_tracker.devices.link import run_until_first_done
 
 _NOWHERE = (math.nan, math.nan)
 _LOOK_S = 0.01
@@ -29,7 +29,7 @@ class PointerPage(LocalSite):
         await socket.prepare(request)
         self.viewers += 1
         try:
-            await together(self._show(socket), self._follow(socket))
+            await run_until_first_done(self._show(socket), self._follow(socket))
         except (ConnectionError, ValueError, TypeError):
             pass
         finally:

@@ -9,9 +9,9 @@ from av.video.reformatter import VideoReformatter
 
 from gaze_core.clock import to_ns
 from gaze_core.errors import needs_extra
-from gaze_core.images import frame_of_bgr
+from gaze_core.images import frame_from_bgr
 from gaze_core.records import Frame
-from gaze_tracker.devices.link import Link
+from gaze_tracker.devices.link import DeviceLink
 
 with needs_extra("headsets", "Live headsets"):
     from pupil_labs.realtime_api.streaming import RTSPRawStreamer, RTSPVideoFrameStreamer
@@ -23,12 +23,12 @@ _FAR_BEHIND_NS = to_ns(1.0)
 _PREDICTED, _KEY, _FRAGMENT = 1, 5, 28
 
 
-async def scene_video(link: Link, url: str) -> None:
+async def scene_video(link: DeviceLink, url: str) -> None:
     converter = VideoReformatter()  # A frame's own would be set up anew each time.
 
     def frame(picture: Any) -> Frame:
         bgr = converter.reformat(picture.av_frame, format="bgr24").to_ndarray()
-        return frame_of_bgr(picture.timestamp_unix_ns, bgr)
+        return frame_from_bgr(picture.timestamp_unix_ns, bgr)
 
     async with _Pictures(url, link=link, **QUIET) as pictures:
         async for picture in pictures.receive():
@@ -39,7 +39,7 @@ async def scene_video(link: Link, url: str) -> None:
 class _Packets(RTSPRawStreamer):
     """When even decoding is too much for the CPU, all up to the next keyframe is left out."""
 
-    def __init__(self, url: str, link: Link, **options: Any) -> None:
+    def __init__(self, url: str, link: DeviceLink, **options: Any) -> None:
         super().__init__(url, **options)
         self._link = link
 

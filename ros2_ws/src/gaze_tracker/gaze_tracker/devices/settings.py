@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from gaze_core.errors import InputError
 from gaze_core.settings import Settings, setting
+from gaze_tracker.devices.registry import DRIVERS
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class DeviceSettings(Settings):
     headset: str = setting(
         "topics",
         "Its driver; neon serves Invisible too. With topics, another ROS driver publishes it.",
-        choices=("topics", "neon", "core", "tobii3", "webcam"),
+        choices=DRIVERS,
     )
     address: str = setting(
         "",
@@ -25,10 +26,8 @@ class DeviceSettings(Settings):
     pointer_port: int = setting(
         8765, "webcam: the port, on this machine only, of the page to point on.", within=(1, 65535)
     )
-    backup: str = setting(
-        "off",
-        "The device records too, with our markers, until the graph stops.",
-        choices=("off", "on"),
+    backup: bool = setting(
+        False, "The device records too, with our markers, until the graph stops."
     )
     max_frame_hz: float = setting(
         0.0,

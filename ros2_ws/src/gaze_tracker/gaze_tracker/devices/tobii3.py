@@ -12,9 +12,15 @@ from itertools import count
 from typing import Any
 
 from gaze_core.errors import needs_extra
-from gaze_tracker.devices.link import DeviceError, Echo, Link, every, together
+from gaze_tracker.devices.link import (
+    ClockSample,
+    DeviceError,
+    DeviceLink,
+    every,
+    run_until_first_done,
+)
 from gaze_tracker.devices.rtsp import QUIET, scene_video
-from gaze_tracker.vendor_terms import tobii3_gaze
+from gaze_tracker.vendor_conversions import tobii3_gaze
 
 with needs_extra("headsets", "Live headsets"):
     import aiohttp
@@ -24,7 +30,7 @@ _PORT, _ECHOES, _REPLY_S, _MARKER_PERIOD_S = 80, 10, 3.0, 0.2
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-async def stream(link: Link) -> None:
+async def stream(link: DeviceLink) -> None:
     host, port = link.settings.host_and_port(_PORT)
     streams = f"rtsp://{host}:{link.settings.rtsp_port}/live/all"
     async with (
@@ -33,19 +39,19 @@ async def stream(link: Link) -> None:
     ):
         glasses = _Glasses(socket)
         await _check(link, glasses)
-        backs_up = link.settings.backup == "on"
+        backs_up = link.settings.backup
         if backs_up and not await glasses.ask("/recorder.uuid"):
-            refused = not await glasses.ask("/recorder!start", [])
-            link.note("backup", refused, "The glasses are not recording a backup. Is a card in?")
+            requeue = not await glasses.ask("/recorder!start", [])
+            link.note("backup", requeue, "The glasses are not recording a backup. Is a card in?")
         try:
-            await together(
+            await run_until_first_done(
                 scene_video(link, streams),
                 _gaze(link, streams),
                 every(link.settings.clock_period_s, partial(_check, link, glasses)),
                 every(_MARKER_PERIOD_S, partial(_mirror, link, glasses)),
             )
         finally:
-            if link.ending and backs_up:
+            if link.stop_requested and backs_up:
                 await _mirror(link, glasses)
                 await glasses.ask("/recorder!stop", [])
 
@@ -69,24 +75,24 @@ class _Glasses:
         raise DeviceError("they closed the connection")
 
 
-async def _check(link: Link, glasses: _Glasses) -> None:
+async def _check(link: DeviceLink, glasses: _Glasses) -> None:
     link.set_battery(100 * await glasses.ask("/system/battery.level"))
     link.set_clock([await _echo(glasses) for _ in range(_ECHOES)])
 
 
-async def _echo(glasses: _Glasses) -> Echo:
+async def _echo(glasses: _Glasses) -> ClockSample:
     asked_ns, text, answered_ns = time.time_ns(), await glasses.ask("/system.time"), time.time_ns()
     since = datetime.fromisoformat(text.removesuffix("Z")).replace(tzinfo=UTC) - _EPOCH
-    return Echo.between(asked_ns, since // timedelta(microseconds=1) * 1000, answered_ns)
+    return ClockSample.between(asked_ns, since // timedelta(microseconds=1) * 1000, answered_ns)
 
 
-async def _gaze(link: Link, url: str) -> None:
+async def _gaze(link: DeviceLink, url: str) -> None:
     """Gaze is the first of their streams of data."""
     async for packet in receive_raw_rtsp_data(url, media_type="application", **QUIET):
         link.add(tobii3_gaze(packet.timestamp_unix_ns, json.loads(bytes(packet.raw) or b"{}")))
 
 
-async def _mirror(link: Link, glasses: _Glasses) -> None:
+async def _mirror(link: DeviceLink, glasses: _Glasses) -> None:
     """The glasses stamp an event as it comes, so its true time goes inside it."""
     while link.markers:
         stamp_ns, text = link.markers[0]

@@ -8,28 +8,28 @@ from threading import Event
 import cv2
 
 from gaze_core.clock import to_ns
-from gaze_core.images import frame_of_bgr
-from gaze_tracker.devices.link import DeviceError, Link, in_thread, together
+from gaze_core.images import frame_from_bgr
+from gaze_tracker.devices.link import DeviceError, DeviceLink, in_thread, run_until_first_done
 from gaze_tracker.devices.pointer_page import PointerPage
-from gaze_tracker.vendor_terms import gaze_at
+from gaze_tracker.vendor_conversions import gaze_at
 
 _GAZE_PERIOD_S, _TIMEOUT_MS = 0.01, 3000
 _WANTED_PX = 1280, 720
 
 
-async def stream(link: Link) -> None:
+async def stream(link: DeviceLink) -> None:
     async with PointerPage(link.settings.pointer_port) as page:
-        await together(in_thread(partial(_capture, link, page)), _point(link, page))
+        await run_until_first_done(in_thread(partial(_capture, link, page)), _point(link, page))
 
 
-def _capture(link: Link, page: PointerPage, stop: Event) -> None:
+def _capture(link: DeviceLink, page: PointerPage, stop: Event) -> None:
     camera = _opened(link.settings.address.strip() or "0")
     try:
         while not stop.is_set():
             if not camera.grab():
                 raise DeviceError("the webcam gave no frame")
             if link.wants_frame(stamp_ns := _stamp_ns(camera)):
-                page.frame = frame_of_bgr(stamp_ns, camera.retrieve()[1])
+                page.frame = frame_from_bgr(stamp_ns, camera.retrieve()[1])
                 link.add(page.frame)
     finally:
         camera.release()
@@ -56,7 +56,7 @@ def _stamp_ns(camera: cv2.VideoCapture) -> int:
     return time.time_ns()
 
 
-async def _point(link: Link, page: PointerPage) -> None:
+async def _point(link: DeviceLink, page: PointerPage) -> None:
     """A mouse at rest sends nothing, so its place is sampled as an eye's would be."""
     while True:
         link.add(gaze_at(time.time_ns(), *page.pointer))

@@ -9,31 +9,12 @@ from numpy.typing import NDArray
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.records import Fixation, GazeSample
-from gaze_core.settings import Settings, setting
 from gaze_tracker.fixations.idt import DispersionRule
 from gaze_tracker.fixations.ivt import VelocityRule
-from gaze_tracker.fixations.point import Point, Verdict
+from gaze_tracker.fixations.samples import Point, Verdict
+from gaze_tracker.settings import FixationSettings
 
 _CLOCK_RESET_NS = to_ns(1.0)
-
-
-@dataclass(frozen=True)
-class FixationSettings(Settings):
-    """Fixations"""
-
-    detector: str = setting("ivt", "By velocity or by dispersion.", choices=("ivt", "idt"))
-    velocity_deg_s: float = setting(35.0, "I-VT: fastest steady gaze.", within=(1, 1000))
-    velocity_span_s: float = setting(0.02, "I-VT: speed is taken across this.", within=(0.001, 0.2))
-    dispersion_deg: float = setting(0.8, "I-DT: width plus height of a fixation.", within=(0.1, 30))
-    min_fixation_s: float = setting(0.04, "Shortest fixation.", within=(0.01, 2))
-    settle_s: float = setting(
-        0.01,
-        "The eye wobbles this long after a saccade, which is no fixation yet.",
-        within=(0, 0.2),
-    )
-    max_gap_s: float = setting(
-        0.075, "Longest loss of gaze that a fixation survives.", within=(0.035, 2)
-    )
 
 
 class FixationDetector:

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from gaze_tracker.fixations.point import Point, Verdict, angle_deg
+from gaze_tracker.fixations.samples import Point, Verdict, angle_deg
 
 
 class DispersionRule:

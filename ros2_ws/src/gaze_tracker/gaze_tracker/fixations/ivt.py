@@ -3,7 +3,7 @@
 from collections import deque
 
 from gaze_core.clock import to_s
-from gaze_tracker.fixations.point import Point, Verdict, angle_deg
+from gaze_tracker.fixations.samples import Point, Verdict, angle_deg
 
 _LOOK_AHEAD = 0.3
 _LONGEST_STEP_NS = 34_000_000

@@ -8,15 +8,16 @@ from typing import Any
 
 from rclpy.executors import Executor
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.camera import Camera
+from gaze_core.messages import from_messages
 from gaze_core.records import AudioChunk, Frame, GazeSample
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.settings import Settings, setting
-from gaze_tracker.devices import driver_of
-from gaze_tracker.devices.link import Captured, Link, Marker
-from gaze_tracker.devices.reconnecting import keep_connected
+from gaze_tracker.devices.link import DeviceLink, EventMarker, SensorRecord
+from gaze_tracker.devices.reconnect import keep_connected
+from gaze_tracker.devices.registry import DRIVERS
 from gaze_tracker.devices.settings import DeviceSettings
 
 _REPORT_S, _STOP_S = 0.1, 10.0
@@ -32,7 +33,7 @@ class DeviceNode(GraphNode):
 
     def __init__(self) -> None:
         super().__init__("device")
-        self._link = link = Link(self.settings(DeviceSettings), self._publish)
+        self._link = link = DeviceLink(self.settings(DeviceSettings), self._publish)
         link.listens = bool(self.settings(ListeningSettings).listens)
         self._camera = self.publisher(topics.CAMERA)
         self._streams: dict[type, tuple[Any, Any]] = {
@@ -47,15 +48,15 @@ class DeviceNode(GraphNode):
         self.every(_REPORT_S, self._report)
 
     def start(self) -> None:
-        connected = keep_connected(driver_of(self._link.settings.headset), self._link)
+        connected = keep_connected(DRIVERS.load(self._link.settings.headset), self._link)
         self._worker = Thread(target=asyncio.run, args=[connected], daemon=True)
         self._worker.start()
 
     def stop(self, executor: Executor) -> None:
-        self._link.ending = True
+        self._link.stop_requested = True
         self._worker.join(_STOP_S)
 
-    def _publish(self, record: Captured | Camera) -> None:
+    def _publish(self, record: SensorRecord | Camera) -> None:
         if isinstance(record, Camera):
             self._camera.publish(to_messages.camera(record, time.time_ns()))
         elif not self.controls.paused:
@@ -71,7 +72,7 @@ class DeviceNode(GraphNode):
         self._mark(time.time_ns(), f"{message.status}: {message.text or message.failure}")
 
     def _mark(self, stamp_ns: int, text: str) -> None:
-        self._link.markers.append(Marker(stamp_ns, " ".join(text.split())))
+        self._link.markers.append(EventMarker(stamp_ns, " ".join(text.split())))
 
     def _report(self) -> None:
         self.status.counts.update(self._link.figures.copy())

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from gaze_core import from_messages, topics
-from gaze_core.camera import CameraSettings
+from gaze_core import topics
+from gaze_core.camera import camera_for
+from gaze_core.messages import from_messages
 from gaze_core.records import GazeSample
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from gaze_tracker.fixations import FixationDetector, FixationSettings
+from gaze_core.settings.geometry import CameraSettings
+from gaze_tracker.fixations import FixationDetector
+from gaze_tracker.settings import FixationSettings
 
 _USUAL_SIZE_PX = (1600, 1200)
 _PERIOD_S = 0.04
@@ -19,7 +22,7 @@ class FixationNode(GraphNode):
         super().__init__("fixations")
         self._settings = self.settings(FixationSettings)
         self._lens = self.settings(CameraSettings)
-        self._camera = self._lens.camera(*_USUAL_SIZE_PX)
+        self._camera = camera_for(self._lens, *_USUAL_SIZE_PX)
         self._detector = FixationDetector(self._camera, self._settings)
         self._fixations = self.publisher(topics.FIXATIONS)
         self.subscribe(topics.CAMERA, self._on_camera)
@@ -34,7 +37,7 @@ class FixationNode(GraphNode):
     def _on_camera(self, message: Any) -> None:
         known = from_messages.camera(message)
         width, height = _USUAL_SIZE_PX
-        camera = self._lens.camera(known.width_px or width, known.height_px or height, known)
+        camera = camera_for(self._lens, known.width_px or width, known.height_px or height, known)
         if camera != self._camera:
             self._camera, self._detector = camera, FixationDetector(camera, self._settings)
 

@@ -7,18 +7,15 @@ from typing import Any
 
 from rclpy.duration import Duration
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
+from gaze_core.messages import from_messages
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import HOLD, Phase
 from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
-from gaze_tracker.recordings.source import (
-    SOURCE_GROUPS,
-    SourceSettings,
-    open_recording,
-    written_questions,
-)
+from gaze_tracker.recordings.settings import SOURCE_GROUPS, SourceSettings
+from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
 
 _MOST_BEHIND_MS = 3000
 _STEP_S = 0.05
@@ -47,7 +44,7 @@ class PlayerNode(GraphNode):
         elif stream == "audio":
             self._play(topics.AUDIO, recording.audio(), to_messages.audio_chunk, "end_ns")
         else:
-            questions = written_questions(recording, SourceSettings.pick(values)) or []
+            questions = questions_unless_spoken(recording, SourceSettings.pick(values)) or []
             self._play(topics.UTTERANCES, iter(questions), to_messages.utterance, "end_ns")
 
     def _play(

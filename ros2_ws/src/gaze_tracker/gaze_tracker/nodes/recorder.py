@@ -10,15 +10,17 @@ from ament_index_python import get_package_share_directory
 from rclpy.executors import Executor
 from rclpy.serialization import serialize_message
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.errors import InputError
+from gaze_core.messages import from_messages
 from gaze_core.records import Controls
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.topics import Topic
-from gaze_tracker.queries import WindowSettings
-from gaze_tracker.recordings.bag_writer import BagWriter, RecordSettings, typestore_with
-from gaze_tracker.recordings.compacting import Compactor, Kept, KeptFrames
+from gaze_tracker.recordings.bag_writer import BagWriter, load_typestore
+from gaze_tracker.recordings.frame_compactor import FrameCompactor, ReceivedFrame
+from gaze_tracker.recordings.settings import RecordFramesSettings, RecordSettings
+from gaze_tracker.settings import WindowSettings
 
 _FLUSH_S = 0.25
 _CAUGHT_UP = (topics.UTTERANCES, topics.ANSWERS)
@@ -31,8 +33,8 @@ class RecorderNode(GraphNode):
         self._bag: BagWriter | None = None
         self._already: set[bytes] = set()
         self.status.counts["answers"] = 0
-        self._compactor = compactor = Compactor(self.settings(WindowSettings).lead_s)
-        compact = self.settings(KeptFrames).record_frames == "compact"
+        self._compactor = compactor = FrameCompactor(self.settings(WindowSettings).lead_s)
+        compact = self.settings(RecordFramesSettings).record_frames == "compact"
         for topic in topics.RECORDED:
             if not (compact and topic is topics.FRAMES):
                 write = partial(self._write, topic)
@@ -45,7 +47,7 @@ class RecorderNode(GraphNode):
         self.every(_FLUSH_S, partial(self._while_there_is_room, BagWriter.flush))
 
     def start(self) -> None:
-        store = typestore_with(Path(get_package_share_directory("gaze_interfaces")))
+        store = load_typestore(Path(get_package_share_directory("gaze_interfaces")))
         named = [(self.resolve_topic_name(each.name), each) for each in topics.RECORDED]
         self.defer_signals()
         try:
@@ -76,7 +78,7 @@ class RecorderNode(GraphNode):
     def _on_utterance(self, message: Any) -> None:
         self._write_frames(self._compactor.add_question(from_messages.utterance(message)))
 
-    def _write_frames(self, frames: list[Kept]) -> None:
+    def _write_frames(self, frames: list[ReceivedFrame]) -> None:
         for received_ns, frame in frames:
             self._add(topics.FRAMES, received_ns, serialize_message(to_messages.frame(frame)))
 

@@ -6,16 +6,18 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.camera import Camera
+from gaze_core.messages import from_messages
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, message_class, run
 from gaze_core.ros.qos import PROFILES
 from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
-from gaze_tracker.foreign_gaze import GAZE_TYPES, ForeignGaze
-from gaze_tracker.frame_loss import FrameLoss
-from gaze_tracker.recordings.bag import IMAGE_TYPES, TopicSettings
+from gaze_tracker.devices.frame_loss import FrameLossEstimator
+from gaze_tracker.external_gaze import GAZE_TYPES, GazeConverter
+from gaze_tracker.recordings.bag_reader import IMAGE_TYPES
+from gaze_tracker.recordings.settings import ExternalGazeSettings, TopicSettings
 
 _LOOK_PERIOD_S = 0.25
 _LOOKS_BEFORE_WARNING = 20
@@ -30,16 +32,16 @@ class RelayNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("relay")
         stream, names = self.settings(RelaySettings).stream, self.settings(TopicSettings)
-        self._foreign = self.settings(ForeignGaze)
+        self._foreign = self.settings(ExternalGazeSettings)
         self._camera: Camera | None = None
-        self._loss = FrameLoss()
+        self._loss = FrameLossEstimator()
         self._best_effort: set[str] = set()
         self.follow_controls()
         if stream == "camera":
             self._images = names.image_topic
             self._frames = self.publisher(topics.FRAMES)
             self._follow(names.image_topic, topics.FRAMES, IMAGE_TYPES, self._on_image)
-            self._copy(names.camera_info_beside(names.image_topic), topics.CAMERA)
+            self._copy(names.camera_info_topic_for(names.image_topic), topics.CAMERA)
         elif stream == "gaze":
             self._gaze = self.publisher(topics.GAZE)
             self._follow(names.gaze_topic, topics.GAZE, GAZE_TYPES, self._on_gaze)
@@ -91,7 +93,7 @@ class RelayNode(GraphNode):
         self._camera, self.status.warning = from_messages.camera(message), ""
 
     def _on_gaze(self, message: Any) -> None:
-        sample = self._foreign.sample(message, self._camera)
+        sample = GazeConverter(self._foreign).sample(message, self._camera)
         self._gaze.publish(to_messages.gaze_sample(self.controls.corrected(sample)))
 
     def _on_image(self, message: Any) -> None:

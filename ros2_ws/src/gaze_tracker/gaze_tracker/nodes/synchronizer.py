@@ -9,16 +9,18 @@ from rclpy.action import ActionClient
 from rclpy.executors import Executor
 from std_srvs.srv import Trigger
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
+from gaze_core.messages import from_messages
 from gaze_core.outcomes import answer_to, failure_of
 from gaze_core.records import Answer, Controls, Failure, Query, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import PROCESS, NodeStatus, Phase
-from gaze_tracker.inquiries import Inquiries, QueueSettings
-from gaze_tracker.ledger import Ledger
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.synchronizer import Synchronizer
+from gaze_tracker.settings import QUERY_GROUPS, QueueSettings
+from gaze_tracker.sync.ledger import Ledger
+from gaze_tracker.sync.question_queue import QuestionQueue
+from gaze_tracker.sync.synchronizer import Synchronizer
 
 _TICK_S = 0.1
 
@@ -26,12 +28,12 @@ _TICK_S = 0.1
 class SynchronizerNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("synchronizer")
-        own = self.values(QueryBuilder.GROUPS)
+        own = self.values(QUERY_GROUPS)
         builder = QueryBuilder.pick(self.condition() or own)
         queue, headset = self.settings(QueueSettings), self.get_namespace().strip("/")
         self._ledger = Ledger(self.memory)
         self._core = core = Synchronizer(builder, headset, self._ledger.taken)
-        self._inquiries = Inquiries(queue)
+        self._inquiries = QuestionQueue(queue)
         self._goal: Any = None
         self._vlm_namespace = f"/{queue.vlm_namespace.strip('/') or headset}".rstrip("/")
         self._vlm: NodeStatus | None = None
@@ -77,7 +79,7 @@ class SynchronizerNode(GraphNode):
         self._put(self._core.add_gaze(sample))
 
     def _on_hearing(self, message: Any) -> None:
-        self._guess(self._core.anticipation.hear(from_messages.hearing(message)))
+        self._guess(self._core.provisional_queries.hear(from_messages.hearing(message)))
 
     def _on_utterance(self, message: Any) -> None:
         started_ns = time.thread_time_ns()
@@ -99,7 +101,7 @@ class SynchronizerNode(GraphNode):
             detail = "The model's node crashed, hung or was killed, and is restarted. Ask again."
             self._end(self._inquiries.finish(query, failure_of(query, Failure.INTERRUPTED, detail)))
         elif query:
-            self._inquiries.refused(query)
+            self._inquiries.requeue(query)
 
     def _on_typed(self, message: Any) -> None:
         """It goes round by the topic, so that it is recorded and handled as a spoken one is."""
@@ -124,11 +126,11 @@ class SynchronizerNode(GraphNode):
             self._ask_next()
             self._queries.publish(to_messages.query(query))
             self._publish(ended)
-        self._guess(self._core.anticipation.guesses())
+        self._guess(self._core.provisional_queries.poll())
 
     def _guess(self, queries: list[Query]) -> None:
         for query in queries:
-            self._guesses.publish(to_messages.query(self._inquiries.as_it_would_be_asked(query)))
+            self._guesses.publish(to_messages.query(self._inquiries.with_last_answer(query)))
 
     def _ask_next(self) -> None:
         if self.done or (self._vlm and self._vlm.phase is Phase.STARTING):
@@ -141,7 +143,7 @@ class SynchronizerNode(GraphNode):
     def _on_sent(self, query: Query, sent: Any) -> None:
         goal = sent.result()
         if not goal.accepted:
-            self._inquiries.refused(query)
+            self._inquiries.requeue(query)
         elif self._inquiries.asking is query:
             self._goal = goal
             goal.get_result_async().add_done_callback(partial(self._on_result, query))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -15,22 +14,14 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from gaze_core.errors import InputError
-from gaze_core.settings import Settings, setting
 from gaze_core.topics import Topic
-from gaze_tracker.recordings import bag_closing
+from gaze_tracker.recordings import bag_recovery
 
 _RESERVE_BYTES = 32 * 2**20
 """Given back when the disk is full. It holds the index of about ten hours."""
 
 
-@dataclass(frozen=True)
-class RecordSettings(Settings):
-    """Recording"""
-
-    record: str = setting("", "A new folder in which to record an MCAP bag.")
-
-
-def typestore_with(interfaces: Path) -> Typestore:
+def load_typestore(interfaces: Path) -> Typestore:
     """The standard types, and ours from the folder that holds `msg/`."""
     store = get_typestore(Stores.ROS2_JAZZY)
     types: Typesdict = {}
@@ -40,7 +31,7 @@ def typestore_with(interfaces: Path) -> Typestore:
     return store
 
 
-def refuse_existing(path: Path) -> None:
+def require_new_path(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists, and a recording never overwrites. Choose a new name.")
 
@@ -57,12 +48,12 @@ class BagWriter:
     ) -> None:
         """`topics` pairs each full name with its topic. `goes_on` adds a file to a bag."""
         if not goes_on:
-            refuse_existing(path)
+            require_new_path(path)
         self._folder = path
         try:
             path.mkdir(parents=True, exist_ok=True)
-            self._unfinished = bag_closing.claim(path)
-            self._earlier = files = bag_closing.close_files(path)
+            self._unfinished = bag_recovery.claim(path)
+            self._earlier = files = bag_recovery.close_files(path)
             self._unfinished.write(os.urandom(_RESERVE_BYTES))  # Zeros might take no room.
             self._file = (path / f"{path.resolve().name}_{len(files)}.mcap").open("xb")
         except OSError as error:
@@ -92,7 +83,7 @@ class BagWriter:
             with suppress(OSError), self._file:  # A file that is cut off is mended below.
                 if not disk_is_full:
                     self._writer.finish()
-            bag_closing.finish(self._folder, self._unfinished)
+            bag_recovery.finish(self._folder, self._unfinished)
 
     def _channel(self, name: str, topic: Topic, store: Typestore) -> int:
         definition, _ = store.generate_msgdef(topic.type, ros_version=2)

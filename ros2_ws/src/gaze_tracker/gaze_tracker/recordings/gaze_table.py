@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
 from gaze_core.errors import InputError
 from gaze_core.records import GazeSample
-from gaze_core.settings import Settings, setting
+from gaze_tracker.recordings.settings import GazeTableSettings
 from gaze_tracker.recordings.tables import Row, read_table
 
 _UNIT_NS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
@@ -28,22 +27,6 @@ _PLACE_COLUMNS = {
 }
 _MAX_STAMP_NS = 2**31 * 10**9
 _MOST_OFF_FRAME = 0.5
-
-
-@dataclass(frozen=True)
-class GazeTableSettings(Settings):
-    """Gaze tables"""
-
-    time_unit: str = setting("auto", "Unit of the time column.", choices=("auto", *_UNIT_NS))
-    time_zero: str = setting(
-        "video",
-        "Whether the first frame is at time 0 of the table, or at its first row.",
-        choices=("video", "first_row"),
-    )
-    gaze_unit: str = setting("auto", "Unit of x and y.", choices=("auto", "px", "fraction"))
-    gaze_origin: str = setting(
-        "auto", "The corner that x and y count from.", choices=("auto", "top_left", "bottom_left")
-    )
 
 
 def read_gaze_table(

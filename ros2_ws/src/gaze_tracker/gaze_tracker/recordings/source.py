@@ -1,43 +1,22 @@
 """Opens whatever the user points at, and says where its questions come from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from gaze_core.errors import InputError
 from gaze_core.records import Utterance
-from gaze_core.settings import Settings, Value, setting
-from gaze_tracker.foreign_gaze import ForeignGaze
-from gaze_tracker.recordings import files
-from gaze_tracker.recordings.bag import BagRecording, TopicSettings, is_bag
-from gaze_tracker.recordings.gaze_table import GazeTableSettings
-from gaze_tracker.recordings.questions import read_questions
+from gaze_core.settings import Value
+from gaze_tracker.recordings import file_recording
+from gaze_tracker.recordings.bag_reader import BagRecording, is_bag
+from gaze_tracker.recordings.questions_file import read_questions
 from gaze_tracker.recordings.recording import Recording
-from gaze_tracker.recordings.vendors import open_vendors, vendor_of
-
-
-@dataclass(frozen=True)
-class SourceSettings(Settings):
-    """Recordings"""
-
-    recording: str = setting(
-        "", "A bag, a vendor's folder, a video, a photograph, or a folder of files."
-    )
-    gaze: str = setting("", "The gaze table of a video or photograph.")
-    audio: str = setting("", "Its sound, if that is not in the video.")
-    questions: str = setting(
-        "",
-        "A file of timed questions, used in place of any speech. "
-        "A folder's own questions.csv or questions.jsonl is found without it.",
-    )
-    utterances: str = setting(
-        "auto",
-        "Use a bag's recorded utterances, or transcribe the sound. auto prefers the recorded ones.",
-        choices=("auto", "recorded", "transcribe"),
-    )
-
-
-SOURCE_GROUPS = (SourceSettings, GazeTableSettings, TopicSettings, ForeignGaze)
+from gaze_tracker.recordings.settings import (
+    ExternalGazeSettings,
+    GazeTableSettings,
+    SourceSettings,
+    TopicSettings,
+)
+from gaze_tracker.recordings.vendors import detect_vendor, open_vendors
 
 
 def open_recording(values: Mapping[str, Value]) -> Recording:
@@ -45,32 +24,34 @@ def open_recording(values: Mapping[str, Value]) -> Recording:
     path = Path(source.recording)
     if not source.recording or not path.exists():
         raise InputError(f"{source.recording or 'The recording'}: no such file or folder.")
-    vendor = vendor_of(path)
+    vendor = detect_vendor(path)
     if (is_bag(path) or vendor) and (source.gaze or source.audio):
         raise InputError(
             f"{path} has its own streams; --gaze and --audio go with a video or photograph."
         )
     if is_bag(path):
-        return BagRecording(path, TopicSettings.pick(values), ForeignGaze.pick(values))
+        return BagRecording(path, TopicSettings.pick(values), ExternalGazeSettings.pick(values))
     if vendor:
         return open_vendors(path, vendor)
 
     gaze, sound = (Path(name) if name else None for name in (source.gaze, source.audio))
     scene: Path | None = path
     if path.is_dir():
-        scene = _only(path, files.VIDEOS, source) or _only(path, files.PHOTOGRAPHS, source)
+        scene = _only(path, file_recording.VIDEO_SUFFIXES, source) or _only(
+            path, file_recording.PHOTOGRAPHS, source
+        )
         if scene is None:
             raise InputError(
                 f"{path}: found no bag, vendor's recording, video or photograph in it."
             )
-        gaze = gaze or _only(path, files.TABLES, source)
-        sound = sound or _only(path, files.SOUNDS, source)
+        gaze = gaze or _only(path, file_recording.TABLE_SUFFIXES, source)
+        sound = sound or _only(path, file_recording.SOUNDS, source)
     if scene is None or gaze is None:
         raise InputError(f"{path}: it needs a gaze table. Give --gaze FILE.")
-    return files.FileRecording(scene, gaze, sound, GazeTableSettings.pick(values))
+    return file_recording.FileRecording(scene, gaze, sound, GazeTableSettings.pick(values))
 
 
-def found_questions(recording: Recording, source: SourceSettings) -> list[Utterance]:
+def stored_questions(recording: Recording, source: SourceSettings) -> list[Utterance]:
     """Those of a file or a bag, if there are any."""
     if source.questions:
         if source.utterances != "auto":
@@ -83,9 +64,9 @@ def found_questions(recording: Recording, source: SourceSettings) -> list[Uttera
     return read_questions(beside, recording.start_ns) if beside else []
 
 
-def written_questions(recording: Recording, source: SourceSettings) -> list[Utterance] | None:
+def questions_unless_spoken(recording: Recording, source: SourceSettings) -> list[Utterance] | None:
     """The questions that need no transcribing, or None if they are to be heard in the sound."""
-    if found := found_questions(recording, source):
+    if found := stored_questions(recording, source):
         return found
     if source.utterances == "recorded":
         raise InputError(f"{source.recording}: it has no recorded utterances.")

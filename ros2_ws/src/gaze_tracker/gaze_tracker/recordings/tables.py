@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gaze_core.errors import InputError
-from gaze_core.text_files import read_text
+from gaze_core.files.text import read_text
 
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN_LINES = 50

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gaze_core.errors import InputError, one_line
-from gaze_core.hub import fingerprint, model_folder
-from gaze_core.text_files import read_text, write_whole
+from gaze_core.files.text import read_text, write_atomically
+from gaze_core.inference.hub import fingerprint, model_folder
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE, WEIGHTS_FILE = "glarify.json", "weights.safetensors"
@@ -17,7 +17,7 @@ _HOW_TO_TRAIN = "Train one with: askgaze train DATA --model {model} --out DIR"
 
 
 @dataclass(frozen=True)
-class Description:
+class CheckpointMetadata:
     """`patch_cells` heatmap cells lie along each side of a visual token.
 
     `heat_sigma` is a share of a view's side. `training` is for people to read.
@@ -35,7 +35,7 @@ class Description:
 @dataclass(frozen=True)
 class Checkpoint:
     folder: Path
-    description: Description
+    description: CheckpointMetadata
 
     def weights(self) -> bytes:
         path = self.folder / WEIGHTS_FILE
@@ -79,7 +79,7 @@ def read_checkpoint(folder: Path) -> Checkpoint:
         fields = json.loads(read_text(path))
         if (version := fields.pop("format_version")) != FORMAT_VERSION:
             raise InputError(f"{path}: format_version {version!r} needs a newer askgaze.")
-        description = Description(**fields)
+        description = CheckpointMetadata(**fields)
         cells, sigma = description.patch_cells, description.heat_sigma
         if not (type(cells) is int and 1 <= cells <= 512 and 0 < sigma <= 1):
             raise ValueError("patch_cells or heat_sigma is out of range")
@@ -88,8 +88,8 @@ def read_checkpoint(folder: Path) -> Checkpoint:
     return Checkpoint(folder, description)
 
 
-def write_checkpoint(folder: Path, description: Description, weights: bytes) -> None:
+def write_checkpoint(folder: Path, description: CheckpointMetadata, weights: bytes) -> None:
     fields = asdict(description) | {"weights_sha256": hashlib.sha256(weights).hexdigest()}
-    write_whole(folder / WEIGHTS_FILE, weights)
+    write_atomically(folder / WEIGHTS_FILE, weights)
     text = json.dumps({"format_version": FORMAT_VERSION, **fields}, indent=2) + "\n"
-    write_whole(folder / DESCRIPTION_FILE, text.encode())
+    write_atomically(folder / DESCRIPTION_FILE, text.encode())

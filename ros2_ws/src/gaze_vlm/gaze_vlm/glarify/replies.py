@@ -3,12 +3,12 @@
 ANSWER_MARK = "\nAnswer:"
 
 
-def reasoned(reasoning: str, answer: str = "") -> str:
+def format_reply(reasoning: str, answer: str = "") -> str:
     """The reasoning is put on one line, so that it cannot hold the mark."""
     return f"{' '.join(reasoning.split())}{ANSWER_MARK} {answer}".rstrip()
 
 
-def reasoning_and_answer(reply: str) -> tuple[str, str | None]:
+def split_reply(reply: str) -> tuple[str, str | None]:
     """The answer is None until the mark has come."""
     reasoning, mark, answer = reply.partition(ANSWER_MARK)
     return reasoning.strip(), answer if mark else None

@@ -10,7 +10,7 @@ import torch
 from transformers import Qwen2VLImageProcessorPil
 
 from gaze_core.records import Pixels
-from gaze_vlm.models.dropping import Dropped, check, never
+from gaze_vlm.cancellation import CancelCheck, check, never
 
 Shape = Sequence[int]
 """It begins with a view's height and width."""
@@ -22,7 +22,7 @@ class Family(Protocol):
     end_token: str
     """What ends the model's turn."""
 
-    def encode(self, network: Any, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
+    def encode(self, network: Any, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
         """Its visual tokens, as tokens × width, by transformers' own layers."""
         ...
 
@@ -47,7 +47,7 @@ class SmolVlm:
     image_token = "<image>"
     end_token = "<end_of_utterance>"
 
-    def encode(self, network: Any, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
+    def encode(self, network: Any, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
         hidden = smolvlm_patches(network, view)
         for layer in network.model.vision_model.encoder.layers:
             check(dropped)
@@ -94,7 +94,7 @@ class QwenVl:
     def __init__(self, folder: Path) -> None:
         self.processor = Qwen2VLImageProcessorPil.from_pretrained(folder)
 
-    def encode(self, network: Any, view: Pixels, dropped: Dropped = never) -> torch.Tensor:
+    def encode(self, network: Any, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
         # Left to resize, the processor would enlarge the paper's one-token thumbnail to four.
         batch = self.processor(
             [view], do_resize=False, input_data_format="channels_last", return_tensors="pt"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from gaze_core.records import AudioChunk
+from gaze_vlm.cancellation import CancelCheck, never
 from gaze_vlm.methods import ModelInput
-from gaze_vlm.models.dropping import Dropped, never
 from gaze_vlm.preset import Preset
 
 
@@ -26,7 +26,7 @@ class Model(Protocol):
 
     def describe(self) -> str: ...
 
-    def prepare(self, given: ModelInput, tokens: int, dropped: Dropped) -> None:
+    def prepare(self, given: ModelInput, tokens: int, dropped: CancelCheck) -> None:
         """Read the views now, and work out so many tokens, so that `generate` need not.
 
         It never changes what `generate` gives.
@@ -38,7 +38,7 @@ class Model(Protocol):
         given: ModelInput,
         max_new_tokens: int,
         on_token: Callable[[str], bool],
-        dropped: Dropped = never,
+        dropped: CancelCheck = never,
     ) -> Usage:
         """Call `on_token` with all the text generated so far, until it returns False.
 

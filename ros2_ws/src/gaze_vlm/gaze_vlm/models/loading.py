@@ -3,8 +3,8 @@
 import sys
 
 from gaze_core.errors import InputError
-from gaze_vlm.fitting import prepare_fitting
 from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
+from gaze_vlm.grounding.regions import prepare_fitting
 from gaze_vlm.models.interface import Model
 from gaze_vlm.preset import find_model, model_type
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
@@ -64,7 +64,7 @@ def _local_model(settings: ModelSettings, checkpoint: Checkpoint | None, warm: b
 def _served_model(
     settings: ModelSettings, method: MethodSettings | None, server: ServerSettings
 ) -> Model:
-    from gaze_vlm.models.served import ServedModel
+    from gaze_vlm.models.openai_server import OpenAIServerModel
 
     if method and (method.method == "glarify" or method.checkpoint):
         raise InputError(
@@ -73,4 +73,4 @@ def _served_model(
         )
     if settings.voice or (method and method.question_as == "audio"):
         raise InputError("A server is sent no sound, and gives none. Leave out --server-url.")
-    return ServedModel(settings, server)
+    return OpenAIServerModel(settings, server)

@@ -10,21 +10,21 @@ import torch
 from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from gaze_core.errors import InputError
-from gaze_core.hub import revision
+from gaze_core.inference.hub import revision
 from gaze_core.records import AudioChunk
+from gaze_vlm.cancellation import CancelCheck, check, never
+from gaze_vlm.engines.prefix_cache import CAPACITY, PrefixKVCache, Prompt
+from gaze_vlm.engines.selection import Engines
+from gaze_vlm.engines.visual_token_cache import VisualTokenCache, digest
 from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.models import hardware
-from gaze_vlm.models.adaptation import Adaptation
-from gaze_vlm.models.chat import Chat
-from gaze_vlm.models.dropping import Dropped, check, never
-from gaze_vlm.models.engines import Engines
+from gaze_vlm.models.chat_template import Chat
+from gaze_vlm.models.checkpoint_adapter import Adaptation
 from gaze_vlm.models.families import QwenOmni, Shape, family_of
 from gaze_vlm.models.interface import Usage
-from gaze_vlm.models.omni_speech import VOICE_RATE_HZ, Ears, Talker
+from gaze_vlm.models.omni_audio import VOICE_RATE_HZ, Ears, Talker
 from gaze_vlm.models.pretrained import load_pretrained
-from gaze_vlm.models.reading import CAPACITY, Prompt, Reading
-from gaze_vlm.models.view_tokens import ViewTokens, digest
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import view_size
@@ -47,8 +47,8 @@ class LocalModel:
         self._talker = Talker(whole, settings.voice) if settings.voice else None
         self.engines = Engines(settings, self.network, self.family)
         encoder = self.engines.new_encoder(self.revision, self.threads)
-        self.view_tokens = ViewTokens(encoder)
-        self._readings: dict[str, Reading] = {}
+        self.view_tokens = VisualTokenCache(encoder)
+        self._readings: dict[str, PrefixKVCache] = {}
         ends = self.network.generation_config.eos_token_id
         self._ends = {self.chat.end_id, *(ends if isinstance(ends, list) else [ends])}
 
@@ -72,7 +72,7 @@ class LocalModel:
         self._adaptation.use(checkpoint)
 
     @torch.no_grad()
-    def prepare(self, given: ModelInput, tokens: int, dropped: Dropped) -> None:
+    def prepare(self, given: ModelInput, tokens: int, dropped: CancelCheck) -> None:
         features, _ = self.view_tokens.of(given.views, dropped)
         if prompt := self._prompt(given, features, tokens):
             self._reading().read_ahead(prompt, tokens, dropped)
@@ -83,7 +83,7 @@ class LocalModel:
         given: ModelInput,
         max_new_tokens: int,
         on_token: Callable[[str], bool],
-        dropped: Dropped = never,
+        dropped: CancelCheck = never,
     ) -> Usage:
         started, reply, waited_ms = time.perf_counter(), [], []
         features, encode_ms = self.view_tokens.of(given.views, dropped)
@@ -163,13 +163,13 @@ class LocalModel:
             return f"{self.revision}-{checkpoint.description.weights_sha256[:16]}-{merged_in}"
         return self.revision
 
-    def _reading(self) -> Reading:
+    def _reading(self) -> PrefixKVCache:
         """An int8 graph holds one set of weights. The base's is kept, and the last checkpoint's."""
         weights = self._weights() if self.engines.decoder == "int8" else self.revision
         if weights not in self._readings:
             self._readings = {k: v for k, v in self._readings.items() if k == self.revision}
             decoder = self.engines.new_decoder(weights, self.threads)
-            self._readings[weights] = Reading(self.network, decoder)
+            self._readings[weights] = PrefixKVCache(self.network, decoder)
         return self._readings[weights]
 
     @torch.inference_mode()

@@ -9,13 +9,15 @@ from typing import Any
 
 from visualization_msgs.msg import MarkerArray
 
-from gaze_core import from_messages, images, topics
-from gaze_core.camera import Camera, CameraSettings
+from gaze_core import images, topics
+from gaze_core.camera import Camera, camera_for
 from gaze_core.errors import InputError
+from gaze_core.messages import from_messages
 from gaze_core.outcomes import answer_to
 from gaze_core.records import Answer, Fixation, Frame, GazeSample, Pixels, Query, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
+from gaze_core.settings.geometry import CameraSettings
 from gaze_vlm import overlay
 from gaze_vlm.nodes import markers
 
@@ -78,7 +80,7 @@ class OverlayNode(GraphNode):
             return  # The two topics are not ordered against each other.
         self._answer, self._answered_at = answer, time.monotonic()
         if answer.views:
-            self._views.publish(to_messages.image(answer.stamp_ns, overlay.views_picture(answer)))
+            self._views.publish(to_messages.image(answer.stamp_ns, overlay.tile_views(answer)))
 
     def _draw(self) -> None:
         if not self._frame:
@@ -97,21 +99,23 @@ class OverlayNode(GraphNode):
         if raw:
             self._image.publish(to_messages.image(stamp_ns, picture))
         if jpeg:
-            self._jpeg.publish(to_messages.frame(images.frame_of_pixels(stamp_ns, picture)))
+            self._jpeg.publish(to_messages.frame(images.frame_from_rgb(stamp_ns, picture)))
 
     def _picture(self, frame: Frame) -> Pixels:
         if (answer := self._answer) and (query := self._held_query(answer)):
             if not self._held_picture or self._held_picture[0] is not answer:
-                self._held_picture = answer, overlay.question_picture(query, answer)
+                self._held_picture = answer, overlay.draw_question_overlay(query, answer)
             return self._held_picture[1]
         trail = [s for s in self._gaze if 0 <= frame.stamp_ns - s.stamp_ns <= overlay.TRAIL_NS]
         fixation = self._fixation if self._fixation and not self._fixation.ended else None
-        return overlay.live_picture(overlay.fitted_scene(frame), trail, fixation, self._answer)
+        return overlay.draw_live_overlay(
+            overlay.display_image(frame), trail, fixation, self._answer
+        )
 
     def _marker_list(self, frame: Frame) -> list[Any]:
         query = self._held_query(self._answer) if self._answer else None
-        camera = self._lens.camera(frame.width_px, frame.height_px, self._camera)
-        regions = overlay.shown_regions(query, self._answer) if query and self._answer else ()
+        camera = camera_for(self._lens, frame.width_px, frame.height_px, self._camera)
+        regions = overlay.regions_to_draw(query, self._answer) if query and self._answer else ()
         found = [
             markers.field_of_view(camera),
             markers.regions(query.keyframe.camera if query else camera, regions),

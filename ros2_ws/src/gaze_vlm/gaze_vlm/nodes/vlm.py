@@ -14,15 +14,15 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import Executor, MultiThreadedExecutor
 from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.errors import InputError, one_line
+from gaze_core.messages import from_messages
 from gaze_core.outcomes import answer_to
 from gaze_core.records import Answer, Failure, Status
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import CONDITION, Phase, checksum
 from gaze_core.settings import Value
-from gaze_vlm.ahead import WorkingAhead
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import (
@@ -32,6 +32,7 @@ from gaze_vlm.settings import (
     ModelSettings,
     ServerSettings,
 )
+from gaze_vlm.work_ahead import WorkAheadScheduler
 
 _MOST_GOALS = 8
 
@@ -45,10 +46,10 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._switching = ThreadPoolExecutor(1)
         lifecycle = self.settings(LifecycleSettings)
         self._start_state, self._hang_s = lifecycle.start_state, lifecycle.hang_s
-        self._worker: WorkingAhead | None = None
+        self._worker: WorkAheadScheduler | None = None
         self._goals: set[bytes] = set()
         self._speech = self.publisher(topics.ANSWER_AUDIO)
-        if lifecycle.work_ahead == "on":
+        if lifecycle.work_ahead:
             self.subscribe(topics.GUESSES, self._on_guess)
         if self.in_study:
             self.follow_controls(lambda _: self._on_controls())
@@ -102,7 +103,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
     def _load(self) -> None:
         if self._worker is None:
             method, model, server = self._chosen
-            self._worker = WorkingAhead(load_model(model, True, method, server), method)
+            self._worker = WorkAheadScheduler(load_model(model, True, method, server), method)
 
     def _unload(self) -> None:
         worker, self._worker = self._worker, None

@@ -9,8 +9,8 @@ from gaze_core import topics
 from gaze_core.errors import InputError
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from speech.settings import SoundSettings
-from speech.sound_card import microphone_chunks
+from speech.audio_devices import microphone_chunks
+from speech.settings import AudioSettings
 
 _RETRY_S, _STALL_S = 1.0, 3.0
 
@@ -18,7 +18,7 @@ _RETRY_S, _STALL_S = 1.0, 3.0
 class MicrophoneNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("microphone")
-        self._name = self.settings(SoundSettings).microphone or "default"
+        self._name = self.settings(AudioSettings).microphone or "default"
         self._audio = self.publisher(topics.AUDIO)
         self._fault, self._heard_at = "", time.monotonic()
         self._worker = Thread(target=self._listen, daemon=True)

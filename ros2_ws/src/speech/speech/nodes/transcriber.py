@@ -8,15 +8,16 @@ from typing import Any, Literal
 from rclpy.executors import Executor
 from std_msgs.msg import Empty
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.clock import to_ns
+from gaze_core.messages import from_messages
 from gaze_core.records import AudioChunk, Controls
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
 from gaze_core.ros.status import HOLD
-from speech.settings import SoundSettings, SpeechSettings
-from speech.talk_button import TalkButton
-from speech.transcriber import Transcriber
+from speech.asr.transcriber import Transcriber
+from speech.settings import AudioSettings, SpeechSettings
+from speech.turns.push_to_talk import PushToTalkGate
 
 _MOST_BEHIND_MS = 15_000
 _CATCH_UP_S = 10.0
@@ -29,8 +30,8 @@ class TranscriberNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("transcriber")
         self._settings = self.settings(SpeechSettings)
-        self._speak = self.settings(SoundSettings).speak
-        self._button = TalkButton() if self._settings.listen == "push_to_talk" else None
+        self._speak = self.settings(AudioSettings).speak
+        self._button = PushToTalkGate() if self._settings.listen == "push_to_talk" else None
         self._heard_before_ns: int = self.memory.get("heard_ns", -1)
         self._peeked_ns = 0
         self._chunks: SimpleQueue[AudioChunk | Literal["cut off"] | None] = SimpleQueue()
@@ -48,8 +49,8 @@ class TranscriberNode(GraphNode):
         self._transcriber = Transcriber(
             self._settings,
             on_hearing=lambda hearing: self._hearing.publish(to_messages.hearing(hearing)),
-            on_interruption=lambda: self._hush.publish(Empty()),
-            on_fault=self.warn,
+            on_barge_in=lambda: self._hush.publish(Empty()),
+            on_error=self.warn,
         )
         self._transcriber.whisper.warm_up()
         self._caught_up_at = time.monotonic() + _CATCH_UP_S
@@ -60,7 +61,7 @@ class TranscriberNode(GraphNode):
         self._worker.join()
 
     def _on_spoken(self, message: Any) -> None:
-        self._transcriber.attention.note_own(from_messages.utterance(message))
+        self._transcriber.attention.add_playback(from_messages.utterance(message))
 
     def _on_talk(self, message: Any) -> None:
         if self._button:
@@ -79,13 +80,13 @@ class TranscriberNode(GraphNode):
         sound = from_messages.audio_chunk(message)
         if sound.stamp_ns < self._heard_before_ns and time.monotonic() < self._caught_up_at:
             return
-        if chunk := self._button.passed(sound) if self._button else sound:
+        if chunk := self._button.filter_chunk(sound) if self._button else sound:
             self._chunks.put(chunk)
 
     def _work(self) -> None:
         while (chunk := self._chunks.get()) and not self.done:
             if chunk == "cut off":
-                self._transcriber.drop_speech()
+                self._transcriber.discard_speech()
                 continue
             self.status.counts[HOLD] = chunk.end_ns // 10**6 + _MOST_BEHIND_MS
             for question in self._transcriber.add(chunk):
@@ -106,8 +107,8 @@ class TranscriberNode(GraphNode):
         self._peeked_ns, soon_ns = now_ns, now_ns + _PEEK_PERIOD_NS
         if self._speak == "earphones" and self._settings.listen == "open":
             self._hush.publish(Empty())
-        elif self._transcriber.attention.own_during(soon_ns, soon_ns):
-            self._transcriber.overhear(speech)
+        elif self._transcriber.attention.playback_text_during(soon_ns, soon_ns):
+            self._transcriber.check_barge_in(speech)
 
 
 def main() -> None:

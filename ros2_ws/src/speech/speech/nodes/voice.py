@@ -8,15 +8,16 @@ from typing import Any
 
 from rclpy.executors import Executor
 
-from gaze_core import from_messages, topics
+from gaze_core import topics
 from gaze_core.errors import InputError
+from gaze_core.messages import from_messages
 from gaze_core.records import AudioChunk, Utterance
 from gaze_core.ros import to_messages
 from gaze_core.ros.node import GraphNode, run
-from speech import sound_card
-from speech.script import Line, Script
-from speech.settings import SoundSettings
-from speech.voice import Voice
+from speech import audio_devices
+from speech.settings import AudioSettings
+from speech.tts.piper_tts import PiperTts
+from speech.tts.sentence_aggregator import AnswerSentence, SentenceAggregator
 
 
 class VoiceNode(GraphNode):
@@ -24,13 +25,13 @@ class VoiceNode(GraphNode):
 
     def __init__(self) -> None:
         super().__init__("voice")
-        self._settings = self.settings(SoundSettings)
-        self._script = Script()
+        self._settings = self.settings(AudioSettings)
+        self._script = SentenceAggregator()
         self._hushes = 0
         self._audio_ahead_ns = time.time_ns() - time.monotonic_ns()
         """The microphone's clock, less our steady one."""
-        self._lines: SimpleQueue[tuple[int, Line] | None] = SimpleQueue()
-        self._sounds: SimpleQueue[tuple[int, Line, AudioChunk] | None] = SimpleQueue()
+        self._lines: SimpleQueue[tuple[int, AnswerSentence] | None] = SimpleQueue()
+        self._sounds: SimpleQueue[tuple[int, AnswerSentence, AudioChunk] | None] = SimpleQueue()
         self._workers = [Thread(target=work, daemon=True) for work in (self._make, self._play)]
         self._answer_audio = self.publisher(topics.ANSWER_AUDIO)
         self._spoken = self.publisher(topics.SPOKEN)
@@ -40,7 +41,7 @@ class VoiceNode(GraphNode):
         self.subscribe(topics.AUDIO, self._on_audio, "preview")
 
     def start(self) -> None:
-        self._voice = Voice(self._settings.piper_voice)
+        self._voice = PiperTts(self._settings.piper_voice)
         for worker in self._workers:
             worker.start()
 
@@ -80,12 +81,12 @@ class VoiceNode(GraphNode):
                     continue
                 begins, goes_on = partial(self._announce, line, sound), partial(self._holds, hushes)
                 try:
-                    sound_card.play(self._settings.speaker, sound, begins, goes_on)
+                    audio_devices.play(self._settings.speaker, sound, begins, goes_on)
                     self.report("")
                 except InputError as error:
                     self.report(str(error))
 
-    def _announce(self, line: Line, sound: AudioChunk, delay_ns: int) -> None:
+    def _announce(self, line: AnswerSentence, sound: AudioChunk, delay_ns: int) -> None:
         start_ns = time.monotonic_ns() + self._audio_ahead_ns
         end_ns = start_ns + delay_ns + sound.end_ns - sound.stamp_ns
         self._spoken.publish(to_messages.utterance(Utterance(start_ns, end_ns, line.text)))

@@ -17,7 +17,7 @@ _SIGNS = {
 }
 
 
-def vendor_of(path: Path) -> str | None:
+def detect_vendor(path: Path) -> str | None:
     if path.suffix == ".vrs":
         return "aria"
     return next((name for name, signs in _SIGNS.items() if _holds(path, signs)), None)

@@ -14,9 +14,9 @@ import numpy as np
 
 from gaze_core.camera import FISHEYE, Camera
 from gaze_core.errors import InputError, needs_extra, one_line
-from gaze_core.images import frame_of_pixels
+from gaze_core.images import frame_from_rgb
 from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
-from gaze_tracker.vendor_terms import gaze_at
+from gaze_tracker.vendor_conversions import gaze_at
 
 with needs_extra("aria", "Project Aria's recordings"):
     from projectaria_tools.core import data_provider, mps
@@ -49,7 +49,7 @@ class AriaRecording:
     def frames(self) -> Iterator[Frame]:
         for image, record in self._records(_CAMERA, self._vrs.get_image_data_by_index):
             pixels = np.rot90(image.to_numpy_array(), -self._on_its_side)
-            yield frame_of_pixels(record.capture_timestamp_ns, np.ascontiguousarray(pixels))
+            yield frame_from_rgb(record.capture_timestamp_ns, np.ascontiguousarray(pixels))
 
     def gaze(self) -> Iterator[GazeSample]:
         return iter(self._gaze)

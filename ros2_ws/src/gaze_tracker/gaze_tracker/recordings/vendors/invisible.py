@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from gaze_core.records import GazeSample
-from gaze_tracker.recordings.footage import Clip, Footage, parts, reading, without_video
-from gaze_tracker.vendor_terms import INVISIBLE_PX, gaze_at, pupil_camera
+from gaze_tracker.recordings.video_recording import Clip, Footage, parts, reading, without_video
+from gaze_tracker.vendor_conversions import INVISIBLE_PX, gaze_at, pupil_camera
 
 
 def open_folder(folder: Path) -> Footage:

@@ -10,11 +10,11 @@ from pupil_labs.neon_recording import NeonRecording as VendorRecording
 
 from gaze_core.camera import Camera
 from gaze_core.errors import InputError, one_line
-from gaze_core.images import frame_of_pixels
+from gaze_core.images import frame_from_rgb
 from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
-from gaze_tracker.recordings.footage import without_video
-from gaze_tracker.recordings.media import mono_chunks
-from gaze_tracker.vendor_terms import NEON_PX, gaze_at, opencv_camera
+from gaze_tracker.recordings.media_readers import mono_chunks
+from gaze_tracker.recordings.video_recording import without_video
+from gaze_tracker.vendor_conversions import NEON_PX, gaze_at, opencv_camera
 
 
 class NeonRecording:
@@ -31,7 +31,7 @@ class NeonRecording:
     def frames(self) -> Iterator[Frame]:
         with self._opened("scene video") as recording:
             for frame in recording.scene:
-                yield frame_of_pixels(int(frame.time), frame.rgb)
+                yield frame_from_rgb(int(frame.time), frame.rgb)
 
     def gaze(self) -> Iterator[GazeSample]:
         with self._opened("gaze") as recording:

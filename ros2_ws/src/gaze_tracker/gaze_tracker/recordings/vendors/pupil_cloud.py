@@ -6,11 +6,11 @@ from pathlib import Path
 
 from gaze_core.camera import Camera
 from gaze_core.errors import InputError
+from gaze_core.files.text import read_text
 from gaze_core.records import GazeSample
-from gaze_core.text_files import read_text
-from gaze_tracker.recordings.footage import Clip, Footage, in_time, reading, without_video
 from gaze_tracker.recordings.tables import Row, read_table
-from gaze_tracker.vendor_terms import INVISIBLE_PX, NEON_PX, gaze_at, opencv_camera
+from gaze_tracker.recordings.video_recording import Clip, Footage, in_time, reading, without_video
+from gaze_tracker.vendor_conversions import INVISIBLE_PX, NEON_PX, gaze_at, opencv_camera
 
 _TIME, _X, _Y = "timestamp_ns", "gaze_x_px", "gaze_y_px"
 

@@ -9,9 +9,16 @@ import numpy as np
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
 from gaze_core.records import GazeSample
-from gaze_tracker.recordings.footage import Clip, Footage, in_time, parts, reading, without_video
 from gaze_tracker.recordings.tables import read_table
-from gaze_tracker.vendor_terms import core_datum, core_gaze, opencv_camera
+from gaze_tracker.recordings.video_recording import (
+    Clip,
+    Footage,
+    in_time,
+    parts,
+    reading,
+    without_video,
+)
+from gaze_tracker.vendor_conversions import core_datum, core_gaze, opencv_camera
 
 _EXPORTED = ("gaze_timestamp", "norm_pos_x", "norm_pos_y", "confidence")
 

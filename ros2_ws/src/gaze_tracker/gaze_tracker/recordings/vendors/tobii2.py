@@ -4,9 +4,9 @@ from pathlib import Path
 
 from gaze_core.errors import InputError
 from gaze_core.records import GazeSample
-from gaze_tracker.recordings.footage import Clip, Footage, in_time, parts, reading
-from gaze_tracker.recordings.vendors.zipped_lines import zipped_lines
-from gaze_tracker.vendor_terms import gaze_at
+from gaze_tracker.recordings.vendors.gzip_jsonl import zipped_lines
+from gaze_tracker.recordings.video_recording import Clip, Footage, in_time, parts, reading
+from gaze_tracker.vendor_conversions import gaze_at
 
 _DATA = "segments/*/livedata.json.gz"
 

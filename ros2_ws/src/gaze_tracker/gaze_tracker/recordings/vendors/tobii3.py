@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 from gaze_core.clock import to_ns
+from gaze_core.files.text import read_text
 from gaze_core.records import GazeSample
-from gaze_core.text_files import read_text
-from gaze_tracker.recordings.footage import Clip, Footage, in_time, reading
-from gaze_tracker.recordings.vendors.zipped_lines import zipped_lines
-from gaze_tracker.vendor_terms import tobii3_camera, tobii3_gaze
+from gaze_tracker.recordings.vendors.gzip_jsonl import zipped_lines
+from gaze_tracker.recordings.video_recording import Clip, Footage, in_time, reading
+from gaze_tracker.vendor_conversions import tobii3_camera, tobii3_gaze
 
 
 def open_folder(folder: Path) -> Footage:

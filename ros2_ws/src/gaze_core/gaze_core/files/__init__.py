@@ -1,0 +1,1 @@
+"""Reading and writing files: text, JSON, spreadsheets, output folders and the cache."""

@@ -1,0 +1,52 @@
+"""Other people's JSON, which may run to gigabytes. What is wrong in it becomes one clear line."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gaze_core.errors import InputError, one_line
+from gaze_core.files.text import require_file
+
+
+@contextmanager
+def as_input_error(where: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{where}: it lacks {error}.") from None
+    except (ValueError, TypeError, IndexError, AttributeError, OSError) as error:
+        raise InputError(f"{where}: not in the dataset's format: {one_line(error)}") from None
+
+
+def read_json(path: Path) -> Any:
+    require_file(path)
+    with as_input_error(path):
+        return json.loads(path.read_bytes())
+
+
+def read_versioned_json(path: Path, version: int) -> dict[str, Any]:
+    """One of our own JSON files, if it is of that format_version."""
+    content = read_json(path)
+    if not isinstance(content, dict) or content.get("format_version") != version:
+        raise InputError(f"{path}: not format_version {version}; is it from a newer askgaze?")
+    return content
+
+
+def index_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each line's object, with the offset at which `read_json_line_at` finds it again."""
+    offset = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if line.strip():
+                with as_input_error(f"{path}, line {number}"):
+                    entry = json.loads(line)
+                yield offset, entry
+            offset += len(line)
+
+
+def read_json_line_at(path: Path, offset: int) -> Any:
+    with path.open("rb") as file:
+        file.seek(offset)
+        return json.loads(file.readline())

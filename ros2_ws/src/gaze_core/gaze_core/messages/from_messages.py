@@ -1,0 +1,168 @@
+"""Messages into records. Only fields are read, so messages of rclpy and of `rosbags` both serve."""
+
+from dataclasses import fields
+from itertools import starmap
+from typing import Any
+
+import numpy as np
+
+from gaze_core import images
+from gaze_core.camera import Camera
+from gaze_core.clock import SECOND_NS
+from gaze_core.errors import InputError
+from gaze_core.records import (
+    Answer,
+    AudioChunk,
+    Box,
+    Controls,
+    Failure,
+    Fixation,
+    Frame,
+    GazeSample,
+    GazeStatus,
+    Hearing,
+    HearingState,
+    Heatmap,
+    Keyframe,
+    Query,
+    Referent,
+    Status,
+    Utterance,
+    Word,
+)
+
+Message = Any
+
+
+def stamp_ns(time: Message) -> int:
+    return int(time.sec) * SECOND_NS + int(time.nanosec)
+
+
+def frame(message: Message) -> Frame:
+    """A frame of a `CompressedImage`, or of a raw `Image`, which is compressed here."""
+    stamp, data = stamp_ns(message.header.stamp), bytes(message.data)
+    if not hasattr(message, "encoding"):
+        return images.frame_from_compressed(stamp, data)
+    pixels = images.raw_pixels(
+        data, message.encoding, message.width, message.height, message.step, message.is_bigendian
+    )
+    return images.frame_from_rgb(stamp, pixels)
+
+
+def camera(message: Message) -> Camera:
+    fx, _, cx, _, fy, cy = (float(value) for value in message.k[:6])
+    distortion = tuple(float(value) for value in message.d)
+    model = message.distortion_model
+    return Camera(message.width, message.height, fx, fy, cx, cy, distortion, model)
+
+
+def gaze_sample(message: Message) -> GazeSample:
+    stamp = stamp_ns(message.header.stamp)
+    return GazeSample(stamp, message.x, message.y, message.valid, message.confidence)
+
+
+def fixation(message: Message) -> Fixation:
+    start, end = stamp_ns(message.header.stamp), stamp_ns(message.end)
+    return Fixation(start, end, message.x, message.y, message.ended)
+
+
+def audio_chunk(message: Message) -> AudioChunk:
+    if not message.rate_hz:
+        raise InputError("An audio chunk has a rate_hz of 0.")
+    samples = np.asarray(message.samples, np.int16)
+    return AudioChunk(stamp_ns(message.header.stamp), message.rate_hz, samples, message.last)
+
+
+def utterance(message: Message) -> Utterance:
+    words = tuple(Word(w.text, stamp_ns(w.start), stamp_ns(w.end)) for w in message.words)
+    sound = getattr(message, "sound", None)  # A bag holds the definition that it was written with.
+    spoken = audio_chunk(sound) if sound and sound.rate_hz else None
+    start, end = stamp_ns(message.header.stamp), stamp_ns(message.end)
+    return Utterance(start, end, message.text, words, spoken)
+
+
+def hearing(message: Message) -> Hearing:
+    if message.state not in set(HearingState):
+        raise InputError(f"'{message.state}' is not a state of hearing.")
+    return Hearing(HearingState(message.state), utterance(message.utterance))
+
+
+def controls(message: Message) -> Controls:
+    return Controls(**{each.name: getattr(message, each.name) for each in fields(Controls)})
+
+
+def query(message: Message) -> Query:
+    return Query(
+        id=message.id,
+        utterance=utterance(message.utterance),
+        keyframes=tuple(_keyframe(each) for each in message.keyframes),
+        primary=message.primary,
+        fixations=tuple(fixation(each) for each in message.fixations),
+        heatmap=_heatmap(message.heatmap),
+        regions=_boxes(message.regions),
+        gaze_status=GazeStatus(message.gaze_status or GazeStatus.OK),
+        late_streams=tuple(message.late_streams),
+        clock_stepped=message.clock_stepped,
+        headset=message.headset,
+        parent_id=message.parent_id,
+        parent_question=message.parent_question,
+        parent_answer=message.parent_answer,
+        referents=tuple(_referent(each) for each in message.referents),
+        focus=next(map(_referent, message.focus), None),
+    )
+
+
+def answer(message: Message) -> Answer:
+    return Answer(
+        query_id=message.query_id,
+        stamp_ns=stamp_ns(message.header.stamp),
+        question=message.question,
+        status=Status(message.status),
+        text=message.text,
+        reasoning=message.reasoning,
+        failure=Failure(message.failure),
+        detail=message.detail,
+        gaze_status=GazeStatus(message.gaze_status),
+        notices=tuple(message.notices),
+        method=message.method,
+        model=message.model,
+        model_revision=message.model_revision,
+        regions=_boxes(message.regions),
+        views=tuple(bytes(view.data) for view in message.views),
+        prompt=message.prompt,
+        input_sha256=message.input_sha256,
+        visual_tokens=message.visual_tokens,
+        total_tokens=message.total_tokens,
+        generated_tokens=message.generated_tokens,
+        timings_ms={timing.stage: timing.duration_ms for timing in message.timings},
+    )
+
+
+def _keyframe(message: Message) -> Keyframe:
+    return Keyframe(
+        frame=frame(message.image),
+        camera=camera(message.camera),
+        span_start_ns=stamp_ns(message.span_start),
+        span_end_ns=stamp_ns(message.span_end),
+        gaze=_gaze_track(message.gaze),
+        heatmap=_heatmap(message.heatmap),
+    )
+
+
+def _gaze_track(message: Message) -> tuple[GazeSample, ...]:
+    columns = message.stamps_ns, message.x, message.y, message.valid, message.confidence
+    rows = zip(*(np.asarray(column).tolist() for column in columns), strict=True)
+    return tuple(starmap(GazeSample, rows))
+
+
+def _referent(message: Message) -> Referent:
+    points = tuple((float(x), float(y)) for x, y in zip(message.x, message.y, strict=True))
+    return Referent(message.word, points, tuple(map(float, message.weights)), message.share)
+
+
+def _heatmap(message: Message) -> Heatmap:
+    return np.frombuffer(bytes(message.data), "<f4").reshape(message.height, message.width)
+
+
+def _boxes(messages: Message) -> tuple[Box, ...]:
+    return tuple(Box(each.x0, each.y0, each.x1, each.y1) for each in messages)

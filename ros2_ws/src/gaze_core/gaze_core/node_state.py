@@ -1,0 +1,69 @@
+"""The state that every node publishes on `node_states`. `NodeState.msg` documents each field."""
+
+import zlib
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    READY = "ready"
+    PLAYING = "playing"
+    """Ready, with more of a recording still to publish."""
+
+
+@dataclass(slots=True)
+class DeviceStatus:
+    """What a driver knows about its headset. None means not measured, or not reported."""
+
+    clock_offset_ms: int | None = None
+    """This machine's clock minus the device's."""
+    clock_round_trip_ms: int | None = None
+    battery_percent: int | None = None
+    worn: bool | None = None
+    late_frames_skipped: int = 0
+    connections_lost: int = 0
+
+
+@dataclass(slots=True)
+class MessageCounts:
+    """Running totals since the node started. A node fills only those that apply to it."""
+
+    frames: int = 0
+    frames_lost: int = 0
+    gaze_samples: int = 0
+    gaze_samples_in_frame: int = 0
+    audio_chunks: int = 0
+    audio_chunks_processed: int = 0
+    questions: int = 0
+    answers: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class RecordingInfo:
+    """What the player found when it opened the recording."""
+
+    start_ns: int
+    needs_transcription: bool
+
+
+@dataclass(slots=True)
+class NodeState:
+    name: str = ""
+    process_id: int = 0
+    phase: Phase = Phase.READY
+    warning: str = ""
+    subscriptions: frozenset[str] = frozenset()
+    matched_subscribers: dict[str, int] = field(default_factory=dict)
+    counts: MessageCounts = field(default_factory=MessageCounts)
+    saves_answers: bool = False
+    playback_limit_ns: int | None = None
+    recording: RecordingInfo | None = None
+    condition_checksum: int = 0
+    query_cpu_ms: float = 0.0
+    device: DeviceStatus = field(default_factory=DeviceStatus)
+
+
+def condition_checksum(settings_json: str) -> int:
+    """Identify a study condition by its settings, as `Controls.settings` holds them."""
+    return zlib.crc32(settings_json.encode())

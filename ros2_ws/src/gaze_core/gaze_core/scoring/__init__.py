@@ -1,0 +1,1 @@
+"""Ground truth and statistics, shared by studies, the simulated wearer and experiments."""

@@ -1,0 +1,1 @@
+"""Simulation: a wearer, headsets that speak real protocols, and the demo scene."""

@@ -1,0 +1,79 @@
+"""The built-in scene: photographs on a wall, and a wearer who asks about three of them.
+
+The photographs ship with scikit-image and are in the public domain or CC0.
+"""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from gaze_core.files.cache import cached_folder
+from gaze_core.records import Pixels
+from gaze_sim.demo_gaze import GazeDwell, gaze_path, head_offsets
+from gaze_tracker.recordings.media_writers import write_gaze_table, write_video, write_wav
+from speech.tts.piper_tts import PiperTts
+
+WIDTH_PX, HEIGHT_PX = 1600, 1200
+WALL_POSITIONS_PX = {
+    "chelsea": (430, 320),
+    "coffee": (1210, 320),
+    "rocket": (1210, 920),
+    "astronaut": (430, 920),
+}
+_ASKED_ABOUT = ("chelsea", "coffee", "rocket")
+_QUESTION = "What is this?"
+_PHOTOGRAPH_PX = (660, 520)
+_SWAY_PX = 20
+_TURN_S, _SPEAKS_AT_S, _LAST_TURN_S = 7.0, 1.2, 3.5
+_DURATION_S = _TURN_S * (len(_ASKED_ABOUT) - 1) + _LAST_TURN_S
+_VIDEO_HZ, _GAZE_HZ = 10, 200
+_VERSION = 1
+
+
+def demo_recording() -> Path:
+    """A folder with the scene's video, gaze table and sound, made on first use."""
+
+    def fill(folder: Path) -> None:
+        _write_sound(folder / "question.wav")
+        _write_gaze(folder / "gaze.csv")
+        _write_video(folder / "scene.mp4")
+
+    return cached_folder(f"demo-scene-v{_VERSION}", fill)
+
+
+def wall() -> Pixels:
+    """The scene, larger than a frame by the room that the head needs to sway."""
+    from skimage import data
+
+    size = WIDTH_PX + 2 * _SWAY_PX, HEIGHT_PX + 2 * _SWAY_PX
+    picture = Image.new("RGB", size, (222, 216, 204))
+    for name, (x, y) in WALL_POSITIONS_PX.items():
+        photograph = ImageOps.fit(Image.fromarray(getattr(data, name)()), _PHOTOGRAPH_PX)
+        picture.paste(photograph, (x - photograph.width // 2, y - photograph.height // 2))
+    return np.asarray(picture)
+
+
+def _write_video(path: Path) -> None:
+    scene = wall()
+    offsets = head_offsets(np.arange(0, _DURATION_S, 1 / _VIDEO_HZ), _SWAY_PX).astype(int)
+    write_video(path, (scene[y : y + HEIGHT_PX, x : x + WIDTH_PX] for x, y in offsets), _VIDEO_HZ)
+
+
+def _write_gaze(path: Path) -> None:
+    looks = []
+    for turn, name in enumerate(_ASKED_ABOUT):
+        looks.append(GazeDwell(turn * _TURN_S + 0.4, *WALL_POSITIONS_PX["astronaut"], 40))
+        looks.append(GazeDwell((turn + 1) * _TURN_S - 1, *WALL_POSITIONS_PX[name], 40))
+    times_s = np.arange(0, _DURATION_S, 1 / _GAZE_HZ)
+    places = gaze_path(looks, times_s, seed=0) - head_offsets(times_s, _SWAY_PX)
+    write_gaze_table(path, times_s, places)
+
+
+def _write_sound(path: Path) -> None:
+    question = PiperTts().say(_QUESTION)
+    sound = np.zeros(round(_DURATION_S * question.rate_hz), "<i2")
+    for turn in range(len(_ASKED_ABOUT)):
+        start = round((turn * _TURN_S + _SPEAKS_AT_S) * question.rate_hz)
+        sound[start : start + len(question.samples)] = question.samples
+    write_wav(path, sound, question.rate_hz)

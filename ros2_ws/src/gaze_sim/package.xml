@@ -1,0 +1,17 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>gaze_sim</name>
+  <version>0.1.0</version>
+  <description>The simulated wearer, simulated headsets and the demo scene of askgaze.</description>
+  <maintainer email="maintainers@askgaze.example">askgaze maintainers</maintainer>
+  <license>UNLICENSED</license>
+
+  <exec_depend>gaze_core</exec_depend>
+  <exec_depend>gaze_tracker</exec_depend>
+  <exec_depend>gaze_vlm</exec_depend>
+  <exec_depend>speech</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

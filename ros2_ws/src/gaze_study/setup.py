@@ -1,0 +1,12 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="gaze_study",
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"gaze_study": ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/gaze_study"]),
+        ("share/gaze_study", ["package.xml"]),
+    ],
+)

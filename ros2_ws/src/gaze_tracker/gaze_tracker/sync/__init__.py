@@ -1,0 +1,1 @@
+"""The synchronizer: from buffered frames, gaze and utterances to queries."""

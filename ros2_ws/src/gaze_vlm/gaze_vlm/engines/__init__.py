@@ -1,0 +1,1 @@
+"""Fast implementations of the vision encoder and the language model, and their caches."""

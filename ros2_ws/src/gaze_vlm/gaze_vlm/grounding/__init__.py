@@ -1,0 +1,1 @@
+"""Grounding: from a query to the objects that it points at."""

@@ -1,0 +1,123 @@
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import soxr
+
+from benchmarks.asr_accuracy import score_transcription, voiced_narratives
+from gaze_core.clock import to_ns, to_s
+from gaze_core.errors import InputError
+from gaze_core.records import AudioChunk
+from gaze_tracker.recordings.media_readers import read_audio_chunks
+from speech.asr.transcriber import Transcriber
+from speech.settings import SpeechSettings
+from speech.tts.piper_tts import PiperTts
+from speech.turns.endpointer import Endpointer
+
+EPOCH_S = 1_700_000
+
+
+@pytest.fixture(scope="module")
+def transcriber():
+    return Transcriber(SpeechSettings())
+
+
+@pytest.fixture(scope="module")
+def question():
+    return PiperTts().say("What is this?")
+
+
+def streamed(sound, rate_hz, start_s=EPOCH_S, size=400):
+    for at in range(0, len(sound), size):
+        yield AudioChunk(to_ns(start_s + at / rate_hz), rate_hz, sound[at : at + size])
+
+
+def after_silence(question, seconds, rate_hz):
+    silence = np.zeros(round(seconds * question.rate_hz), np.int16)
+    return soxr.resample(np.concatenate([silence, question.samples]), question.rate_hz, rate_hz)
+
+
+@pytest.mark.parametrize("rate_hz", [8_000, 44_100])
+def test_two_questions_are_heard_with_word_times_on_the_sounds_clock(
+    transcriber, question, rate_hz
+):
+    turn = after_silence(question, 2, rate_hz)
+    heard = list(transcriber.utterances(streamed(np.tile(turn, 2), rate_hz)))
+    assert [each.text.lower() for each in heard] == ["what is this?"] * 2
+    starts = [to_s(each.start_ns) - EPOCH_S for each in heard]
+    assert starts == pytest.approx([2, 2 + len(turn) / rate_hz], abs=0.1)
+    for utterance in heard:
+        stamps = [stamp for word in utterance.words for stamp in (word.start_ns, word.end_ns)]
+        assert len(utterance.words) == 3 and stamps == sorted(stamps)
+        assert utterance.start_ns <= stamps[0] < stamps[-1] <= utterance.end_ns
+
+
+@pytest.mark.parametrize("kind", ["silence", "hiss", "rumble", "hum", "clicks"])
+def test_silence_and_noise_give_no_question(transcriber, kind):
+    count = 16_000 * 8
+    noise = np.random.default_rng(0).normal(0, 1, count)
+    sound = {
+        "silence": 0 * noise,
+        "hiss": 4000 * noise,
+        "rumble": np.convolve(noise, np.full(100, 500), "same"),
+        "hum": 8000 * np.sin(np.arange(count) * 2 * np.pi * 120 / 16_000),
+        "clicks": 6000 * noise * (np.arange(count) % 4000 < 80),
+    }[kind]
+    assert list(transcriber.utterances(streamed(sound.astype(np.int16), 16_000))) == []
+
+
+def test_a_hole_in_the_sound_does_not_shift_what_follows(question):
+    segmenter = Endpointer(SpeechSettings())
+    chunks = [
+        *streamed(np.zeros(16_000, np.int16), 16_000, start_s=0),
+        *streamed(after_silence(question, 1, 16_000), 16_000, start_s=10),
+    ]
+    (segment,) = [s for chunk in chunks for s in segmenter.add(chunk)] + segmenter.flush()
+    assert to_s(segment.start_ns) == pytest.approx(11, abs=0.1)
+
+
+def test_endless_talk_is_cut_at_the_limit(question):
+    segmenter = Endpointer(SpeechSettings(max_utterance_s=2))
+    segments = segmenter.add(AudioChunk(0, question.rate_hz, np.tile(question.samples, 6), True))
+    assert len(segments) >= 3 and all(to_s(s.end_ns - s.start_ns) < 2.05 for s in segments)
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "text", "word"),
+    [
+        ("es", "es", "¿Qué es esta cosa?", "cosa"),
+        # Whisper is sure of this one's language. A close call would vary with the processor.
+        ("auto", "de", "Kann ich das essen?", "ich das essen"),
+    ],
+)
+def test_other_languages_are_heard(tmp_path, language, code, text, word):
+    if not shutil.which("espeak-ng"):
+        pytest.skip("espeak-ng, which speaks them, is not installed")
+    subprocess.run(
+        ["espeak-ng", "-v", code, "-s", "140", "-w", tmp_path / "q.wav", text], check=True
+    )
+    (heard,) = Transcriber(SpeechSettings(language=language)).utterances(
+        read_audio_chunks(tmp_path / "q.wav")
+    )
+    assert word in heard.text and len(heard.words) > 2
+
+
+def test_a_spoken_wake_phrase_picks_the_question_out_of_talk():
+    texts = ["What is this?", "Hey glasses, what is that?", "I left my glasses at home."]
+    sound = np.concatenate([after_silence(PiperTts().say(text), 1, 8000) for text in texts])
+    transcriber = Transcriber(SpeechSettings(listen="wake_phrase"))
+    assert [e.text.lower() for e in transcriber.utterances(streamed(sound, 8000))] == [
+        "what is that?"
+    ]
+
+
+def test_an_unknown_language_is_refused():
+    with pytest.raises(InputError, match="language is 'english'"):
+        Transcriber(SpeechSettings(language="english"))
+
+
+def test_a_real_voice_is_understood_with_its_word_times(transcriber, data):
+    folder = data / "video_narratives"
+    row = score_transcription(transcriber, folder, next(voiced_narratives(folder)), 48_000)
+    assert row["errors"] <= 0.3 * row["words"] and np.median(np.abs(row["start_error_ms"])) < 200

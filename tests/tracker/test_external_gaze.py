@@ -1,0 +1,63 @@
+import math
+from types import SimpleNamespace as Fields
+
+import pytest
+
+from gaze_core.camera import Camera
+from gaze_core.errors import InputError
+from gaze_tracker.external_gaze import GazeConverter
+from gaze_tracker.recordings.settings import ExternalGazeSettings
+
+CAMERA = Camera(1000, 500, 500, 500, 500, 250)
+HEADER = Fields(stamp=Fields(sec=1, nanosec=2))
+
+
+def xyz(x, y, z=0.0, **more):
+    return Fields(x=x, y=y, z=z, **more)
+
+
+@pytest.mark.parametrize(
+    ("settings", "content"),
+    [
+        ({"gaze_point": "px"}, {"point": xyz(750, 125)}),
+        ({"gaze_point": "fraction"}, {"point": xyz(0.75, 0.25)}),
+        ({"gaze_point": "metres", "gaze_axes": "optical"}, {"point": xyz(1, -0.5, 2)}),
+        ({"gaze_axes": "ros"}, {"vector": xyz(4, -2, 1)}),
+        ({"gaze_axes": "unity"}, {"vector": xyz(2, 1, 4)}),
+        ({"gaze_axes": "openxr"}, {"vector": xyz(2, 1, -4)}),
+        (
+            {"gaze_axes": "openxr", "gaze_depth_m": 8**0.5},
+            {
+                "pose": Fields(
+                    position=xyz(-1, 0.5), orientation=xyz(0, -math.tan(math.pi / 8), w=1)
+                )
+            },
+        ),
+    ],
+)
+def test_each_kind_of_gaze_up_and_to_the_right_lands_there(settings, content):
+    sample = GazeConverter(ExternalGazeSettings(**settings)).sample(
+        Fields(header=HEADER, **content), CAMERA
+    )
+    assert (sample.x, sample.y) == pytest.approx((0.75, 0.25)) and sample.stamp_ns == 10**9 + 2
+
+
+@pytest.mark.parametrize("vector", [xyz(0, 0), xyz(0, 0, -1), xyz(math.nan, 0, 1)])
+def test_a_direction_that_meets_no_image_is_not_valid(vector):
+    gaze = ExternalGazeSettings(gaze_axes="optical")
+    assert not gaze.sample(Fields(header=HEADER, vector=vector), CAMERA).valid
+
+
+@pytest.mark.parametrize(
+    ("kind", "camera", "flag"),
+    [
+        ("point", CAMERA, "--gaze-point"),
+        ("vector", CAMERA, "--gaze-axes"),
+        ("vector", None, "--camera-info-topic"),
+    ],
+)
+def test_what_cannot_be_told_names_its_flag(kind, camera, flag):
+    with pytest.raises(InputError, match=flag):
+        GazeConverter(ExternalGazeSettings()).sample(
+            Fields(header=HEADER, **{kind: xyz(0, 0, 1)}), camera
+        )
