@@ -1,4 +1,4 @@
-# Other methods on a study's real gaze, scored against its coders' marks.
+# Compares three methods on the gaze recorded in a study, scored against its coders' annotations.
 format_version: 1
 title: Three methods on the study's questions
 dataset: {kind: study}

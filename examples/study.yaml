@@ -1,4 +1,4 @@
-# Does an answer about the thing looked at help more than one about the whole view?
+# Does an answer about the object that the wearer looks at help more than one about the whole frame?
 format_version: 1
 title: Gaze or no gaze
 rig: neon
