@@ -94,7 +94,7 @@ def test_ratings_that_do_not_fit_are_refused_and_can_be_given_again(opened, rati
 
 
 def test_the_check_finds_the_trackers_error_on_a_moving_head_and_the_correction_ends_it(opened):
-    session, wearer = opened(), RehearsalScene(2)
+    session, wearer = opened(), RehearsalScene(target_picture(), 2)
     found = measure(session, wearer)
     assert (
         found["error_deg"] == pytest.approx(2.25, abs=0.1) and found["corrected_error_deg"] < 0.15
@@ -108,7 +108,7 @@ def test_the_check_finds_the_trackers_error_on_a_moving_head_and_the_correction_
 
 
 def test_a_look_elsewhere_is_not_corrected_and_a_missing_target_is_named(opened):
-    session, wearer = opened(), RehearsalScene(2)
+    session, wearer = opened(), RehearsalScene(target_picture(), 2)
     wearer.gaze_target = "cup"
     assert measure(session, wearer)["error_deg"] > 20 and "correct" not in session.actions()
     wearer.pixels = lambda _: np.zeros((600, 800, 3), np.uint8)
@@ -131,7 +131,7 @@ def test_the_dot_is_found_through_a_wide_lens_with_half_the_target_hidden():
 
 
 def test_two_targets_in_view_are_none():
-    pixels = RehearsalScene().pixels(0).copy()
+    pixels = RehearsalScene(target_picture()).pixels(0).copy()
     x, y = WALL_POSITIONS_PX["target"]
     pixels[:360, :480] = pixels[y - 200 : y + 160, x - 260 : x + 220]
     assert find_target(pixels, LENS.resized(1600, 1200)) is None

@@ -1,9 +1,12 @@
+"""`askgaze forget`: delete a participant from a study and from everything made from it."""
+
 import sys
 from argparse import Namespace
 from pathlib import Path
 
 from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_lab.participant_removal import remove_from_experiment
 from gaze_study.deletion import forget
 from gaze_study.storage import Study
 
@@ -15,6 +18,6 @@ def run(values: Values, arguments: Namespace) -> int:
         print(f"This cannot be undone. Type {participant.id} to delete them: ", file=sys.stderr)
         if sys.stdin.readline().strip() != participant.id:
             raise InputError("Nothing was deleted.")
-    for line in forget(study, participant):
-        print(line)
+    for message in forget(study, participant, remove_from_experiment):
+        print(message)
     return 0

@@ -1,3 +1,5 @@
+"""`askgaze rehearse`: serve a simulated Neon whose wearer follows commands typed on stdin."""
+
 import signal
 import socket
 import sys
@@ -8,29 +10,34 @@ from gaze_core.errors import InputError
 from gaze_core.local_server import HOST
 from gaze_sim.headsets.neon import NeonSimulator
 from gaze_sim.headsets.rehearsal import WALL_POSITIONS_PX, RehearsalScene
+from gaze_study.validation_target import target_picture
 from speech.tts.piper_tts import PiperTts
 
 
 def run(values: Values, arguments: Namespace) -> int:
-    try:
-        socket.create_server((HOST, arguments.port)).close()
-    except (OSError, OverflowError):
-        raise InputError(
-            f"Port {arguments.port} cannot be served on. Give another --port."
-        ) from None
-    wearer, voice = RehearsalScene(2 if arguments.small else 1), PiperTts()
-    neon = NeonSimulator(wearer)
+    _require_free_port(arguments.port)
+    scene = RehearsalScene(target_picture(), downscale=2 if arguments.small else 1)
+    tts = PiperTts()
+    neon = NeonSimulator(scene)
     neon.port = arguments.port
     with neon:
         print(f"--address {neon.settings['address']}", flush=True)
-        how = f"Type what to look at ({', '.join(WALL_POSITIONS_PX)}), or words to say. Ctrl-C ends it."
-        print(how, file=sys.stderr)
+        names = ", ".join(WALL_POSITIONS_PX)
+        print(f"Type what to look at ({names}), or words to say. Ctrl-C ends it.", file=sys.stderr)
         for line in sys.stdin:
-            if (name := line.strip().lower()) in WALL_POSITIONS_PX:
-                wearer.gaze_target = name
-                print(f"Looking at the {name}.", file=sys.stderr)
-            elif name:
-                neon.say(voice.say(line))
+            command = line.strip().lower()
+            if command in WALL_POSITIONS_PX:
+                scene.gaze_target = command
+                print(f"Looking at the {command}.", file=sys.stderr)
+            elif command:
+                neon.say(tts.say(line))
                 print("Speaking.", file=sys.stderr)
-        signal.pause()
+        signal.pause()  # The headset keeps streaming after stdin is closed.
     return 0
+
+
+def _require_free_port(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except (OSError, OverflowError):
+        raise InputError(f"Cannot listen on port {port}. Give another --port.") from None
