@@ -8,7 +8,7 @@ import pytest
 from gaze_core.clock import to_ns
 from gaze_core.records import Hearing, HearingState, Utterance
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.sync.head_motion import turn_between
+from gaze_tracker.sync.head_motion import rotation_between
 from gaze_tracker.sync.synchronizer import Synchronizer
 from making import feed, frames, said, stare
 
@@ -45,9 +45,11 @@ def test_a_steady_look_is_guessed_once_before_the_words_and_once_with_them():
 
 def test_with_nothing_held_head_motion_is_still_measured_during_the_speech():
     gaze, utterance = stare(0, 5, 0.3, 0.3), said(2, "What is this thing?")
-    turn_between.cache_clear()
+    rotation_between.cache_clear()
     poll, _ = overheard(utterance, gaze, paused=False, hold_deg=0)
-    assert poll == [] and turn_between.cache_info().hits > 3 * turn_between.cache_info().misses
+    assert (
+        poll == [] and rotation_between.cache_info().hits > 3 * rotation_between.cache_info().misses
+    )
     (draft,), query = overheard(utterance, gaze, hold_deg=0)
     assert draft.referents == query.referents and query.focus is None
 

@@ -18,7 +18,7 @@ from gaze_core.settings.geometry import CameraSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.questions_file import read_questions
 from gaze_tracker.settings import QueueSettings
-from gaze_tracker.sync.head_motion import turn_between
+from gaze_tracker.sync.head_motion import rotation_between
 from gaze_tracker.sync.question_queue import QuestionQueue
 from gaze_tracker.sync.synchronizer import Synchronizer
 from making import asked, frames, said, stare, texture
@@ -91,7 +91,7 @@ def test_eyes_on_a_cup_while_the_head_turns_make_one_fixation_on_the_cup():
 @given(st.tuples(*[st.floats(-4, 4)] * 3))
 def test_a_turn_is_measured_to_a_tenth_of_a_degree(angles):
     pose = Rotation.from_euler("yxz", angles, degrees=True)
-    found = turn_between(frame_from_rgb(0, SCENE), seen_from(pose), CAMERA)
+    found = rotation_between(frame_from_rgb(0, SCENE), seen_from(pose), CAMERA)
     assert np.degrees((Rotation.from_matrix(found).inv() * pose).magnitude()) < 0.1
 
 
@@ -101,7 +101,7 @@ def test_a_passing_hand_a_blank_wall_and_a_broken_frame_are_not_taken_for_a_turn
     first = frame_from_rgb(0, before)
     others = [frame_from_rgb(1, after), frame_from_rgb(1, SCENE * 0), Frame(1, b"junk", 640, 480)]
     for other in others:
-        assert turn_between(first, other, CAMERA) == pytest.approx(np.eye(3), abs=0.002)
+        assert rotation_between(first, other, CAMERA) == pytest.approx(np.eye(3), abs=0.002)
 
 
 @pytest.mark.parametrize("name", RECORDINGS)

@@ -1,13 +1,13 @@
-"""What the English of a question says about its subject. Other languages match nothing here."""
+"""Rule-based analysis of English questions and answers. Other languages match none of the rules."""
 
 import re
 from typing import NamedTuple
 
 from gaze_core.records import Utterance, Word
 
-_POINTING = {"this", "that", "these", "those"}
-_POINTING_WEAKLY = {"here", "there", "it", "he", "she", "him", "her", "they", "them"}
-_BRINGS_IN_ANOTHER = {
+_DEMONSTRATIVES = {"this", "that", "these", "those"}
+_WEAK_DEICTICS = {"here", "there", "it", "he", "she", "him", "her", "they", "them"}
+_INTRODUCES_SECOND_OBJECT = {
     "than", "and", "or", "as", "with", "to", "from", "like", "on", "in", "into", "inside",
     "under", "for", "match", "fit",
 }  # fmt: skip
@@ -23,53 +23,61 @@ _SCENE = re.compile(
 _READING = re.compile(r"\b(says?|read|written|printed|spell|translate)\b")
 _REFERS_BACK = re.compile(r"\b(it|its|they|them|their|he|his|him|she|her)\b|^(and )?why\W*$")
 # A full stop after an initial, a title or a list's number ends no sentence.
-_NOT_AFTER = (r"\b[A-Z]", r"\b(?:Dr|Mr|Ms|St|Mt|vs)", r"\bMrs", r"\b(?:e\.g|i\.e)", r"^\d")
+_ABBREVIATIONS = (r"\b[A-Z]", r"\b(?:Dr|Mr|Ms|St|Mt|vs)", r"\bMrs", r"\b(?:e\.g|i\.e)", r"^\d")
 _SENTENCE_END = re.compile(
-    "".join(f"(?<!{start})" for start in _NOT_AFTER) + r"[.!?][\"”]?(?=\s)", re.MULTILINE
+    "".join(f"(?<!{abbreviation})" for abbreviation in _ABBREVIATIONS) + r"[.!?][\"”]?(?=\s)",
+    re.MULTILINE,
 )
 
 
-class Pointing(NamedTuple):
-    """A word that points at something, and when it began. Untimed words are spread evenly."""
+class PointingWord(NamedTuple):
+    """A deictic word, such as "this", and its start. If not `timed`, the start is an estimate."""
 
     text: str
     start_ns: int
     timed: bool
 
 
-def pointing_words(utterance: Utterance) -> list[Pointing]:
-    """One word for each thing pointed at: "this" and "that" in "is this bigger than that?"."""
-    words = utterance.words or _evenly_timed(utterance)
-    plain = [re.sub(r"'s$|[^\w']", "", _plain(word.text).rstrip(",.?!")) for word in words]
-    strong = [i for i, text in enumerate(plain) if text in _POINTING]
-    chosen = strong[:1] + [i for i in strong[1:] if plain[i - 1] in _BRINGS_IN_ANOTHER]
-    chosen = chosen or [i for i, text in enumerate(plain) if text in _POINTING_WEAKLY][:1]
-    return [Pointing(plain[i], words[i].start_ns, bool(utterance.words)) for i in chosen]
+def pointing_words(utterance: Utterance) -> list[PointingWord]:
+    """Find one word for each object referred to: "this" and "that" in "is this bigger than that?".
+
+    Pronouns and "here" or "there" count only in a question without a demonstrative.
+    """
+    words = utterance.words or _estimate_word_times(utterance)
+    texts = [re.sub(r"'s$|[^\w']", "", _normalize(word.text).rstrip(",.?!")) for word in words]
+    demonstratives = [i for i, text in enumerate(texts) if text in _DEMONSTRATIVES]
+    chosen = demonstratives[:1] + [
+        i for i in demonstratives[1:] if texts[i - 1] in _INTRODUCES_SECOND_OBJECT
+    ]
+    chosen = chosen or [i for i, text in enumerate(texts) if text in _WEAK_DEICTICS][:1]
+    return [PointingWord(texts[i], words[i].start_ns, bool(utterance.words)) for i in chosen]
 
 
 def asks_for_a_name(question: str) -> bool:
-    return bool(_NAMING.search(_plain(question)))
+    """Whether the question only asks what an object is, as in "what is this thing called?"."""
+    return bool(_NAMING.search(_normalize(question)))
 
 
 def asks_to_read(question: str) -> bool:
-    return bool(_READING.search(_plain(question)))
+    """Whether the question is about written text, as in "what does this say?"."""
+    return bool(_READING.search(_normalize(question)))
 
 
 def is_about_the_scene(question: str) -> bool:
-    """It names the surroundings, and points at nothing in them."""
-    rest, mentions = _SCENE.subn("", _plain(question))
-    return bool(mentions) and not _points(rest)
+    """Whether the question is about the surroundings in general, as in "where am I?"."""
+    rest, mentions = _SCENE.subn("", _normalize(question))
+    return bool(mentions) and not _has_demonstrative(rest)
 
 
 def refers_back(question: str) -> bool:
-    """As in "and what is it for?". A bare "what is it?" asks afresh."""
-    text = _plain(question)
-    afresh = _points(text) or asks_for_a_name(text) or is_about_the_scene(text)
-    return not afresh and bool(_REFERS_BACK.search(text))
+    """Whether the question is a follow-up, as in "and what is it for?". "What is it?" is not."""
+    text = _normalize(question)
+    is_new_subject = _has_demonstrative(text) or asks_for_a_name(text) or is_about_the_scene(text)
+    return not is_new_subject and bool(_REFERS_BACK.search(text))
 
 
 def first_sentences(text: str, count: int) -> str | None:
-    """The first `count` sentences, once more text follows them; None until then."""
+    """The first `count` sentences of streamed text, or None until whitespace follows the last."""
     ends = list(_SENTENCE_END.finditer(text))
     return text[: ends[count - 1].end()] if 0 < count <= len(ends) else None
 
@@ -82,19 +90,22 @@ def has_a_word(text: str) -> bool:
     return any(character.isalnum() for character in text)
 
 
-def _points(text: str) -> bool:
-    return not _POINTING.isdisjoint(re.findall(r"\w+", text))
+def _has_demonstrative(text: str) -> bool:
+    return not _DEMONSTRATIVES.isdisjoint(re.findall(r"\w+", text))
 
 
-def _plain(text: str) -> str:
+def _normalize(text: str) -> str:
     return " ".join(text.lower().replace("’", "'").split())
 
 
-def _evenly_timed(utterance: Utterance) -> tuple[Word, ...]:
-    def at(character: int) -> int:
+def _estimate_word_times(utterance: Utterance) -> tuple[Word, ...]:
+    """Estimate word times from the words' positions in the text."""
+
+    def stamp_at(character: int) -> int:
         return utterance.start_ns + duration_ns * character // len(utterance.text)
 
     duration_ns = utterance.end_ns - utterance.start_ns
     return tuple(
-        Word(m[0], at(m.start()), at(m.end())) for m in re.finditer(r"\S+", utterance.text)
+        Word(match[0], stamp_at(match.start()), stamp_at(match.end()))
+        for match in re.finditer(r"\S+", utterance.text)
     )

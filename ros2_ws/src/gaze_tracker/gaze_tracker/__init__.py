@@ -1,1 +1,1 @@
-"""Recordings, bags, fixations and the synchronizer."""
+"""Eye-tracker input: live devices, recordings, fixation detection and the synchronizer."""

@@ -1,4 +1,4 @@
-"""From one question's frames and gaze to its query: keyframes, regions and referents."""
+"""Builds a question's query from its frames and gaze: keyframes, heatmaps, regions, referents."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -24,16 +24,19 @@ from gaze_core.records import (
 from gaze_core.settings import Value
 from gaze_core.settings.geometry import CameraSettings, RegionSettings
 from gaze_tracker.settings import FixationSettings, ReferentSettings, WindowSettings
-from gaze_tracker.sync.focus import Focus, Held
+from gaze_tracker.sync.focus import FocusTracker, HeldReferent
 from gaze_tracker.sync.head_motion import HeadMotion, sharpness
-from gaze_tracker.sync.referents import Cluster, find_clusters
-from gaze_tracker.sync.stabilized_gaze import SceneFixation, StabilizedGaze, on_frame
+from gaze_tracker.sync.referents import FixationCluster, find_clusters
+from gaze_tracker.sync.stabilized_gaze import SceneFixation, StabilizedGaze, is_on_frame
 
-_LOOKS_FOR_A_KEYFRAME = 3
+_KEYFRAME_FIXATIONS = 3
+"""The primary keyframe is taken during one of this many of the referent's central fixations."""
 
 
 @dataclass(frozen=True)
 class QueryBuilder:
+    """Builds queries with fixed settings. Make one with `pick`."""
+
     window: WindowSettings = field(default_factory=WindowSettings)
     region: RegionSettings = field(default_factory=RegionSettings)
     fixation: FixationSettings = field(default_factory=FixationSettings)
@@ -42,6 +45,7 @@ class QueryBuilder:
 
     @classmethod
     def pick(cls, values: Mapping[str, Value]) -> "QueryBuilder":
+        """Make a builder from settings by name, ignoring others. Bad values raise `InputError`."""
         return cls(
             WindowSettings.pick(values),
             RegionSettings.pick(values),
@@ -51,10 +55,12 @@ class QueryBuilder:
         )
 
     def span_ns(self, utterance: Utterance) -> tuple[int, int]:
+        """The start and end of the window whose frames and gaze belong to `utterance`."""
         return utterance.start_ns - to_ns(self.window.lead_s), utterance.end_ns
 
-    def new_focus(self, start_ns: int) -> Focus:
-        return Focus(start_ns, self.window.hold_deg)
+    def new_focus(self, start_ns: int) -> FocusTracker:
+        """A focus tracker for speech that starts at `start_ns`."""
+        return FocusTracker(start_ns, self.window.hold_deg)
 
     def build(
         self,
@@ -63,145 +69,175 @@ class QueryBuilder:
         frames: Sequence[Frame],
         gaze: Sequence[GazeSample],
         camera: Camera | None = None,
-        focus: Focus | None = None,
+        focus: FocusTracker | None = None,
     ) -> Query:
-        """The query of the frames and gaze, each in order of time, that belong to a question.
+        """Build a query from the frames and gaze in the question's window, both sorted by stamp.
 
-        A `focus` that has been used with the start of the same question saves time.
+        Without a calibrated `camera`, a pinhole of `fov_deg` is assumed. Passing the `focus` used
+        for an earlier part of the same question saves time, and does not change the result.
+        Without frames, the query has no keyframes.
         """
         focus = focus or self.new_focus(utterance.start_ns)
-        self._follow(focus, utterance.end_ns, frames, gaze, camera)
+        self._advance_focus(focus, utterance.end_ns, frames, gaze, camera)
         if not frames:
-            return no_query(query_id, utterance, self._gaze_status(utterance, gaze, []))
+            return empty_query(query_id, utterance, self._gaze_status(utterance, gaze, []))
 
-        steady, fixations, clusters = self._looks(utterance, frames, gaze, camera)
+        stabilized, fixations, clusters = self._cluster_gaze(utterance, frames, gaze, camera)
         held = None
-        # Reading needs the sharpest frame of all.
+        # Reading text needs the sharpest frame, which the held frame may not be.
         if len(clusters) == 1 and not asks_to_read(utterance.text):
-            held = focus.same_as(clusters[0], utterance.end_ns)
-            held = held if held and _referent(clusters[0], steady, held.frame) else None
-        best = held.frame if held else self._best_frame(frames, clusters, steady)
+            held = focus.match(clusters[0], utterance.end_ns)
+            held = held if held and _referent(clusters[0], stabilized, held.frame) else None
+        best = held.frame if held else self._best_frame(frames, clusters, stabilized)
 
         start_ns, end_ns = self.span_ns(utterance)
         count = min(self.window.keyframes, len(frames))
-        edges = [start_ns + (end_ns - start_ns) * i // count for i in range(count + 1)]
-        primary = bisect_right(edges[1:-1], best.stamp_ns)
+        edges_ns = [start_ns + (end_ns - start_ns) * i // count for i in range(count + 1)]
+        primary = bisect_right(edges_ns[1:-1], best.stamp_ns)
         keyframes = []
-        for index, (low, high) in enumerate(pairwise(edges)):
-            frame = best if index == primary else _frame_at(frames, _stillest(low, high, fixations))
-            lens = camera_for(self.lens, frame.width_px, frame.height_px, camera)
-            carried = steady.gaze_on(frame.stamp_ns)
-            own = gaze_heatmap((s for s in carried if low <= s.stamp_ns <= high), lens, self.region)
-            keyframes.append(Keyframe(frame, lens, low, high, carried, own))
+        for index, span_ns in enumerate(pairwise(edges_ns)):
+            frame = best if index == primary else _steadiest_frame(frames, fixations, *span_ns)
+            keyframes.append(self._keyframe(frame, camera, stabilized, *span_ns))
 
         heatmap = self._heatmap(keyframes[primary], end_ns)
+        referents = (_referent(cluster, stabilized, best) for cluster in clusters)
         return Query(
             query_id,
             utterance,
             tuple(keyframes),
             primary,
-            steady.fixations_on(fixations, best.stamp_ns),
+            stabilized.project_fixations(fixations, best.stamp_ns),
             heatmap,
             gaze_regions(heatmap, keyframes[primary].camera, self.region),
             self._gaze_status(utterance, gaze, clusters),
-            referents=tuple(filter(None, (_referent(each, steady, best) for each in clusters))),
+            referents=tuple(filter(None, referents)),
             focus=held.referent if held else None,
         )
 
-    def _looks(
+    def _cluster_gaze(
         self,
         utterance: Utterance,
         frames: Sequence[Frame],
         gaze: Sequence[GazeSample],
-        camera: Camera | None,
-    ) -> tuple[StabilizedGaze, list[SceneFixation], list[Cluster]]:
-        lens = camera_for(self.lens, frames[-1].width_px, frames[-1].height_px, camera)
-        head = HeadMotion(frames if self.window.head_motion == "frames" else (), lens)
-        steady = StabilizedGaze(gaze, lens, head)
-        fixations = steady.fixations(self.fixation)
-        clusters = find_clusters(fixations or steady.samples(), utterance, self.referent)
-        return steady, fixations, clusters
+        calibration: Camera | None,
+    ) -> tuple[StabilizedGaze, list[SceneFixation], list[FixationCluster]]:
+        camera = camera_for(self.lens, frames[-1].width_px, frames[-1].height_px, calibration)
+        head = HeadMotion(frames if self.window.head_motion == "frames" else (), camera)
+        stabilized = StabilizedGaze(gaze, camera, head)
+        fixations = stabilized.fixations(self.fixation)
+        candidates = fixations or stabilized.samples_as_fixations()
+        return stabilized, fixations, find_clusters(candidates, utterance, self.referent)
 
-    def _follow(
+    def _advance_focus(
         self,
-        focus: Focus,
+        focus: FocusTracker,
         until_ns: int,
         frames: Sequence[Frame],
         gaze: Sequence[GazeSample],
-        camera: Camera | None,
+        calibration: Camera | None,
     ) -> None:
-        """Bring the focus up to a time. Each of its moments sees only what came before it."""
-        while (due_ns := focus.due_ns()) is not None and due_ns <= until_ns:
-            focus.pass_moment()
-            said = focus.stand_in(due_ns)
-            start_ns, _ = self.span_ns(said)
-            if not (seen := [each for each in frames if start_ns <= each.stamp_ns <= due_ns]):
+        """Run the focus's steps up to `until_ns`. A step uses only data captured before it."""
+        while (step_ns := focus.next_step_ns()) is not None and step_ns <= until_ns:
+            focus.advance()
+            utterance = focus.placeholder_utterance(step_ns)
+            start_ns, _ = self.span_ns(utterance)
+            past_frames = [frame for frame in frames if start_ns <= frame.stamp_ns <= step_ns]
+            if not past_frames:
                 continue
-            so_far = [each for each in gaze if each.stamp_ns <= due_ns]
-            steady, _, clusters = self._looks(said, seen, so_far, camera)
-            if clusters and not focus.same_as(clusters[0], due_ns):
-                frame = self._best_frame(seen, clusters, steady)
-                if referent := _referent(clusters[0], steady, frame):
-                    focus.held.append(Held(due_ns, clusters[0], frame, referent))
+            past_gaze = [sample for sample in gaze if sample.stamp_ns <= step_ns]
+            stabilized, _, clusters = self._cluster_gaze(
+                utterance, past_frames, past_gaze, calibration
+            )
+            if clusters and not focus.match(clusters[0], step_ns):
+                frame = self._best_frame(past_frames, clusters, stabilized)
+                if referent := _referent(clusters[0], stabilized, frame):
+                    focus.held.append(HeldReferent(step_ns, clusters[0], frame, referent))
 
     def _best_frame(
-        self, frames: Sequence[Frame], clusters: Sequence[Cluster], steady: StabilizedGaze
+        self,
+        frames: Sequence[Frame],
+        clusters: Sequence[FixationCluster],
+        stabilized: StabilizedGaze,
     ) -> Frame:
-        """A frame taken while the wearer looked at the first referent, that shows most of them."""
+        """Choose the frame that shows the most referents, preferably while fixating the first."""
         if not clusters:
             return frames[len(frames) // 2]
-        looks = clusters[0].looks[:_LOOKS_FOR_A_KEYFRAME]
-        during = [f for f in frames if any(e.start_ns <= f.stamp_ns <= e.end_ns for e in looks)]
+        fixations = clusters[0].fixations[:_KEYFRAME_FIXATIONS]
+        fixated = [
+            frame
+            for frame in frames
+            if any(f.start_ns <= frame.stamp_ns <= f.end_ns for f in fixations)
+        ]
 
-        def merit(frame: Frame) -> tuple[int, bool, float]:
-            shown = sum(bool(_referent(each, steady, frame)) for each in clusters)
+        def score(frame: Frame) -> tuple[int, bool, float]:
+            visible = sum(bool(_referent(cluster, stabilized, frame)) for cluster in clusters)
             if self.window.keyframe_choice == "sharpest":
-                return shown, frame in during, sharpness(frame)
-            return shown, frame in during, -abs(frame.stamp_ns - looks[0].middle_ns)
+                return visible, frame in fixated, sharpness(frame)
+            return visible, frame in fixated, -abs(frame.stamp_ns - fixations[0].middle_ns)
 
-        nearest = [_frame_at(frames, looks[0].middle_ns)]
-        return max(frames if len(clusters) > 1 else during or nearest, key=merit)
+        nearest = [_nearest_frame(frames, fixations[0].middle_ns)]
+        return max(frames if len(clusters) > 1 else fixated or nearest, key=score)
+
+    def _keyframe(
+        self,
+        frame: Frame,
+        calibration: Camera | None,
+        stabilized: StabilizedGaze,
+        start_ns: int,
+        end_ns: int,
+    ) -> Keyframe:
+        camera = camera_for(self.lens, frame.width_px, frame.height_px, calibration)
+        gaze = stabilized.project_gaze(frame.stamp_ns)
+        in_span = (sample for sample in gaze if start_ns <= sample.stamp_ns <= end_ns)
+        heatmap = gaze_heatmap(in_span, camera, self.region)
+        return Keyframe(frame, camera, start_ns, end_ns, gaze, heatmap)
 
     def _heatmap(self, keyframe: Keyframe, end_ns: int) -> Heatmap:
         until_ns = end_ns - to_ns(self.window.trim_s)
-        kept = [s for s in keyframe.gaze if s.stamp_ns <= until_ns and s.in_frame]
-        return gaze_heatmap(kept or keyframe.gaze, keyframe.camera, self.region)
+        trimmed = [s for s in keyframe.gaze if s.stamp_ns <= until_ns and s.in_frame]
+        return gaze_heatmap(trimmed or keyframe.gaze, keyframe.camera, self.region)
 
     def _gaze_status(
-        self, utterance: Utterance, gaze: Sequence[GazeSample], clusters: Sequence[Cluster]
+        self, utterance: Utterance, gaze: Sequence[GazeSample], clusters: Sequence[FixationCluster]
     ) -> GazeStatus:
         last = next((sample for sample in reversed(gaze) if sample.in_frame), None)
         if last is None:
             return GazeStatus.MISSING
         if utterance.end_ns - last.stamp_ns > to_ns(self.window.stale_s):
             return GazeStatus.STALE
-        scattered = any(each.share < self.referent.scattered_share for each in clusters)
+        scattered = any(cluster.share < self.referent.scattered_share for cluster in clusters)
         if scattered and not is_about_the_scene(utterance.text):
             return GazeStatus.SCATTERED
         return GazeStatus.OK
 
 
-def no_query(query_id: str, utterance: Utterance, status: GazeStatus = GazeStatus.OK) -> Query:
-    """One with nothing to look at."""
+def empty_query(query_id: str, utterance: Utterance, status: GazeStatus = GazeStatus.OK) -> Query:
+    """A query without keyframes."""
     return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
 
 
-def _referent(cluster: Cluster, steady: StabilizedGaze, frame: Frame) -> Referent | None:
-    """The cluster's looks that lie on a frame, or None if its first does not."""
-    places = steady.places([look.ray for look in cluster.looks], frame.stamp_ns)
-    if not on_frame(*places[0]):
+def _referent(
+    cluster: FixationCluster, stabilized: StabilizedGaze, frame: Frame
+) -> Referent | None:
+    """Project a cluster onto a frame. None if its central fixation is outside the frame."""
+    projected = stabilized.project([fixation.ray for fixation in cluster.fixations], frame.stamp_ns)
+    if not is_on_frame(*projected[0]):
         return None
-    shown = [each for each in zip(places, cluster.weights, strict=True) if on_frame(*each[0])]
-    points, weights = zip(*shown, strict=True)
+    weighted = zip(projected, cluster.weights, strict=True)
+    visible = [(point, weight) for point, weight in weighted if is_on_frame(*point)]
+    points, weights = zip(*visible, strict=True)
     return Referent(cluster.word, points, weights, cluster.share)
 
 
-def _frame_at(frames: Sequence[Frame], stamp_ns: int) -> Frame:
-    return min(frames, key=lambda each: abs(each.stamp_ns - stamp_ns))
+def _nearest_frame(frames: Sequence[Frame], stamp_ns: int) -> Frame:
+    return min(frames, key=lambda frame: abs(frame.stamp_ns - stamp_ns))
 
 
-def _stillest(low_ns: int, high_ns: int, fixations: Sequence[SceneFixation]) -> int:
-    """The middle of a span's longest fixation, or without one the middle of the span."""
-    parts = [(max(each.start_ns, low_ns), min(each.end_ns, high_ns)) for each in fixations]
-    longest = max(parts, key=lambda part: part[1] - part[0], default=(0, 0))
-    return sum(longest if longest[0] < longest[1] else (low_ns, high_ns)) // 2
+def _steadiest_frame(
+    frames: Sequence[Frame], fixations: Sequence[SceneFixation], start_ns: int, end_ns: int
+) -> Frame:
+    """The frame at the middle of the span's longest fixation, or else at the span's middle."""
+    overlaps = [(max(f.start_ns, start_ns), min(f.end_ns, end_ns)) for f in fixations]
+    longest = max(overlaps, key=lambda overlap: overlap[1] - overlap[0], default=(0, 0))
+    middle_ns = sum(longest if longest[0] < longest[1] else (start_ns, end_ns)) // 2
+    return _nearest_frame(frames, middle_ns)

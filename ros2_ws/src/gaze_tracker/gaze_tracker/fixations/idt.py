@@ -1,52 +1,58 @@
-"""I-DT (Salvucci and Goldberg, 2000): gaze is steady while it stays within a small spread."""
+"""I-DT, fixation identification by a dispersion threshold (Salvucci and Goldberg, 2000)."""
 
 import math
 from collections import deque
 
-from gaze_tracker.fixations.samples import Point, Verdict, angle_deg
+from gaze_tracker.fixations.samples import RaySample, SampleLabel, angle_deg
+
+_Angles = tuple[float, float]
+"""Azimuth and elevation, in degrees."""
 
 
-class DispersionRule:
-    """Dispersion is the horizontal range plus the vertical range, in degrees.
+class IdtClassifier:
+    """Labels samples by dispersion: the horizontal range plus the vertical range, in degrees.
 
-    A window of the least duration slides until it is compact, then grows until it is not.
+    A window of `min_duration_ns` slides until its dispersion is within the threshold, and then
+    grows until it exceeds the threshold.
     """
 
-    def __init__(self, threshold_deg: float, least_ns: int) -> None:
+    def __init__(self, threshold_deg: float, min_duration_ns: int) -> None:
         self._threshold_deg = threshold_deg
-        self._least_ns = least_ns
-        self._candidates: deque[tuple[Point, float, float]] = deque()
-        self._corners: list[tuple[float, float]] = []
-        self._last_steady: Point | None = None
+        self._min_duration_ns = min_duration_ns
+        self._window: deque[tuple[RaySample, _Angles]] = deque()
+        self._bounds: list[_Angles] = []
+        self._last_fixated: RaySample | None = None
 
-    def add(self, point: Point) -> list[tuple[Point, Verdict]]:
-        x, y, z = point.ray
-        place = math.degrees(math.atan2(x, z)), math.degrees(math.asin(y))
-        if self._corners:
-            if self._holds([*self._corners, place]):
-                self._last_steady = point
-                return [(point, Verdict.CONTINUES)]
-            self._corners = []
+    def add(self, sample: RaySample) -> list[tuple[RaySample, SampleLabel]]:
+        """Add a sample, and return the samples that can now be labelled, in order."""
+        x, y, z = sample.ray
+        angles = math.degrees(math.atan2(x, z)), math.degrees(math.asin(y))
+        if self._bounds:
+            if self._fit_bounds([*self._bounds, angles]):
+                self._last_fixated = sample
+                return [(sample, SampleLabel.FIXATION)]
+            self._bounds = []
 
-        window = self._candidates
-        window.append((point, *place))
-        judged = []
-        while window and point.stamp_ns - window[0][0].stamp_ns >= self._least_ns:
-            if self._holds([each[1:] for each in window]):
-                first, before, self._last_steady = window.popleft()[0], self._last_steady, point
-                crept = before and angle_deg(before, point) < self._threshold_deg
-                judged.append((first, Verdict.DRIFTED if crept else Verdict.STARTS))
-                judged += [(each[0], Verdict.CONTINUES) for each in window]
+        window = self._window
+        window.append((sample, angles))
+        labelled = []
+        while window and sample.stamp_ns - window[0][0].stamp_ns >= self._min_duration_ns:
+            if self._fit_bounds([member_angles for _, member_angles in window]):
+                first, _ = window.popleft()
+                previous, self._last_fixated = self._last_fixated, sample
+                drifted = previous and angle_deg(previous, sample) < self._threshold_deg
+                labelled.append((first, SampleLabel.DRIFT_ONSET if drifted else SampleLabel.ONSET))
+                labelled += [(member, SampleLabel.FIXATION) for member, _ in window]
                 window.clear()
             else:
-                judged.append((window.popleft()[0], Verdict.MOVES))
-        return judged
+                labelled.append((window.popleft()[0], SampleLabel.SACCADE))
+        return labelled
 
-    def _holds(self, places: list[tuple[float, float]]) -> bool:
-        """Whether the places are compact; if so their bounds become the fixation's."""
-        across, down = zip(*places, strict=True)
-        low, high = (min(across), min(down)), (max(across), max(down))
-        compact: bool = high[0] - low[0] + high[1] - low[1] <= self._threshold_deg
-        if compact:
-            self._corners = [low, high]
-        return compact
+    def _fit_bounds(self, points: list[_Angles]) -> bool:
+        """If the points' dispersion is within the threshold, make their bounds the fixation's."""
+        azimuths, elevations = zip(*points, strict=True)
+        low, high = (min(azimuths), min(elevations)), (max(azimuths), max(elevations))
+        fits: bool = high[0] - low[0] + high[1] - low[1] <= self._threshold_deg
+        if fits:
+            self._bounds = [low, high]
+        return fits

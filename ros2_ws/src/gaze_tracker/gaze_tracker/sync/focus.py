@@ -1,7 +1,7 @@
-"""The things that gaze has settled on since a question began, each held as it was first seen.
+"""Tracks the objects that gaze settles on during a question, each as it was first seen.
 
-A model can encode a held thing while the wearer still talks. What is held depends only on the
-captured frames and gaze, so a query is the same whether or not anything was worked out ahead.
+The model can encode such an object while the wearer is still speaking. The focus depends only on
+the captured frames and gaze, so a query is the same with or without work done ahead.
 """
 
 from dataclasses import dataclass
@@ -12,57 +12,63 @@ from gaze_core.camera import degrees_apart
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, Referent, Utterance, Word
 from gaze_tracker.sync.head_motion import Rays
-from gaze_tracker.sync.referents import Cluster
+from gaze_tracker.sync.referents import FixationCluster
 
-MOMENT_NS = to_ns(0.25)
-_MOST_MOMENTS = 16
-_LIKELIEST_QUESTION = "What is this?"
+FOCUS_STEP_NS = to_ns(0.25)
+_MAX_STEPS = 16
+_PLACEHOLDER_QUESTION = "What is this?"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Held:
+class HeldReferent:
+    """An object that gaze had settled on by `since_ns`, with the frame chosen for it then."""
+
     since_ns: int
-    cluster: Cluster
+    cluster: FixationCluster
     frame: Frame
     referent: Referent
 
 
-class Focus:
-    """It is looked at again at fixed moments, counted from the start of the speech."""
+class FocusTracker:
+    """One question's held referents. `QueryBuilder` updates them at fixed steps from `start_ns`.
 
-    def __init__(self, start_ns: int, within_deg: float) -> None:
-        self.start_ns, self._within_deg = start_ns, within_deg
-        self.held: list[Held] = []
-        self._moments = 0
+    A `tolerance_deg` of 0 switches the tracking off.
+    """
 
-    def due_ns(self) -> int | None:
-        """The next moment, if there is one."""
-        goes_on = self._within_deg and self._moments < _MOST_MOMENTS
-        return self.start_ns + self._moments * MOMENT_NS if goes_on else None
+    def __init__(self, start_ns: int, tolerance_deg: float) -> None:
+        self.start_ns, self._tolerance_deg = start_ns, tolerance_deg
+        self.held: list[HeldReferent] = []
+        self._steps = 0
 
-    def pass_moment(self) -> None:
-        self._moments += 1
+    def next_step_ns(self) -> int | None:
+        """The stamp of the next update, or None if no more are due."""
+        is_active = self._tolerance_deg and self._steps < _MAX_STEPS
+        return self.start_ns + self._steps * FOCUS_STEP_NS if is_active else None
 
-    def stand_in(self, end_ns: int) -> Utterance:
-        """For the words so far, which are not known yet."""
+    def advance(self) -> None:
+        self._steps += 1
+
+    def placeholder_utterance(self, end_ns: int) -> Utterance:
+        """The most common question, standing in for speech that is not yet transcribed."""
         word = Word("this", (self.start_ns + end_ns) // 2, end_ns)
-        return Utterance(self.start_ns, end_ns, _LIKELIEST_QUESTION, (word,))
+        return Utterance(self.start_ns, end_ns, _PLACEHOLDER_QUESTION, (word,))
 
-    def same_as(self, cluster: Cluster, until_ns: int) -> Held | None:
-        """The first thing held by then that the cluster's looks are also on."""
-        for each in self.held:
-            (middle, spread_deg), (held_middle, held_deg) = map(_centre, (cluster, each.cluster))
-            # Looks roam further over a larger thing.
-            within_deg = self._within_deg + min(spread_deg, held_deg)
-            if each.since_ns <= until_ns and degrees_apart(middle, held_middle) <= within_deg:
-                return each
+    def match(self, cluster: FixationCluster, until_ns: int) -> HeldReferent | None:
+        """The first referent held by `until_ns` that is the same object as `cluster`."""
+        for held in self.held:
+            centre, spread_deg = _centre_and_spread(cluster)
+            held_centre, held_spread_deg = _centre_and_spread(held.cluster)
+            # Fixations spread further over a larger object.
+            limit_deg = self._tolerance_deg + min(spread_deg, held_spread_deg)
+            if held.since_ns <= until_ns and degrees_apart(centre, held_centre) <= limit_deg:
+                return held
         return None
 
 
-def _centre(cluster: Cluster) -> tuple[Rays, float]:
-    """The looks' mean direction, and their spread about it."""
-    rays = np.array([look.ray for look in cluster.looks])
-    middle = np.average(rays, 0, cluster.weights)
-    middle /= np.linalg.norm(middle)
-    variance = np.average(degrees_apart(rays, middle) ** 2, weights=cluster.weights)
-    return middle, float(np.sqrt(variance))
+def _centre_and_spread(cluster: FixationCluster) -> tuple[Rays, float]:
+    """The weighted mean direction of the fixations, and their RMS distance from it in degrees."""
+    rays = np.array([fixation.ray for fixation in cluster.fixations])
+    centre = np.average(rays, 0, cluster.weights)
+    centre /= np.linalg.norm(centre)
+    variance = np.average(degrees_apart(rays, centre) ** 2, weights=cluster.weights)
+    return centre, float(np.sqrt(variance))

@@ -1,72 +1,83 @@
-"""What a question that is still being spoken will probably come to."""
+"""Provisional queries, built while a question is still being spoken so the model can work ahead."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from gaze_core.records import Hearing, HearingState, Query, Referent, Utterance
-from gaze_tracker.queries import QueryBuilder, no_query
-from gaze_tracker.sync.focus import MOMENT_NS, Focus
+from gaze_tracker.queries import QueryBuilder, empty_query
+from gaze_tracker.sync.focus import FOCUS_STEP_NS, FocusTracker
 
-_MOST_MOMENTS = 40
-"""Head motion is remembered for not much longer than this."""
+_MAX_STEPS = 40
+"""Ten seconds of speech. The ego-motion cache holds few more frames than that."""
 
 
 class ProvisionalQueries:
-    """`build` makes a query from the buffers. `has_passed` says whether they hold a moment."""
+    """Follows the transcriber's `Hearing` updates, and predicts the final query.
+
+    `build` makes an utterance's query from the synchronizer's buffers. `has_reached` says whether
+    the buffers are complete up to a stamp.
+    """
 
     def __init__(
         self,
         builder: QueryBuilder,
         build: Callable[[Utterance], Query],
-        has_passed: Callable[[int], bool],
+        has_reached: Callable[[int], bool],
     ) -> None:
-        self._builder, self._build, self._has_passed = builder, build, has_passed
-        self._focus: Focus | None = None
-        self._speaking, self._moments = False, 0
-        self._draft: Utterance | None = None
-        self._told: Referent | None = None
-        self._drafted: Query | None = None
+        self._builder, self._build, self._has_reached = builder, build, has_reached
+        self._focus: FocusTracker | None = None
+        self._speaking, self._steps = False, 0
+        self._partial_transcript: Utterance | None = None
+        self._announced_focus: Referent | None = None
+        self._draft: Query | None = None
 
     def hear(self, hearing: Hearing) -> list[Query]:
-        """A query without keyframes says that no question is coming after all."""
+        """Process an update. If the speech was no question, return a query without keyframes."""
         utterance = hearing.utterance
         self._speaking = hearing.state is HearingState.SPEAKING
-        self._draft = utterance if hearing.state is HearingState.PAUSED else None
+        self._partial_transcript = utterance if hearing.state is HearingState.PAUSED else None
         if hearing.state is HearingState.NO_QUESTION:
-            return [no_query("", utterance)]
-        if not self._focus or self._focus.start_ns != utterance.start_ns:
-            self._focus, self._told = self._builder.new_focus(utterance.start_ns), None
-            self._moments = 0
+            return [empty_query("", utterance)]
+        if not self.focus_for(utterance):
+            self._focus = self._builder.new_focus(utterance.start_ns)
+            self._announced_focus, self._steps = None, 0
         return self.poll()
 
-    def asked(self, utterance: Utterance) -> None:
-        if self.focus_of(utterance):
-            self._speaking, self._draft = False, None
+    def end_speech(self, utterance: Utterance) -> None:
+        """Stop predicting `utterance`, since its final transcript has arrived."""
+        if self.focus_for(utterance):
+            self._speaking, self._partial_transcript = False, None
 
     def take_draft(self, utterance: Utterance) -> Query | None:
-        """Its query, if that was built at the pause that turned out to end it."""
-        drafted, self._drafted = self._drafted, None
-        # A follow-up's parent may have changed since.
-        fits = drafted and drafted.utterance == utterance and not drafted.parent_id
-        return drafted if fits else None
+        """The query built at the last pause, if the wearer said nothing after that pause."""
+        draft, self._draft = self._draft, None
+        # A follow-up is rebuilt, because its parent may have changed since the pause.
+        is_final = draft and draft.utterance == utterance and not draft.parent_id
+        return draft if is_final else None
 
-    def focus_of(self, utterance: Utterance) -> Focus | None:
+    def focus_for(self, utterance: Utterance) -> FocusTracker | None:
+        """The tracker that has followed `utterance` from its start, if there is one."""
         return self._focus if self._focus and self._focus.start_ns == utterance.start_ns else None
 
     def poll(self) -> list[Query]:
-        """One for each thing that gaze settles on, with no words; and one at each pause."""
-        if self._draft and self._has_passed(self._draft.end_ns):
-            self._drafted, self._draft = self._build(self._draft), None
-            return [self._drafted]
-        if not (self._focus and self._speaking and self._moments < _MOST_MOMENTS):
+        """Return the provisional query that the buffered data now allows, if any.
+
+        There is one without words whenever the focus moves, and one with the partial transcript
+        at each pause.
+        """
+        if self._partial_transcript and self._has_reached(self._partial_transcript.end_ns):
+            self._draft, self._partial_transcript = self._build(self._partial_transcript), None
+            return [self._draft]
+        if not (self._focus and self._speaking and self._steps < _MAX_STEPS):
             return []
-        if not self._has_passed(due_ns := self._focus.start_ns + self._moments * MOMENT_NS):
+        step_ns = self._focus.start_ns + self._steps * FOCUS_STEP_NS
+        if not self._has_reached(step_ns):
             return []
-        self._moments += 1
-        # Even if nothing is held, this leaves the frames' head motion known.
-        query = self._build(self._focus.stand_in(due_ns))
-        if not query.focus or query.focus == self._told:
+        self._steps += 1
+        # Even without a focus, building the query caches the frames' ego-motion.
+        query = self._build(self._focus.placeholder_utterance(step_ns))
+        if not query.focus or query.focus == self._announced_focus:
             return []
-        self._told = query.focus
-        wordless = replace(query.utterance, words=())
-        return [replace(query, utterance=wordless, referents=(query.focus,))]
+        self._announced_focus = query.focus
+        without_words = replace(query.utterance, words=())
+        return [replace(query, utterance=without_words, referents=(query.focus,))]

@@ -1,4 +1,4 @@
-"""Puts queries to the VLM one at a time, and sees that each ends exactly once."""
+"""Queues queries for the VLM, one in flight at a time, and ends each of them exactly once."""
 
 from collections import deque
 
@@ -10,17 +10,21 @@ from gaze_tracker.sync.follow_ups import with_parent_answer
 
 
 class QuestionQueue:
-    """Methods return the answers that are now final."""
+    """A first-in, first-out queue with a deadline for the query at its head.
+
+    `add`, `finish`, `tick` and `cancel_all` return the final answers that the caller must publish.
+    """
 
     def __init__(self, settings: QueueSettings) -> None:
         self._settings = settings
         self._queue: deque[Query] = deque()
-        self._turn_since_ns: int | None = None
-        self._last: Answer | None = None
+        self._head_since_ns: int | None = None
+        self._last_answer: Answer | None = None
         self.asking: Query | None = None
-        """The query that the VLM has been sent and has not ended."""
+        """The query in flight: sent to the VLM, and not yet finished."""
 
     def add(self, query: Query) -> list[Answer]:
+        """Queue a query, or fail it at once if it is unanswerable or the queue is full."""
         if failure := unanswerable(query):
             return [failure]
         if len(self._queue) >= self._settings.max_waiting:
@@ -29,43 +33,45 @@ class QuestionQueue:
         return []
 
     def take_next(self) -> Query | None:
-        """The query to send now, if the VLM is free and one waits."""
+        """Return the next query, now in flight. None if the VLM is busy or no query waits."""
         if self.asking or not self._queue:
             return None
         self.asking = self._queue[0] = self.with_last_answer(self._queue[0])
         return self.asking
 
     def with_last_answer(self, query: Query) -> Query:
-        return with_parent_answer(query, self._last)
+        """Add the last answer to `query`, if that is a follow-up to it."""
+        return with_parent_answer(query, self._last_answer)
 
     def requeue(self, query: Query) -> None:
-        """The VLM is not active. The query keeps its place, and its deadline."""
+        """Take back a query that the VLM rejected. It keeps its position and its deadline."""
         if self.asking is query:
             self.asking = None
 
     def finish(self, query: Query, answer: Answer) -> list[Answer]:
-        """Nothing, if the query has already ended some other way."""
+        """End a query with `answer`, unless it has already timed out or been cancelled."""
         if not self._queue or self._queue[0] is not query:
             return []
         self._queue.popleft()
-        self._last = answer
-        self.asking = self._turn_since_ns = None
+        self._last_answer = answer
+        self.asking = self._head_since_ns = None
         return [answer]
 
     def tick(self, now_ns: int) -> list[Answer]:
+        """Fail the first query if its deadline has passed. `now_ns` is from a monotonic clock."""
         if not self._queue:
             return []
-        if self._turn_since_ns is None:
-            self._turn_since_ns = now_ns
-        seconds = self._settings.deadline_s
-        if now_ns - self._turn_since_ns < to_ns(seconds):
+        if self._head_since_ns is None:
+            self._head_since_ns = now_ns
+        deadline_s = self._settings.deadline_s
+        if now_ns - self._head_since_ns < to_ns(deadline_s):
             return []
         failure, detail = (
-            (Failure.TIMEOUT, f"The model had not finished after {seconds:g} s.")
+            (Failure.TIMEOUT, f"The model had not finished after {deadline_s:g} s.")
             if self.asking
             else (
                 Failure.VLM_UNAVAILABLE,
-                f"No active VLM node took the question in {seconds:g} s.",
+                f"No active VLM node took the question in {deadline_s:g} s.",
             )
         )
         return self.finish(self._queue[0], failure_of(self._queue[0], failure, detail))
@@ -73,5 +79,5 @@ class QuestionQueue:
     def cancel_all(self) -> list[Answer]:
         cancelled = [answer_to(query, Status.CANCELLED) for query in self._queue]
         self._queue.clear()
-        self.asking = self._turn_since_ns = None
+        self.asking = self._head_since_ns = None
         return cancelled

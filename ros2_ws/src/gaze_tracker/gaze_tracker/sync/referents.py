@@ -1,4 +1,4 @@
-"""Which looks were at the thing that each pointing word meant."""
+"""Assigns fixations to a question's pointing words, and clusters them into one referent a word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,68 +8,82 @@ from numpy.typing import NDArray
 
 from gaze_core.camera import degrees_apart
 from gaze_core.clock import SECOND_NS, to_ns
-from gaze_core.language import Pointing, pointing_words
+from gaze_core.language import PointingWord, pointing_words
 from gaze_core.records import Utterance
 from gaze_tracker.settings import ReferentSettings
 from gaze_tracker.sync.stabilized_gaze import SceneFixation
 
-_MOST_LOOKS = 400
-_SEVERAL_WORDS_SPAN_S = 0.3
-_SEVERAL_WORDS_WEIGHT = 0.98
+_MAX_FIXATIONS = 400
+"""More are subsampled, since the clustering takes quadratic time."""
+_MULTI_WORD_SPAN_S = 0.3
+_MULTI_WORD_WEIGHT = 0.98
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Cluster:
-    """The looks at one thing, as in a `Referent`."""
+class FixationCluster:
+    """The fixations on one object, most central first. A `Referent` is this on a keyframe."""
 
     word: str
-    looks: tuple[SceneFixation, ...]
+    fixations: tuple[SceneFixation, ...]
     weights: tuple[float, ...]
     share: float
 
 
 def find_clusters(
-    looks: Sequence[SceneFixation], utterance: Utterance, settings: ReferentSettings
-) -> list[Cluster]:
-    """The best-supported cluster for each pointing word. No look serves two words."""
-    looks = looks[:: 1 + len(looks) // _MOST_LOOKS]
-    if not looks:
+    fixations: Sequence[SceneFixation], utterance: Utterance, settings: ReferentSettings
+) -> list[FixationCluster]:
+    """Find the densest cluster for each pointing word. A fixation belongs to one word at most.
+
+    A question without pointing words gets one cluster, weighted by duration alone.
+    """
+    fixations = fixations[:: 1 + len(fixations) // _MAX_FIXATIONS]
+    if not fixations:
         return []
-    rays = np.array([look.ray for look in looks])
-    apart_deg = degrees_apart(rays[:, None], rays)
-    closeness = np.exp(-0.5 * (apart_deg / settings.cluster_deg) ** 2)
+    rays = np.array([fixation.ray for fixation in fixations])
+    distances_deg = degrees_apart(rays[:, None], rays)
+    kernel = np.exp(-0.5 * (distances_deg / settings.cluster_deg) ** 2)
     words = pointing_words(utterance)[: settings.max_referents]
-    words = words or [Pointing("", utterance.start_ns, timed=False)]
-    by_word = np.array([_weights(looks, word, len(words) > 1, settings) for word in words])
-    nearest_word = by_word.argmax(0)
+    words = words or [PointingWord("", utterance.start_ns, timed=False)]
+    word_weights = np.array([_weights(fixations, word, len(words) > 1, settings) for word in words])
+    nearest_word = word_weights.argmax(0)
 
     clusters = []
     for index, word in enumerate(words):
-        own = nearest_word == index
-        if own.any():
-            weights = by_word[index] * own / by_word[index][own].sum()
-            support = closeness @ weights * own
-            best = support.argmax()
-            members = np.flatnonzero(own & (apart_deg[best] <= settings.reach_deg))
-            members = members[np.argsort(-support[members], kind="stable")]
-            found = tuple(looks[i] for i in members.tolist()), tuple(weights[members].tolist())
-            clusters.append(Cluster(word.text, *found, float(support[best])))
+        assigned = nearest_word == index
+        if not assigned.any():
+            continue
+        weights = word_weights[index] * assigned / word_weights[index][assigned].sum()
+        density = kernel @ weights * assigned
+        peak = density.argmax()
+        members = np.flatnonzero(assigned & (distances_deg[peak] <= settings.reach_deg))
+        members = members[np.argsort(-density[members], kind="stable")]
+        clusters.append(
+            FixationCluster(
+                word.text,
+                tuple(fixations[member] for member in members.tolist()),
+                tuple(weights[members].tolist()),
+                float(density[peak]),
+            )
+        )
     return clusters
 
 
 def _weights(
-    looks: Sequence[SceneFixation], word: Pointing, one_of_several: bool, settings: ReferentSettings
+    fixations: Sequence[SceneFixation],
+    word: PointingWord,
+    one_of_several: bool,
+    settings: ReferentSettings,
 ) -> NDArray[np.float64]:
-    """Each look's duration, stressed by its nearness in time to the word.
+    """Each fixation's duration, scaled by a Gaussian in its distance in time from the word.
 
-    Only timing tells one word's thing from another's, so with several it counts for nearly all.
+    With several pointing words only timing separates their objects, so timing then dominates.
     """
     peak_ns = word.start_ns - to_ns(settings.word_lead_s)
-    spans_s = np.array([(e.start_ns - peak_ns, e.end_ns - peak_ns) for e in looks]) / SECOND_NS
-    weight, span_s = settings.word_weight * word.timed, settings.word_span_s
+    spans_s = np.array([(f.start_ns - peak_ns, f.end_ns - peak_ns) for f in fixations]) / SECOND_NS
+    weight, sigma_s = settings.word_weight * word.timed, settings.word_span_s
     if one_of_several:
-        weight, span_s = _SEVERAL_WORDS_WEIGHT, min(span_s, _SEVERAL_WORDS_SPAN_S)
-    moments_s = np.linspace(spans_s[:, 0], spans_s[:, 1], 5)
-    nearness = np.exp(-0.5 * (moments_s / span_s) ** 2).mean(0)
+        weight, sigma_s = _MULTI_WORD_WEIGHT, min(sigma_s, _MULTI_WORD_SPAN_S)
+    times_s = np.linspace(spans_s[:, 0], spans_s[:, 1], 5)
+    proximity = np.exp(-0.5 * (times_s / sigma_s) ** 2).mean(0)
     durations_s = np.maximum(spans_s[:, 1] - spans_s[:, 0], 0.001)
-    return np.asarray(durations_s * (1 - weight + weight * nearness + 1e-9))
+    return np.asarray(durations_s * (1 - weight + weight * proximity + 1e-9))

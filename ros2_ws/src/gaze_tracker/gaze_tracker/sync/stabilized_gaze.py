@@ -1,4 +1,4 @@
-"""A question's gaze with the head's turns taken out, so that it can be put on any frame."""
+"""A question's gaze, compensated for head rotation so that it can be projected onto any frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from gaze_tracker.sync.head_motion import HeadMotion, Rays
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SceneFixation:
-    """A fixation as a direction in the scene."""
+    """A fixation as a unit ray in the scene's axes, which do not turn with the head."""
 
     start_ns: int
     end_ns: int
@@ -25,59 +25,66 @@ class SceneFixation:
         return (self.start_ns + self.end_ns) // 2
 
 
-def on_frame(x: float, y: float) -> bool:
-    """A point on the very edge may come back from its ray a hair outside."""
+def is_on_frame(x: float, y: float) -> bool:
+    """Whether a normalised point is on the image, allowing for rounding in the projection."""
     return -1e-6 <= x <= 1 + 1e-6 and -1e-6 <= y <= 1 + 1e-6
 
 
 class StabilizedGaze:
+    """Gaze samples held as rays in the scene's axes."""
+
     def __init__(self, gaze: Sequence[GazeSample], camera: Camera, head: HeadMotion) -> None:
         self._gaze, self._camera, self._head = tuple(gaze), camera, head
-        self._seen = [sample for sample in gaze if sample.in_frame]
-        self._stamps_ns = np.array([sample.stamp_ns for sample in self._seen], np.int64)
+        self._in_frame = [sample for sample in gaze if sample.in_frame]
+        self._stamps_ns = np.array([sample.stamp_ns for sample in self._in_frame], np.int64)
         self._rays = np.zeros((0, 3))
-        if self._seen:
-            rays = camera.rays([(sample.x, sample.y) for sample in self._seen])
+        if self._in_frame:
+            rays = camera.rays([(sample.x, sample.y) for sample in self._in_frame])
             self._rays = head.to_scene(rays, self._stamps_ns)
 
     def fixations(self, settings: FixationSettings) -> list[SceneFixation]:
-        """Eyes that hold a thing while the head turns are fixating, though they move."""
-        found = detect_fixations(self._gaze, self._camera, settings, self._rays)
-        return [self._look(each.start_ns, each.end_ns) for each in found]
+        """Detect fixations in the scene's axes, so that one can last through a turn of the head."""
+        detected = detect_fixations(self._gaze, self._camera, settings, self._rays)
+        return [self._to_scene(fixation) for fixation in detected]
 
-    def samples(self) -> list[SceneFixation]:
-        """Each sample as a look, for gaze that is too sparse or unsteady to hold a fixation."""
+    def samples_as_fixations(self) -> list[SceneFixation]:
+        """One zero-length fixation a sample, for gaze too sparse or noisy for the detector."""
         return [
-            SceneFixation(s.stamp_ns, s.stamp_ns, r)
-            for s, r in zip(self._seen, self._rays, strict=True)
+            SceneFixation(sample.stamp_ns, sample.stamp_ns, ray)
+            for sample, ray in zip(self._in_frame, self._rays, strict=True)
         ]
 
-    def places(self, rays: Sequence[Rays] | Rays, stamp_ns: int) -> list[tuple[float, float]]:
-        """Where scene directions lie in the frame of that moment; NaN far outside it."""
+    def project(self, rays: Sequence[Rays] | Rays, stamp_ns: int) -> list[tuple[float, float]]:
+        """Scene rays as normalised points on the frame at `stamp_ns`. NaN if far outside it."""
         if not len(rays):
             return []
-        places = self._camera.project(self._head.to_camera(np.array(rays), stamp_ns))
-        return [(x, y) for x, y in places.tolist()]
+        points = self._camera.project(self._head.to_camera(np.array(rays), stamp_ns))
+        return [(x, y) for x, y in points.tolist()]
 
-    def gaze_on(self, stamp_ns: int) -> tuple[GazeSample, ...]:
-        """All the samples, carried into the frame of that moment."""
+    def project_gaze(self, stamp_ns: int) -> tuple[GazeSample, ...]:
+        """All samples, projected onto the frame at `stamp_ns`. Invalid ones are unchanged."""
         if not self._head.moved:
             return self._gaze
-        places = iter(self.places(self._rays, stamp_ns))
+        points = iter(self.project(self._rays, stamp_ns))
         return tuple(
-            GazeSample(s.stamp_ns, *next(places), s.valid, s.confidence) if s.in_frame else s
-            for s in self._gaze
+            GazeSample(sample.stamp_ns, *next(points), sample.valid, sample.confidence)
+            if sample.in_frame
+            else sample
+            for sample in self._gaze
         )
 
-    def fixations_on(self, looks: Sequence[SceneFixation], stamp_ns: int) -> tuple[Fixation, ...]:
-        """The looks that lie within the frame of that moment."""
-        places = self.places([look.ray for look in looks], stamp_ns)
+    def project_fixations(
+        self, fixations: Sequence[SceneFixation], stamp_ns: int
+    ) -> tuple[Fixation, ...]:
+        """The fixations that lie on the frame at `stamp_ns`, in that frame's coordinates."""
+        points = self.project([fixation.ray for fixation in fixations], stamp_ns)
         return tuple(
-            Fixation(look.start_ns, look.end_ns, x, y)
-            for look, (x, y) in zip(looks, places, strict=True)
-            if on_frame(x, y)
+            Fixation(fixation.start_ns, fixation.end_ns, x, y)
+            for fixation, (x, y) in zip(fixations, points, strict=True)
+            if is_on_frame(x, y)
         )
 
-    def _look(self, start_ns: int, end_ns: int) -> SceneFixation:
-        total = self._rays[(self._stamps_ns >= start_ns) & (self._stamps_ns <= end_ns)].sum(0)
-        return SceneFixation(start_ns, end_ns, total / np.linalg.norm(total))
+    def _to_scene(self, fixation: Fixation) -> SceneFixation:
+        during = (self._stamps_ns >= fixation.start_ns) & (self._stamps_ns <= fixation.end_ns)
+        total = self._rays[during].sum(0)
+        return SceneFixation(fixation.start_ns, fixation.end_ns, total / np.linalg.norm(total))
