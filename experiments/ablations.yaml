@@ -1,4 +1,4 @@
-# Each step of our method switched off in turn, by region score on the training photographs.
+# Turns off each step of our method in turn. Scored by region, on the train split.
 format_version: 1
 title: Ablations, by region
 dataset: {kind: coco, split: train, count: 250}

@@ -1,4 +1,4 @@
-# The main table. Each condition has the settings that did best in experiments/tuning/.
+# The main accuracy table. Each condition has the settings that did best in experiments/tuning/.
 format_version: 1
 title: Naming the thing meant
 dataset: {kind: coco, split: test, count: 200}

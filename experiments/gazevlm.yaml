@@ -1,5 +1,5 @@
-# GazeVLM's Table 1 and Figures 4 to 6. It needs VOILA-COCO, Qwen's weights and a GPU, and sends
-# questions and answers to the paper's judge. Change the judge to keep them on your machine.
+# Reproduces GazeVLM's Table 1 and Figures 4 to 6. This needs VOILA-COCO, Qwen's weights and a GPU.
+# Questions and answers are sent to OpenAI for judging. Use a local judge to keep them private.
 format_version: 1
 title: GazeVLM on VOILA-COCO
 dataset: {kind: voila}

@@ -1,4 +1,4 @@
-# One word, printed 12 to 19 px high on a 1600×1200 frame.
+# The wearer asks to read one word, printed 12 to 19 px high in a 1600×1200 frame.
 format_version: 1
 title: Reading small labels
 dataset: {kind: coco, split: test, asks: read, count: 50}

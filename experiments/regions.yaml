@@ -1,4 +1,5 @@
-# By region alone. The 238 test objects are each asked about eight or nine times, with new gaze.
+# Scored by region, without a model. Each of the 238 test objects is asked about eight or nine
+# times, with new simulated gaze.
 format_version: 1
 title: Finding the thing meant
 dataset: {kind: coco, split: test, count: 2000}

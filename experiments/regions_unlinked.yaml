@@ -1,4 +1,4 @@
-# As regions.yaml, but the simulated wearer's gaze has no link with the words.
+# The conditions of regions.yaml, with simulated gaze that is independent of the words' timing.
 format_version: 1
 title: Finding the thing meant, with no link between words and gaze
 dataset: {kind: coco, split: test, count: 476}

@@ -1,4 +1,4 @@
-# "Is there any dog anywhere around here?", asked while looking at something else.
+# "Is there any dog anywhere around here?", asked while looking at a different object.
 format_version: 1
 title: Questions about the scene
 dataset: {kind: coco, split: test, asks: scene, count: 30}

@@ -1,4 +1,4 @@
-# What the quick path costs in answers. The questions are those of answers.yaml.
+# How the speed optimizations affect accuracy, on the questions of answers.yaml.
 format_version: 1
 title: The quick path against the untuned one
 dataset: {kind: coco, split: test, count: 200}

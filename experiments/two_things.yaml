@@ -1,4 +1,4 @@
-# "Is this bigger than that?" A hit needs both things.
+# "Is this bigger than that?" A region hit needs both objects to be hit.
 format_version: 1
 title: Two things in one question
 dataset: {kind: coco, split: test, asks: compare, count: 100}

@@ -1,4 +1,5 @@
-# GLARIFY's ablations on the questions of ../answers.yaml. docs/glarify.md has the commands for runs/.
+# GLARIFY's ablations, on the questions of ../answers.yaml.
+# docs/glarify.md has the commands that train the checkpoints in runs/.
 format_version: 1
 title: GLARIFY's ablations, on three keyframes
 dataset: {kind: coco, split: test, count: 200}

@@ -1,4 +1,4 @@
-# "What color is that thing?", of things that have one colour by a rule over their pixels.
+# "What color is that thing?", asked about objects whose pixels have one dominant colour.
 format_version: 1
 title: A thing's colour
 dataset: {kind: coco, split: test, asks: colour, count: 50}

@@ -1,4 +1,4 @@
-# "Give a description of that." It is right if the first thing that it names is the one meant.
+# "Give a description of that." An answer is correct if the first object it names is the target.
 format_version: 1
 title: Describing a thing
 dataset: {kind: coco, split: test, asks: describe, count: 50}

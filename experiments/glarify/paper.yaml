@@ -1,6 +1,6 @@
-# GLARIFY's Table 2: 2,000 indirect questions synthesised from the Oops test videos, and its factual
-# judge. docs/glarify.md has the commands that make the data and runs/. `askgaze rate` adds the
-# table's three human scores. Questions and answers are sent to the paper's judge.
+# Reproduces GLARIFY's Table 2: 2,000 indirect questions synthesized from the Oops test videos,
+# scored by its factual judge. docs/glarify.md has the commands that make the data and runs/.
+# `askgaze rate` adds the table's three human scores. Questions and answers are sent to OpenAI.
 format_version: 1
 title: GLARIFY's Table 2
 dataset: {kind: synthesized, wording: indirect, count: 2000}

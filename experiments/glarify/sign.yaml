@@ -1,4 +1,5 @@
-# One word, printed 44 to 71 px high on a 1600×1200 frame. Training had other words.
+# The wearer asks to read one word, printed 44 to 71 px high in a 1600×1200 frame.
+# The training data had different words.
 format_version: 1
 title: Reading a sign
 dataset: {kind: coco, split: test, asks: sign, count: 50}

@@ -1,4 +1,4 @@
-# The categories that the shipped checkpoint's training left out. Objects repeat, with new gaze.
+# The categories excluded from the shipped checkpoint's training. Objects repeat, with new gaze.
 format_version: 1
 title: Categories left out of training
 dataset:

@@ -1,4 +1,5 @@
-# What GLARIFY should be shown, on the questions of ../answers.yaml, with the shipped checkpoint.
+# Compares the views that GLARIFY can be given, with the shipped checkpoint, on the questions of
+# ../answers.yaml.
 format_version: 1
 title: GLARIFY's views, against our crop
 dataset: {kind: coco, split: test, count: 200}

@@ -1,4 +1,4 @@
-# The baselines' regions and windows, by region score on the training photographs.
+# Tunes the baselines' region sizes and time windows. Scored by region, on the train split.
 format_version: 1
 title: "Tuning: the baselines' regions"
 dataset: {kind: coco, split: train, count: 300}

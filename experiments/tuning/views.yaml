@@ -1,4 +1,4 @@
-# Each method's view size and wording, on the training photographs.
+# Tunes each method's view size and prompt, on the train split.
 format_version: 1
 title: "Tuning: views and wording"
 dataset: {kind: coco, split: train, count: 48}
