@@ -1,1 +1,1 @@
-"""The measurements behind docs/figures.md. Run each as `python -m benchmarks.NAME DATA`."""
+"""The measurements behind docs/figures.md. Run each as `python -m benchmarks.NAME [DATA]`."""

@@ -1,4 +1,4 @@
-"""Word error and word-time error on the real voices of Video Localized Narratives."""
+"""Word error rate and word timestamp error, on the real voices of Video Localized Narratives."""
 
 import json
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ RATES_HZ = (48_000, 8_000)
 
 
 def voiced_narratives(folder: Path) -> Iterator[dict[str, Any]]:
+    """Yield the narratives whose audio file is present."""
     for path in sorted(folder.glob("vidlns/*.jsonl")):
         for line in path.read_text().splitlines():
             for narrative in json.loads(line)["actor_narratives"]:
@@ -30,74 +31,82 @@ def voiced_narratives(folder: Path) -> Iterator[dict[str, Any]]:
 def score_transcription(
     transcriber: Transcriber, folder: Path, narrative: Any, rate_hz: int
 ) -> dict[str, Any]:
+    """Stream a narrative's audio at `rate_hz`, and count word errors and timestamp errors.
+
+    Timestamp errors are in milliseconds, for the words that were recognized correctly.
+    """
     chunks = list(read_audio_chunks(folder / narrative["recording_filename"]))
-    sound = soxr.resample(np.concatenate([c.samples for c in chunks]), chunks[0].rate_hz, rate_hz)
+    samples = soxr.resample(
+        np.concatenate([chunk.samples for chunk in chunks]), chunks[0].rate_hz, rate_hz
+    )
     step = rate_hz // 50
     stream = (
-        AudioChunk(at * 10**9 // rate_hz, rate_hz, sound[at : at + step])
-        for at in range(0, len(sound), step)
+        AudioChunk(offset * 10**9 // rate_hz, rate_hz, samples[offset : offset + step])
+        for offset in range(0, len(samples), step)
     )
-    heard = [
-        (plain, word.start_ns / 1e6, word.end_ns / 1e6)
+    hypothesis = [
+        (normalized, word.start_ns / 1e6, word.end_ns / 1e6)
         for utterance in transcriber.utterances(stream)
         for word in utterance.words
-        for plain in _plain(word.text)
+        for normalized in _normalize(word.text)
     ]
-    said = [
-        (plain, word["start_ms"], word["end_ms"])
+    reference = [
+        (normalized, word["start_ms"], word["end_ms"])
         for word in narrative["time_alignment"]
-        for plain in _plain(word["referenced_word"])
+        for normalized in _normalize(word["referenced_word"])
     ]
-    text = " ".join(word[0] for word in heard)
+    text = " ".join(word[0] for word in hypothesis)
     pairs = [
-        (said[part.ref_start_idx + i], heard[part.hyp_start_idx + i])
-        for part in jiwer.process_words(" ".join(word[0] for word in said), text).alignments[0]
+        (reference[part.ref_start_idx + i], hypothesis[part.hyp_start_idx + i])
+        for part in jiwer.process_words(" ".join(word[0] for word in reference), text).alignments[0]
         if part.type == "equal"
         for i in range(part.ref_end_idx - part.ref_start_idx)
     ]
     return {
         **word_errors(narrative["caption"], text),
-        "start_error_ms": [round(ours[1] - truth[1]) for truth, ours in pairs],
-        "end_error_ms": [round(ours[2] - truth[2]) for truth, ours in pairs],
+        "start_error_ms": [round(recognized[1] - truth[1]) for truth, recognized in pairs],
+        "end_error_ms": [round(recognized[2] - truth[2]) for truth, recognized in pairs],
     }
 
 
-def word_errors(said: str, heard: str) -> dict[str, int]:
-    found = jiwer.process_words(" ".join(_plain(said)), " ".join(_plain(heard)))
-    errors = found.substitutions + found.deletions + found.insertions
-    return {"words": len(_plain(said)), "errors": errors}
+def word_errors(reference: str, hypothesis: str) -> dict[str, int]:
+    """Count the reference's words, and the substitutions, deletions and insertions."""
+    alignment = jiwer.process_words(
+        " ".join(_normalize(reference)), " ".join(_normalize(hypothesis))
+    )
+    errors = alignment.substitutions + alignment.deletions + alignment.insertions
+    return {"words": len(_normalize(reference)), "errors": errors}
 
 
-def _plain(text: str) -> list[str]:
-    kept = (c if c.isalnum() else "" if c in "'’" else " " for c in text.lower())
-    return "".join(kept).replace("gray", "grey").replace("colour", "color").split()
+def _normalize(text: str) -> list[str]:
+    characters = (c if c.isalnum() else "" if c in "'’" else " " for c in text.lower())
+    return "".join(characters).replace("gray", "grey").replace("colour", "color").split()
 
 
 def main() -> None:
-    folder, rows = parse_data_folder(__doc__), ResultFile("speech")
+    folder, results = parse_data_folder(__doc__), ResultFile("speech")
     table: list[list[object]] = []
     for model in MODELS:
         transcriber = Transcriber(SpeechSettings(whisper=model))
         for rate_hz in RATES_HZ:
             for narrative in voiced_narratives(folder):
                 key = {"model": model, "rate_hz": rate_hz, "voice": narrative["recording_filename"]}
-                if not rows.where(**key):
-                    rows.add(**key, **score_transcription(transcriber, folder, narrative, rate_hz))
-            group = rows.where(model=model, rate_hz=rate_hz)
+                if not results.where(**key):
+                    results.add(
+                        **key, **score_transcription(transcriber, folder, narrative, rate_hz)
+                    )
+            group = results.where(model=model, rate_hz=rate_hz)
             words = sum(row["words"] for row in group)
-            cells = [
-                model,
-                rate_hz,
-                len(group),
-                words,
-                f"{sum(r['errors'] for r in group) / words:.1%}",
-            ]
+            error_rate = sum(row["errors"] for row in group) / words
+            cells = [model, rate_hz, len(group), words, f"{error_rate:.1%}"]
             for edge in ("start_error_ms", "end_error_ms"):
                 errors = np.abs(np.concatenate([row[edge] for row in group]))
                 cells.append("{:.0f} / {:.0f}".format(*np.percentile(errors, [50, 90])))
             table.append(cells)
-    header = ["Model", "Hz", "Voices", "Words", "Word error"]
-    print_table([*header, "Start, ms (median / 90%)", "End, ms (median / 90%)"], table)
+    header = ["Model", "Hz", "Voices", "Words", "Word error rate"]
+    print_table(
+        [*header, "Word start error, ms (median / 90%)", "Word end error, ms (median / 90%)"], table
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
-"""Questions about outlined objects in COCO photographs, with simulated gaze resting on each."""
+"""The COCO objects that `benchmarks.prompts` asks about, with one gaze point inside each.
 
-import json
+`gaze_sim.coco` is not used, because the stored results depend on the order of the raw annotations
+and on their `area` field, and it keeps neither.
+"""
+
 import random
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -9,18 +12,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from gaze_core.files.json_files import read_json
 from gaze_core.images import read_photograph
 from gaze_core.records import GazeSample, Query, Utterance
 from gaze_core.settings.geometry import RegionSettings
 from gaze_tracker.queries import QueryBuilder
 
-# These comparisons hold the method, its region and its wording still, whatever the defaults.
+# Fixed here, so that stored results remain comparable when the defaults change.
 REGION = RegionSettings(rho=0.3, sigma_deg=3, min_region_deg=20)
 WORDING = {"naming_prompt": "{question}", "naming_reply_start": "This is a"}
 
 
 @dataclass(frozen=True)
 class Target:
+    """An object, with the point farthest inside its outline as fractions of the photograph."""
+
     id: int
     photograph: Path
     category: str
@@ -34,44 +40,52 @@ class Target:
 
 
 class CocoTargets:
-    """Photographs whose id divides by 3 are for tuning; the others are for reporting."""
+    """Photographs whose id is divisible by 3 are for tuning, and the others are for testing."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._coco = json.loads((folder / "instances.json").read_text())
-        self._categories = {each["id"]: each["name"] for each in self._coco["categories"]}
+        self._coco = read_json(folder / "instances.json")
+        self._categories = {entry["id"]: entry["name"] for entry in self._coco["categories"]}
 
     def targets(self, count: int, tuning: bool) -> list[Target]:
-        """Objects of 2 to 30% of a photograph that shows other kinds too, few of any one kind."""
-        photographs = {each["id"]: each for each in self._coco["images"]}
-        kinds = defaultdict(set)
-        for each in self._coco["annotations"]:
-            kinds[each["image_id"]].add(each["category_id"])
+        """Sample objects that cover 2 to 30% of a photograph with other categories in it.
+
+        No category supplies more than 5% of `count`, or 3 objects if that is more.
+        """
+        photographs = {image["id"]: image for image in self._coco["images"]}
+        categories_by_image = defaultdict(set)
+        for annotation in self._coco["annotations"]:
+            categories_by_image[annotation["image_id"]].add(annotation["category_id"])
         shuffled = random.Random(0).sample(
             self._coco["annotations"], len(self._coco["annotations"])
         )
         chosen: dict[tuple[int, str], Target] = {}
-        taken: Counter[str] = Counter()
-        for each in shuffled:
-            photo, category = photographs[each["image_id"]], self._categories[each["category_id"]]
+        counts: Counter[str] = Counter()
+        for annotation in shuffled:
+            photo, category = (
+                photographs[annotation["image_id"]],
+                self._categories[annotation["category_id"]],
+            )
             if (
                 (photo["id"] % 3 == 0) == tuning
-                and not each["iscrowd"]
-                and len(kinds[photo["id"]]) > 1
-                and 0.02 <= each["area"] / (photo["width"] * photo["height"]) <= 0.3
-                and taken[category] < max(3, count // 20)
+                and not annotation["iscrowd"]
+                and len(categories_by_image[photo["id"]]) > 1
+                and 0.02 <= annotation["area"] / (photo["width"] * photo["height"]) <= 0.3
+                and counts[category] < max(3, count // 20)
                 and (photo["id"], category) not in chosen
             ):
-                taken[category] += 1
-                x, y = _deepest_point(each["segmentation"], photo["width"], photo["height"])
+                counts[category] += 1
+                x, y = _deepest_point(annotation["segmentation"], photo["width"], photo["height"])
                 path = self._folder / "images" / photo["file_name"]
-                chosen[photo["id"], category] = Target(each["id"], path, category, x, y)
+                chosen[photo["id"], category] = Target(annotation["id"], path, category, x, y)
         return list(chosen.values())[:count]
 
 
 def _deepest_point(outlines: list[list[float]], width: int, height: int) -> tuple[float, float]:
     mask = np.zeros((height + 2, width + 2), np.uint8)
-    cv2.fillPoly(mask, [np.reshape(each, (-1, 2)).astype(np.int32) + 1 for each in outlines], (1,))
+    cv2.fillPoly(
+        mask, [np.reshape(outline, (-1, 2)).astype(np.int32) + 1 for outline in outlines], (1,)
+    )
     mask[[0, -1]] = mask[:, [0, -1]] = 0
     y, x = np.unravel_index(cv2.distanceTransform(mask, cv2.DIST_L2, 3).argmax(), mask.shape)
     return float(x - 0.5) / width, float(y - 0.5) / height

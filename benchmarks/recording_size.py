@@ -1,4 +1,4 @@
-"""A compact recording of a simulated Neon that shows real Neon video, with spoken questions."""
+"""Disk and memory use of a compact recording, from a simulated Neon that streams real video."""
 
 import tempfile
 import time
@@ -20,10 +20,14 @@ from gaze_sim.headsets.scenes import PERIOD_S
 from gaze_tracker.recordings.source import open_recording
 from speech.tts.piper_tts import PiperTts
 
-QUIET_S, ASKED, EVERY_S, VIDEO_HZ = 20, 6, 15, 30
+QUIET_S, QUESTION_COUNT, QUESTION_INTERVAL_S, VIDEO_HZ = 20, 6, 15, 30
+MCAP_OVERHEAD_BYTES = 47
+"""The record header and index entry of each message."""
 
 
-class Footage:
+class NeonVideoScene:
+    """A scene for the headset simulator: part of a real Neon recording, with gaze at the centre."""
+
     def __init__(self, folder: Path) -> None:
         frames = open_recording({"recording": str(folder / "neon_native")}).frames()
         self._frames = list(islice(frames, 2 * VIDEO_HZ, (2 + PERIOD_S) * VIDEO_HZ))
@@ -35,45 +39,46 @@ class Footage:
         return 0.5, 0.5
 
 
-def gb_an_hour(bag: Path, start_ns: int, seconds: int) -> dict[str, float]:
+def gb_per_hour(bag: Path, start_ns: int, seconds: int) -> dict[str, float]:
+    """The data rate of each group of topics, over a span of the bag."""
     sizes = Counter[str]()
     with next(bag.glob("*.mcap")).open("rb") as file:
         span = {"start_time": start_ns, "end_time": start_ns + to_ns(seconds)}
         for _, channel, message in make_reader(file).iter_messages(**span):
-            sizes[channel.topic.split("/")[2]] += len(message.data) + 47  # Its record, and index.
+            sizes[channel.topic.split("/")[2]] += len(message.data) + MCAP_OVERHEAD_BYTES
     return {name: round(size * 3600 / seconds / 1e9, 3) for name, size in sizes.most_common()}
 
 
 def main() -> None:
-    scene, voice, rows = (
-        Footage(parse_data_folder(__doc__)),
-        PiperTts(),
-        ResultFile("recording_size"),
-    )
-    sounds = [voice.say(each) for each in QUESTIONS[:ASKED]]
+    scene = NeonVideoScene(parse_data_folder(__doc__))
+    tts, results = PiperTts(), ResultFile("recording_size")
+    spoken_questions = [tts.say(question) for question in QUESTIONS[:QUESTION_COUNT]]
     with tempfile.TemporaryDirectory() as folder, NeonSimulator(scene) as neon:
         bag = Path(folder, "bag")
-        as_in_a_study = {"record_frames": "compact", "max_frame_hz": 10, "record": bag}
-        voiced = {"speak": "earphones", "speaker": "none"}
+        study_settings = {"record_frames": "compact", "max_frame_hz": 10, "record": bag}
+        speech_settings = {"speak": "earphones", "speaker": "none"}
         with LiveGraph(
-            Path(folder), rig="neon", **neon.settings, **as_in_a_study, **voiced
+            Path(folder), rig="neon", **neon.settings, **study_settings, **speech_settings
         ) as graph:
             start_ns = time.time_ns()
             time.sleep(QUIET_S + 2)
-            for sound in sounds:
-                neon.say(sound)
-                time.sleep(EVERY_S)
-            nodes = [each.pid for each in graph.nodes().values()]
-            peak_gb, shared_gb = (
-                resource_usage.peak_gb(nodes),
-                resource_usage.counted_twice_gb(nodes),
-            )
+            for audio in spoken_questions:
+                neon.say(audio)
+                time.sleep(QUESTION_INTERVAL_S)
+            process_ids = [process.pid for process in graph.nodes().values()]
+            peak_gb = resource_usage.peak_gb(process_ids)
+            shared_gb = resource_usage.double_counted_gb(process_ids)
             answered = len(graph.answers())
-        quiet = gb_an_hour(bag, start_ns, QUIET_S)
-        asking = gb_an_hour(bag, start_ns + to_ns(QUIET_S), ASKED * EVERY_S)
-    rows.add(quiet=quiet, asking=asking, answered=answered, peak_gb=peak_gb, shared_gb=shared_gb)
-    totals = [round(sum(each.values()), 2) for each in (quiet, asking)]
-    header = ["GB an hour, quiet", f"With a question every {EVERY_S} s", "Answered", "Memory, GB"]
+        quiet = gb_per_hour(bag, start_ns, QUIET_S)
+        asking = gb_per_hour(bag, start_ns + to_ns(QUIET_S), QUESTION_COUNT * QUESTION_INTERVAL_S)
+    results.add(quiet=quiet, asking=asking, answered=answered, peak_gb=peak_gb, shared_gb=shared_gb)
+    totals = [round(sum(rates.values()), 2) for rates in (quiet, asking)]
+    header = [
+        "GB per hour, no questions",
+        f"With a question every {QUESTION_INTERVAL_S} s",
+        "Answered",
+        "Memory, GB",
+    ]
     print_table(header, [[*totals, answered, round(peak_gb - shared_gb, 2)]])
 
 

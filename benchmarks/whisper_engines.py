@@ -1,6 +1,6 @@
-"""Ways to run Whisper base, interleaved on the same stretches of real speech: time and word error.
+"""Speed and word error rate of several Whisper base engines, interleaved on the same speech.
 
-It needs the `peers` extra, and whisper.cpp's `whisper-server` on PATH.
+This needs the `peers` extra, and whisper.cpp's `whisper-server` on PATH.
 """
 
 import os
@@ -17,84 +17,90 @@ from benchmarks.asr_accuracy import voiced_narratives, word_errors
 from benchmarks.result_files import ResultFile, parse_data_folder, print_table
 from gaze_core.inference.hub import model_folder
 from gaze_lab.bench import cpp_servers
-from gaze_lab.bench.whisper_to_ggml import openai_sizes, openai_tensors
+from gaze_lab.bench.whisper_to_ggml import openai_dimensions, openai_tensors
 from gaze_tracker.recordings.media_readers import read_audio_chunks
 from speech.asr.whisper import Whisper
 from speech.settings import RATE_HZ, SpeechSettings
 from speech.turns.endpointer import Endpointer, SpeechSegment
 
 SETTINGS, THREADS, SHORT_S = SpeechSettings(), os.cpu_count() or 1, 3.0
-Hear = Callable[[SpeechSegment], str]
+Transcribe = Callable[[SpeechSegment], str]
 
 
-def ours(padding_s: float) -> Hear:
+def askgaze_engine(padding_s: float) -> Transcribe:
     whisper = Whisper(replace(SETTINGS, whisper_padding_s=padding_s))
     return lambda segment: getattr(whisper.transcribe(segment), "text", "")
 
 
-def openai(folder: Path) -> Hear:
+def openai_engine(folder: Path) -> Transcribe:
     import torch
     import whisper
 
-    model = whisper.Whisper(whisper.ModelDimensions(**openai_sizes(folder)))
+    model = whisper.Whisper(whisper.ModelDimensions(**openai_dimensions(folder)))
     model.load_state_dict({k: torch.from_numpy(v) for k, v in openai_tensors(folder).items()})
     options = {"language": "en", "temperature": 0.0, "fp16": False, "without_timestamps": True}
     return lambda segment: model.transcribe(segment.samples, **options)["text"]
 
 
-def faster(folder: Path, into: str) -> Hear:
+def faster_whisper_engine(folder: Path, converted_folder: str) -> Transcribe:
     from ctranslate2.converters import TransformersConverter
     from faster_whisper import WhisperModel
 
     converter = TransformersConverter(str(folder), copy_files=["tokenizer.json"])
-    model = WhisperModel(converter.convert(into, None, "int8", True), "cpu", cpu_threads=THREADS)
+    model = WhisperModel(
+        converter.convert(converted_folder, None, "int8", True), "cpu", cpu_threads=THREADS
+    )
     options = {"beam_size": 1, "temperature": 0.0, "without_timestamps": True}
-    return lambda s: "".join(part.text for part in model.transcribe(s.samples, "en", **options)[0])
+    return lambda segment: "".join(
+        part.text for part in model.transcribe(segment.samples, "en", **options)[0]
+    )
 
 
 def main() -> None:
-    data, rows, folder = (
-        parse_data_folder(__doc__),
-        ResultFile("whispers"),
-        model_folder(SETTINGS.whisper),
-    )
+    data, results = parse_data_folder(__doc__), ResultFile("whispers")
+    folder = model_folder(SETTINGS.whisper)
     with ExitStack() as stack:
         server = stack.enter_context(cpp_servers.whisper_server(folder, THREADS))
-        contenders = {
-            "openai-whisper": openai(folder),
-            "faster-whisper, int8": faster(
+        engines = {
+            "openai-whisper": openai_engine(folder),
+            "faster-whisper, int8": faster_whisper_engine(
                 folder, stack.enter_context(tempfile.TemporaryDirectory())
             ),
-            "whisper.cpp, Q8_0": lambda segment: cpp_servers.words_from(server, segment.samples),
-            "askgaze, padded to 30 s": ours(30),
-            "askgaze, shortened": ours(SETTINGS.whisper_padding_s),
+            "whisper.cpp, Q8_0": lambda segment: cpp_servers.transcribe(server, segment.samples),
+            "askgaze, padded to 30 s": askgaze_engine(30),
+            "askgaze, shortened": askgaze_engine(SETTINGS.whisper_padding_s),
         }
         for narrative in voiced_narratives(data):
-            voice, segmenter = narrative["recording_filename"], Endpointer(SETTINGS)
+            voice, endpointer = narrative["recording_filename"], Endpointer(SETTINGS)
             segments = [
-                s for chunk in read_audio_chunks(data / voice) for s in segmenter.add(chunk)
+                segment
+                for chunk in read_audio_chunks(data / voice)
+                for segment in endpointer.add(chunk)
             ]
-            segments += segmenter.flush()
-            for name, hear in contenders.items():
-                if rows.where(whisper=name, voice=voice):
+            segments += endpointer.flush()
+            for name, transcribe in engines.items():
+                if results.where(whisper=name, voice=voice):
                     continue
                 texts, seconds = [], []
                 for segment in segments:
-                    started = time.perf_counter()
-                    texts.append(hear(segment))
-                    took_s = time.perf_counter() - started
-                    seconds.append([round(len(segment.samples) / RATE_HZ, 2), round(took_s, 3)])
+                    started_s = time.perf_counter()
+                    texts.append(transcribe(segment))
+                    elapsed_s = time.perf_counter() - started_s
+                    seconds.append([round(len(segment.samples) / RATE_HZ, 2), round(elapsed_s, 3)])
                 counts = word_errors(narrative["caption"], " ".join(texts))
-                rows.add(whisper=name, voice=voice, **counts, sound_and_work_s=seconds)
+                results.add(whisper=name, voice=voice, **counts, sound_and_work_s=seconds)
 
     table: list[list[object]] = []
-    for name in contenders:
-        own = rows.where(whisper=name)
-        sound_s, work_s = np.concatenate([row["sound_and_work_s"] for row in own]).T
-        error = sum(row["errors"] for row in own) / sum(row["words"] for row in own)
-        parts = work_s[sound_s < SHORT_S], work_s
-        table.append([name, f"{error:.1%}", *(f"{np.median(e):.2f} ({len(e)})" for e in parts)])
-    print_table(["Whisper", "Word error", f"Under {SHORT_S:g} s", "All"], table)
+    for name in engines:
+        engine_rows = results.where(whisper=name)
+        audio_s, compute_s = np.concatenate([row["sound_and_work_s"] for row in engine_rows]).T
+        error = sum(row["errors"] for row in engine_rows) / sum(row["words"] for row in engine_rows)
+        parts = compute_s[audio_s < SHORT_S], compute_s
+        table.append(
+            [name, f"{error:.1%}", *(f"{np.median(part):.2f} ({len(part)})" for part in parts)]
+        )
+    print("The last two columns are median seconds to transcribe an utterance, and the count.\n")
+    print_table(["Whisper", "Word error rate", f"Under {SHORT_S:g} s", "All"], table)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,8 @@
+"""Fixtures for the evaluation tests: a small COCO folder, experiment files and their results."""
+
 import json
+import shutil
+from functools import partial
 
 import pytest
 import yaml
@@ -8,6 +12,19 @@ from gaze_lab.evaluation.sweep import evaluate
 from making import save_coco
 
 
+def write_experiment(folder, coco, conditions, count=4, dataset=None, settings=None, **sections):
+    # On a CPU, bfloat16 attention rounds differently depending on earlier calls.
+    defaults = {"model": "none", "precision": "float32", "fit": "gaze", "max_new_tokens": 4}
+    content = {
+        "dataset": dataset or {"path": str(coco), "count": count},
+        "settings": defaults | (settings or {}),
+        "conditions": conditions,
+        **sections,
+    }
+    (folder / "experiment.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
+    return folder / "experiment.yaml"
+
+
 @pytest.fixture(scope="session")
 def coco(tmp_path_factory):
     return save_coco(tmp_path_factory.mktemp("coco"))
@@ -15,36 +32,31 @@ def coco(tmp_path_factory):
 
 @pytest.fixture
 def experiment(tmp_path, coco):
-    """Writes an experiment's file, by default on the made-up photographs and without a model."""
-
-    def write(conditions, count=4, dataset=None, settings=None, **more):
-        # On a CPU, bfloat16 attention rounds differently after different earlier calls.
-        usual = {"model": "none", "precision": "float32", "fit": "gaze", "max_new_tokens": 4}
-        content = {
-            "dataset": dataset or {"path": str(coco), "count": count},
-            "settings": usual | (settings or {}),
-            "conditions": conditions,
-            **more,
-        }
-        (tmp_path / "experiment.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
-        return tmp_path / "experiment.yaml"
-
-    return write
+    """Writes an experiment file, by default on the synthetic photographs and without a model."""
+    return partial(write_experiment, tmp_path, coco)
 
 
-@pytest.fixture
-def answered(experiment, tiny_qwen, tmp_path):
-    """Four real results, with answers put in: ours wins two, ties one and loses one."""
+@pytest.fixture(scope="session")
+def scripted_results(tmp_path_factory, coco, tiny_qwen):
+    """Real results for four questions, with the answers replaced: two wins, a tie and a loss."""
+    root = tmp_path_factory.mktemp("scripted_results")
     conditions = {"full": {"method": "full"}, "ours <b>$1$": {"against": "full"}}
-    path, folder = experiment(conditions, settings={"model": tiny_qwen}), tmp_path / "results"
-    outcomes = evaluate(read_experiment(path), folder).outcomes.values()
-    wrong = "=1+1 <script>document.title = 'run'</script>"
+    path = write_experiment(root, coco, conditions, settings={"model": tiny_qwen})
+    folder = root / "results"
+    rows = evaluate(read_experiment(path), folder).all_rows()
+    full_correct, ours_correct = [False, False, True, True], [True, True, True, False]
+    wrong_answer = "=1+1 <script>document.title = 'run'</script>"
     with (folder / "rows.jsonl").open("w") as file:
-        for outcome, rights in zip(outcomes, ([0, 0, 1, 1], [1, 1, 1, 0]), strict=True):
-            for row, right in zip(outcome.rows.values(), rights, strict=True):
-                row |= {"right": bool(right), "answer": row["reference"] if right else wrong}
-                print(json.dumps(row), file=file)
+        for row, correct in zip(rows, full_correct + ours_correct, strict=True):
+            row |= {"right": correct, "answer": row["reference"] if correct else wrong_answer}
+            print(json.dumps(row), file=file)
     manifest = json.loads((folder / "experiment.json").read_text())
     manifest["judge"]["judge_model"] = "j"
     (folder / "experiment.json").write_text(json.dumps(manifest))
     return folder
+
+
+@pytest.fixture
+def results_folder(scripted_results, tmp_path):
+    """A copy of `scripted_results` that a test may change."""
+    return shutil.copytree(scripted_results, tmp_path / "results")

@@ -1,5 +1,8 @@
+"""The dataset readers, on small synthetic folders and on real Video Localized Narratives."""
+
 import base64
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,26 +11,26 @@ from gaze_core.clock import to_s
 from gaze_core.errors import InputError
 from gaze_core.images import frame_from_rgb
 from gaze_lab.datasets.loading import open_dataset
-from gaze_lab.datasets.recording_folder import write_take
+from gaze_lab.datasets.recording_folder import write_annotated_recording
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.offline import recording_queries
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from making import holds, quadrants
 
-PICTURE = frame_from_rgb(0, quadrants()).data
+JPEG = frame_from_rgb(0, quadrants()).data
 BOXES = Path(__file__).parents[2] / "experiments" / "video_narrative_boxes.csv"
 
 
-def opened(kind, path, **more):
-    return open_dataset(DatasetSettings(kind=kind, path=str(path), **more))
+def open_kind(kind, path, **settings):
+    return open_dataset(DatasetSettings(kind=kind, path=str(path), **settings))
 
 
 def first_question(dataset, name):
-    take = dataset.take(name, WearerSettings())
-    question, truth = take.questions[0]
-    (query,) = recording_queries(take.recording, [question], QueryBuilder())
-    return take, query, truth
+    annotated = dataset.take(name, WearerSettings())
+    question, truth = annotated.questions[0]
+    (query,) = recording_queries(annotated.recording, [question], QueryBuilder())
+    return annotated, query, truth
 
 
 def test_voila_gives_either_wording_with_its_trace_and_reference(tmp_path):
@@ -36,17 +39,18 @@ def test_voila_gives_either_wording_with_its_trace_and_reference(tmp_path):
         "answer": "Green.", "image_ids": ["139"], "trace": [[0.8, 0.2]] * 30 + [[1.2, -0.1]],
     }  # fmt: skip
     (tmp_path / "voila_anno.json").write_text(json.dumps({"a": entry, "b": {}}))
-    encoded = {"VL_IMG_000000000139": base64.urlsafe_b64encode(PICTURE).decode()}
+    encoded = {"VL_IMG_000000000139": base64.urlsafe_b64encode(JPEG).decode()}
     (tmp_path / "voila_image.json").write_text(json.dumps(encoded))
     captions = {"annotations": [{"image_id": 139, "caption": "Four walls."}]}
     (tmp_path / "captions.json").write_text(json.dumps(captions))
 
-    take, query, truth = first_question(opened("voila", tmp_path), "a")
-    assert (take.group, truth.reference, truth.caption) == ("139", "Green.", "Four walls.")
-    assert query.utterance.text == "What colour is it?" and holds(query.regions[0], 256, 48)
-    direct = opened("voila", tmp_path, wording="direct")
+    annotated, query, truth = first_question(open_kind("voila", tmp_path), "a")
+    assert (annotated.group, truth.reference, truth.caption) == ("139", "Green.", "Four walls.")
+    assert query.utterance.text == "What colour is it?"
+    assert holds(query.regions[0], 256, 48)
+    direct = open_kind("voila", tmp_path, wording="direct")
     assert first_question(direct, "a")[1].utterance.text == entry["question"]
-    with pytest.raises(InputError, match="entry b: it lacks 'image_ids'"):
+    with pytest.raises(InputError, match=r"entry b: .*'image_ids'"):
         direct.take("b", WearerSettings())
 
 
@@ -55,52 +59,56 @@ def test_each_object_named_in_a_narrative_becomes_a_question_at_its_time(tmp_pat
     fields = ("utterance", "start_time", "end_time")
     entry = {
         "image_id": "139", "annotator_id": 7, "caption": "There is a cup and books.",
-        "timed_caption": [dict(zip(fields, w, strict=True)) for w in words],
+        "timed_caption": [dict(zip(fields, word, strict=True)) for word in words],
         "traces": [[{"x": 0.2, "y": 0.2, "t": 0}], [{"x": 0.8, "y": 0.8, "t": 3}]],
     }  # fmt: skip
     (tmp_path / "coco_val.jsonl").write_text("\n" + json.dumps(entry) + "\n")
     (tmp_path / "images").mkdir()
-    (tmp_path / "images" / "000000000139.jpg").write_bytes(PICTURE)
-    dataset = opened("narratives", tmp_path)
-    found = [first_question(dataset, name)[1:] for name in dataset.names()]
-    assert [(truth.answer, query.referents[0].points[0]) for query, truth in found] == [
+    (tmp_path / "images" / "000000000139.jpg").write_bytes(JPEG)
+    dataset = open_kind("narratives", tmp_path)
+    questions = [first_question(dataset, name)[1:] for name in dataset.names()]
+    assert [(truth.answer, query.referents[0].points[0]) for query, truth in questions] == [
         ("cup", pytest.approx((0.2, 0.2))),
         ("book", pytest.approx((0.8, 0.8))),
     ]
-    assert to_s(found[1][0].utterance.words[-1].start_ns) == 5
+    assert to_s(questions[1][0].utterance.words[-1].start_ns) == 5
 
 
 def test_a_real_narrators_pointer_is_on_the_man_as_they_say_man(data):
-    dataset = opened("video_narratives", data / "video_narratives", boxes=str(BOXES))
-    assert (
-        len(dataset.names())
-        == 38
-        < len(opened("video_narratives", data / "video_narratives").names())
-    )
+    dataset = open_kind("video_narratives", data / "video_narratives", boxes=str(BOXES))
+    assert len(dataset.names()) == 38
+    assert len(open_kind("video_narratives", data / "video_narratives").names()) > 38
     _, query, truth = first_question(dataset, "1729-0-2")
     (x0, y0), _, (x1, y1), _ = truth.targets.at(0, query.keyframe.frame)[0][0]
     x, y = query.referents[0].points[0]
-    assert truth.answer == "man" and holds((x0, y0, x1, y1), x * 1280, y * 720)
+    assert truth.answer == "man"
+    assert holds((x0, y0, x1, y1), x * 1280, y * 720)
 
 
 def test_recordings_are_found_at_any_depth_and_grouped_by_participant(tmp_path, coco):
-    simulated = opened("coco", coco, count=1)
-    for name in ("p1/morning", "p1/evening", "p2"):
-        write_take(simulated.take(simulated.names()[0], WearerSettings()), tmp_path / name)
-        (tmp_path / name / "truth.json").write_text('{"questions": [{"answer": "cup"}]}')
+    simulated = open_kind("coco", coco, count=1)
+    first = tmp_path / "p1" / "morning"
+    write_annotated_recording(simulated.take(simulated.names()[0], WearerSettings()), first)
+    (first / "truth.json").write_text('{"questions": [{"answer": "cup"}]}')
+    for name in ("p1/evening", "p2"):
+        shutil.copytree(first, tmp_path / name)
     (tmp_path / "p3" / "bag").mkdir(parents=True)
     (tmp_path / "p3" / "bag" / "metadata.yaml").touch()
     (tmp_path / "participants.csv").touch()
-    dataset = opened("recordings", tmp_path)
+    dataset = open_kind("recordings", tmp_path)
     assert sorted(dataset.names()) == ["p1/evening", "p1/morning", "p2", "p3/bag"]
-    take, _, truth = first_question(dataset, "p1/evening")
-    assert (take.group, truth.check, truth.answer) == ("p1", "words", "cup")
+    annotated, _, truth = first_question(dataset, "p1/evening")
+    assert (annotated.group, truth.check, truth.answer) == ("p1", "words", "cup")
     (tmp_path / "p2" / "truth.json").write_text('{"questions": []}')
-    with pytest.raises(InputError, match="0 questions, and the recording 1"):
+    with pytest.raises(InputError, match="0 questions, but the recording has 1"):
         dataset.take("p2", WearerSettings())
+    for content in ("{", "{}", '{"questions": [7]}'):
+        (tmp_path / "p2" / "truth.json").write_text(content)
+        with pytest.raises(InputError, match=r"truth\.json: "):
+            dataset.take("p2", WearerSettings())
 
 
 @pytest.mark.parametrize("kind", ["coco", "recordings", "voila", "narratives", "video_narratives"])
-def test_a_folder_of_something_else_is_refused_by_name(tmp_path, kind):
+def test_a_folder_in_another_format_is_refused_by_name(tmp_path, kind):
     with pytest.raises(InputError, match=tmp_path.name):
-        opened(kind, tmp_path)
+        open_kind(kind, tmp_path)

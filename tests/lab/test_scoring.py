@@ -1,3 +1,5 @@
+"""Scores of answers and regions, their intervals, and the FLOP count."""
+
 import math
 from dataclasses import replace
 
@@ -21,7 +23,7 @@ CUP = TargetOutlines.from_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
 
 
 @pytest.mark.parametrize(
-    ("check", "expected", "answer", "right"),
+    ("check", "expected", "answer", "correct"),
     [
         ("object", "cup", "This is a blue MUG on a table.", True),
         ("object", "cup", "A table with a book, a cup and a clock.", False),
@@ -35,8 +37,8 @@ CUP = TargetOutlines.from_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
         ("", "", "Anything.", None),
     ],
 )
-def test_only_the_first_thing_named_counts(check, expected, answer, right):
-    assert is_correct(answer, GroundTruth(check, expected)) is right
+def test_only_the_first_object_named_counts(check, expected, answer, correct):
+    assert is_correct(answer, GroundTruth(check, expected)) is correct
 
 
 @pytest.mark.parametrize(
@@ -48,48 +50,50 @@ def test_only_the_first_thing_named_counts(check, expected, answer, right):
         ((0, 0, 90, 90), False),
     ],
 )
-def test_a_region_must_hold_the_thing_and_little_else(box, hit):
+def test_a_region_must_contain_the_target_and_little_else(box, hit):
     assert region_score([Box(*box)], CUP).hit is hit
 
 
 @given(*[st.integers(0, 300)] * 2, *[st.integers(1, 300)] * 2)
-def test_the_share_held_is_the_overlap(x, y, width, height):
-    across, down = (
+def test_coverage_is_the_share_of_the_target_inside_the_region(x, y, width, height):
+    overlap_x, overlap_y = (
         max(0, min(200, a + side) - max(100, a)) for a, side in ((x, width), (y, height))
     )
     held = region_score([Box(x, y, x + width, y + height)], CUP).held
-    assert held == pytest.approx(across * down / 100**2, abs=0.03)
+    assert held == pytest.approx(overlap_x * overlap_y / 100**2, abs=0.03)
 
 
 @pytest.mark.parametrize("size", [(320, 240), (800, 600), (1600, 1200)])
-def test_a_thing_marked_on_one_size_of_frame_is_found_on_any_other(size):
+def test_a_target_marked_at_one_frame_size_is_found_at_any_other(size):
     marked = replace(TargetOutlines.from_box(Box(480, 120, 640, 240)), frame_px=(800, 600))
     gaze = [GazeSample(t, *((0.7, 0.3) if t < 50 else (0.35, 0.15))) for t in range(100)]
     camera = camera_for(CameraSettings(), *size)
-    assert (
-        irrelevant_gaze_profile(Utterance(0, 100, "?"), marked, gaze, camera) == [0] * 5 + [1] * 5
-    )
+    profile = irrelevant_gaze_profile(Utterance(0, 100, "?"), marked, gaze, camera)
+    assert profile == [0] * 5 + [1] * 5
 
 
-def test_with_two_things_both_must_be_hit():
+def test_with_two_targets_both_must_be_hit():
     both = CUP + TargetOutlines.from_box(Box(400, 100, 500, 200)).at(0, Camera(640, 480))
     regions = [Box(400, 100, 500, 200), Box(100, 100, 200, 200)]
-    assert region_score(regions, both).hit and not region_score(regions[:1], both).hit
+    assert region_score(regions, both).hit
+    assert not region_score(regions[:1], both).hit
 
 
 def test_asking_about_the_same_photographs_again_does_not_narrow_the_interval():
-    values, groups = [0, 1] * 50, [str(n) for n in range(100)]
-    get_or_compute, again = bootstrap_mean(values, groups), bootstrap_mean(values * 9, groups * 9)
-    assert get_or_compute == pytest.approx((0.5, 0.4, 0.6), abs=0.015) and again == pytest.approx(
-        get_or_compute
-    )
-    assert math.isnan(bootstrap_mean(values, ["one participant"] * 100).low)
+    values, groups = [0, 1] * 50, [str(number) for number in range(100)]
+    estimate = bootstrap_mean(values, groups)
+    assert estimate == pytest.approx((0.5, 0.4, 0.6), abs=0.015)
+    assert bootstrap_mean(values * 9, groups * 9) == pytest.approx(estimate)
+
+
+def test_a_single_participant_gives_no_interval():
+    assert math.isnan(bootstrap_mean([0, 1] * 50, ["one participant"] * 100).low)
 
 
 def test_qwens_flops_are_twice_the_weights_that_each_token_passes_through():
     counter = FlopCounter(qwen_config("3B"))
     text, with_frame = (counter.to_first_token(views, 100) for views in ([], [(224, 224)]))
-    # Qwen gives 2.77 billion weights outside the embeddings; its encoder's blocks hold 0.63.
+    # Qwen reports 2.77 billion non-embedding weights. The vision blocks hold 0.63 billion.
     assert np.array([text / 100, (with_frame - text) / 256]) == pytest.approx(
         [5.54e9, 1.27e9], rel=0.03
     )

@@ -1,1 +1,1 @@
-"""The offline pipeline and the simulated wearer."""
+"""Offline work: datasets, evaluation, reports, data synthesis, training and benchmarks."""

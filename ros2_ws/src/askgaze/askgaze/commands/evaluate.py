@@ -1,3 +1,5 @@
+"""`askgaze evaluate`: run or resume an experiment, and print its summary tables."""
+
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -6,21 +8,19 @@ from askgaze.configuration import Values
 from gaze_core.errors import InputError
 from gaze_lab.evaluation.experiment import read_experiment
 from gaze_lab.evaluation.sweep import evaluate
-from gaze_lab.report.summary import summarise
-from gaze_lab.report.tables import tables
+from gaze_lab.report.summary import Report
+from gaze_lab.report.tables import summary_tables
 
-_MOST_WORKERS = 256
+_MAX_WORKERS = 256
 
 
 def run(values: Values, arguments: Namespace) -> int:
-    if not 0 <= arguments.workers <= _MOST_WORKERS:
-        raise InputError(
-            f"--workers is {arguments.workers}, but must be from 0 to {_MOST_WORKERS}."
-        )
+    if not 0 <= arguments.workers <= _MAX_WORKERS:
+        raise InputError(f"--workers is {arguments.workers}, but must be from 0 to {_MAX_WORKERS}.")
     experiment = read_experiment(Path(arguments.experiment), arguments.data)
     results = evaluate(experiment, Path(arguments.folder), arguments.workers, arguments.scheduler)
-    print("\n\n".join(table.markdown() for table in tables(summarise(results))))
-    rows = [row for outcome in results.outcomes.values() for row in outcome.rows.values()]
+    print("\n\n".join(table.markdown() for table in summary_tables(Report(results).summaries)))
+    rows = results.all_rows()
     failed = [row for row in rows if row["status"] != "answered"]
     if failed:
         print(

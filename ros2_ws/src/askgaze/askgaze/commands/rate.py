@@ -1,3 +1,5 @@
+"""`askgaze rate`: write a blinded rating sheet, or read a completed one."""
+
 from argparse import Namespace
 from pathlib import Path
 
@@ -16,5 +18,5 @@ def run(values: Values, arguments: Namespace) -> int:
     if arguments.sample < 1:
         raise InputError(f"--sample is {arguments.sample}, but must be at least 1.")
     count = write_sheet(results, Path(arguments.write), arguments.sample)
-    print(f"Wrote {count} answers to {arguments.write}. Mark each from 1 (worst) to 10.")
+    print(f"Wrote {count} answers to {arguments.write}. Rate each from 1 (worst) to 10 (best).")
     return 0

@@ -1,21 +1,24 @@
+"""`askgaze report`: write an experiment's results as an HTML page and as CSV files."""
+
 from argparse import Namespace
 from pathlib import Path
 
 from askgaze.configuration import Values
 from gaze_core.errors import writing
 from gaze_lab.evaluation.results import ExperimentResults
-from gaze_lab.report.csv_export import REPORT_FILES, write_exports
-from gaze_lab.report.html_page import page
-from gaze_lab.report.summary import summarise
+from gaze_lab.report.csv_export import REPORT_FILES, write_csv_files
+from gaze_lab.report.html_page import render_html
+from gaze_lab.report.summary import Report
 
 
 def run(values: Values, arguments: Namespace) -> int:
-    results = ExperimentResults(Path(arguments.folder))
-    out, summaries = Path(arguments.into or arguments.folder), summarise(results)
+    report = Report(ExperimentResults(Path(arguments.folder)))
+    out = Path(arguments.into or arguments.folder)
     if arguments.into:
-        results.log_copy("report", out)
+        report.results.log_copy("report", out)
+    page_path = out / REPORT_FILES[0]
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
-        (path := out / REPORT_FILES[0]).write_text(page(results, summaries), "utf-8")
-    print(path, *write_exports(results, summaries, out), sep="\n")
+        page_path.write_text(render_html(report), "utf-8")
+    print(page_path, *write_csv_files(report, out), sep="\n")
     return 0

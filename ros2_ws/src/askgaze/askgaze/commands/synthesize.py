@@ -1,3 +1,5 @@
+"""`askgaze synthesize`: build a training set for GLARIFY."""
+
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -11,7 +13,7 @@ def run(values: Values, arguments: Namespace) -> int:
     print(survival_table(description))
     counts = description["examples"]
     print(
-        f"{counts['train']} examples to train on and {counts['test']} to test. "
+        f"{counts['train']} training examples and {counts['test']} test examples. "
         f"Next: askgaze train {arguments.folder} --out DIR",
         file=sys.stderr,
     )

@@ -1,1 +1,1 @@
-"""`askgaze bench`: spoken questions at real speed through the graph, and through its rivals."""
+"""`askgaze bench`: latency of spoken questions in real time, for the graph and for baselines."""

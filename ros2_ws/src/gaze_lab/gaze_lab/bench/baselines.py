@@ -1,7 +1,7 @@
-"""What a user would put together instead: wait for silence, transcribe, then ask a model.
+"""Baseline pipelines from standard parts: wait for silence, transcribe, then prompt a model.
 
-Each runs in processes of its own, and has the cores to itself. The wait is read from the sound's
-clock, and is not slept through.
+Each baseline runs in separate processes, and only one runs at a time. The wait for silence is
+computed from the audio's stamps instead of being slept through.
 """
 
 import os
@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from gaze_core.inference.hub import model_folder
 from gaze_core.language import first_sentences
 from gaze_core.records import Frame
 from gaze_lab.bench import cpp_servers
-from gaze_lab.bench.reply_timer import Reply
+from gaze_lab.bench.reply_timer import ReplyTimer
 from gaze_lab.bench.spoken_questions import SpokenQuestion
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.models.openai_server import OpenAIServerModel
@@ -32,144 +32,179 @@ from speech.settings import SpeechSettings
 from speech.tts.piper_tts import PiperTts
 from speech.turns.endpointer import Endpointer, SpeechSegment
 
-MOST_TOKENS = 32
-_PEER_AUDIO_CONTEXT = 512
-"""10 s of whisper.cpp's 30, which is its own way to be quick."""
+_MAX_NEW_TOKENS = 32
+_WHISPER_CPP_AUDIO_CONTEXT = 512
+"""About 10 s of Whisper's 30 s window. This is whisper.cpp's option for short utterances."""
+
+
+class Precisions(NamedTuple):
+    """The torch dtypes, by name, in which the stock baseline runs its two models."""
+
+    vlm: str
+    whisper: str
 
 
 @dataclass(frozen=True)
-class Rival:
-    about: str
-    process_ids: list[int]
-    hear: Callable[[SpeechSegment], str]
-    ask: Callable[[Frame, str], Reply]
+class BaselinePipeline:
+    """A speech recognizer and a vision-language model, loaded and ready to be timed."""
 
-    def take(self, turn: SpokenQuestion, speech: SpeechSettings, voice: PiperTts) -> dict[str, Any]:
-        segmenter = Endpointer(speech)
+    description: str
+    process_ids: list[int]
+    transcribe: Callable[[SpeechSegment], str]
+    generate: Callable[[Frame, str], ReplyTimer]
+
+    def measure(
+        self, question: SpokenQuestion, speech: SpeechSettings, tts: PiperTts
+    ) -> dict[str, Any]:
+        """Answer one question and return its result row, with times in milliseconds."""
+        endpointer = Endpointer(speech)
         chunk, (segment, *_) = next(
-            (chunk, found)
-            for chunk in turn.chunks()
-            if (found := segmenter.add(chunk)) and chunk.end_ns > turn.end_ns
+            (chunk, segments)
+            for chunk in question.audio_chunks()
+            if (segments := endpointer.add(chunk)) and chunk.end_ns > question.end_ns
         )
-        silence_ms = (chunk.end_ns - turn.end_ns) / 1e6
-        heard, words_ms = _timed(partial(self.hear, segment))
-        reply = self.ask(turn.frame_at((segment.start_ns + segment.end_ns) // 2), heard)
-        _, voice_ms = _timed(partial(voice.say, first_sentences(reply.text, 1) or reply.text))
+        silence_ms = (chunk.end_ns - question.end_ns) / 1e6
+        transcript, asr_ms = _timed_ms(partial(self.transcribe, segment))
+        frame = question.frame_at((segment.start_ns + segment.end_ns) // 2)
+        reply = self.generate(frame, transcript)
+        _, tts_ms = _timed_ms(partial(tts.say, first_sentences(reply.text, 1) or reply.text))
         return {
-            "heard": heard,
+            "heard": transcript,
             "answer": reply.text,
             "silence": silence_ms,
-            "words": words_ms,
+            "words": asr_ms,
             "model": reply.first_word_ms,
-            "first_word": silence_ms + words_ms + reply.first_word_ms,
-            "audible": silence_ms + words_ms + reply.last_token_ms + voice_ms,
+            "first_word": silence_ms + asr_ms + reply.first_word_ms,
+            "audible": silence_ms + asr_ms + reply.last_token_ms + tts_ms,
             "tokens_a_second": reply.tokens_a_second,
         }
 
 
 @contextmanager
-def stock(
-    model: ModelSettings, speech: SpeechSettings, precisions: list[str], shrunken: bool
-) -> Iterator[Rival]:
-    with worker() as process:
+def stock_baseline(
+    model: ModelSettings, speech: SpeechSettings, precisions: Precisions, downscale: bool
+) -> Iterator[BaselinePipeline]:
+    """Start stock transformers in a subprocess. `downscale` shrinks each frame to one tile."""
+    with spawn_worker() as worker:
 
-        def hear(segment: SpeechSegment) -> str:
-            return process.submit(_hear, model, speech, precisions[1], segment).result()
+        def transcribe(segment: SpeechSegment) -> str:
+            return worker.submit(_transcribe, model, speech, precisions.whisper, segment).result()
 
-        def ask(frame: Frame, question: str) -> Reply:
-            return process.submit(_ask, model, precisions[0], shrunken, frame, question).result()
+        def generate(frame: Frame, prompt: str) -> ReplyTimer:
+            future = worker.submit(_generate, model, precisions.vlm, downscale, frame, prompt)
+            return future.result()
 
-        about = "transformers in {}, its Whisper in {}".format(*precisions)
-        yield Rival(about, [process.submit(os.getpid).result()], hear, ask)
-
-
-def faster_precisions(model: ModelSettings, speech: SpeechSettings) -> list[str]:
-    """Stock's, for the model and for Whisper."""
-    with worker() as process:
-        return process.submit(_faster_precisions, model, speech).result()
+        description = f"transformers, model in {precisions.vlm}, Whisper in {precisions.whisper}"
+        process_id = worker.submit(os.getpid).result()
+        yield BaselinePipeline(description, [process_id], transcribe, generate)
 
 
-def why_no_peer(model: ModelSettings) -> str:
+def fastest_precisions(model: ModelSettings, speech: SpeechSettings) -> Precisions:
+    """Time the stock models in float32 and bfloat16, and return the faster dtype for each."""
+    with spawn_worker() as worker:
+        return worker.submit(_compare_precisions, model, speech).result()
+
+
+def cpp_unavailable_reason(model: ModelSettings) -> str:
+    """Say why `cpp_baseline` cannot run here, or return an empty string if it can."""
     if missing := cpp_servers.missing_programs():
         return f"{' and '.join(missing)} must be on PATH; see docs/figures.md"
     if model_type(find_model(model)[0].source) not in ("idefics3", "smolvlm"):
-        return "only SmolVLM's weights are converted for it"
+        return "only SmolVLM can be converted for llama.cpp"
     return ""
 
 
 @contextmanager
-def cpp(model: ModelSettings, speech: SpeechSettings) -> Iterator[Rival]:
+def cpp_baseline(model: ModelSettings, speech: SpeechSettings) -> Iterator[BaselinePipeline]:
+    """Start llama.cpp and whisper.cpp on the same weights that the graph uses."""
     from gaze_vlm.models.hardware import choose_threads
 
     (preset, folder), threads = find_model(model), choose_threads(model)
     with ExitStack() as servers:
         llama = servers.enter_context(cpp_servers.llama_server(folder, threads))
-        quick = "--audio-ctx", str(_PEER_AUDIO_CONTEXT)
+        short_context = "--audio-ctx", str(_WHISPER_CPP_AUDIO_CONTEXT)
         whisper = servers.enter_context(
-            cpp_servers.whisper_server(model_folder(speech.whisper), threads, *quick)
+            cpp_servers.whisper_server(model_folder(speech.whisper), threads, *short_context)
         )
         client = OpenAIServerModel(
             replace(model, model="auto"), ServerSettings(f"{llama.url}/v1", server_timeout_s=600)
         )
-        yield Rival(
+        yield BaselinePipeline(
             "llama.cpp with whisper.cpp",
             [llama.process_id, whisper.process_id],
-            lambda segment: cpp_servers.words_from(whisper, segment.samples),
-            partial(_ask_server, client, preset),
+            lambda segment: cpp_servers.transcribe(whisper, segment.samples),
+            partial(_generate_on_server, client, preset),
         )
 
 
-def worker() -> ProcessPoolExecutor:
+def spawn_worker() -> ProcessPoolExecutor:
+    """One new process, which shares no threads or loaded models with this one."""
     return ProcessPoolExecutor(1, get_context("spawn"))
 
 
-def _ask_server(client: OpenAIServerModel, preset: Preset, frame: Frame, question: str) -> Reply:
-    reply = Reply()
+def _generate_on_server(
+    client: OpenAIServerModel, preset: Preset, frame: Frame, prompt: str
+) -> ReplyTimer:
+    reply = ReplyTimer()
 
-    def goes_on(text: str) -> bool:
-        reply.grew(text)
+    def on_token(text: str) -> bool:
+        reply.add_token(text)
         return not first_sentences(reply.text, 1)
 
     tile = images.resize(images.decode(frame.data), preset.max_view_px, preset.max_view_px)
-    client.generate(ModelInput("full", (tile,), (), question), MOST_TOKENS, goes_on)
+    client.generate(ModelInput("full", (tile,), (), prompt), _MAX_NEW_TOKENS, on_token)
     return reply
 
 
+# The functions below run in a worker process, and only that process imports torch.
+
+
 @cache
-def _loaded(kind: str, folder: Path, precision: str, model: ModelSettings) -> Any:
+def _load_once(model_class: Any, folder: Path, precision: str, model: ModelSettings) -> Any:
     import torch
 
     from gaze_vlm.models.hardware import choose_device, choose_threads
 
     torch.set_num_threads(choose_threads(model))
-    return getattr(stock, kind)(folder, precision, choose_device(model))
+    return model_class(folder, precision, choose_device(model))
 
 
-def _hear(
+def _transcribe(
     model: ModelSettings, speech: SpeechSettings, precision: str, segment: SpeechSegment
 ) -> str:
-    whisper = _loaded("StockWhisper", model_folder(speech.whisper), precision, model)
-    return str(whisper.words(segment.samples, speech.language))
+    from gaze_lab.bench.stock_transformers import StockWhisper
+
+    whisper: StockWhisper = _load_once(StockWhisper, model_folder(speech.whisper), precision, model)
+    return whisper.transcribe(segment.samples, speech.language)
 
 
-def _ask(model: ModelSettings, precision: str, shrunken: bool, frame: Frame, text: str) -> Reply:
-    network = _loaded("StockModel", find_model(model)[1], precision, model)
-    reply: Reply = network.reply(frame, text, shrunken, MOST_TOKENS)
-    return reply
+def _generate(
+    model: ModelSettings, precision: str, downscale: bool, frame: Frame, prompt: str
+) -> ReplyTimer:
+    from gaze_lab.bench.stock_transformers import StockModel
+
+    vlm: StockModel = _load_once(StockModel, find_model(model)[1], precision, model)
+    return vlm.reply(frame, prompt, downscale, _MAX_NEW_TOKENS)
 
 
-def _faster_precisions(model: ModelSettings, speech: SpeechSettings) -> list[str]:
-    """Each is judged by its second run."""
+def _compare_precisions(model: ModelSettings, speech: SpeechSettings) -> Precisions:
+    question = "What is this?"
     frame = images.frame_from_rgb(0, np.zeros((64, 64, 3), np.uint8))
-    said = PiperTts().say("What is this?")
-    (segment,) = Endpointer(speech).add(replace(said, last=True))
-    trials: list[Callable[[str], float]] = [
-        lambda precision: _ask(model, precision, True, frame, "What is this?").first_token_ms,
-        lambda precision: _timed(partial(_hear, model, speech, precision, segment))[1],
-    ]
-    return [min(("float32", "bfloat16"), key=lambda p: [trial(p), trial(p)][1]) for trial in trials]
+    (segment,) = Endpointer(speech).add(replace(PiperTts().say(question), last=True))
+
+    def fastest(time_ms: Callable[[str], float]) -> str:
+        def warm_time_ms(precision: str) -> float:
+            time_ms(precision)
+            return time_ms(precision)
+
+        return min(("float32", "bfloat16"), key=warm_time_ms)
+
+    return Precisions(
+        fastest(lambda dtype: _generate(model, dtype, True, frame, question).first_token_ms),
+        fastest(lambda dtype: _timed_ms(partial(_transcribe, model, speech, dtype, segment))[1]),
+    )
 
 
-def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), (time.perf_counter() - started) * 1000
+def _timed_ms(function: Callable[[], Any]) -> tuple[Any, float]:
+    started_s = time.perf_counter()
+    return function(), (time.perf_counter() - started_s) * 1000

@@ -1,10 +1,11 @@
-"""The benchmark's course: an idle spell, then each question to the graph and to its rivals."""
+"""The latency benchmark: idle CPU use, then each question timed on the graph and on baselines."""
 
 import math
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,20 +15,30 @@ from gaze_core.language import has_a_word
 from gaze_core.records import Answer, Status, Utterance
 from gaze_core.settings import Value
 from gaze_lab.bench import baselines, resource_usage
+from gaze_lab.bench.baselines import BaselinePipeline
 from gaze_lab.bench.settings import BenchSettings
-from gaze_lab.bench.spoken_questions import QUESTIONS, SpokenQuestion, make_spoken_question, voice
+from gaze_lab.bench.spoken_questions import (
+    QUESTIONS,
+    SpokenQuestion,
+    load_tts,
+    make_spoken_question,
+)
 from gaze_vlm.preset import find_preset
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.work_ahead import TOKENS_AHEAD
 from speech.settings import AudioSettings, SpeechSettings
 from speech.turns.turn_completion import endpoint_silence_s
 
-_IDLE_S, _PATIENCE_S = 8.0, 60.0
+_IDLE_S = 8.0
+_ANSWER_TIMEOUT_S = 60.0
 
 
 @dataclass
 class GraphOutputs:
-    """What came back from the graph, and when, in nanoseconds from `zero_ns`: the turn's start."""
+    """The utterances, answers and answer audio that the graph published for one question.
+
+    Each comes with its arrival time, in nanoseconds from `zero_ns`, the start of playback.
+    """
 
     zero_ns: int
     heard: list[tuple[int, Utterance]] = field(default_factory=list)
@@ -35,35 +46,41 @@ class GraphOutputs:
     sounds: list[int] = field(default_factory=list)
 
 
-class Stage(Protocol):
-    """A running graph."""
+class RunningGraph(Protocol):
+    """The benchmark's view of the ROS graph. The bench node implements it."""
 
     sent: dict[str, int]
+    """Messages published so far, by the name that `reported` accepts."""
 
     def play(
-        self, turn: SpokenQuestion, is_over: Callable[[GraphOutputs, float], bool]
+        self, question: SpokenQuestion, is_over: Callable[[GraphOutputs, float], bool], /
     ) -> GraphOutputs:
-        """At real speed, until `is_over` says so of what has come and the seconds gone."""
+        """Publish a question's streams in real time, until `is_over(outputs, elapsed_s)`."""
         ...
 
-    def process_ids(self) -> dict[str, int]: ...
+    def process_ids(self) -> dict[str, int]:
+        """Each node's process id, by node name."""
+        ...
 
-    def reported(self, what: str) -> int:
-        """One of the counts that the synchronizer reports, once it is up to date."""
+    def reported(self, name: str, /) -> float:
+        """Wait for the synchronizer's next status, and return one of its counters."""
         ...
 
 
 @dataclass(frozen=True)
 class LatencyBenchmark:
+    """Interleaves the systems question by question, so that all meet the same machine load."""
+
     settings: BenchSettings
     model: ModelSettings
     speech: SpeechSettings
-    sound: AudioSettings
+    audio: AudioSettings
 
     GROUPS = (BenchSettings, ModelSettings, SpeechSettings, AudioSettings)
 
     @classmethod
     def pick(cls, values: Mapping[str, Value]) -> "LatencyBenchmark":
+        """Build the benchmark from a mapping that holds the settings of `GROUPS`."""
         return cls(
             BenchSettings.pick(values),
             ModelSettings.pick(values),
@@ -71,115 +88,146 @@ class LatencyBenchmark:
             AudioSettings.pick(values),
         )
 
-    def run(self, stage: Stage) -> dict[str, Any]:
-        practice = make_spoken_question(len(QUESTIONS) * 100)
-        idle = self._idle_cores(stage, practice.silent())
+    def run(self, graph: RunningGraph) -> dict[str, Any]:
+        """Return the raw measurements, for `summarize_latency`.
+
+        Raises `InputError` if the graph fails to answer a question aloud.
+        """
+        warm_up = make_spoken_question(len(QUESTIONS) * 100)
+        idle_cores = _measure_idle_cores(graph, warm_up.without_speech())
         rows: dict[str, list[Any]] = {"ours": []}
-        speaker = voice(self.sound.piper_voice)
-        with ExitStack() as running:
-            others, notes = self._rivals(running)
-            self._ours(stage, practice)
-            for rival in others.values():
-                rival.take(practice, self.speech, speaker)
+        tts = load_tts(self.audio.piper_voice)
+        with ExitStack() as stack:
+            pipelines, skipped = self._start_baselines(stack)
+            self._measure_graph(graph, warm_up)
+            for pipeline in pipelines.values():
+                pipeline.measure(warm_up, self.speech, tts)
             for number in range(self.settings.questions):
                 print(f"Question {number + 1} of {self.settings.questions}…", file=sys.stderr)
-                turn = make_spoken_question(number, self.settings.bench_seed)
-                rows["ours"].append(self._ours(stage, turn))
-                for name, rival in others.items():
+                question = make_spoken_question(number, self.settings.bench_seed)
+                rows["ours"].append(self._measure_graph(graph, question))
+                for name, pipeline in pipelines.items():
                     if name != "stock" or number < self.settings.stock_questions:
-                        rows.setdefault(name, []).append(rival.take(turn, self.speech, speaker))
+                        row = pipeline.measure(question, self.speech, tts)
+                        rows.setdefault(name, []).append(row)
             peak_gb = {
-                name: resource_usage.peak_gb(each.process_ids) for name, each in others.items()
+                name: resource_usage.peak_gb(pipeline.process_ids)
+                for name, pipeline in pipelines.items()
             }
-        with baselines.worker() as process:
-            about, floor = process.submit(_floor, self.model).result()
+        with baselines.spawn_worker() as worker:
+            model_description, roofline = worker.submit(_measure_roofline, self.model).result()
+        descriptions = {name: pipeline.description for name, pipeline in pipelines.items()}
         return {
-            "about": {"ours": about} | {name: each.about for name, each in others.items()} | notes,
-            "peak_gb": {"ours": resource_usage.peak_gb(stage.process_ids().values())} | peak_gb,
-            "idle_cores": idle,
-            "sent": stage.sent,
-            "lost": {what: sent - stage.reported(what) for what, sent in stage.sent.items()},
-            "floor": floor,
+            "about": {"ours": model_description} | descriptions | skipped,
+            "peak_gb": {"ours": resource_usage.peak_gb(graph.process_ids().values())} | peak_gb,
+            "idle_cores": idle_cores,
+            "sent": graph.sent,
+            "lost": {name: count - graph.reported(name) for name, count in graph.sent.items()},
+            "floor": roofline,
             "rows": rows,
         }
 
-    def _rivals(self, running: ExitStack) -> tuple[dict[str, baselines.Rival], dict[str, str]]:
+    def _start_baselines(
+        self, stack: ExitStack
+    ) -> tuple[dict[str, BaselinePipeline], dict[str, str]]:
+        """Return the running baselines, and the reason for any that was skipped, by name."""
         if self.settings.rivals == "none":
             return {}, {}
         print("Starting the baselines…", file=sys.stderr)
-        precisions = baselines.faster_precisions(self.model, self.speech)
-        starts = {"stock_shrunken": baselines.stock(self.model, self.speech, precisions, True)}
+        precisions = baselines.fastest_precisions(self.model, self.speech)
+        stock = partial(baselines.stock_baseline, self.model, self.speech, precisions)
+        pipelines = {"stock_shrunken": stack.enter_context(stock(downscale=True))}
         if self.settings.stock_questions:
-            starts["stock"] = baselines.stock(self.model, self.speech, precisions, False)
-        if not (why := baselines.why_no_peer(self.model)):
-            starts["peer"] = baselines.cpp(self.model, self.speech)
-        started = {name: running.enter_context(each) for name, each in starts.items()}
-        return started, {"peer": f"not run: {why}"} if why else {}
+            pipelines["stock"] = stack.enter_context(stock(downscale=False))
+        if reason := baselines.cpp_unavailable_reason(self.model):
+            return pipelines, {"peer": f"not run: {reason}"}
+        pipelines["peer"] = stack.enter_context(baselines.cpp_baseline(self.model, self.speech))
+        return pipelines, {}
 
-    def _idle_cores(self, stage: Stage, turn: SpokenQuestion) -> dict[str, float]:
-        stage.play(turn, lambda _, gone_s: gone_s > 1)
-        before = {name: resource_usage.cpu_s(each) for name, each in stage.process_ids().items()}
-        stage.play(turn, lambda _, gone_s: gone_s > _IDLE_S)
+    def _measure_graph(self, graph: RunningGraph, question: SpokenQuestion) -> dict[str, Any]:
+        """Play one question and return its result row, with times in milliseconds."""
+        outputs = graph.play(question, partial(_is_finished, question))
+        answers = _answers_to(question, outputs)
+        final = next((answer for _, answer in answers if answer.status is not Status.PARTIAL), None)
+        if not (final and final.status is Status.ANSWERED and outputs.sounds):
+            reason = final.detail if final else "it was not transcribed, or the answer timed out"
+            raise InputError(f"'{question.text}' was not answered aloud: {reason}")
+
+        def delay_ms(time_ns: float) -> float:
+            return (time_ns - question.end_ns) / 1e6
+
+        (transcribed_ns, utterance), timings_ms = outputs.heard[-1], final.timings_ms
+        transcribed_ms = delay_ms(transcribed_ns)
+        # The preset supplies the start of a naming reply, so that text is not the model's word.
+        prefix = find_preset(self.model).naming_reply_start
+        word_arrivals_ns = (
+            arrival_ns
+            for arrival_ns, answer in answers
+            if has_a_word(answer.text.removeprefix(prefix))
+        )
+        first_word_ms = delay_ms(next(word_arrivals_ns, answers[-1][0]))
+        endpoint_ms = 1000 * endpoint_silence_s(utterance.text, self.speech)
+        silence_ms = min(delay_ms(utterance.end_ns - outputs.zero_ns) + endpoint_ms, transcribed_ms)
+        model_ms = timings_ms["waited"] + timings_ms["first_token"]
+        ahead_used_ms = timings_ms["ahead_used"]
         return {
-            name: round((resource_usage.cpu_s(each) - before[name]) / _IDLE_S, 3)
-            for name, each in stage.process_ids().items()
-        }
-
-    def _ours(self, stage: Stage, turn: SpokenQuestion) -> dict[str, Any]:
-        def last_answer(seen: GraphOutputs) -> list[tuple[int, Answer]]:
-            """A question that was cut in two is timed by its second half."""
-            whole = seen.heard and seen.heard[-1][0] > turn.end_ns
-            return [
-                e for e in seen.answers if whole and e[1].stamp_ns == seen.heard[-1][1].start_ns
-            ]
-
-        def is_over(seen: GraphOutputs, gone_s: float) -> bool:
-            ended = [at for at, each in last_answer(seen) if each.status is not Status.PARTIAL]
-            return gone_s > _PATIENCE_S or bool(ended and max(seen.sounds, default=0) > ended[0])
-
-        seen = stage.play(turn, is_over)
-        answers = last_answer(seen)
-        outcome = next((each for _, each in answers if each.status is not Status.PARTIAL), None)
-        if not (outcome and outcome.status is Status.ANSWERED and seen.sounds):
-            why = outcome.detail if outcome else "it was not heard, or took too long"
-            raise InputError(f"'{turn.question}' was not answered aloud: {why}")
-
-        def since_ms(at_ns: float) -> float:
-            return (at_ns - turn.end_ns) / 1e6
-
-        (heard_ns, heard), took_ms = seen.heard[-1], outcome.timings_ms
-        begun = find_preset(self.model).naming_reply_start
-        said = (at for at, each in answers if has_a_word(each.text.removeprefix(begun)))
-        first_word_ms = since_ms(next(said, answers[-1][0]))
-        waits_ms = 1000 * endpoint_silence_s(heard.text, self.speech)
-        silence_ms = min(since_ms(heard.end_ns - seen.zero_ns) + waits_ms, since_ms(heard_ns))
-        model_ms = took_ms["waited"] + took_ms["first_token"]
-        # Tokens that were worked out ahead are left out of the rate.
-        later_ns = [at for at, each in answers if each.status is Status.PARTIAL][TOKENS_AHEAD - 1 :]
-        rate = (len(later_ns) - 1) * 1e9 / np.ptp(later_ns) if len(later_ns) > 3 else math.nan
-        return {
-            "question": turn.question,
-            "speech_s": turn.speech_s,
-            "parts": len(seen.heard),
-            "heard": heard.text,
-            "answer": outcome.text,
+            "question": question.text,
+            "speech_s": question.speech_s,
+            "parts": len(outputs.heard),
+            "heard": utterance.text,
+            "answer": final.text,
             "silence": silence_ms,
-            "words": since_ms(heard_ns) - silence_ms,
-            "query": first_word_ms - since_ms(heard_ns) - model_ms,
+            "words": transcribed_ms - silence_ms,
+            "query": first_word_ms - transcribed_ms - model_ms,
             "model": model_ms,
             "first_word": first_word_ms,
-            "audible": since_ms(next(at for at in seen.sounds if at > heard_ns)),
-            "tokens_a_second": rate,
-            "query_cpu": stage.reported("last utterance µs") / 1000,
-            "model_work": took_ms["first_token"] - took_ms["prepare"] + took_ms["ahead_used"],
-            "ahead_used": took_ms["ahead_used"],
-            "ahead_wasted": max(0.0, took_ms["ahead_spent"] - took_ms["ahead_used"]),
+            "audible": delay_ms(next(ns for ns in outputs.sounds if ns > transcribed_ns)),
+            "tokens_a_second": _decoding_rate(answers),
+            "query_cpu": graph.reported("last utterance µs") / 1000,
+            "model_work": timings_ms["first_token"] - timings_ms["prepare"] + ahead_used_ms,
+            "ahead_used": ahead_used_ms,
+            "ahead_wasted": max(0.0, timings_ms["ahead_spent"] - ahead_used_ms),
         }
 
 
-def _floor(settings: ModelSettings) -> tuple[str, dict[str, float]]:
-    from gaze_lab.bench.roofline import floor_of_a_question
+def _answers_to(question: SpokenQuestion, outputs: GraphOutputs) -> list[tuple[int, Answer]]:
+    """The answers to the last utterance. A question split at a pause is timed by its last part."""
+    if not outputs.heard or outputs.heard[-1][0] <= question.end_ns:
+        return []
+    start_ns = outputs.heard[-1][1].start_ns
+    return [(ns, answer) for ns, answer in outputs.answers if answer.stamp_ns == start_ns]
+
+
+def _is_finished(question: SpokenQuestion, outputs: GraphOutputs, elapsed_s: float) -> bool:
+    """Whether audio has followed the final answer, or the time limit has passed."""
+    answers = _answers_to(question, outputs)
+    final_ns = next((ns for ns, answer in answers if answer.status is not Status.PARTIAL), math.inf)
+    return elapsed_s > _ANSWER_TIMEOUT_S or max(outputs.sounds, default=0) > final_ns
+
+
+def _decoding_rate(answers: list[tuple[int, Answer]]) -> float:
+    """Tokens per second, without those generated ahead of the question. NaN if too few remain."""
+    arrivals_ns = [ns for ns, answer in answers if answer.status is Status.PARTIAL]
+    arrivals_ns = arrivals_ns[TOKENS_AHEAD - 1 :]
+    if len(arrivals_ns) <= 3:
+        return math.nan
+    return (len(arrivals_ns) - 1) * 1e9 / float(np.ptp(arrivals_ns))
+
+
+def _measure_idle_cores(graph: RunningGraph, silence: SpokenQuestion) -> dict[str, float]:
+    """Each node's CPU use, in cores, while the streams run and nobody speaks."""
+    graph.play(silence, lambda _, elapsed_s: elapsed_s > 1)
+    before_s = {name: resource_usage.cpu_time_s(pid) for name, pid in graph.process_ids().items()}
+    graph.play(silence, lambda _, elapsed_s: elapsed_s > _IDLE_S)
+    return {
+        name: round((resource_usage.cpu_time_s(pid) - before_s[name]) / _IDLE_S, 3)
+        for name, pid in graph.process_ids().items()
+    }
+
+
+def _measure_roofline(settings: ModelSettings) -> tuple[str, dict[str, float]]:
+    from gaze_lab.bench.roofline import naming_question_bounds
     from gaze_vlm.models.local import LocalModel
 
     model = LocalModel(settings)
-    return model.describe(), floor_of_a_question(model)
+    return model.describe(), naming_question_bounds(model)

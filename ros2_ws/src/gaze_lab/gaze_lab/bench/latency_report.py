@@ -1,124 +1,141 @@
-"""A benchmark's findings as figures, and as a page of text."""
+"""Summary statistics of the latency benchmark, and their text report."""
 
 import json
-from typing import Any
 
 import numpy as np
 
+from gaze_core.files.jsonl import JsonObject
+
 FORMAT_VERSION = 1
-_SHORT_S = 1.5
-_TITLES = {"ours": "askgaze", "peer": "peer", "stock_shrunken": "stock, shrunken", "stock": "stock"}
-_STAGES = {
-    "silence": "wait for silence",
-    "words": "words, beyond that",
-    "query": "query and messages",
-    "model": "model",
-    "first_word": "FIRST WORD",
-    "audible": "first audible word",
+_SHORT_QUESTION_S = 1.5
+_SYSTEM_LABELS = {
+    "ours": "askgaze",
+    "peer": "llama.cpp",
+    "stock_shrunken": "stock, one tile",
+    "stock": "stock",
+}
+# The first four are durations that add up to `first_word`. The last two start at the end of speech.
+_STAGE_LABELS = {
+    "silence": "waiting for silence",
+    "words": "+ remaining transcription",
+    "query": "+ query and messaging",
+    "model": "+ model, with its queue",
+    "first_word": "= wait for the FIRST WORD",
+    "audible": "wait for the first audio",
 }
 
 
-def summarize_latency(found: dict[str, Any]) -> dict[str, Any]:
-    """Times are milliseconds, as [median, 95th percentile]."""
-    rows, floor = found["rows"], found["floor"]
-    ours = rows["ours"]
-    times = {name: _times(own) for name, own in rows.items()}
-    rates = {name: _median(own, "tokens_a_second") for name, own in rows.items()}
-    first_ms = times["ours"]["first_word"][0]
-    short = [row for row in ours if row["speech_s"] < _SHORT_S]
-    # Work that began ahead saves nothing while the question still waits for it.
+def summarize_latency(measurements: JsonObject) -> JsonObject:
+    """Add statistics to the result of `LatencyBenchmark.run`, giving `bench --json`.
+
+    `times_ms` holds [median, 95th percentile] for each system and stage. Numbers are rounded to
+    three decimals, and NaN becomes None.
+    """
+    rows_by_system, roofline = measurements["rows"], measurements["floor"]
+    ours = rows_by_system["ours"]
+    times_ms = {name: _stage_times_ms(rows) for name, rows in rows_by_system.items()}
+    rates = {name: _median(rows, "tokens_a_second") for name, rows in rows_by_system.items()}
+    first_word_ms = {name: stages["first_word"][0] for name, stages in times_ms.items()}
+    our_first_word_ms = first_word_ms.pop("ours")
+    short_rows = [row for row in ours if row["speech_s"] < _SHORT_QUESTION_S]
+    # Work that started ahead saves nothing while the question is still waiting for it.
     saved_ms = [max(0.0, row["model_work"] - row["model"]) for row in ours]
     summary = {
         "format_version": FORMAT_VERSION,
-        "questions": {name: len(own) for name, own in rows.items()},
-        "short_questions": len(short),
-        "short_first_word_ms": _median(short, "first_word"),
+        "questions": {name: len(rows) for name, rows in rows_by_system.items()},
+        "short_questions": len(short_rows),
+        "short_first_word_ms": _median(short_rows, "first_word"),
         "cut_in_two": sum(row["parts"] > 1 for row in ours),
-        "times_ms": times,
-        "speedup": {n: t["first_word"][0] / first_ms for n, t in times.items() if n != "ours"},
+        "times_ms": times_ms,
+        "speedup": {name: ms / our_first_word_ms for name, ms in first_word_ms.items()},
         "tokens_a_second": rates,
-        "query_cpu_ms": _spread(ours, "query_cpu"),
+        "query_cpu_ms": _median_and_p95(ours, "query_cpu"),
         "ahead": {
-            "paid": sum(each > 0 for each in saved_ms),
+            "paid": sum(ms > 0 for ms in saved_ms),
             "saved_ms": np.mean(saved_ms),
             "wasted_ms": np.mean([row["ahead_wasted"] for row in ours]),
         },
         "times_the_floor": {
-            "first_token": _median(ours, "model_work") / floor["first_token_ms"],
-            "token": 1000 / rates["ours"] / floor["token_ms"],
+            "first_token": _median(ours, "model_work") / roofline["first_token_ms"],
+            "token": 1000 / rates["ours"] / roofline["token_ms"],
         },
     }
-    rounded: dict[str, Any] = json.loads(
-        json.dumps(summary | found),
+    rounded: JsonObject = json.loads(
+        json.dumps(summary | measurements),
         parse_float=lambda text: round(float(text), 3),
         parse_constant=lambda _: None,
     )
     return rounded
 
 
-def format_latency_report(figures: dict[str, Any]) -> str:
-    names = [name for name in _TITLES if name in figures["times_ms"]]
-    times, ahead, floor = (
-        figures["times_ms"],
-        figures["ahead"],
-        figures["floor"],
-    )
-    over, sent, lost = (
-        figures["times_the_floor"],
-        figures["sent"],
-        figures["lost"],
-    )
-    table = {"ms, median / 95%": [_TITLES[name] for name in names]}
-    for stage, title in _STAGES.items():
-        table[title] = [_pair(times[name].get(stage)) for name in names]
-    table |= {
-        "askgaze is faster by": [_cell(figures["speedup"].get(name), "{:.1f}×") for name in names],
-        "tokens a second": [_cell(figures["tokens_a_second"][name], "{:.0f}") for name in names],
-        "peak memory, GB": [f"{figures['peak_gb'][name]:.1f}" for name in names],
-        "questions": [str(figures["questions"][name]) for name in names],
-    }
+def format_latency_report(summary: JsonObject) -> str:
+    """Format the result of `summarize_latency` for a terminal."""
     return "\n".join(
         [
-            "From the end of speech. Voices are synthetic, and gaze is simulated.",
-            *(f"  {_TITLES[name]}: {about}" for name, about in figures["about"].items()),
+            "Waits are measured from the end of speech. Voices are synthetic; gaze is simulated.",
+            *(f"  {_SYSTEM_LABELS[name]}: {text}" for name, text in summary["about"].items()),
             "",
-            *(f"{title:22}" + "".join(f"{c:>17}" for c in row) for title, row in table.items()),
+            *_table_lines(summary),
             "",
-            f"The {figures['short_questions']} questions under {_SHORT_S} s: first word in "
-            f"{_cell(figures['short_first_word_ms'], '{:.0f}')} ms. "
-            f"Questions cut in two: {figures['cut_in_two']}.",
-            f"Working ahead paid in {ahead['paid']} of {figures['questions']['ours']}. It saved "
-            f"{ahead['saved_ms']:.0f} ms a question, and outlines and waste took "
-            f"{ahead['wasted_ms']:.0f} ms.",
-            f"Floor to the first token: {floor['gflops']:.0f} GFLOP at "
-            f"{floor['gflops_a_second']:.0f} a second is {floor['first_token_ms']:.0f} ms. "
-            f"The model's work, ahead or not, is {over['first_token']:.1f}× that.",
-            f"Floor for each token: {floor['weights_mb']:.0f} MB at {floor['gb_a_second']:.0f} "
-            f"GB a second is {floor['token_ms']:.1f} ms. "
-            f"Ours is {_cell(over['token'], '{:.1f}×')} that.",
-            f"Finishing a query: {_pair(figures['query_cpu_ms'])} ms of CPU. "
-            f"With nobody speaking: {sum(figures['idle_cores'].values()):.2f} cores.",
-            "Lost: " + ", ".join(f"{lost[what]} of {sent[what]} {what}" for what in sent) + ".",
+            *_detail_lines(summary),
         ]
     )
 
 
-def _times(rows: list[dict[str, Any]]) -> dict[str, list[float]]:
-    return {stage: _spread(rows, stage) for stage in _STAGES if stage in rows[0]}
+def _table_lines(summary: JsonObject) -> list[str]:
+    names = [name for name in _SYSTEM_LABELS if name in summary["times_ms"]]
+    table = {"ms, median / 95%": [_SYSTEM_LABELS[name] for name in names]}
+    for stage, label in _STAGE_LABELS.items():
+        table[label] = [_format_pair(summary["times_ms"][name].get(stage)) for name in names]
+    for label, key, template in (
+        ("askgaze's speed-up", "speedup", "{:.1f}×"),
+        ("tokens per second", "tokens_a_second", "{:.0f}"),
+        ("peak memory, GB", "peak_gb", "{:.1f}"),
+        ("questions", "questions", "{}"),
+    ):
+        table[label] = [_format_number(summary[key].get(name), template) for name in names]
+    return [f"{label:26}" + "".join(f"{cell:>17}" for cell in row) for label, row in table.items()]
 
 
-def _spread(rows: list[dict[str, Any]], name: str) -> list[float]:
-    values = [row[name] for row in rows if not np.isnan(row[name])] or [np.nan]
+def _detail_lines(summary: JsonObject) -> list[str]:
+    ahead, roofline, ratios = summary["ahead"], summary["floor"], summary["times_the_floor"]
+    lost = (f"{summary['lost'][name]} of {sent} {name}" for name, sent in summary["sent"].items())
+    return [
+        f"Median wait for the first word on the {summary['short_questions']} questions shorter "
+        f"than {_SHORT_QUESTION_S} s: "
+        f"{_format_number(summary['short_first_word_ms'], '{:.0f}')} ms.",
+        f"Questions split at a pause: {summary['cut_in_two']}.",
+        f"Working ahead shortened {ahead['paid']} of {summary['questions']['ours']} waits. "
+        f"Per question, it saved {ahead['saved_ms']:.0f} ms and spent "
+        f"{ahead['wasted_ms']:.0f} ms on segmentation and discarded work.",
+        f"Lower bound on model compute to the first token: {roofline['first_token_ms']:.0f} ms "
+        f"({roofline['gflops']:.0f} GFLOP at {roofline['gflops_a_second']:.0f} GFLOP/s). "
+        f"askgaze takes {ratios['first_token']:.1f}× that, including work done ahead.",
+        f"Lower bound for each later token: {roofline['token_ms']:.1f} ms "
+        f"({roofline['weights_mb']:.0f} MB at {roofline['gb_a_second']:.0f} GB/s). "
+        f"askgaze takes {_format_number(ratios['token'], '{:.1f}×')} that.",
+        f"CPU time to finish a query, median / 95%: {_format_pair(summary['query_cpu_ms'])} ms.",
+        f"CPU use while nobody speaks: {sum(summary['idle_cores'].values()):.2f} cores.",
+        f"Messages lost: {', '.join(lost)}.",
+    ]
+
+
+def _stage_times_ms(rows: list[JsonObject]) -> dict[str, list[float]]:
+    return {stage: _median_and_p95(rows, stage) for stage in _STAGE_LABELS if stage in rows[0]}
+
+
+def _median_and_p95(rows: list[JsonObject], key: str) -> list[float]:
+    values = [row[key] for row in rows if not np.isnan(row[key])] or [np.nan]
     return list(np.percentile(values, [50, 95]))
 
 
-def _median(rows: list[dict[str, Any]], name: str) -> float:
-    return _spread(rows, name)[0]
+def _median(rows: list[JsonObject], key: str) -> float:
+    return _median_and_p95(rows, key)[0]
 
 
-def _pair(values: list[float] | None) -> str:
+def _format_pair(values: list[float] | None) -> str:
     return "{:.0f} / {:.0f}".format(*values) if values else ""
 
 
-def _cell(value: float | None, form: str) -> str:
-    return "–" if value is None else form.format(value)
+def _format_number(value: float | None, template: str) -> str:
+    return "–" if value is None else template.format(value)

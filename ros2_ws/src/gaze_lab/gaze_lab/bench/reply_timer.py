@@ -1,20 +1,21 @@
-"""When each token of a rival's reply came."""
+"""Token timing for a baseline's streamed reply."""
 
 import time
 
 from gaze_core.language import has_a_word
 
 
-class Reply:
-    """Its clock starts when it is made."""
+class ReplyTimer:
+    """Records when each token arrives, in milliseconds since the timer was created."""
 
     def __init__(self) -> None:
-        self._started = time.perf_counter()
+        self._started_s = time.perf_counter()
         self._tokens: list[tuple[float, str]] = []
         self.prompt_tokens = 0
 
-    def grew(self, text: str) -> None:
-        self._tokens.append(((time.perf_counter() - self._started) * 1000, text))
+    def add_token(self, text: str) -> None:
+        """Record a token. `text` is all of the reply so far."""
+        self._tokens.append(((time.perf_counter() - self._started_s) * 1000, text))
 
     @property
     def text(self) -> str:
@@ -34,5 +35,6 @@ class Reply:
 
     @property
     def tokens_a_second(self) -> float:
+        """The decoding rate after the first token, or NaN for a reply of one token."""
         steps = len(self._tokens) - 1
         return 1000 * steps / (self.last_token_ms - self.first_token_ms) if steps else float("nan")

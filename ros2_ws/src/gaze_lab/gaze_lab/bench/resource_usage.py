@@ -1,4 +1,4 @@
-"""What processes have used."""
+"""Memory and CPU use of running processes."""
 
 import re
 from collections.abc import Iterable
@@ -8,20 +8,24 @@ import psutil
 
 
 def peak_gb(process_ids: Iterable[int]) -> float:
-    """The sum of their peaks, with shared libraries counted in each. Off Linux, their size now."""
-    total = 0
-    for each in process_ids:
-        status = Path(f"/proc/{each}/status")
+    """Sum the processes' peak resident memory. Shared pages count once for each process.
+
+    Outside Linux there is no peak, so the current resident size is used.
+    """
+    total_bytes = 0
+    for process_id in process_ids:
+        status = Path(f"/proc/{process_id}/status")
         peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
-        total += int(peak[1]) * 1024 if peak else psutil.Process(each).memory_info().rss
-    return round(total / 10**9, 2)
+        total_bytes += int(peak[1]) * 1024 if peak else psutil.Process(process_id).memory_info().rss
+    return round(total_bytes / 10**9, 2)
 
 
-def counted_twice_gb(process_ids: Iterable[int]) -> float:
-    """How much of that is pages which they share now. Linux only."""
-    sizes = [psutil.Process(each).memory_full_info() for each in process_ids]
-    return round(float(sum(each.rss - each.pss for each in sizes)) / 10**9, 2)
+def double_counted_gb(process_ids: Iterable[int]) -> float:
+    """The memory that `peak_gb` counts more than once, from pages shared now. Linux only."""
+    sizes = [psutil.Process(pid).memory_full_info() for pid in process_ids]
+    return round(float(sum(size.rss - size.pss for size in sizes)) / 10**9, 2)
 
 
-def cpu_s(process_id: int) -> float:
+def cpu_time_s(process_id: int) -> float:
+    """User and system CPU time since the process started."""
     return float(sum(psutil.Process(process_id).cpu_times()[:2]))

@@ -1,4 +1,8 @@
-"""The least time that a model could take here: its FLOPs and bytes over this machine's best."""
+"""Roofline lower bounds on a model's latency, from this machine's measured peak rates.
+
+Prefill is bound by compute: its FLOPs over the rate of a large matrix product. Decoding is bound by
+memory: the bytes of the weights over the read bandwidth.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,67 +14,75 @@ from gaze_lab.evaluation.flops import FlopCounter
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.views import view_size
 
-_TRIES = 12
-_STREAMED_BYTES = 2**30
+_REPEATS = 12
+_BANDWIDTH_TEST_BYTES = 2**30
 
 
-def floor_of_a_question(model: Any) -> dict[str, float]:
-    """For "what is this?" and one view of the least size."""
+def naming_question_bounds(model: Any) -> dict[str, float]:
+    """`roofline_bounds` for the preset's naming prompt with one view of the minimum size."""
     preset = model.preset
     width, height = view_size(1, 1, preset)
-    given = ModelInput("", (), (), preset.naming_prompt or preset.prompt, preset.naming_reply_start)
-    ids = model.chat.prompt_ids(given, [width * height // preset.token_px**2])
+    model_input = ModelInput(
+        "", (), (), preset.naming_prompt or preset.prompt, preset.naming_reply_start
+    )
+    ids = model.chat.prompt_ids(model_input, [width * height // preset.token_px**2])
     return roofline_bounds(model, [(height, width)], len(ids))
 
 
 def roofline_bounds(
     model: Any, view_shapes: Sequence[Sequence[int]], tokens: int
 ) -> dict[str, float]:
-    """To the first token, and for each later one. They are in the precision that the model runs."""
+    """Bound the time to the first token and for each later token, in the model's precision.
+
+    `model` is a `LocalModel`, each view shape starts with height and width, and `tokens` counts the
+    full prompt. The result holds `first_token_ms`, `token_ms`, and the rates and sizes behind them.
+    """
     network = model.network
     int8 = model.engines.decoder == "int8"
     flops = FlopCounter(network.config).to_first_token(view_shapes, tokens)
     decoder = network.get_decoder()
-    weights = sum(each.numel() for each in (*decoder.layers.parameters(), network.lm_head.weight))
-    weight_bytes = weights * (1 if int8 else network.dtype.itemsize)
-    flops_a_second = _matrix_speed(network, model.engines.encoder == "int8")
-    # Read once, from a block far larger than any cache.
-    block = torch.ones(_STREAMED_BYTES // 4, device=network.device)
-    bytes_a_second = _STREAMED_BYTES / _least_s(block.sum)
-    found = {
+    parameter_count = sum(
+        parameter.numel() for parameter in (*decoder.layers.parameters(), network.lm_head.weight)
+    )
+    weight_bytes = parameter_count * (1 if int8 else network.dtype.itemsize)
+    flops_per_s = _matmul_flops_per_s(network, model.engines.encoder == "int8")
+    # The block is far larger than any cache, so summing it measures memory bandwidth.
+    block = torch.ones(_BANDWIDTH_TEST_BYTES // 4, device=network.device)
+    bytes_per_s = _BANDWIDTH_TEST_BYTES / _min_time_s(block.sum)
+    bounds = {
         "gflops": flops / 1e9,
-        "gflops_a_second": flops_a_second / 1e9,
-        "first_token_ms": 1000 * flops / flops_a_second,
+        "gflops_a_second": flops_per_s / 1e9,
+        "first_token_ms": 1000 * flops / flops_per_s,
         "weights_mb": weight_bytes / 1e6,
-        "gb_a_second": bytes_a_second / 1e9,
-        "token_ms": 1000 * weight_bytes / bytes_a_second,
+        "gb_a_second": bytes_per_s / 1e9,
+        "token_ms": 1000 * weight_bytes / bytes_per_s,
     }
-    return {name: round(value, 2) for name, value in found.items()}
+    return {name: round(value, 2) for name, value in bounds.items()}
 
 
-def _matrix_speed(network: Any, int8: bool) -> float:
+def _matmul_flops_per_s(network: Any, int8: bool) -> float:
     side = 8192 if network.device.type == "cuda" else 1536
     matrix = torch.randn(side, side, device=network.device).to(network.dtype)
     if not int8:
-        return 2 * side**3 / _least_s(lambda: matrix @ matrix)
+        return 2 * side**3 / _min_time_s(lambda: matrix @ matrix)
 
     from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
     from gaze_core.inference.onnx_runtime import create_session
 
-    def write(graph: OnnxGraphBuilder) -> None:
+    def build(graph: OnnxGraphBuilder) -> None:
         graph.output("product", graph.rowwise_int8_matmul(graph.input("matrix"), matrix))
 
-    product = create_session(
-        cached_graph(f"matrix-{side}", write), torch.get_num_threads(), allow_spinning=True
+    session = create_session(
+        cached_graph(f"matrix-{side}", build), torch.get_num_threads(), allow_spinning=True
     )
-    given = {"matrix": matrix[None].float().numpy()}
-    return 2 * side**3 / _least_s(lambda: product.run(None, given)[0][0])
+    feeds = {"matrix": matrix[None].float().numpy()}
+    return 2 * side**3 / _min_time_s(lambda: session.run(None, feeds)[0][0])
 
 
-def _least_s(work: Callable[[], Any]) -> float:
-    seconds = []
-    for _ in range(_TRIES):
-        started = time.perf_counter()
-        float(work().ravel()[0])  # Waits for a GPU to finish.
-        seconds.append(time.perf_counter() - started)
-    return min(seconds)
+def _min_time_s(operation: Callable[[], Any]) -> float:
+    times_s = []
+    for _ in range(_REPEATS):
+        started_s = time.perf_counter()
+        float(operation().ravel()[0])  # Waits for a GPU to finish.
+        times_s.append(time.perf_counter() - started_s)
+    return min(times_s)

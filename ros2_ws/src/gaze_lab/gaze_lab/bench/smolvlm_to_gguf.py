@@ -1,4 +1,4 @@
-"""SmolVLM's weights as the two GGUF files that llama.cpp takes."""
+"""Converts SmolVLM's weights to the two GGUF files that llama.cpp loads."""
 
 import json
 from pathlib import Path
@@ -9,14 +9,13 @@ import numpy as np
 from gaze_core.files.cache import cached_folder
 from gaze_core.inference.hub import revision
 
-_VERSION = 1
-_KINDS = {"q8_0": "Q8_0", "f16": "F16", "f32": "F32"}
+_CACHE_VERSION = 1
 
 
-def gguf_files(folder: Path, language: str = "q8_0", vision: str = "q8_0") -> tuple[Path, Path]:
-    """The language model and the vision encoder, each in the named type. They are made once."""
+def convert_smolvlm(folder: Path) -> tuple[Path, Path]:
+    """Return the files of the language model and the vision encoder, in Q8_0. They are cached."""
 
-    def fill(into: Path) -> None:
+    def convert(target: Path) -> None:
         import torch
         from safetensors.torch import load_file
 
@@ -26,14 +25,14 @@ def gguf_files(folder: Path, language: str = "q8_0", vision: str = "q8_0") -> tu
             for path in folder.glob("*.safetensors")
             for name, values in load_file(path).items()
         }
-        _write_language(into / "language.gguf", folder, config["text_config"], tensors, language)
-        _write_vision(into / "vision.gguf", config, tensors, vision)
+        _write_language_model(target / "language.gguf", folder, config["text_config"], tensors)
+        _write_vision_encoder(target / "vision.gguf", config, tensors)
 
-    made = cached_folder(f"gguf-{revision(folder)}-{language}-{vision}-v{_VERSION}", fill)
-    return made / "language.gguf", made / "vision.gguf"
+    cache_folder = cached_folder(f"gguf-{revision(folder)}-q8_0-q8_0-v{_CACHE_VERSION}", convert)
+    return cache_folder / "language.gguf", cache_folder / "vision.gguf"
 
 
-def _write_language(path: Path, folder: Path, config: Any, tensors: Any, kind: str) -> None:
+def _write_language_model(path: Path, folder: Path, config: Any, tensors: Any) -> None:
     import gguf
 
     writer, layers = gguf.GGUFWriter(path, "llama"), config["num_hidden_layers"]
@@ -47,34 +46,36 @@ def _write_language(path: Path, folder: Path, config: Any, tensors: Any, kind: s
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     _add_tokenizer(writer, folder)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
+    name_map = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
     for name, values in tensors.items():
         if name.startswith(("model.text_model.", "lm_head.")):
-            own = names.get_name(name.replace("text_model.", ""), (".weight",)) or name
-            # llama.cpp turns neighbouring pairs, where transformers turns a head's two halves.
-            if count := heads.get(own.split(".")[-2]):
-                halves = values.reshape(count, 2, -1, values.shape[1])
+            gguf_name = name_map.get_name(name.replace("text_model.", ""), (".weight",)) or name
+            # RoPE rotates adjacent pairs in llama.cpp, and a head's two halves in transformers.
+            if head_count := heads.get(gguf_name.split(".")[-2]):
+                halves = values.reshape(head_count, 2, -1, values.shape[1])
                 values = halves.swapaxes(1, 2).reshape(values.shape)
-            _add(writer, own, values, kind)
-    _close(writer)
+            _add_tensor(writer, gguf_name, values)
+    _write_and_close(writer)
 
 
 def _add_tokenizer(writer: Any, folder: Path) -> None:
     import gguf
 
-    described = json.loads((folder / "tokenizer.json").read_bytes())
-    control = {each["content"]: each["id"] for each in described["added_tokens"]}
-    ids = described["model"]["vocab"] | control
-    tokens, kinds = sorted(ids, key=ids.get), gguf.TokenType
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    control_ids = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    ids = tokenizer["model"]["vocab"] | control_ids
+    tokens, types = sorted(ids, key=ids.get), gguf.TokenType
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([kinds.CONTROL if each in control else kinds.NORMAL for each in tokens])
+    writer.add_token_types(
+        [types.CONTROL if token in control_ids else types.NORMAL for token in tokens]
+    )
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
     writer.add_eot_token_id(ids["<end_of_utterance>"])
 
 
-def _write_vision(path: Path, config: Any, tensors: Any, kind: str) -> None:
+def _write_vision_encoder(path: Path, config: Any, tensors: Any) -> None:
     import gguf
     import transformers
 
@@ -94,23 +95,23 @@ def _write_vision(path: Path, config: Any, tensors: Any, kind: str) -> None:
     writer.add_vision_use_gelu(True)
     writer.add_vision_image_mean([0.5] * 3)
     writer.add_vision_image_std([0.5] * 3)
-    # With no size to split a picture at, it encodes the one tile alone.
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.MMPROJ, vision.num_hidden_layers)
+    # No preprocessing size is written, so llama.cpp encodes one tile and never splits an image.
+    name_map = gguf.get_tensor_name_map(gguf.MODEL_ARCH.MMPROJ, vision.num_hidden_layers)
     for name, values in tensors.items():
         if name.startswith(("model.vision_model.", "model.connector.")):
-            own = names.get_name(name, (".weight", ".bias")) or name
-            _add(writer, own, values, "f32" if "embd" in own else kind)
-    _close(writer)
+            gguf_name = name_map.get_name(name, (".weight", ".bias")) or name
+            _add_tensor(writer, gguf_name, values, quantize="embd" not in gguf_name)
+    _write_and_close(writer)
 
 
-def _add(writer: Any, name: str, values: np.ndarray, kind: str) -> None:
+def _add_tensor(writer: Any, name: str, values: np.ndarray, quantize: bool = True) -> None:
     import gguf
 
-    chosen = gguf.GGMLQuantizationType[_KINDS[kind] if values.ndim == 2 else "F32"]
-    writer.add_tensor(name, gguf.quantize(values, chosen), raw_dtype=chosen)
+    dtype = gguf.GGMLQuantizationType["Q8_0" if quantize and values.ndim == 2 else "F32"]
+    writer.add_tensor(name, gguf.quantize(values, dtype), raw_dtype=dtype)
 
 
-def _close(writer: Any) -> None:
+def _write_and_close(writer: Any) -> None:
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -1,4 +1,4 @@
-"""The baseline: transformers as its model cards use it, with the model's own image processor."""
+"""The stock baseline: transformers used as the model cards show, with no tuning."""
 
 import io
 from pathlib import Path
@@ -11,23 +11,27 @@ from PIL import Image
 
 from gaze_core.language import first_sentences
 from gaze_core.records import Frame
-from gaze_lab.bench.reply_timer import Reply
+from gaze_lab.bench.reply_timer import ReplyTimer
 from gaze_vlm.models.pretrained import load_pretrained
 from speech.settings import RATE_HZ
 
-TILE_PX = 512
+_TILE_PX = 512
 
 
 class StockWhisper:
+    """Whisper through `generate`, padded to 30 s as its processor does by default."""
+
     def __init__(self, folder: Path, precision: str, device: Any) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        kind = transformers.WhisperForConditionalGeneration
-        self._network = kind.from_pretrained(folder, dtype=getattr(torch, precision)).to(device)
+        self._network = transformers.WhisperForConditionalGeneration.from_pretrained(
+            folder, dtype=getattr(torch, precision)
+        ).to(device)
         self._processor = transformers.WhisperProcessor.from_pretrained(folder)
 
     @torch.inference_mode()
-    def words(self, samples: np.ndarray, language: str) -> str:
+    def transcribe(self, samples: np.ndarray, language: str) -> str:
+        """Transcribe mono samples at `RATE_HZ`. `language` may be "auto"."""
         inputs = self._processor(samples, sampling_rate=RATE_HZ, return_tensors="pt")
         inputs = inputs.to(self._network.device, self._network.dtype)
         ids = self._network.generate(**inputs, language=None if language == "auto" else language)
@@ -35,7 +39,10 @@ class StockWhisper:
 
 
 class StockModel:
-    """Processors are put together by hand only because AutoProcessor insists on torchvision."""
+    """SmolVLM or Qwen2.5-VL through `generate`, with the model's standard image processor.
+
+    The processor is assembled from its parts because `AutoProcessor` requires torchvision.
+    """
 
     def __init__(self, folder: Path, precision: str, device: Any) -> None:
         self.network, self._tokenizer = load_pretrained(folder, getattr(torch, precision))
@@ -51,31 +58,42 @@ class StockModel:
             )
 
     @torch.inference_mode()
-    def reply(self, frame: Frame, question: str, shrunken: bool, most: int) -> Reply:
-        """It stops at the end of its first sentence, as ours does."""
-        reply = Reply()
+    def reply(
+        self, frame: Frame, question: str, downscale: bool, max_new_tokens: int
+    ) -> ReplyTimer:
+        """Generate greedily to the end of the first sentence, where askgaze also stops.
+
+        `downscale` resizes the frame to one tile. The times include decoding and preprocessing the
+        frame.
+        """
+        reply = ReplyTimer()
         image = Image.open(io.BytesIO(frame.data)).convert("RGB")
-        if shrunken:
-            image = image.resize((TILE_PX, TILE_PX))
-        inputs = self.inputs(image, question, shrunken).to(self.network.device, self.network.dtype)
+        if downscale:
+            image = image.resize((_TILE_PX, _TILE_PX))
+        inputs = self.inputs(image, question, downscale).to(self.network.device, self.network.dtype)
         reply.prompt_tokens = inputs["input_ids"].shape[1]
 
-        def stops(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            new = ids[0, reply.prompt_tokens :]
-            reply.grew(self._tokenizer.decode(new, skip_special_tokens=True))
+        def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            new_ids = ids[0, reply.prompt_tokens :]
+            reply.add_token(self._tokenizer.decode(new_ids, skip_special_tokens=True))
             return torch.tensor([bool(first_sentences(reply.text, 1))], device=ids.device)
 
-        options = {"max_new_tokens": most, "do_sample": False, "stopping_criteria": [stops]}
+        options = {
+            "max_new_tokens": max_new_tokens,
+            "do_sample": False,
+            "stopping_criteria": [should_stop],
+        }
         self.network.generate(**inputs, **options)
         return reply
 
     def inputs(self, image: Image.Image, question: str, one_tile: bool) -> Any:
+        """Build the arguments of `generate`. `one_tile` turns off SmolVLM's image splitting."""
         content = [{"type": "image"}, {"type": "text", "text": question}]
         chat = self._tokenizer.apply_chat_template(
             [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
         )
         if not self._is_qwen:
-            tile = {"do_image_splitting": False, "size": {"longest_edge": TILE_PX}}
+            tile = {"do_image_splitting": False, "size": {"longest_edge": _TILE_PX}}
             options = tile if one_tile else {}
             return self._processor(text=chat, images=[image], return_tensors="pt", **options)
         inputs = self._processor([image], return_tensors="pt")

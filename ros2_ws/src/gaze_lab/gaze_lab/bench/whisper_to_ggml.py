@@ -1,6 +1,7 @@
-"""Whisper's weights as the file that whisper.cpp takes.
+"""Converts Whisper's weights from the transformers format to whisper.cpp's ggml file.
 
-It holds eleven sizes, the mel filters, the vocabulary, and then each tensor under OpenAI's name.
+The file holds a header of eleven integers, the mel filters, the vocabulary, and then every tensor
+under its name in OpenAI's implementation.
 """
 
 import json
@@ -13,10 +14,10 @@ import numpy as np
 from gaze_core.files.cache import cached_folder
 from gaze_core.inference.hub import revision
 
-_MAGIC, _VERSION = 0x67676D6C, 2
+_MAGIC, _CACHE_VERSION = 0x67676D6C, 2
 _MOSTLY_Q8_0 = 2007
-"""The quantization's version times 1000, plus the file's type."""
-_RENAMED = {
+"""The header's `ftype`: the quantization version times 1000, plus the type's number."""
+_TENSOR_RENAMES = {
     r"^model\.": "",
     r"\.layers\.": ".blocks.",
     r"self_attn": "attn",
@@ -37,55 +38,65 @@ _RENAMED = {
 
 
 def openai_tensors(folder: Path) -> dict[str, np.ndarray]:
+    """Load the weights under the names that OpenAI's implementation uses."""
     from safetensors.numpy import load_file
 
-    def renamed(name: str) -> str:
-        for pattern, own in _RENAMED.items():
-            name = re.sub(pattern, own, name)
+    def openai_name(name: str) -> str:
+        for pattern, replacement in _TENSOR_RENAMES.items():
+            name = re.sub(pattern, replacement, name)
         return name
 
-    found = load_file(folder / "model.safetensors")
-    return {renamed(name): values for name, values in found.items() if name.startswith("model.")}
+    tensors = load_file(folder / "model.safetensors")
+    return {
+        openai_name(name): values for name, values in tensors.items() if name.startswith("model.")
+    }
 
 
-def openai_sizes(folder: Path) -> dict[str, int]:
+def openai_dimensions(folder: Path) -> dict[str, int]:
+    """The fields of OpenAI's `ModelDimensions`, in the order of the ggml header."""
     config = json.loads((folder / "config.json").read_bytes())
-    sizes = {"n_vocab": config["vocab_size"]}
-    for part, half, side in (("audio", "encoder", "source"), ("text", "decoder", "target")):
-        sizes[f"n_{part}_ctx"] = config[f"max_{side}_positions"]
-        sizes[f"n_{part}_state"] = config["d_model"]
-        sizes[f"n_{part}_head"] = config[f"{half}_attention_heads"]
-        sizes[f"n_{part}_layer"] = config[f"{half}_layers"]
-    return sizes | {"n_mels": config["num_mel_bins"]}
+    dimensions = {"n_vocab": config["vocab_size"]}
+    for modality, module, side in (("audio", "encoder", "source"), ("text", "decoder", "target")):
+        dimensions[f"n_{modality}_ctx"] = config[f"max_{side}_positions"]
+        dimensions[f"n_{modality}_state"] = config["d_model"]
+        dimensions[f"n_{modality}_head"] = config[f"{module}_attention_heads"]
+        dimensions[f"n_{modality}_layer"] = config[f"{module}_layers"]
+    return dimensions | {"n_mels": config["num_mel_bins"]}
 
 
-def ggml_whisper(folder: Path) -> Path:
-    """With its matrices in Q8_0. It is made once."""
+def convert_whisper(folder: Path) -> Path:
+    """Return the ggml file, with its matrices in Q8_0. The file is cached."""
 
-    def fill(into: Path) -> None:
+    def convert(target: Path) -> None:
         import gguf
         from transformers import WhisperFeatureExtractor
         from transformers.convert_slow_tokenizer import bytes_to_unicode
 
         filters = WhisperFeatureExtractor.from_pretrained(folder).mel_filters.T
         vocabulary = json.loads((folder / "vocab.json").read_bytes())
-        byte_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
-        with (into / "whisper.bin").open("wb") as file:
-            _integers(file, _MAGIC, *openai_sizes(folder).values(), _MOSTLY_Q8_0, *filters.shape)
+        byte_of = {character: byte for byte, character in bytes_to_unicode().items()}
+        with (target / "whisper.bin").open("wb") as file:
+            _write_int32(
+                file, _MAGIC, *openai_dimensions(folder).values(), _MOSTLY_Q8_0, *filters.shape
+            )
             file.write(filters.astype("<f4").tobytes())
-            _integers(file, len(vocabulary))
+            _write_int32(file, len(vocabulary))
             for token in sorted(vocabulary, key=vocabulary.get):
-                _integers(file, len(token))
-                file.write(bytes(byte_of[letter] for letter in token))
+                _write_int32(file, len(token))
+                file.write(bytes(byte_of[character] for character in token))
             for name, values in openai_tensors(folder).items():
-                kind = "F32" if "positional" in name else ("F32", "Q8_0", "F16")[values.ndim - 1]
-                chosen = gguf.GGMLQuantizationType[kind]
+                type_name = (
+                    "F32" if "positional" in name else ("F32", "Q8_0", "F16")[values.ndim - 1]
+                )
+                dtype = gguf.GGMLQuantizationType[type_name]
                 shape = (len(values), 1) if re.search(r"conv\d\.bias", name) else values.shape
-                _integers(file, len(shape), len(name), chosen, *reversed(shape))
-                file.write(name.encode() + gguf.quantize(values.astype("<f4"), chosen).tobytes())
+                _write_int32(file, len(shape), len(name), dtype, *reversed(shape))
+                file.write(name.encode() + gguf.quantize(values.astype("<f4"), dtype).tobytes())
 
-    return cached_folder(f"ggml-whisper-{revision(folder)}-v{_VERSION}", fill) / "whisper.bin"
+    return (
+        cached_folder(f"ggml-whisper-{revision(folder)}-v{_CACHE_VERSION}", convert) / "whisper.bin"
+    )
 
 
-def _integers(file: BinaryIO, *numbers: int) -> None:
+def _write_int32(file: BinaryIO, *numbers: int) -> None:
     file.write(np.array(numbers, "<i4").tobytes())

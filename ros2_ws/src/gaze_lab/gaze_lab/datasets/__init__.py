@@ -1,1 +1,1 @@
-"""Collections of recordings with questions, each read as takes."""
+"""Dataset readers. Each presents its data as recordings with questions and ground truth."""

@@ -1,4 +1,4 @@
-"""What every dataset offers."""
+"""The interface that every dataset reader implements."""
 
 from typing import Protocol
 
@@ -7,11 +7,18 @@ from gaze_sim.wearer.settings import WearerSettings
 
 
 class Dataset(Protocol):
-    gaze_source: str
-    """Where its gaze comes from, in words, for reports."""
+    """Named recordings, which are loaded one at a time."""
 
-    def names(self) -> list[str]: ...
+    gaze_source: str
+    """A sentence for reports that says where the gaze comes from."""
+
+    def names(self) -> list[str]:
+        """The recordings' names, in a fixed order. Result rows are stored under these."""
+        ...
 
     def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
-        """Only a simulated dataset heeds `wearer`."""
+        """Load one recording with its questions. Only simulated datasets use `wearer`.
+
+        Raises `InputError` if the recording cannot be read.
+        """
         ...

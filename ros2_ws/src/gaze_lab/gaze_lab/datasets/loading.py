@@ -1,4 +1,4 @@
-"""From a dataset's settings to its reader."""
+"""Chooses and opens the reader for a dataset."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -7,17 +7,23 @@ from gaze_core.errors import InputError
 from gaze_core.settings import Value
 from gaze_lab.datasets.coded_study import CodedStudy
 from gaze_lab.datasets.dataset import Dataset
-from gaze_lab.datasets.localized_narratives import Narratives, VideoNarratives
-from gaze_lab.datasets.recording_folder import Recordings
+from gaze_lab.datasets.localized_narratives import LocalizedNarratives, VideoNarratives
+from gaze_lab.datasets.recording_folder import RecordingFolder
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.datasets.simulated_coco import SimulatedCoco
-from gaze_lab.datasets.synthesized_test_split import Synthesized
-from gaze_lab.datasets.voila_coco import Voila
+from gaze_lab.datasets.synthesized_test_split import SynthesizedTestSplit
+from gaze_lab.datasets.voila_coco import VoilaCoco
 
 
 @lru_cache(1)
-def open_dataset(settings: DatasetSettings, reading: tuple[tuple[str, Value], ...] = ()) -> Dataset:
-    """`reading` holds the settings with which a folder's recordings are opened and heard."""
+def open_dataset(
+    settings: DatasetSettings, source_values: tuple[tuple[str, Value], ...] = ()
+) -> Dataset:
+    """Open the dataset that `settings` describes, or raise `InputError`. The last one is cached.
+
+    `source_values` holds the (name, value) settings for opening and transcribing the recordings in
+    a folder.
+    """
     path = Path(settings.path).expanduser()
     if not settings.path or not path.exists():
         raise InputError(f"{settings.path or 'The dataset'}: no such folder. Give --data DIR.")
@@ -27,12 +33,12 @@ def open_dataset(settings: DatasetSettings, reading: tuple[tuple[str, Value], ..
         case "study":
             return CodedStudy(path, settings.coder)
         case "recordings":
-            return Recordings(path, dict(reading))
+            return RecordingFolder(path, dict(source_values))
         case "voila":
-            return Voila(path, settings.wording)
+            return VoilaCoco(path, settings.wording)
         case "synthesized":
-            return Synthesized(path, settings.wording)
+            return SynthesizedTestSplit(path, settings.wording)
         case "narratives":
-            return Narratives(path)
+            return LocalizedNarratives(path)
         case _:
             return VideoNarratives(path, Path(settings.boxes) if settings.boxes else None)

@@ -1,41 +1,41 @@
-"""A folder of bags or recordings, at any depth; and a take written as such a recording."""
+"""A folder of recordings as a dataset, and the writer for that format."""
 
 import json
 from collections.abc import Iterator, Mapping
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from gaze_core import images
 from gaze_core.clock import to_s
-from gaze_core.errors import InputError, one_line
-from gaze_core.files.text import read_text
+from gaze_core.errors import InputError
+from gaze_core.files.json_files import as_input_error, read_json
 from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth
 from gaze_core.settings import Value
+from gaze_lab.recording_questions import read_or_transcribe_questions
 from gaze_sim.wearer.recording import FRAME_HZ
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.recordings import file_recording
 from gaze_tracker.recordings.bag_reader import is_bag
 from gaze_tracker.recordings.media_writers import write_gaze_table, write_video
-from gaze_tracker.recordings.settings import SourceSettings
-from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
+from gaze_tracker.recordings.source import open_recording
 from gaze_tracker.recordings.vendors import detect_vendor
-from speech.asr.transcriber import Transcriber
-from speech.settings import SpeechSettings
 
-TRUTH_FILE = "truth.json"
+_TRUTH_FILE = "truth.json"
 FORMAT_VERSION = 1
-_SIGNS = (*file_recording.VIDEO_SUFFIXES, *file_recording.TABLE_SUFFIXES)
+_RECORDING_SUFFIXES = (*file_recording.VIDEO_SUFFIXES, *file_recording.TABLE_SUFFIXES)
 
 
-class Recordings:
-    """A recording's group is the one in its truth.json, else the top folder that it is in."""
+class RecordingFolder:
+    """Every bag or recording in a folder, at any depth, each with an optional `truth.json`.
 
-    gaze_source = "Gaze is as recorded; recordings made by askgaze simulate are simulated."
+    A recording's group comes from its `truth.json`, or else is its top-level subfolder.
+    """
 
-    def __init__(self, folder: Path, reading: Mapping[str, Value]) -> None:
-        self._reading = reading
+    gaze_source = "Gaze is as recorded, or simulated if askgaze simulate made the recording."
+
+    def __init__(self, folder: Path, source_values: Mapping[str, Value]) -> None:
+        self._source_values = source_values
         self._paths = {
             path.relative_to(folder).as_posix() if path != folder else folder.resolve().name: path
             for path in find_recordings(folder)
@@ -48,72 +48,71 @@ class Recordings:
 
     def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         path = self._paths[name]
-        values = {**self._reading, "recording": str(path)}
+        values = {**self._source_values, "recording": str(path)}
         recording = open_recording(values)
-        asked = questions_unless_spoken(recording, SourceSettings.pick(values))
-        if asked is None:
-            asked = list(_transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
-        group, truths = name.split("/")[0], [GroundTruth()] * len(asked)
-        if (described := path / TRUTH_FILE).exists():
-            group, truths = _read_truth(described, group, recording.start_ns)
-            if len(truths) != len(asked):
+        questions = read_or_transcribe_questions(recording, values)
+        group, truths = name.split("/")[0], [GroundTruth()] * len(questions)
+        if (truth_path := path / _TRUTH_FILE).exists():
+            group, truths = _read_truth(truth_path, group, recording.start_ns)
+            if len(truths) != len(questions):
                 raise InputError(
-                    f"{described}: it has {len(truths)} questions, and the recording {len(asked)}."
+                    f"{truth_path}: it has {len(truths)} questions, but the recording has "
+                    f"{len(questions)}."
                 )
-        return AnnotatedRecording(group, recording, tuple(zip(asked, truths, strict=True)))
+        return AnnotatedRecording(group, recording, tuple(zip(questions, truths, strict=True)))
 
 
-def write_take(take: AnnotatedRecording, folder: Path) -> None:
-    """Write a simulated take as plain files that `replay` and `evaluate` open."""
-    recording, camera = take.recording, take.recording.camera
+def write_annotated_recording(annotated: AnnotatedRecording, folder: Path) -> None:
+    """Write a simulated recording to a new folder, as files that `replay` and `evaluate` open."""
+    recording, camera = annotated.recording, annotated.recording.camera
     folder.mkdir(parents=True)
-    write_video(folder / "scene.mp4", (images.decode(f.data) for f in recording.frames()), FRAME_HZ)
+    write_video(
+        folder / "scene.mp4", (images.decode(frame.data) for frame in recording.frames()), FRAME_HZ
+    )
     gaze = list(recording.gaze())
-    places = np.array([(s.x, s.y) if s.in_frame else (np.nan, np.nan) for s in gaze])
+    points = np.array([(s.x, s.y) if s.in_frame else (np.nan, np.nan) for s in gaze])
     times_s = np.array([to_s(sample.stamp_ns) for sample in gaze])
-    write_gaze_table(folder / "gaze.csv", times_s, places * (camera.width_px, camera.height_px))
+    write_gaze_table(folder / "gaze.csv", times_s, points * (camera.width_px, camera.height_px))
     questions = (
         {
-            "start_s": to_s(each.start_ns),
-            "end_s": to_s(each.end_ns),
-            "text": each.text,
-            "word_starts_s": [to_s(word.start_ns) for word in each.words],
+            "start_s": to_s(question.start_ns),
+            "end_s": to_s(question.end_ns),
+            "text": question.text,
+            "word_starts_s": [to_s(word.start_ns) for word in question.words],
         }
-        for each, _ in take.questions
+        for question, _ in annotated.questions
     )
-    (folder / "questions.jsonl").write_text("".join(json.dumps(each) + "\n" for each in questions))
-    truths = [truth.to_json() for _, truth in take.questions]
-    described = {"format_version": FORMAT_VERSION, "group": take.group, "questions": truths}
-    (folder / TRUTH_FILE).write_text(json.dumps(described) + "\n")
+    (folder / "questions.jsonl").write_text("".join(json.dumps(line) + "\n" for line in questions))
+    truths = [truth.to_json() for _, truth in annotated.questions]
+    content = {"format_version": FORMAT_VERSION, "group": annotated.group, "questions": truths}
+    (folder / _TRUTH_FILE).write_text(json.dumps(content) + "\n")
 
 
-def _read_truth(path: Path, group: str, zero_ns: int) -> tuple[str, list[GroundTruth]]:
-    try:
-        fields = json.loads(read_text(path))
+def _read_truth(path: Path, default_group: str, zero_ns: int) -> tuple[str, list[GroundTruth]]:
+    fields = read_json(path)
+    with as_input_error(path):
         if (version := fields.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
             raise InputError(f"{path}: format_version {version!r} needs a newer askgaze.")
-        truths = [GroundTruth.from_json(each, zero_ns) for each in fields["questions"]]
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path}: not a list of questions' truths: {one_line(error)}") from None
-    return str(fields.get("group", group)), truths
+        truths = [GroundTruth.from_json(entry, zero_ns) for entry in fields["questions"]]
+    return str(fields.get("group", default_group)), truths
 
 
 def find_recordings(folder: Path) -> Iterator[Path]:
-    if folder.is_file():
+    """Yield the bags, vendors' recordings and folders of loose files in or under `folder`."""
+    # A vendor's folder with `recordings/` inside is a Tobii project, which holds several.
+    if (
+        folder.is_file()
+        or is_bag(folder)
+        or (detect_vendor(folder) and not (folder / "recordings").is_dir())
+    ):
         yield folder
         return
-    if is_bag(folder) or (detect_vendor(folder) and not (folder / "recordings").is_dir()):
-        yield folder  # A Tobii project holds recordings, and is not one.
-        return
-    inside = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    deeper = [found for path in inside if path.is_dir() for found in find_recordings(path)]
-    bags = [path for path in inside if path.is_file() and is_bag(path)]
-    if bags or deeper:
-        yield from bags + deeper
-    elif any(path.suffix.lower() in _SIGNS for path in inside):
+    children = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    nested = [
+        recording for path in children if path.is_dir() for recording in find_recordings(path)
+    ]
+    bags = [path for path in children if path.is_file() and is_bag(path)]
+    if bags or nested:
+        yield from bags + nested
+    elif any(path.suffix.lower() in _RECORDING_SUFFIXES for path in children):
         yield folder
-
-
-@cache
-def _transcriber(settings: SpeechSettings) -> Transcriber:
-    return Transcriber(settings)

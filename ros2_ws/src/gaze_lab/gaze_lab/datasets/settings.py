@@ -1,4 +1,4 @@
-"""Which dataset, and which part of it."""
+"""Settings that choose a dataset and the questions drawn from it."""
 
 from dataclasses import dataclass
 
@@ -10,18 +10,18 @@ class SimulatedQuestionSettings(Settings):
     """Simulated questions"""
 
     split: str = setting(
-        "test", "Which of COCO's photographs to ask about.", choices=("train", "test")
+        "test", "The split of COCO's photographs to ask about.", choices=("train", "test")
     )
     asks: str = setting(
         "name",
-        "To name a thing, describe it, tell its colour, compare two, find one anywhere in the "
-        "scene, or read a small label or a large sign.",
+        "The kind of question: name an object, describe it, give its colour, compare two, find "
+        "one anywhere in the scene, read a small label, or read a large sign.",
         choices=("name", "describe", "colour", "compare", "scene", "read", "sign"),
     )
-    categories: str = setting("", "If given, ask only about these categories, with commas.")
+    categories: str = setting("", "Ask only about these COCO categories; empty for all.")
     count: int = setting(
         0,
-        "How many recordings; 0 for all. COCO's objects repeat, with new gaze.",
+        "Number of recordings; 0 for all. If COCO has fewer objects, they repeat with new gaze.",
         within=(0, 10**6),
     )
 
@@ -32,21 +32,25 @@ class DatasetSettings(SimulatedQuestionSettings):
 
     kind: str = setting(
         "coco",
-        "Its format. coco is photographs, which the simulated wearer asks about.",
+        "The dataset's format. With coco, the simulated wearer asks about photographs.",
         choices=(
             "coco", "study", "recordings", "voila", "narratives", "video_narratives", "synthesized",
         ),
     )  # fmt: skip
-    path: str = setting("", "Its folder.")
+    path: str = setting("", "The dataset's folder.")
     wording: str = setting(
         "indirect",
-        "voila, synthesized: which of each question's two wordings.",
+        "For voila and synthesized: whether questions use a pronoun (indirect) or name the object.",
         choices=("indirect", "direct"),
     )
-    boxes: str = setting("", "video_narratives: a table of the nouns to ask about, with boxes.")
-    coder: str = setting("", "study: whose marks alone to use; by default the first by name.")
+    boxes: str = setting(
+        "", "For video_narratives: a table of the nouns to ask about, with a box for each."
+    )
+    coder: str = setting(
+        "", "For study: use only this coder's annotations. The default is the first coder by name."
+    )
 
     @property
     def is_private(self) -> bool:
-        """Its people can ask to be deleted, so each copy of their data must be known."""
+        """Whether participants can ask for deletion, so that every copy must be logged."""
         return self.kind == "study"

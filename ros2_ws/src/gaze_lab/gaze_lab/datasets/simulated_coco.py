@@ -1,4 +1,4 @@
-"""COCO photographs through the simulated wearer, made as they are asked for."""
+"""COCO photographs as a dataset, with recordings generated on demand by the simulated wearer."""
 
 from pathlib import Path
 
@@ -12,34 +12,43 @@ from gaze_sim.wearer.settings import WearerSettings
 
 
 class SimulatedCoco:
+    """One recording for each target object, named `PHOTOGRAPH-OBJECT-REPEAT`.
+
+    When `count` exceeds the number of objects, they repeat with different gaze.
+    """
+
     gaze_source = "Gaze, head motion and word times are simulated, over COCO photographs."
 
     def __init__(self, folder: Path, settings: SimulatedQuestionSettings) -> None:
         coco = CocoDataset(folder)
         targets = coco.targets(settings.split)
-        if only := coco.parse_categories(settings.categories, "categories"):
+        if categories := coco.parse_categories(settings.categories, "categories"):
             targets = [
-                (photograph, thing) for photograph, thing in targets if thing.category in only
+                (photograph, target)
+                for photograph, target in targets
+                if target.category in categories
             ]
         if settings.asks == "colour":
             targets = [
-                (p, thing) for p, thing in targets if dominant_colour(p, load_pixels(p), thing)
+                (photograph, target)
+                for photograph, target in targets
+                if dominant_colour(photograph, load_pixels(photograph), target)
             ]
         if not targets:
             raise InputError(
-                f"{folder}: no photograph of the {settings.split} split shows two kinds of thing, "
-                "one of which covers 1 to 30% of it."
+                f"{folder}: no photograph of the {settings.split} split shows two kinds of object, "
+                "with one that covers 1 to 30% of the image."
             )
         self._asks = settings.asks
-        self._drawn = {}
+        self._questions = {}
         for index in range(settings.count or len(targets)):
-            number, place = divmod(index, len(targets))
-            photograph, thing = targets[place]
-            self._drawn[f"{photograph.id}-{thing.id}-{number}"] = photograph, thing, number
+            repeat, position = divmod(index, len(targets))
+            photograph, target = targets[position]
+            self._questions[f"{photograph.id}-{target.id}-{repeat}"] = photograph, target, repeat
 
     def names(self) -> list[str]:
-        return list(self._drawn)
+        return list(self._questions)
 
     def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
-        photograph, thing, number = self._drawn[name]
-        return simulate_question(photograph, thing, self._asks, number, wearer)
+        photograph, target, repeat = self._questions[name]
+        return simulate_question(photograph, target, self._asks, repeat, wearer)

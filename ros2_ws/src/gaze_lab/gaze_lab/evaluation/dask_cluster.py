@@ -1,4 +1,7 @@
-"""Jobs on a Dask cluster. Its workers must see the dataset and the results at the same paths."""
+"""Runs evaluation jobs on a Dask cluster.
+
+Every worker must see the dataset and the results folder at the same paths.
+"""
 
 import logging
 from collections.abc import Generator, Sequence
@@ -15,15 +18,19 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.files.jsonl import JsonObject
 from gaze_lab.evaluation.job import Job, run_job
 
-_JOBS_IN_FLIGHT_A_WORKER = 3
+_JOBS_IN_FLIGHT_PER_WORKER = 3
 _TRIM_THRESHOLD = "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_"
-_ONE_AT_A_TIME = Lock()
+_JOB_LOCK = Lock()
 
 
 def run_on_cluster(
     jobs: Sequence[Job], workers: int, scheduler: str
 ) -> Generator[tuple[list[JsonObject], list[JsonObject]], None, None]:
-    """Results as they come. Dask gives a dead worker's jobs to the others."""
+    """Yield each job's result rows and data-quality rows, in order of completion.
+
+    The jobs go to the `scheduler` address, or without one to a new local cluster of `workers`
+    processes. Dask reassigns the jobs of a worker that dies.
+    """
     try:
         import dask
         from dask.distributed import Client, KilledWorker, LocalCluster, as_completed
@@ -35,7 +42,7 @@ def run_on_cluster(
         if not scheduler:
             threads = max(1, (psutil.cpu_count(logical=False) or 1) // workers)
             jobs = [replace(job, threads=threads) for job in jobs]
-            # Dask has workers return freed memory at once, and models then fault it all back in.
+            # Dask makes malloc release freed memory at once, which costs a model many page faults.
             stack.enter_context(
                 dask.config.set(
                     {_TRIM_THRESHOLD: None, "distributed.worker.profile.enabled": False}
@@ -55,30 +62,35 @@ def run_on_cluster(
                 f"No Dask scheduler answers at {scheduler}: {one_line(error)}"
             ) from None
 
-        waiting, running = iter(jobs), as_completed()
+        pending, running = iter(jobs), as_completed()
 
-        def top_up() -> None:
-            wanted = _JOBS_IN_FLIGHT_A_WORKER * max(1, len(client.nthreads())) - running.count()
-            for job in islice(waiting, max(0, wanted)):
-                running.add(client.submit(_run_alone, job, pure=False))
+        def submit_more() -> None:
+            free_slots = (
+                _JOBS_IN_FLIGHT_PER_WORKER * max(1, len(client.nthreads())) - running.count()
+            )
+            for job in islice(pending, max(0, free_slots)):
+                running.add(client.submit(_run_on_worker, job, pure=False))
 
-        top_up()
+        submit_more()
         for future in running:
-            top_up()
+            submit_more()
             try:
                 result = future.result()
             except KilledWorker:
                 raise InputError(
-                    "One recording killed several workers in turn. Have they memory enough?"
+                    "Several workers died on the same recording. They may need more memory."
                 ) from None
             if isinstance(result, InputError):
                 raise result
             yield result
 
 
-def _run_alone(job: Job) -> tuple[list[JsonObject], list[JsonObject]] | InputError:
-    """A worker's threads share its model, so they take turns. Bad input is not Dask's to log."""
-    with _ONE_AT_A_TIME:
+def _run_on_worker(job: Job) -> tuple[list[JsonObject], list[JsonObject]] | InputError:
+    """Run one job at a time, because a worker's threads share one model.
+
+    An `InputError` is returned instead of raised, so that Dask does not log a traceback for it.
+    """
+    with _JOB_LOCK:
         if job.threads:
             cv2.setNumThreads(job.threads)
         try:

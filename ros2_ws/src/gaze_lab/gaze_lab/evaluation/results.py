@@ -1,4 +1,4 @@
-"""A results folder read back: the latest run's conditions, each with its rows by question."""
+"""Loads a results folder: the conditions of its latest run, each with its rows by question."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,68 +10,74 @@ from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_study.copy_log import log_copy
 
-Question = tuple[str, int]
-"""A recording's name, and the question's number in it."""
+QuestionKey = tuple[str, int]
+"""A recording's name, and the number of a question in that recording."""
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A condition's rows. `against` is the label of the condition that it is compared with."""
+class ConditionResults:
+    """One condition's entry in `experiment.json`, with its rows in dataset order."""
 
     label: str
     name: str
     key: str
     against: str
+    """The label of the comparator, the condition that this one is compared with. May be empty."""
     wearer: str
+    """A hash of the simulated wearer's settings."""
     settings: JsonObject
-    rows: dict[Question, JsonObject]
+    rows: dict[QuestionKey, JsonObject]
 
 
 class ExperimentResults:
+    """The results in a folder. If a question has several rows, the last one is used.
+
+    Raises `InputError` if the folder holds no results.
+    """
+
     def __init__(self, folder: Path) -> None:
         self.store = ResultsStore(folder)
         self.manifest = self.store.manifest()
-        order = {name: place for place, name in enumerate(self.manifest["recordings"])}
-        by_key: dict[str, dict[Question, JsonObject]] = defaultdict(dict)
-        for row in self.store.read("rows"):
-            if row["recording"] in order:
-                by_key[row["key"]][row["recording"], row["number"]] = row
+        order = {name: index for index, name in enumerate(self.manifest["recordings"])}
+        rows = [row for row in self.store.read("rows") if row["recording"] in order]
+        rows_by_key: dict[str, dict[QuestionKey, JsonObject]] = defaultdict(dict)
+        for row in sorted(rows, key=lambda row: (order[row["recording"]], row["number"])):
+            rows_by_key[row["key"]][row["recording"], row["number"]] = row
         self.outcomes = {
-            each["label"]: Outcome(
-                **each,
-                rows=dict(
-                    sorted(by_key[each["key"]].items(), key=lambda r: (order[r[0][0]], r[0][1]))
-                ),
-            )
-            for each in self.manifest["conditions"]
+            entry["label"]: ConditionResults(**entry, rows=rows_by_key[entry["key"]])
+            for entry in self.manifest["conditions"]
         }
-        wearers = {each.wearer for each in self.outcomes.values()}
-        found = {(row["recording"], row["wearer"]): row for row in self.store.read("quality")}
-        self.qualities = [
-            found[name, wearer]
+        wearers = sorted({condition.wearer for condition in self.outcomes.values()})
+        quality = {(row["recording"], row["wearer"]): row for row in self.store.read("quality")}
+        self.quality_rows = [
+            quality[name, wearer]
             for name in order
-            for wearer in sorted(wearers)
-            if (name, wearer) in found
+            for wearer in wearers
+            if (name, wearer) in quality
         ]
 
+    def all_rows(self) -> list[JsonObject]:
+        """The rows of every condition."""
+        return [row for condition in self.outcomes.values() for row in condition.rows.values()]
+
+    def paired_rows(self, condition: ConditionResults) -> list[tuple[JsonObject, JsonObject]]:
+        """Pair each of a condition's rows with its comparator's row for the same question."""
+        comparator = self.outcomes[condition.against].rows if condition.against else {}
+        return [(row, comparator[key]) for key, row in condition.rows.items() if key in comparator]
+
     def log_copy(self, kind: str, path: Path) -> None:
+        """Log that participants' data was copied to `path`, so `askgaze forget` can find it."""
         if DatasetSettings.pick(self.manifest["dataset"]).is_private:
             log_copy(self.store.folder, kind, path)
 
-    def wearer_label(self, key: str) -> str:
-        """The simulated wearer's dials that are not at their defaults, in words."""
+    def wearer_label(self, wearer: str) -> str:
+        """Describe the gaze behind a wearer hash, listing the settings that are not defaults."""
         if self.manifest["dataset"]["kind"] != "coco":
             return "as recorded"
-        settings = next(each.settings for each in self.outcomes.values() if each.wearer == key)
-        defaults = WearerSettings().values().items()
-        turned = [
-            f"{k}={settings[k]:g}" for k, usual in defaults if settings.get(k, usual) != usual
+        settings = next(c.settings for c in self.outcomes.values() if c.wearer == wearer)
+        changed = [
+            f"{name}={settings[name]:g}"
+            for name, default in WearerSettings().values().items()
+            if settings.get(name, default) != default
         ]
-        return ", ".join(["simulated", *turned])
-
-    def pairs(self, outcome: Outcome) -> list[tuple[JsonObject, JsonObject]]:
-        """Each of its rows with its rival's row for the same question."""
-        rival = self.outcomes[outcome.against].rows if outcome.against else {}
-        return [
-            (row, rival[question]) for question, row in outcome.rows.items() if question in rival
-        ]
+        return ", ".join(["simulated", *changed])

@@ -1,4 +1,4 @@
-"""A results folder. Rows are appended as they end, so a killed run loses none, and resumes."""
+"""The files of a results folder. Rows are appended job by job, so a killed run can resume."""
 
 import json
 import shutil
@@ -16,23 +16,27 @@ FORMAT_VERSION = 1
 
 
 class ResultsStore:
-    """Each kind of row is in `KIND.jsonl`, or in `KIND.jsonl.gz`, or partly in both."""
+    """Reads and writes a folder's manifest, rows, cached model replies and thumbnails.
+
+    Each kind of row ("rows", "quality", "verdicts", "ratings") is in `KIND.jsonl`, in
+    `KIND.jsonl.gz`, or split between the two.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._manifest_path = folder / "experiment.json"
 
     def manifest(self) -> JsonObject:
-        """What the latest run was asked to do. Rows of other settings stay, and are passed over."""
-        path = self.folder / "experiment.json"
-        if not path.exists():
-            raise InputError(f"{self.folder}: it holds no results of askgaze evaluate.")
-        return read_versioned_json(path, FORMAT_VERSION)
+        """Read the latest run's conditions and recordings. Other rows are from earlier runs."""
+        if not self._manifest_path.exists():
+            raise InputError(f"{self.folder}: it holds no results from askgaze evaluate.")
+        return read_versioned_json(self._manifest_path, FORMAT_VERSION)
 
     def write_manifest(self, manifest: JsonObject) -> None:
-        if (self.folder / "experiment.json").exists():
-            self.manifest()
+        if self._manifest_path.exists():
+            self.manifest()  # Raises for a newer format, which must not be overwritten.
         content = json.dumps({"format_version": FORMAT_VERSION, **manifest})
-        write_atomically(self.folder / "experiment.json", content.encode() + b"\n")
+        write_atomically(self._manifest_path, content.encode() + b"\n")
 
     def read(self, kind: str) -> Iterator[JsonObject]:
         return read_rows(self.folder / f"{kind}.jsonl")
@@ -40,31 +44,38 @@ class ResultsStore:
     def append(self, kind: str, rows: Iterable[JsonObject]) -> None:
         append_rows(self.folder / f"{kind}.jsonl", rows)
 
-    def forget(self, is_gone: Callable[[str], bool]) -> None:
-        """Delete all that came from some recordings. Stored replies do not say, so they all go."""
-        if not (self.folder / "experiment.json").exists():
+    def forget(self, is_deleted: Callable[[str], bool]) -> None:
+        """Delete the rows and thumbnails of the recordings whose names `is_deleted` accepts.
+
+        All cached replies are deleted too, because they do not name their recording.
+        """
+        if not self._manifest_path.exists():
             return
         for kind in ("rows", "quality"):
-            kept = [row for row in self.read(kind) if not is_gone(row["recording"])]
-            replace_rows(self.folder / f"{kind}.jsonl", kept)
+            remaining = [row for row in self.read(kind) if not is_deleted(row["recording"])]
+            replace_rows(self.folder / f"{kind}.jsonl", remaining)
         manifest = self.manifest()
         self.write_manifest(
-            manifest | {"recordings": [e for e in manifest["recordings"] if not is_gone(e)]}
+            manifest
+            | {"recordings": [name for name in manifest["recordings"] if not is_deleted(name)]}
         )
-        shown = {row.get(name) for row in self.read("rows") for name in ("scene", "input_sha256")}
+        in_use = {row.get(name) for row in self.read("rows") for name in ("scene", "input_sha256")}
         for path in self.folder.glob("pictures/*"):
-            if path.stem not in shown:
+            if path.stem not in in_use:
                 path.unlink()
         shutil.rmtree(self.folder / "replies", ignore_errors=True)
 
-    def get_or_compute(self, key: str, make: Callable[[], JsonObject]) -> JsonObject:
-        """What `make` returned for this key, in this process or any other. Errors are not kept."""
+    def get_or_compute(self, key: str, compute: Callable[[], JsonObject]) -> JsonObject:
+        """Return the cached reply for `key`, calling `compute` only if there is none.
+
+        A file lock stops several processes from computing the same key. Errors are not cached.
+        """
         path = self.folder / "replies" / f"{key}.json"
         path.parent.mkdir(exist_ok=True)
         with FileLock(path.with_name(f".{key[:2]}.lock")):
             if not path.exists():
-                write_atomically(path, json.dumps(make()).encode())
+                write_atomically(path, json.dumps(compute()).encode())
         return parse_row(path.read_bytes(), str(path))
 
-    def picture(self, name: str) -> Path:
+    def thumbnail_path(self, name: str) -> Path:
         return self.folder / "pictures" / f"{Path(name).name}.jpg"

@@ -1,1 +1,1 @@
-"""An experiment's results as tables, charts and one page."""
+"""Reports of an experiment's results: summary tables, charts, an HTML page and CSV files."""

@@ -1,23 +1,27 @@
-"""Each condition's figures, from its rows. A failed question counts as wrong, and as a miss."""
+"""Per-condition statistics. A failed question counts as a wrong answer and a missed region."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean, median
 
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.scoring.bootstrap import Estimate, bootstrap_mean
-from gaze_lab.evaluation.results import ExperimentResults, Outcome
-from gaze_lab.scoring.llm_judges import Verdicts
+from gaze_lab.evaluation.results import ConditionResults, ExperimentResults
+from gaze_lab.scoring.llm_judges import PairwiseVerdict, Verdicts
 from gaze_lab.scoring.rating_sheets import ASPECTS, Ratings
-from gaze_lab.scoring.region_scores import LEAST_HELD
+from gaze_lab.scoring.region_scores import MIN_COVERAGE
 
-Measure = Callable[[JsonObject], float | None]
-COSTS = ("view_px", "visual_tokens", "total_tokens", "flops")
+Metric = Callable[[JsonObject], float | None]
+"""Scores one row, or returns None if the metric does not apply to it."""
+
+ScoredRows = list[tuple[JsonObject, float]]
+_MEAN_COSTS = ("view_px", "visual_tokens", "total_tokens", "flops")
 
 
 @dataclass(frozen=True)
-class Contest:
-    """Question by question against a rival. Ties are left out of the win rate."""
+class WinLossRecord:
+    """Question-by-question results against a comparator. The win rate excludes ties."""
 
     wins: int
     ties: int
@@ -26,8 +30,8 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Summary:
-    """`leads` are the paired differences from the rival, under the same names as `scores`."""
+class ConditionSummary:
+    """One condition's statistics. A metric that applies to none of its rows is absent."""
 
     label: str
     name: str
@@ -35,88 +39,93 @@ class Summary:
     questions: int
     failed: int
     scores: dict[str, Estimate]
-    leads: dict[str, Estimate]
-    contests: dict[str, Contest]
+    differences: dict[str, Estimate]
+    """Paired differences from the comparator, under the same names as `scores`."""
+    win_loss: dict[str, WinLossRecord]
+    """As decided by the ground truth ("truth") and by the pairwise judge ("judge")."""
     costs: dict[str, float]
 
 
-def summarise(results: ExperimentResults) -> list[Summary]:
-    verdicts, ratings = Verdicts(results), Ratings(results)
-    measures: dict[str, Measure] = {
-        "right": lambda row: row.get("right"),
-        "hit": lambda row: row.get("hit"),
-        "holds": lambda row: row.get("held", 0) >= LEAST_HELD if "hit" in row else None,
-        "agrees": verdicts.agrees if verdicts.known else lambda _: None,
-        **{aspect: ratings.measure(aspect) for aspect in ASPECTS},
-    }
-    judged = _judge_scores(results, verdicts)
-    summaries = []
-    for outcome in results.outcomes.values():
-        rows, pairs = list(outcome.rows.values()), results.pairs(outcome)
-        scores = {name: _mean((r, how(r)) for r in rows) for name, how in measures.items()}
-        scores["judge_score"] = _mean(judged[outcome.label])
-        differences = {name: _differences(pairs, how) for name, how in measures.items()}
-        compared = [
-            (r, c.lead)
-            for r, rival in pairs
-            if verdicts.known and (c := verdicts.comparison(r, rival))
-        ]
-        contests: dict[str, Sequence[tuple[JsonObject, float]]]
-        contests = {"truth": differences["right"] or differences["hit"], "judge": compared}
-        summaries.append(
-            Summary(
-                outcome.label,
-                outcome.name,
-                outcome.against,
-                len(rows),
-                sum(row["status"] != "answered" for row in rows),
-                {name: score for name, score in scores.items() if score},
-                {name: lead for name, each in differences.items() if (lead := _mean(each))},
-                {name: _contest(leads) for name, leads in contests.items() if leads},
-                _costs(outcome),
-            )
+class Report:
+    """An experiment's results with its verdicts and ratings, and a summary of each condition."""
+
+    def __init__(self, results: ExperimentResults) -> None:
+        self.results = results
+        self.verdicts = Verdicts(results)
+        self.ratings = Ratings(results)
+        self._metrics: dict[str, Metric] = {
+            "right": lambda row: row.get("right"),
+            "hit": lambda row: row.get("hit"),
+            "holds": lambda row: row.get("held", 0) >= MIN_COVERAGE if "hit" in row else None,
+            "agrees": self.verdicts.is_factual,
+            **{aspect: partial(self.ratings.mean_score, aspect) for aspect in ASPECTS},
+        }
+        self.summaries = [self._summarize(condition) for condition in results.outcomes.values()]
+
+    def _summarize(self, condition: ConditionResults) -> ConditionSummary:
+        rows, pairs = condition.rows.values(), self.results.paired_rows(condition)
+        scored = {name: _apply(metric, rows) for name, metric in self._metrics.items()}
+        scored["judge_score"] = self._judge_scores(condition)
+        differences = {name: _differences(metric, pairs) for name, metric in self._metrics.items()}
+        margins: dict[str, ScoredRows] = {
+            "truth": differences["right"] or differences["hit"],
+            "judge": [(row, verdict.sign) for row, _, verdict in self._judged_pairs(condition)],
+        }
+        return ConditionSummary(
+            condition.label,
+            condition.name,
+            condition.against,
+            questions=len(rows),
+            failed=sum(row["status"] != "answered" for row in rows),
+            scores={name: _mean(values) for name, values in scored.items() if values},
+            differences={name: _mean(values) for name, values in differences.items() if values},
+            win_loss={name: _win_loss(values) for name, values in margins.items() if values},
+            costs=_costs(rows),
         )
-    return summaries
+
+    def _judged_pairs(
+        self, condition: ConditionResults
+    ) -> list[tuple[JsonObject, JsonObject, PairwiseVerdict]]:
+        return [
+            (row, comparator_row, verdict)
+            for row, comparator_row in self.results.paired_rows(condition)
+            if (verdict := self.verdicts.comparison(row, comparator_row))
+        ]
+
+    def _judge_scores(self, condition: ConditionResults) -> ScoredRows:
+        """Scores against the condition's comparator, or else those it received as a comparator."""
+        return [(row, verdict.score) for row, _, verdict in self._judged_pairs(condition)] or [
+            (comparator_row, verdict.comparator_score)
+            for other in self.results.outcomes.values()
+            if other.against == condition.label
+            for _, comparator_row, verdict in self._judged_pairs(other)
+        ]
 
 
-def _judge_scores(
-    results: ExperimentResults, verdicts: Verdicts
-) -> dict[str, list[tuple[JsonObject, float]]]:
-    """A condition is marked in its own comparisons, or failing those in the others' with it."""
-    own: dict[str, list[tuple[JsonObject, float]]] = {label: [] for label in results.outcomes}
-    as_rival: dict[str, list[tuple[JsonObject, float]]] = {label: [] for label in results.outcomes}
-    for outcome in results.outcomes.values() if verdicts.known else ():
-        for row, rival in results.pairs(outcome):
-            if comparison := verdicts.comparison(row, rival):
-                own[outcome.label].append((row, comparison.score))
-                as_rival[outcome.against].append((rival, comparison.rivals_score))
-    return {label: own[label] or as_rival[label] for label in own}
+def _apply(metric: Metric, rows: Iterable[JsonObject]) -> ScoredRows:
+    return [(row, value) for row in rows if (value := metric(row)) is not None]
 
 
-def _differences(
-    pairs: Sequence[tuple[JsonObject, JsonObject]], measure: Measure
-) -> list[tuple[JsonObject, float]]:
-    scored = ((row, measure(row), measure(rival)) for row, rival in pairs)
-    return [
-        (row, own - other) for row, own, other in scored if own is not None and other is not None
-    ]
+def _differences(metric: Metric, pairs: Sequence[tuple[JsonObject, JsonObject]]) -> ScoredRows:
+    values = ((row, metric(row), metric(comparator_row)) for row, comparator_row in pairs)
+    return [(row, a - b) for row, a, b in values if a is not None and b is not None]
 
 
-def _mean(scored: Iterable[tuple[JsonObject, float | None]]) -> Estimate | None:
-    known = [(row["group"], value) for row, value in scored if value is not None]
-    return bootstrap_mean([v for _, v in known], [group for group, _ in known]) if known else None
+def _mean(scored: ScoredRows) -> Estimate:
+    return bootstrap_mean([value for _, value in scored], [row["group"] for row, _ in scored])
 
 
-def _contest(leads: Sequence[tuple[JsonObject, float]]) -> Contest:
-    wins, losses = sum(lead > 0 for _, lead in leads), sum(lead < 0 for _, lead in leads)
-    rate = _mean((row, lead > 0) for row, lead in leads if lead)
-    return Contest(wins, len(leads) - wins - losses, losses, rate)
+def _win_loss(margins: ScoredRows) -> WinLossRecord:
+    decided: ScoredRows = [(row, margin > 0) for row, margin in margins if margin]
+    wins = sum(margin > 0 for _, margin in margins)
+    win_rate = _mean(decided) if decided else None
+    return WinLossRecord(wins, len(margins) - len(decided), len(decided) - wins, win_rate)
 
 
-def _costs(outcome: Outcome) -> dict[str, float]:
-    """Means, but for the median time."""
-    answered = [row for row in outcome.rows.values() if "total_tokens" in row]
+def _costs(rows: Iterable[JsonObject]) -> dict[str, float]:
+    """Mean input sizes and FLOPs, and the median compute time, over the answered questions."""
+    answered = [row for row in rows if "total_tokens" in row]
     if not answered:
         return {}
-    costs = {name: fmean(row[name] for row in answered) for name in COSTS}
-    return costs | {"first_token_ms": median(r["timings_ms"]["first_token"] for r in answered)}
+    costs = {name: fmean(row[name] for row in answered) for name in _MEAN_COSTS}
+    return costs | {"first_token_ms": median(row["timings_ms"]["first_token"] for row in answered)}

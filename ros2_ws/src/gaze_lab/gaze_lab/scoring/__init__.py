@@ -1,1 +1,1 @@
-"""Ways to tell a good answer or region from a bad one, and how sure the difference is."""
+"""Scoring of regions and answers: by ground truth, by LLM judges and by human raters."""

@@ -1,4 +1,4 @@
-"""How good a recording's data is, and how much of a question's gaze is off the thing meant."""
+"""Eye-tracking data quality, and the share of gaze that falls off the target during a question."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,58 +12,72 @@ from gaze_core.records import GazeSample, Utterance
 from gaze_core.scoring.ground_truth import AnnotatedRecording, TargetOutlines
 from gaze_core.settings.geometry import CameraSettings
 
-COURSE_BINS = 10
+PROFILE_BINS = 10
 _TOLERANCE_DEG = 2.0
-_SAMPLES_A_BIN = 4
+_SAMPLES_PER_BIN = 4
 
 
-def measure_data_quality(take: AnnotatedRecording, lens: CameraSettings) -> dict[str, object]:
-    """`precision_deg` is the median step between samples, which saccades hardly move."""
-    known = take.recording.camera
-    camera, gaze = (
-        camera_for(lens, known.width_px, known.height_px, known),
-        list(take.recording.gaze()),
-    )
-    seen = [sample for sample in gaze if sample.in_frame]
+def measure_data_quality(
+    annotated: AnnotatedRecording, settings: CameraSettings
+) -> dict[str, object]:
+    """Measure a recording's sampling rates, data loss, precision and irrelevant gaze.
+
+    `precision_deg` is the median sample-to-sample distance, which is robust to saccades. It and
+    `longest_gap_s` are absent if fewer than two samples are in the frame. `irrelevant` holds one
+    `irrelevant_gaze_profile` for each question that has target outlines.
+    """
+    calibration = annotated.recording.camera
+    camera = camera_for(settings, calibration.width_px, calibration.height_px, calibration)
+    gaze = list(annotated.recording.gaze())
+    in_frame = [sample for sample in gaze if sample.in_frame]
     quality: dict[str, object] = {
-        "frame_hz": _rate_hz([frame.stamp_ns for frame in take.recording.frames()]),
+        "frame_hz": _rate_hz([frame.stamp_ns for frame in annotated.recording.frames()]),
         "gaze_hz": _rate_hz([sample.stamp_ns for sample in gaze]),
-        "gaze_lost": round(1 - len(seen) / len(gaze), 3) if gaze else 1.0,
+        "gaze_lost": round(1 - len(in_frame) / len(gaze), 3) if gaze else 1.0,
     }
-    if len(seen) > 1:
-        steps = np.linalg.norm(np.diff(camera.rays([(s.x, s.y) for s in seen]), axis=0), axis=1)
+    if len(in_frame) > 1:
+        steps = np.linalg.norm(np.diff(camera.rays([(s.x, s.y) for s in in_frame]), axis=0), axis=1)
         quality["precision_deg"] = round(float(np.degrees(np.median(steps))), 3)
-        quality["longest_gap_s"] = round(np.diff([s.stamp_ns for s in seen]).max() / SECOND_NS, 3)
+        quality["longest_gap_s"] = round(
+            np.diff([s.stamp_ns for s in in_frame]).max() / SECOND_NS, 3
+        )
     quality["irrelevant"] = [
-        irrelevant_gaze_profile(asked, truth.targets, seen, camera)
-        for asked, truth in take.questions
+        irrelevant_gaze_profile(question, truth.targets, in_frame, camera)
+        for question, truth in annotated.questions
         if truth.targets.objects
     ]
     return quality
 
 
 def irrelevant_gaze_profile(
-    asked: Utterance, targets: TargetOutlines, seen: Sequence[GazeSample], camera: Camera
+    question: Utterance, targets: TargetOutlines, in_frame: Sequence[GazeSample], camera: Camera
 ) -> list[float | None]:
-    """For each tenth of a question, the share of gaze over 2° outside every thing meant."""
+    """For each tenth of a question, return the share of gaze more than 2° outside every target.
+
+    `in_frame` holds the valid samples in time order. A tenth without samples gives None.
+    """
     edges_ns = [
-        asked.start_ns + (asked.end_ns - asked.start_ns) * i // COURSE_BINS
-        for i in range(COURSE_BINS + 1)
+        question.start_ns + (question.end_ns - question.start_ns) * i // PROFILE_BINS
+        for i in range(PROFILE_BINS + 1)
     ]
-    bounds = np.searchsorted([sample.stamp_ns for sample in seen], edges_ns)
+    bounds = np.searchsorted([sample.stamp_ns for sample in in_frame], edges_ns)
     tolerance_px = camera.span_px(_TOLERANCE_DEG)
 
-    def strays(sample: GazeSample) -> bool:
-        place = sample.x * camera.width_px, sample.y * camera.height_px
+    def is_off_target(sample: GazeSample) -> bool:
+        point_px = sample.x * camera.width_px, sample.y * camera.height_px
         objects = targets.at(sample.stamp_ns, camera)
-        outlines = (outline.astype(np.float32) for thing in objects for outline in thing)
-        return all(cv2.pointPolygonTest(each, place, True) < -tolerance_px for each in outlines)
+        outlines = (outline.astype(np.float32) for polygons in objects for outline in polygons)
+        return all(
+            cv2.pointPolygonTest(outline, point_px, True) < -tolerance_px for outline in outlines
+        )
 
-    course: list[float | None] = []
+    profile: list[float | None] = []
     for low, high in pairwise(bounds):
-        samples = seen[low : high : max(1, (high - low) // _SAMPLES_A_BIN)]
-        course.append(round(sum(map(strays, samples)) / len(samples), 2) if samples else None)
-    return course
+        samples = in_frame[low : high : max(1, (high - low) // _SAMPLES_PER_BIN)]
+        profile.append(
+            round(sum(map(is_off_target, samples)) / len(samples), 2) if samples else None
+        )
+    return profile
 
 
 def _rate_hz(stamps_ns: list[int]) -> float | None:

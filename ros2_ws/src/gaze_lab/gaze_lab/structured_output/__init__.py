@@ -1,1 +1,1 @@
-"""A language model that fills in a form, for the judges and for synthesis."""
+"""Structured output from a chat model, for the LLM judges and for data synthesis."""

@@ -1,49 +1,64 @@
-"""A form, how it is put to a model, and how a reply is read."""
+"""Flat JSON schemas: how one is described in a prompt, and how a reply is parsed against it."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
-Form = Mapping[str, Sequence[str]]
-"""Each field's name, and the values that it may take. With none listed, it takes any text."""
+Schema = Mapping[str, Sequence[str]]
+"""The allowed values of each field, by name. A field with none listed accepts any text."""
 
-Filled = dict[str, str]
-Check = Callable[[Filled], bool]
-WARMER_EACH_TRY = 0.2
-"""The same request would only bring the same mistake again."""
+Fields = dict[str, str]
+"""A reply that matches a schema."""
+
+Validator = Callable[[Fields], bool]
+
+RETRY_TEMPERATURE_STEP = 0.2
+"""Added on each retry, because greedy decoding would repeat the same invalid reply."""
 
 
-class UnfilledError(Exception):
-    """The model answered, but never with a valid form."""
+class InvalidReplyError(Exception):
+    """The model replied, but no attempt was valid. The message is the start of the last reply."""
 
 
-class FormFiller(Protocol):
-    def fill(self, instructions: str, case: str, form: Form, check: Check = all) -> Filled:
-        """A form with every field filled, which has passed `check`."""
+class StructuredModel(Protocol):
+    """A chat model whose replies follow a schema."""
+
+    def generate(
+        self, instructions: str, message: str, schema: Schema, validate: Validator = all
+    ) -> Fields:
+        """Reply to `message` with every field of `schema`, retrying until `validate` accepts.
+
+        Raises `InvalidReplyError` when the attempts run out.
+        """
         ...
 
 
-def chat(instructions: str, case: str, form: Form) -> list[dict[str, str]]:
+def chat_messages(instructions: str, message: str, schema: Schema) -> list[dict[str, str]]:
+    """Build a system turn from the instructions and the schema, and a user turn from `message`."""
     fields = "\n".join(
         f'"{name}": ' + (f"one of {', '.join(values)}" if values else "text")
-        for name, values in form.items()
+        for name, values in schema.items()
     )
     system = f"{instructions}\nReply with one JSON object that has exactly these fields:\n{fields}"
-    return [{"role": "system", "content": system}, {"role": "user", "content": case}]
+    return [{"role": "system", "content": system}, {"role": "user", "content": message}]
 
 
-def read_reply(reply: str, form: Form) -> Filled | None:
-    """The last JSON object in a reply that fills the form, whatever is written around it."""
-    for start in reversed([place for place, letter in enumerate(reply) if letter == "{"]):
+def parse_reply(reply: str, schema: Schema) -> Fields | None:
+    """Return the last JSON object in `reply` that matches the schema, or None.
+
+    Text around the object is ignored. Field names and listed values are matched without case, and
+    numbers are read as text.
+    """
+    for start in reversed([index for index, character in enumerate(reply) if character == "{"]):
         try:
-            given, _ = json.JSONDecoder().raw_decode(reply, start)
+            decoded, _ = json.JSONDecoder().raw_decode(reply, start)
         except (ValueError, RecursionError):
             continue
-        plain = {k.lower(): v for k, v in given.items() if isinstance(v, str | int | float)}
-        filled = {name: " ".join(str(plain.get(name, "")).split()) for name in form}
-        filled |= {name: filled[name].lower().removesuffix(".0") for name in form if form[name]}
+        scalars = {k.lower(): v for k, v in decoded.items() if isinstance(v, str | int | float)}
+        fields = {name: " ".join(str(scalars.get(name, "")).split()) for name in schema}
+        fields |= {name: fields[name].lower().removesuffix(".0") for name in schema if schema[name]}
         if all(
-            filled[name] in allowed if allowed else filled[name] for name, allowed in form.items()
+            fields[name] in allowed if allowed else fields[name] for name, allowed in schema.items()
         ):
-            return filled
+            return fields
     return None

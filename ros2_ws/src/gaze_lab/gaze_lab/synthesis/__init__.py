@@ -1,1 +1,1 @@
-"""Training data for GLARIFY, from narrated videos or from outlined photographs."""
+"""Synthesizes training data for GLARIFY, from narrated videos or annotated photographs."""

@@ -1,4 +1,4 @@
-"""Examples from Video Localized Narratives, by the three steps of GLARIFY's section 4.1."""
+"""Synthesizes examples from Video Localized Narratives, as in section 4.1 of the GLARIFY paper."""
 
 import sys
 import zlib
@@ -13,14 +13,15 @@ from tqdm import tqdm
 
 from gaze_core.files.json_files import as_input_error, index_json_lines, read_json_line_at
 from gaze_core.records import Frame
-from gaze_lab.datasets.localized_narratives import frames_of, keyframe_picture, listings
+from gaze_lab.datasets.localized_narratives import annotation_files, frames_folder, read_keyframe
 from gaze_lab.synthesis.narration import Narration
-from gaze_lab.synthesis.question_writer import KINDS, Writer
+from gaze_lab.synthesis.question_writer import QUESTION_SUBJECTS, QuestionWriter
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
-from gaze_lab.synthesis.trace_noise import Look, clean_looks, with_noise
-from gaze_lab.synthesis.training_set import Example, Shown, split_by_group, store_frames
+from gaze_lab.synthesis.trace_noise import LabelledTrace, add_noise, clean_traces
+from gaze_lab.synthesis.training_set import Example, StoredView, split_by_group, store_frames
 from gaze_vlm.glarify.gaze_views import GazeView
 
+# These are keys in dataset.json.
 _STEPS = _WANTED, _WRITTEN, _NOISY, _REASONED = (
     "Wanted, three an actor",
     "With a valid question and answer",
@@ -30,41 +31,48 @@ _STEPS = _WANTED, _WRITTEN, _NOISY, _REASONED = (
 
 
 def narrative_examples(
-    source: Path, folder: Path, settings: SynthesisSettings, writing: WriterSettings
+    source: Path, folder: Path, settings: SynthesisSettings, writer_settings: WriterSettings
 ) -> tuple[list[Example], dict[str, Any]]:
-    """The examples, and what to say of them."""
-    writer, videos, without_frames = Writer(writing, folder), [], 0
-    for path in listings(source, "vidlns/*.jsonl"):
+    """Return the examples, and their provenance and counts for `dataset.json`.
+
+    Frames and cached replies are written to `folder`.
+    """
+    writer, videos, without_frames = QuestionWriter(writer_settings, folder), [], 0
+    for path in annotation_files(source, "vidlns/*.jsonl"):
         for offset, entry in index_json_lines(path):
             with as_input_error(path):
-                if frames_of(source, entry).is_dir():
+                if frames_folder(source, entry).is_dir():
                     videos.append((path, offset))
                 else:
                     without_frames += 1
     if without_frames:
-        print(f"{without_frames} videos have no frames, and are left out.", file=sys.stderr)
+        print(f"{without_frames} videos have no frames, and are skipped.", file=sys.stderr)
 
-    def work(video: tuple[Path, int]) -> _Video:
-        return _Video(source, *video, folder, settings).written_by(writer)
+    def process_video(video: tuple[Path, int]) -> _VideoExamples:
+        return _VideoExamples(source, *video, folder, settings).write_examples(writer)
 
-    pool = ThreadPoolExecutor(writing.writer_requests if writing.writer_url else 1)
+    pool = ThreadPoolExecutor(writer_settings.writer_requests if writer_settings.writer_url else 1)
     try:
-        done = list(tqdm(pool.map(work, videos), "Videos", len(videos), mininterval=1))
+        processed = list(
+            tqdm(pool.map(process_video, videos), "Videos", len(videos), mininterval=1)
+        )
     finally:
         pool.shutdown(cancel_futures=True)
-    examples = [example for video in done for example in video.examples]
+    examples = [example for video in processed for example in video.examples]
     return examples, {
         "source": "Video Localized Narratives (Voigtlaender et al., 2023).",
         "gaze": "Gaze is mouse traces, with noise added.",
         "labels": "Questions, answers and reasoning are model-labelled, "
-        f"by {writing.writer_model}, from people's narrations. It did not see the frames.",
+        f"by {writer_settings.writer_model}, from people's narrations. It did not see the frames.",
         "videos": {"used": len(videos), "without_frames": without_frames},
         "noise": dict(Counter(example.noise for example in examples)),
-        "survival": {step: sum(video.counts[step] for video in done) for step in _STEPS},
+        "survival": {step: sum(video.counts[step] for video in processed) for step in _STEPS},
     }
 
 
-class _Video:
+class _VideoExamples:
+    """Builds one video's examples, and counts how many pass each step."""
+
     def __init__(
         self, source: Path, path: Path, offset: int, folder: Path, settings: SynthesisSettings
     ) -> None:
@@ -73,22 +81,22 @@ class _Video:
         self.examples: list[Example] = []
         self.counts: Counter[str] = Counter()
 
-    def written_by(self, writer: Writer) -> "_Video":
+    def write_examples(self, writer: QuestionWriter) -> "_VideoExamples":
         entry = read_json_line_at(self._path, self._offset)
         with as_input_error(f"{self._path}, video {entry['video_id']}"):
             name, group = f"{entry['dataset_id']}-{entry['vidln_id']}", str(entry["video_id"])
-            narrations = [Narration(each) for each in entry["actor_narratives"]]
-            picture = cache(lambda index: keyframe_picture(self._source, entry, index))
+            narrations = [Narration(narrative) for narrative in entry["actor_narratives"]]
+            read_frame = cache(lambda index: read_keyframe(self._source, entry, index))
             for number, narration in enumerate(narrations):
-                others = [each for each in narrations if each is not narration]
-                for kind in () if narration.is_background else KINDS:
-                    frames = {index: picture(index) for index in narration.keyframes}
-                    self._add(
+                others = [other for other in narrations if other is not narration]
+                for kind in () if narration.is_background else QUESTION_SUBJECTS:
+                    frames = {index: read_frame(index) for index in narration.keyframes}
+                    self._add_example(
                         f"{name}-{number}-{kind}", group, kind, narration, others, frames, writer
                     )
         return self
 
-    def _add(
+    def _add_example(
         self,
         name: str,
         group: str,
@@ -96,38 +104,41 @@ class _Video:
         narration: Narration,
         others: list[Narration],
         frames: dict[int, Frame],
-        writer: Writer,
+        writer: QuestionWriter,
     ) -> None:
+        """Write a question, add noise and write reasoning. A failed step drops the example."""
         self.counts[_WANTED] += 1
         phrases = narration.phrases()
-        told = [narration.words(each) for each in phrases]
-        if not (pair := writer.question(kind, narration.actor, told, [o.caption for o in others])):
+        phrase_texts = [narration.words(span) for span in phrases]
+        other_captions = [other.caption for other in others]
+        if not (
+            written := writer.write_question(kind, narration.actor, phrase_texts, other_captions)
+        ):
             return
         self.counts[_WRITTEN] += 1
 
-        first, last = (phrases[int(pair[end]) - 1] for end in ("first_phrase", "last_phrase"))
-        clean = clean_looks(narration, (first[0], last[1]))
-        chance = np.random.default_rng([self._settings.synthesis_seed, zlib.crc32(name.encode())])
-        if not (noised := with_noise(clean, narration, others, chance)):
+        first, last = (phrases[int(written[end]) - 1] for end in ("first_phrase", "last_phrase"))
+        clean = clean_traces(narration, (first[0], last[1]))
+        rng = np.random.default_rng([self._settings.synthesis_seed, zlib.crc32(name.encode())])
+        if not (noised := add_noise(clean, narration, others, rng)):
             return
         self.counts[_NOISY] += 1
 
         noise, noisy = noised
-        gaze = {f"keyframe {n}": noisy[index].on for n, index in enumerate(frames, 1)}
-        case = {"question": pair["indirect"], "gaze": gaze, "narration": narration.caption}
-        if not (
-            reasoning := writer.reasoning(case | {"answer": pair["answer"]}, noise == "temporal")
-        ):
+        gaze = {f"keyframe {n}": noisy[index].subject for n, index in enumerate(frames, 1)}
+        message = {"question": written["indirect"], "gaze": gaze, "narration": narration.caption}
+        message["answer"] = written["answer"]
+        if not (reasoning := writer.write_reasoning(message, temporal=noise == "temporal")):
             return
         self.counts[_REASONED] += 1
 
-        def shown(looks: dict[int, Look]) -> list[Shown]:
-            traces = (looks[i].trace if i in looks else np.zeros((0, 3)) for i in frames)
+        def store(labelled: dict[int, LabelledTrace]) -> list[StoredView]:
+            traces = (labelled[i].trace if i in labelled else np.zeros((0, 3)) for i in frames)
             return store_frames(map(GazeView, frames.values(), traces), self._folder)
 
         split = split_by_group(group, self._settings.held_back)
-        wordings = pair["indirect"], pair["direct"]
+        wordings = written["indirect"], written["direct"]
+        texts = *wordings, reasoning, written["answer"]
         self.examples.append(
-            Example(name, group, split, kind, noise, *wordings, reasoning, pair["answer"],
-                    shown(clean), shown(noisy))
-        )  # fmt: skip
+            Example(name, group, split, kind, noise, *texts, store(clean), store(noisy))
+        )

@@ -1,4 +1,4 @@
-"""What the wearer asks about a photograph in a training set, and the right answer."""
+"""Templates for the questions and answers of training examples made from photographs."""
 
 import re
 
@@ -12,17 +12,18 @@ from gaze_sim.wearer.scenarios import Scenario
 from gaze_sim.wearer.text_labels import LABEL_FONT_PX, SIGN_FONT_PX, add_text_label
 
 QUESTION_KIND_WEIGHTS = {"name": 0.52, "open": 0.2, "colour": 0.1, "confirm": 0.04, "read": 0.14}
-"""Each kind of question, with its share. An open one needs a teacher."""
+"""The probability of each kind of question. Open questions need a teacher model."""
 
-# Half of the laboratory's naming questions are kept out of these, and all of its printed words.
+# Half of the naming questions that evaluation asks are absent here, to test unseen wordings.
 NAMING_QUESTIONS = (
     "What is this?", "This thing here, what is it?", "What is that thing over there?",
     "What's this?", "What is that?", "Name this for me.", "What am I looking at?",
     "Do you know what that is?", "Which object is this?", "What kind of thing is that?",
 )  # fmt: skip
-_COLOUR = ("What color is this?", "What colour is that?", "Tell me the color of this.")
-_READING = ("What does this say?", "Read this for me.", "What is written there?")
-_OPEN = {
+_COLOUR_QUESTIONS = ("What color is this?", "What colour is that?", "Tell me the color of this.")
+_READING_QUESTIONS = ("What does this say?", "Read this for me.", "What is written there?")
+# Each open question, with the direct wording that the teacher is asked.
+_OPEN_QUESTIONS = {
     "Describe this.": "Describe the {} in one sentence.",
     "Tell me about that.": "Describe the {} in one sentence.",
     "What does this look like?": "What does the {} look like? Answer in one sentence.",
@@ -34,7 +35,7 @@ _OPEN = {
     "Can I eat this?": "Can I eat a {}? Answer briefly.",
     "How many of these are there?": "How many {}s are there? Answer briefly.",
 }
-# So many that the model must read them. With thirty, it guessed among those and forgot how to read.
+# With a small vocabulary, a model learns to guess instead of read. Evaluation uses other words.
 _WORDS = """
     acorn airport amber anchor april arrow attic autumn bakery balcony bamboo barley battery beacon
     biscuit blanket border bridge bronze bucket butter cabin cactus camera canyon carpet cashier
@@ -50,48 +51,51 @@ _WORDS = """
     toilet tomato trumpet tulip turtle vanilla village vinegar violet violin volcano wagon water
     welcome whistle willow winter wizard
 """.split()  # noqa: SIM905
-_PRINTED = [written(word) for word in _WORDS for written in (str, str, str.title, str.upper)]
+_LABEL_TEXTS = [casing(word) for word in _WORDS for casing in (str, str, str.title, str.upper)]
 
 
 def sample_question(
     kind: str,
     photograph: Photograph,
     pixels: Pixels,
-    thing: ObjectInstance,
+    target: ObjectInstance,
     magnified: bool,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
 ) -> tuple[Scenario, str]:
-    """The topic, and its question's direct wording. The answer is empty where it is not known.
+    """Draw a question about `target`, and return its scenario and its direct wording.
 
-    Small print is used only if the model will see it `magnified`.
+    The reference answer is empty if it is unknown. A "read" question pastes a label into the
+    photograph, in small print only if the model will see a `magnified` crop.
     """
-    name = thing.category
+    name = target.category
     if kind == "name":
-        question, direct, answer = chance.choice(NAMING_QUESTIONS), "", f"It is {_a(name)}."
+        question, direct, answer = rng.choice(NAMING_QUESTIONS), "", f"It is {_with_article(name)}."
     elif kind == "colour":
-        colour = dominant_colour(photograph, pixels, thing)
-        question, direct = chance.choice(_COLOUR), f"What color is the {name}?"
+        colour = dominant_colour(photograph, pixels, target)
+        question, direct = rng.choice(_COLOUR_QUESTIONS), f"What color is the {name}?"
         answer = f"It is {colour}." if colour else ""
     elif kind == "confirm":
-        guess = chance.choice(sorted({each.category for each in photograph.objects}))
-        question, direct = f"Is this {_a(guess)}?", f"Is the {name} {_a(guess)}?"
-        answer = f"{'Yes' if guess == name else 'No'}, it is {_a(name)}."
+        guess = rng.choice(sorted({instance.category for instance in photograph.objects}))
+        question, direct = (
+            f"Is this {_with_article(guess)}?",
+            f"Is the {name} {_with_article(guess)}?",
+        )
+        answer = f"{'Yes' if guess == name else 'No'}, it is {_with_article(name)}."
     elif kind == "read":
         size_px = LABEL_FONT_PX if magnified else SIGN_FONT_PX
-        photograph, pixels, thing, word = add_text_label(
-            photograph, pixels, chance, size_px, _PRINTED
+        photograph, pixels, target, word = add_text_label(
+            photograph, pixels, rng, size_px, _LABEL_TEXTS
         )
-        question, direct = chance.choice(_READING), "What does the label say?"
+        question, direct = rng.choice(_READING_QUESTIONS), "What does the label say?"
         answer = f'It says "{word}".'
     else:
-        question = chance.choice(list(_OPEN))
-        direct, answer = _OPEN[question].format(name), ""
-    return Scenario(
-        photograph, pixels, [thing], str(question), GroundTruth(reference=answer)
-    ), direct
+        question = rng.choice(list(_OPEN_QUESTIONS))
+        direct, answer = _OPEN_QUESTIONS[question].format(name), ""
+    truth = GroundTruth(reference=answer)
+    return Scenario(photograph, pixels, [target], str(question), truth), direct
 
 
-def _a(name: str) -> str:
+def _with_article(name: str) -> str:
     if re.search(r"[^us]s$|^broccoli$", name):
         return name
     return f"{'an' if name[:1] in 'aeiou' else 'a'} {name}"

@@ -1,4 +1,4 @@
-"""What a user chooses about a training set."""
+"""Settings of `askgaze synthesize`."""
 
 from dataclasses import dataclass
 
@@ -10,20 +10,26 @@ class SynthesisSettings(Settings):
     """Synthesis"""
 
     held_back: float = setting(
-        0.05, "Share of the videos or photographs whose examples are for testing.", within=(0, 1)
+        0.05, "Share of the videos or photographs that go to the test split.", within=(0, 1)
     )
-    synthesis_seed: int = setting(0, "The same seed gives the same examples.", within=(0, 2**31))
+    synthesis_seed: int = setting(
+        0, "Random seed. The same seed gives the same examples.", within=(0, 2**31)
+    )
     photographs: int = setting(
-        400, "Photographs: use at most so many, since each must be encoded.", within=(1, 10**7)
+        400,
+        "For photographs: the maximum number to use. Training must encode each one.",
+        within=(1, 10**7),
     )
     attempts: int = setting(
-        1700, "Photographs: questions to simulate; not all survive.", within=(1, 10**7)
+        1700,
+        "For photographs: the number of questions to simulate. Some are filtered out.",
+        within=(1, 10**7),
     )
-    leave_out: str = setting("", "Photographs: categories never to ask about or name, with commas.")
+    leave_out: str = setting("", "For photographs: COCO categories never to ask about or name.")
     teacher: str = setting(
         "",
-        "Photographs: a model that answers open questions about a thing once it is named. "
-        "Without one, training may make a model forget how to answer those.",
+        "For photographs: a model that answers open questions about a named object. "
+        "Without one, training may make a model forget how to answer open questions.",
     )
 
 
@@ -32,11 +38,15 @@ class WriterSettings(Settings):
     """Writer of questions and reasoning"""
 
     writer_model: str = setting(
-        "", "Narratives: the server's name for its model; without a server, a chat model's name."
+        "",
+        "For narratives: the model that writes questions. Its name on the server, or without a "
+        "server, a chat model's hub name or folder.",
     )
     writer_url: str = setting("", "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.")
-    writer_key_variable: str = setting("", "The environment variable that holds the server's key.")
-    writer_timeout_s: float = setting(120.0, "Longest wait for one reply.", within=(0.1, 3600))
-    writer_requests: int = setting(4, "Videos that a server works on at once.", within=(1, 256))
-    writer_tokens: int = setting(700, "Longest reply, in tokens.", within=(1, 32768))
-    writer_tries: int = setting(3, "Invalid replies to take before giving one up.", within=(1, 20))
+    writer_key_variable: str = setting("", "The environment variable that holds the API key.")
+    writer_timeout_s: float = setting(120.0, "Time limit for one reply.", within=(0.1, 3600))
+    writer_requests: int = setting(4, "Concurrent requests to the server.", within=(1, 256))
+    writer_tokens: int = setting(700, "Maximum tokens in a reply.", within=(1, 32768))
+    writer_tries: int = setting(
+        3, "Attempts to get a valid reply before the example is dropped.", within=(1, 20)
+    )

@@ -1,4 +1,4 @@
-"""GLARIFY's two kinds of noise (its section 4.1.2)."""
+"""Adds GLARIFY's spatial and temporal noise to mouse traces (section 4.1.2 of the paper)."""
 
 import re
 from collections.abc import Sequence
@@ -10,58 +10,74 @@ from gaze_lab.synthesis.narration import Narration, Span
 from gaze_vlm.glarify.gaze_views import GazeTrace
 
 
-class Look(NamedTuple):
-    """A keyframe's trace, and in words what it lies on."""
+class LabelledTrace(NamedTuple):
+    """A keyframe's trace, with a description of what it points at."""
 
     trace: GazeTrace
-    on: str
+    subject: str
 
 
-def clean_looks(narration: Narration, span: Span) -> dict[int, Look]:
-    """For those of the actor's keyframes that were pointed at while the span was said."""
-    on = f"{narration.actor}: {narration.words(span)}"
+def clean_traces(narration: Narration, span: Span) -> dict[int, LabelledTrace]:
+    """The traces drawn on the actor's keyframes while `span` was spoken, by keyframe index."""
+    subject = f"{narration.actor}: {narration.words(span)}"
     traces = narration.traces(span)
-    return {index: Look(traces[index], on) for index in narration.keyframes if index in traces}
+    return {
+        index: LabelledTrace(traces[index], subject)
+        for index in narration.keyframes
+        if index in traces
+    }
 
 
-def with_noise(
-    clean: dict[int, Look],
+def add_noise(
+    clean: dict[int, LabelledTrace],
     narration: Narration,
     others: Sequence[Narration],
-    chance: np.random.Generator,
-) -> tuple[str, dict[int, Look]] | None:
-    """The kind of noise, and a look for every keyframe; None if there is no way to add any."""
+    rng: np.random.Generator,
+) -> tuple[str, dict[int, LabelledTrace]] | None:
+    """Return the kind of noise and a trace for every keyframe, or None if no noise can be added.
+
+    Temporal noise fills the keyframes that have no clean trace. If all have one, spatial noise
+    replaces one of them with a trace from the `others`' narrations.
+    """
     if not clean:
         return None
     if len(clean) < len(narration.keyframes):
-        return "temporal", _subject_followed(narration, next(iter(clean.values()))) | clean
-    glance = _glance(narration, others, chance) if len(clean) > 1 else {}
-    return ("spatial", clean | glance) if glance else None
+        return "temporal", _temporal_noise(narration, next(iter(clean.values()))) | clean
+    distractor = _spatial_noise(narration, others, rng) if len(clean) > 1 else {}
+    return ("spatial", clean | distractor) if distractor else None
 
 
-def _subject_followed(narration: Narration, otherwise: Look) -> dict[int, Look]:
-    """The actor's own trace in each keyframe, which follows it as it moves; or else a copy."""
-    own = narration.traces()
-    return {i: Look(own.get(i, otherwise.trace), narration.actor) for i in narration.keyframes}
+def _temporal_noise(narration: Narration, fallback: LabelledTrace) -> dict[int, LabelledTrace]:
+    """The actor's trace on each keyframe, which follows its motion, or else `fallback`'s trace."""
+    actor_traces = narration.traces()
+    return {
+        i: LabelledTrace(actor_traces.get(i, fallback.trace), narration.actor)
+        for i in narration.keyframes
+    }
 
 
-def _glance(
-    narration: Narration, others: Sequence[Narration], chance: np.random.Generator
-) -> dict[int, Look]:
-    """One keyframe's look at a thing that this narration never mentions.
+def _spatial_noise(
+    narration: Narration, others: Sequence[Narration], rng: np.random.Generator
+) -> dict[int, LabelledTrace]:
+    """For one keyframe, a trace on an object that this narration never mentions.
 
-    A thing that was traced on that very keyframe is best, since its trace surely lies on it.
+    A trace drawn on that same keyframe is preferred, since only there is it sure to lie on the
+    object.
     """
     mentioned = set(re.findall(r"\w+", narration.caption.lower())) | {"background"}
     unrelated = [
-        (keyframe, Look(trace, other.words(noun)))
+        (keyframe, LabelledTrace(trace, other.words(noun)))
         for other in others
         for noun in other.nouns
         if mentioned.isdisjoint(other.words(noun).lower().split()[-1:])
         for keyframe, trace in other.traces(noun).items()
     ]
-    in_place = [each for each in unrelated if each[0] in narration.keyframes]
+    on_actor_keyframes = [
+        candidate for candidate in unrelated if candidate[0] in narration.keyframes
+    ]
     if not unrelated:
         return {}
-    keyframe, look = (in_place or unrelated)[chance.integers(len(in_place or unrelated))]
-    return {keyframe if in_place else int(chance.choice(narration.keyframes)): look}
+    keyframe, distractor = (on_actor_keyframes or unrelated)[
+        rng.integers(len(on_actor_keyframes or unrelated))
+    ]
+    return {keyframe if on_actor_keyframes else int(rng.choice(narration.keyframes)): distractor}

@@ -1,1 +1,1 @@
-"""GLARIFY's two stages of training. Importing anything in here but `settings` loads torch."""
+"""GLARIFY's two training stages. `settings` and `stages` can be imported without torch."""

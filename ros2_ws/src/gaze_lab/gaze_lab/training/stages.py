@@ -1,4 +1,4 @@
-"""What each stage trains, on which examples, in which order."""
+"""Plans the training stages: their samples, order, batches and learning rates."""
 
 import math
 from dataclasses import dataclass
@@ -6,89 +6,112 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaze_core.errors import InputError
-from gaze_lab.synthesis.training_set import Example, Shown, TrainingSet
+from gaze_lab.synthesis.training_set import Example, StoredView, TrainingSet
 from gaze_lab.training.settings import TrainingSettings
 from gaze_vlm.glarify.replies import format_reply
 
-_WARM_UP = 0.05
+_WARM_UP_SHARE = 0.05
 
 
 @dataclass(frozen=True)
 class TrainingSample:
-    shown: list[Shown]
+    """A prompt's views and question, with the target reply."""
+
+    shown: list[StoredView]
     question: str
     reply: str
 
 
 @dataclass(frozen=True)
 class TrainingStage:
-    """A `language_lr` of None leaves the language model frozen."""
+    """The data and hyperparameters of one stage."""
 
     number: int
     reasons: bool
+    """Whether the replies include reasoning before the answer."""
     samples: list[TrainingSample]
+    """The samples of all epochs, in training order."""
     held_back: list[TrainingSample]
     batch: int
     projection_lr: float
     language_lr: float | None
+    """None freezes the language model."""
 
     def steps(self, accumulate: int, processes: int) -> int:
+        """The number of optimizer steps that cover all samples."""
         return math.ceil(len(self.samples) / (self.batch * accumulate * processes))
 
     def batch_at(self, index: int) -> list[TrainingSample]:
-        """Batches are numbered through all processes. The last step is filled from the start."""
-        places = range(index * self.batch, (index + 1) * self.batch)
-        return [self.samples[place % len(self.samples)] for place in places]
+        """Batch number `index`, counted across all processes. The last step wraps to the start."""
+        positions = range(index * self.batch, (index + 1) * self.batch)
+        return [self.samples[position % len(self.samples)] for position in positions]
 
 
-def plan_stages(data: TrainingSet, settings: TrainingSettings) -> list[TrainingStage]:
-    """GLARIFY's section 4.3, or one of its ablations."""
-    blind = settings.heatmaps == "none"
+def plan_stages(training_set: TrainingSet, settings: TrainingSettings) -> list[TrainingStage]:
+    """Plan the stages of section 4.3 of the GLARIFY paper, or of one of its ablations.
 
-    def stage(
-        number: int, reasons: bool, noisy: bool, rates: tuple[float, float | None]
+    Raises `InputError` if no stage remains, or if a stage has no examples.
+    """
+    without_gaze = settings.heatmaps == "none"
+
+    def plan_stage(
+        number: int, reasons: bool, noisy: bool, learning_rates: tuple[float, float | None]
     ) -> TrainingStage:
-        most, epochs, batch = (
+        limit, epochs, batch = (
             getattr(settings, f"stage{number}_{name}") for name in ("examples", "epochs", "batch")
         )
-        chance = np.random.default_rng([settings.training_seed, number])
+        rng = np.random.default_rng([settings.training_seed, number])
 
-        def samples(split: str, most: int | None) -> list[TrainingSample]:
-            usable = [e for e in data.examples if e.split == split and (noisy or e.clean)]
-            chosen = chance.permutation(len(usable))[:most]
-            return [_lesson(usable[index], reasons, noisy, blind) for index in chosen]
+        def draw_samples(split: str, limit: int | None) -> list[TrainingSample]:
+            usable = [
+                example
+                for example in training_set.examples
+                if example.split == split and (noisy or example.clean)
+            ]
+            chosen = rng.permutation(len(usable))[:limit]
+            return [_make_sample(usable[index], reasons, noisy, without_gaze) for index in chosen]
 
-        if not (get_or_compute := samples("train", most or None)):
-            raise InputError(f"{data.folder}: it has no examples to train stage {number} on.")
-        passes = [
-            get_or_compute[index]
-            for _ in range(epochs)
-            for index in chance.permutation(len(get_or_compute))
-        ]
+        if not (epoch := draw_samples("train", limit or None)):
+            raise InputError(
+                f"{training_set.folder}: it has no examples to train stage {number} on."
+            )
+        all_epochs = [epoch[index] for _ in range(epochs) for index in rng.permutation(len(epoch))]
         return TrainingStage(
-            number, reasons, passes, samples("test", settings.test_examples), batch, *rates
+            number,
+            reasons,
+            all_epochs,
+            draw_samples("test", settings.test_examples),
+            batch,
+            *learning_rates,
         )
 
     stages = []
-    if settings.stage1_epochs and not blind and not settings.start_from:
+    if settings.stage1_epochs and not without_gaze and not settings.start_from:
         both = settings.reasoning == "both"
-        stages.append(stage(1, both, both, (settings.stage1_rate, None)))
+        stages.append(plan_stage(1, both, both, (settings.stage1_rate, None)))
     if settings.stage2_epochs:
-        rates = 0 if blind else settings.stage2_projection_rate, settings.stage2_rate
-        stages.append(stage(2, settings.reasoning != "none", True, rates))
+        learning_rates = (
+            0 if without_gaze else settings.stage2_projection_rate,
+            settings.stage2_rate,
+        )
+        stages.append(plan_stage(2, settings.reasoning != "none", True, learning_rates))
     if not stages:
         raise InputError("These settings skip both stages, so there is nothing to train.")
     return stages
 
 
 def learning_rate_factor(step: int, steps: int) -> float:
-    """A short warm-up, and then half a cosine. The paper names no schedule."""
-    return min(1, (step + 1) / (_WARM_UP * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
+    """Linear warm-up and cosine decay, as a factor from 0 to 1. The paper gives no schedule."""
+    return (
+        min(1, (step + 1) / (_WARM_UP_SHARE * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
+    )
 
 
-def _lesson(example: Example, reasons: bool, noisy: bool, blind: bool) -> TrainingSample:
-    shown = example.noisy if noisy else example.clean
-    if blind:  # A crop would give the gaze away.
-        shown = [each for each in shown if not each.box]
+def _make_sample(
+    example: Example, reasons: bool, noisy: bool, without_gaze: bool
+) -> TrainingSample:
+    views = example.noisy if noisy else example.clean
+    if without_gaze:  # A crop would reveal where the gaze was.
+        views = [view for view in views if not view.box]
     reply = format_reply(example.reasoning, example.answer) if reasons else example.answer
-    return TrainingSample(shown, example.question, reply)
+    return TrainingSample(views, example.question, reply)
