@@ -160,7 +160,10 @@ def main() -> None:
         )
         for variant, (threshold, min_duration_s) in PYMOVEMENTS[kind].items():
             detect = partial(
-                detect_pymovements, detector=kind, threshold=threshold, least_s=min_duration_s
+                detect_pymovements,
+                detector=kind,
+                threshold=threshold,
+                min_duration_s=min_duration_s,
             )
             detectors[f"pymovements {kind}, {variant}"] = detect
     detectors["REMoDNaV"] = detect_remodnav

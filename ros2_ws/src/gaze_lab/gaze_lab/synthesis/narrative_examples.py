@@ -111,9 +111,8 @@ class _VideoExamples:
         phrases = narration.phrases()
         phrase_texts = [narration.words(span) for span in phrases]
         other_captions = [other.caption for other in others]
-        if not (
-            written := writer.write_question(kind, narration.actor, phrase_texts, other_captions)
-        ):
+        written = writer.write_question(kind, narration.actor, phrase_texts, other_captions)
+        if not written:
             return
         self.counts[_WRITTEN] += 1
 

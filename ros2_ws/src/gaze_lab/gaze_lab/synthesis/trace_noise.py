@@ -61,8 +61,7 @@ def _spatial_noise(
 ) -> dict[int, LabelledTrace]:
     """For one keyframe, a trace on an object that this narration never mentions.
 
-    A trace drawn on that same keyframe is preferred, since only there is it sure to lie on the
-    object.
+    Traces drawn on the actor's keyframes are preferred: moved to another, one may miss its object.
     """
     mentioned = set(re.findall(r"\w+", narration.caption.lower())) | {"background"}
     unrelated = [
@@ -72,12 +71,10 @@ def _spatial_noise(
         if mentioned.isdisjoint(other.words(noun).lower().split()[-1:])
         for keyframe, trace in other.traces(noun).items()
     ]
-    on_actor_keyframes = [
-        candidate for candidate in unrelated if candidate[0] in narration.keyframes
-    ]
     if not unrelated:
         return {}
-    keyframe, distractor = (on_actor_keyframes or unrelated)[
-        rng.integers(len(on_actor_keyframes or unrelated))
-    ]
-    return {keyframe if on_actor_keyframes else int(rng.choice(narration.keyframes)): distractor}
+    if preferred := [(index, trace) for index, trace in unrelated if index in narration.keyframes]:
+        keyframe, distractor = preferred[rng.integers(len(preferred))]
+        return {keyframe: distractor}
+    _, distractor = unrelated[rng.integers(len(unrelated))]
+    return {int(rng.choice(narration.keyframes)): distractor}

@@ -76,24 +76,16 @@ def plan_stages(training_set: TrainingSet, settings: TrainingSettings) -> list[T
                 f"{training_set.folder}: it has no examples to train stage {number} on."
             )
         all_epochs = [epoch[index] for _ in range(epochs) for index in rng.permutation(len(epoch))]
-        return TrainingStage(
-            number,
-            reasons,
-            all_epochs,
-            draw_samples("test", settings.test_examples),
-            batch,
-            *learning_rates,
-        )
+        test_samples = draw_samples("test", settings.test_examples)
+        return TrainingStage(number, reasons, all_epochs, test_samples, batch, *learning_rates)
 
     stages = []
     if settings.stage1_epochs and not without_gaze and not settings.start_from:
         both = settings.reasoning == "both"
         stages.append(plan_stage(1, both, both, (settings.stage1_rate, None)))
     if settings.stage2_epochs:
-        learning_rates = (
-            0 if without_gaze else settings.stage2_projection_rate,
-            settings.stage2_rate,
-        )
+        projection_lr = 0 if without_gaze else settings.stage2_projection_rate
+        learning_rates = projection_lr, settings.stage2_rate
         stages.append(plan_stage(2, settings.reasoning != "none", True, learning_rates))
     if not stages:
         raise InputError("These settings skip both stages, so there is nothing to train.")
@@ -102,9 +94,8 @@ def plan_stages(training_set: TrainingSet, settings: TrainingSettings) -> list[T
 
 def learning_rate_factor(step: int, steps: int) -> float:
     """Linear warm-up and cosine decay, as a factor from 0 to 1. The paper gives no schedule."""
-    return (
-        min(1, (step + 1) / (_WARM_UP_SHARE * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
-    )
+    warm_up = min(1, (step + 1) / (_WARM_UP_SHARE * steps))
+    return warm_up * (1 + math.cos(math.pi * step / steps)) / 2
 
 
 def _make_sample(
