@@ -1,4 +1,4 @@
-"""Files of one JSON object a line. Rows are only appended, so a kill loses none that was whole."""
+"""Append-only JSON Lines files, which keep every complete row if the writer is killed."""
 
 import gzip
 import json
@@ -14,19 +14,23 @@ JsonObject = dict[str, Any]
 
 
 def read_rows(path: Path) -> Iterator[JsonObject]:
-    """They may be in the file, or in its gzipped twin, or partly in both."""
-    for part, opener in ((_zipped(path), gzip.open), (path, open)):
+    """Yield the rows of `PATH.gz` and then of `PATH`. Either file may be missing.
+
+    A last line with no newline is an interrupted write, and is skipped. Any other malformed line
+    raises InputError.
+    """
+    for part, open_part in ((_gzip_path(path), gzip.open), (path, open)):
         if part.exists():
-            with opener(part, "rb") as file:
+            with open_part(part, "rb") as file:
                 for number, line in enumerate(file, 1):
-                    # A last line without its end was cut short by a kill.
                     if line.endswith(b"\n") and line.strip():
                         yield parse_row(line, f"{part}, line {number}")
 
 
-def append_rows(path: Path, rows: Iterable[JsonObject], synced: bool = False) -> None:
-    """With `synced`, they outlast a power cut too."""
-    if not (content := _lines(rows)):
+def append_rows(path: Path, rows: Iterable[JsonObject], fsync: bool = False) -> None:
+    """Append rows, first removing any half-written last line. `fsync` guards against power loss."""
+    content = _encode_rows(rows)
+    if not content:
         return
     with path.open("a+b") as file:
         file.seek(max(0, file.tell() - 1))
@@ -34,26 +38,28 @@ def append_rows(path: Path, rows: Iterable[JsonObject], synced: bool = False) ->
             file.seek(0)
             file.truncate(file.read().rfind(b"\n") + 1)
         file.write(content)
-        if synced:
+        if fsync:
             file.flush()
             os.fsync(file.fileno())
 
 
 def replace_rows(path: Path, rows: Iterable[JsonObject]) -> None:
-    write_atomically(path, _lines(rows))
-    _zipped(path).unlink(missing_ok=True)
+    """Replace the file's content atomically, and delete `PATH.gz`."""
+    write_atomically(path, _encode_rows(rows))
+    _gzip_path(path).unlink(missing_ok=True)
 
 
 def parse_row(line: bytes, where: str) -> JsonObject:
+    """Parse one JSON object, or raise an InputError that names `where`."""
     try:
         return dict(json.loads(line))
     except (ValueError, TypeError):
-        raise InputError(f"{where}: not a JSON object. Mend it, or delete it.") from None
+        raise InputError(f"{where}: not a JSON object. Correct it, or delete it.") from None
 
 
-def _lines(rows: Iterable[JsonObject]) -> bytes:
+def _encode_rows(rows: Iterable[JsonObject]) -> bytes:
     return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows).encode()
 
 
-def _zipped(path: Path) -> Path:
+def _gzip_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.gz")

@@ -1,4 +1,4 @@
-"""Folders that a long command fills, and takes up again after it is cut short."""
+"""Guards for the output folder of a long command that can be interrupted and resumed."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,23 +12,31 @@ from gaze_core.errors import InputError
 
 @contextmanager
 def lock_folder(folder: Path, command: str) -> Iterator[None]:
-    """Make the folder, and keep other runs out of it."""
+    """Create a folder, and hold an exclusive lock on it.
+
+    Raise InputError at once if it is locked already. The message blames `askgaze COMMAND`.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        running = FileLock(folder / ".lock").acquire(timeout=0)
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
     except Timeout:
         raise InputError(f"{folder}: another askgaze {command} is writing there.") from None
     except OSError as error:
         raise InputError(f"{folder}: cannot write results there: {error.strerror}.") from None
-    with running:
+    with lock:
         yield
 
 
-def require_same_settings(folder: Path, then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
-    """A setting that the folder does not record is newer than the folder, and is let pass."""
-    for name, value in now.items():
-        if then.get(name, value) != value:
+def require_same_settings(
+    folder: Path, stored: Mapping[str, Any], requested: Mapping[str, Any]
+) -> None:
+    """Raise InputError if a run would resume `folder` with different settings.
+
+    A setting that is missing from `stored` was added in a later release, and may have any value.
+    """
+    for name, value in requested.items():
+        if stored.get(name, value) != value:
             raise InputError(
-                f"{folder} was made with {name} {then[name]!r}, not {value!r}, "
+                f"{folder} was made with {name} {stored[name]!r}, not {value!r}, "
                 "and is never overwritten. Choose a new --out."
             )

@@ -1,4 +1,4 @@
-"""Tables that open in R, pandas and a spreadsheet, where text stays text."""
+"""CSV and Excel writers that keep spreadsheet programs from treating text as formulas."""
 
 import csv
 import io
@@ -9,40 +9,50 @@ import xlsxwriter
 
 from gaze_core.errors import writing
 
-_STARTS_A_FORMULA = ("=", "+", "-", "@")
+_FORMULA_PREFIXES = ("=", "+", "-", "@")
+_MAX_COLUMN_WIDTH_PX = 300
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
-    """The columns are all the rows' keys. Text that could run as a formula gets a leading `'`."""
+    """Write rows as UTF-8 with a byte order mark, which Excel needs to detect the encoding.
+
+    There is a column for every key of any row. Text that starts like a formula gets a leading `'`.
+    """
     rows = list(rows)
     with writing(path), path.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.DictWriter(file, _columns(rows))
+        writer = csv.DictWriter(file, _column_names(rows))
         writer.writeheader()
-        writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
+        for row in rows:
+            writer.writerow({name: _escape_formula(value) for name, value in row.items()})
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Sequence[Mapping[str, object]]]) -> None:
-    """Its cells have types, so a spreadsheet makes no number of "007", and no date of "1/2"."""
-    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for across, column in enumerate(_columns(rows)):
-                sheet.write_string(0, across, column, bold)
-                for down, value in enumerate((row.get(column) for row in rows), 1):
+    """Write an .xlsx file with a sheet for each table. Values are strings, numbers or None.
+
+    Cells are typed, so "007" does not become a number, nor "1/2" a date.
+    """
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
+        bold = workbook.add_format({"bold": True})
+        for sheet_name, rows in sheets.items():
+            sheet = workbook.add_worksheet(sheet_name)
+            for column_index, name in enumerate(_column_names(rows)):
+                sheet.write_string(0, column_index, name, bold)
+                for row_index, row in enumerate(rows, 1):
+                    value = row.get(name)
                     if value not in (None, ""):
-                        put = sheet.write_string if isinstance(value, str) else sheet.write_number
-                        put(down, across, value)
+                        write = sheet.write_string if isinstance(value, str) else sheet.write_number
+                        write(row_index, column_index, value)
             sheet.freeze_panes(1, 0)
-            sheet.autofit(300)
+            sheet.autofit(_MAX_COLUMN_WIDTH_PX)
     with writing(path):
         path.write_bytes(content.getvalue())
 
 
-def _columns(rows: Iterable[Mapping[str, object]]) -> list[str]:
-    return list(dict.fromkeys(key for row in rows for key in row))
+def _column_names(rows: Iterable[Mapping[str, object]]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
 
 
-def _cell(value: object) -> object:
-    is_formula = isinstance(value, str) and value.lstrip().startswith(_STARTS_A_FORMULA)
+def _escape_formula(value: object) -> object:
+    is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_PREFIXES)
     return f"'{value}" if is_formula else value

@@ -1,15 +1,15 @@
-"""95% bootstrap intervals. Questions on one photograph or by one person are drawn together."""
+"""Means with 95% confidence intervals, by the percentile cluster bootstrap."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-_DRAWS = 2000
+_RESAMPLES = 2000
 
 
 class Estimate(NamedTuple):
-    """The bounds are NaN when there is only one group, which says nothing about spread."""
+    """A mean and its 95% interval. The bounds are NaN if there was only one group."""
 
     mean: float
     low: float
@@ -17,13 +17,19 @@ class Estimate(NamedTuple):
 
 
 def bootstrap_mean(values: Sequence[float], groups: Sequence[str]) -> Estimate:
-    """The mean of `values`. For a paired interval, pass each question's difference."""
-    _, group_of = np.unique(groups, return_inverse=True)
-    totals, sizes = np.bincount(group_of, np.array(values, float)), np.bincount(group_of)
+    """Estimate the mean of `values`, resampling whole groups with a fixed seed.
+
+    `groups` names each value's cluster, such as its photograph or participant, because values in
+    one cluster are correlated. For a paired comparison, pass the differences as `values`.
+    """
+    _, group_indices = np.unique(groups, return_inverse=True)
+    totals = np.bincount(group_indices, np.array(values, float))
+    sizes = np.bincount(group_indices)
     mean = float(totals.sum() / sizes.sum())
     if len(sizes) < 2:
         return Estimate(mean, np.nan, np.nan)
-    chance = np.random.default_rng(0)
-    draws = (chance.integers(len(sizes), size=len(sizes)) for _ in range(_DRAWS))
-    low, high = np.percentile([totals[d].sum() / sizes[d].sum() for d in draws], (2.5, 97.5))
+    rng = np.random.default_rng(0)
+    resamples = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
+    means = [totals[resample].sum() / sizes[resample].sum() for resample in resamples]
+    low, high = np.percentile(means, (2.5, 97.5))
     return Estimate(mean, float(low), float(high))

@@ -1,4 +1,4 @@
-"""A question in a recording, with what is known about its right answer."""
+"""Ground truth for questions: the expected answer, and outlines of the objects asked about."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,68 +13,83 @@ from gaze_core.records import Box, Frame, Utterance
 from gaze_tracker.recordings.recording import Recording
 
 Polygon = NDArray[np.float64]
-"""A polygon's corners, as points × (x, y) in pixels."""
+"""Vertices of shape (points, 2), as x and y in pixels."""
 
 
 @dataclass(frozen=True, eq=False)
 class TargetOutlines:
-    """The things meant, outlined on a flat scene, and how that scene lies in each frame."""
+    """The target objects outlined on a planar scene, with that scene's pose in each frame."""
 
     objects: tuple[tuple[Polygon, ...], ...] = ()
+    """Each object's polygons, in the scene's pixels."""
     stamps_ns: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
+    """The frames' timestamps, of shape (frames,)."""
     scene_to_frame: NDArray[np.float64] = field(default_factory=lambda: np.eye(3)[None])
+    """Homographies of shape (frames, 3, 3)."""
     frame_px: tuple[int, int] | None = None
-    """The size of frame that `scene_to_frame` is for, in a recording that has several."""
+    """The frame size that the homographies assume. Needed if a recording has several sizes."""
 
     @classmethod
     def from_box(cls, box: Box) -> "TargetOutlines":
+        """Make one rectangular target in a scene that does not move."""
         x0, y0, x1, y1 = box
-        return cls(((np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float),),))
+        rectangle = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float)
+        return cls(objects=((rectangle,),))
 
     def at(self, stamp_ns: int, image: Frame | Camera) -> list[list[Polygon]]:
-        """Each thing's outlines in the frame nearest to that moment, in that image's pixels."""
+        """Return each object's polygons in the frame nearest to `stamp_ns`, at `image`'s size."""
         homography = self.scene_to_frame[np.abs(self.stamps_ns - stamp_ns).argmin()]
         if self.frame_px:
-            across, down = np.divide((image.width_px, image.height_px), self.frame_px)
-            homography = np.diag([across, down, 1]) @ homography
-        return [[apply_homography(each, homography) for each in thing] for thing in self.objects]
+            scale_x, scale_y = np.divide((image.width_px, image.height_px), self.frame_px)
+            homography = np.diag([scale_x, scale_y, 1]) @ homography
+        return [
+            [apply_homography(polygon, homography) for polygon in polygons]
+            for polygons in self.objects
+        ]
 
 
 @dataclass(frozen=True, eq=False)
 class GroundTruth:
-    """`answer` is a category if `check` is "object", and words to be found if it is "words".
-
-    `reference` and `caption` are for judges.
-    """
+    """What is known about the correct answer to one question."""
 
     check: Literal["object", "words", ""] = ""
+    """How `is_correct` scores an answer; empty if it cannot."""
     answer: str = ""
+    """The category to be named ("object"), or the words to be included ("words")."""
     reference: str = ""
+    """A complete correct answer, for judges."""
     caption: str = ""
+    """A description of the scene, for judges."""
     targets: TargetOutlines = field(default_factory=TargetOutlines)
 
     def to_json(self) -> dict[str, Any]:
+        """Return this question's fields in `truth.json`."""
         targets = self.targets
         return {
             "check": self.check,
             "answer": self.answer,
             "reference": self.reference,
             "caption": self.caption,
-            "outlines": [[each.round(2).tolist() for each in thing] for thing in targets.objects],
+            "outlines": [
+                [polygon.round(2).tolist() for polygon in polygons] for polygons in targets.objects
+            ],
             "frame_stamps_ns": targets.stamps_ns.tolist(),
             "scene_to_frame": targets.scene_to_frame.tolist(),
         }
 
     @classmethod
     def from_json(cls, fields: dict[str, Any], zero_ns: int) -> "GroundTruth":
-        """Every field may be left out. Stamps in it count from `zero_ns`."""
-        objects = fields.get("outlines", ())
-        stamps_ns = np.array(fields.get("frame_stamps_ns", [0]), np.int64) + zero_ns
-        targets = TargetOutlines(
-            tuple(tuple(np.array(e, float).reshape(-1, 2) for e in thing) for thing in objects),
-            stamps_ns,
-            np.array(fields.get("scene_to_frame", np.eye(3)), float).reshape(len(stamps_ns), 3, 3),
+        """Parse the fields of `to_json`, all optional, adding `zero_ns` to their timestamps.
+
+        Raise ValueError for an unknown `check`, or an array of the wrong shape.
+        """
+        objects = tuple(
+            tuple(np.array(polygon, float).reshape(-1, 2) for polygon in polygons)
+            for polygons in fields.get("outlines", ())
         )
+        stamps_ns = np.array(fields.get("frame_stamps_ns", [0]), np.int64) + zero_ns
+        homographies = np.array(fields.get("scene_to_frame", np.eye(3)), float)
+        targets = TargetOutlines(objects, stamps_ns, homographies.reshape(len(stamps_ns), 3, 3))
         answer = str(fields.get("answer", ""))
         check = fields.get("check", "words" if answer else "")
         if check not in ("object", "words", ""):
@@ -85,20 +100,22 @@ class GroundTruth:
 
 @dataclass(frozen=True, eq=False)
 class AnnotatedRecording:
-    """One recording and its questions. `group` is the photograph or participant it comes from."""
+    """A recording with its questions and their ground truth."""
 
     group: str
+    """The photograph or participant that it comes from, which the bootstrap resamples as a unit."""
     recording: Recording
     questions: tuple[tuple[Utterance, GroundTruth], ...]
 
 
-def polygon_mask(outlines: Iterable[Polygon], width_px: int, height_px: int) -> NDArray[np.uint8]:
-    """A mask that is 1 inside any outline. Filled together, their overlaps would cancel."""
+def polygon_mask(polygons: Iterable[Polygon], width_px: int, height_px: int) -> NDArray[np.uint8]:
+    """Return a mask of shape (height, width) that is 1 inside any polygon and 0 elsewhere."""
     mask = np.zeros((height_px, width_px), np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
+    for polygon in polygons:  # One call each, because fillPoly leaves overlaps unfilled.
+        cv2.fillPoly(mask, [polygon.round().astype(np.int32)], (1,))
     return mask
 
 
 def apply_homography(points: Polygon, homography: NDArray[np.float64]) -> Polygon:
+    """Transform points of shape (n, 2) by a 3 × 3 homography."""
     return np.asarray(cv2.perspectiveTransform(points[None], homography)[0], np.float64)

@@ -1,19 +1,18 @@
-"""Scoring an answer against ground truth, so that listing everything earns nothing."""
+"""Rule-based scoring of answers against ground truth, with COCO's categories and synonyms."""
 
 import re
 
 from gaze_core.language import lowercase_words
 from gaze_core.scoring.ground_truth import GroundTruth
 
-# COCO's categories: those with no other common name, then those with some.
-_ONE_NAME = """
+_CATEGORIES_WITHOUT_SYNONYMS = """
     car, bus, train, truck, traffic light, stop sign, parking meter, bench, bird, horse,
     elephant, bear, zebra, giraffe, backpack, umbrella, frisbee, snowboard, kite, skateboard,
     surfboard, bottle, fork, spoon, bowl, banana, apple, sandwich, orange, broccoli, carrot,
     hot dog, pizza, cake, chair, bed, toilet, laptop, keyboard, microwave, toaster, sink, book,
     clock, vase, scissors, toothbrush
 """
-_OTHER_NAMES = {
+_SYNONYMS = {
     "person": "man|men|woman|women|boy|girl|child|people|player|skier|surfer|baby|lady",
     "bicycle": "bike",
     "motorcycle": "motorbike|scooter",
@@ -48,42 +47,52 @@ _OTHER_NAMES = {
     "tie": "necktie",
     "remote": "controller",
 }
-_CATEGORIES = (*(name.strip() for name in _ONE_NAME.split(",")), *_OTHER_NAMES)
-_EITHER = re.compile(r"\b(yes|no)\b")
-_MOST_WORDS = 25
+_CATEGORIES = (*(name.strip() for name in _CATEGORIES_WITHOUT_SYNONYMS.split(",")), *_SYNONYMS)
+_YES_OR_NO = re.compile(r"\b(yes|no)\b")
+_MAX_SCORED_WORDS = 25
 
 
-def first_named_category(answer: str, also: str = "") -> str | None:
-    """The first category that an answer names. `also` is one more, from outside COCO's."""
-    found, text = [], answer.lower().replace("-", " ")
-    for name in filter(None, (*_CATEGORIES, also)):
-        if match := re.search(_pattern(name), text):
-            found.append((match.start(), -match.end(), name))
-    return min(found)[2] if found else None
+def first_named_category(answer: str, extra_category: str = "") -> str | None:
+    """Return the category that an answer names first, preferring the longer of two overlapping.
+
+    `extra_category` is recognised in addition to COCO's.
+    """
+    text = answer.lower().replace("-", " ")
+    mentions = [
+        (match.start(), -match.end(), category)
+        for category in filter(None, (*_CATEGORIES, extra_category))
+        if (match := re.search(_name_pattern(category), text))
+    ]
+    return min(mentions)[2] if mentions else None
 
 
 def category_of(name: str) -> str:
-    """The category of which this is a name, as "mug" is of "cup"; else the name itself."""
-    plain = (
-        " ".join(lowercase_words(name)).removeprefix("a ").removeprefix("an ").removeprefix("the ")
-    )
-    return next((each for each in _CATEGORIES if re.fullmatch(_pattern(each), plain)), plain)
+    """Map a name to its COCO category, as "a Mug" to "cup". Other names are only normalised."""
+    name = " ".join(lowercase_words(name))
+    name = name.removeprefix("a ").removeprefix("an ").removeprefix("the ")
+    matches = (category for category in _CATEGORIES if re.fullmatch(_name_pattern(category), name))
+    return next(matches, name)
 
 
 def is_correct(answer: str, truth: GroundTruth) -> bool | None:
-    """None if the truth is not known. Expected words must come within the answer's first 25."""
+    """Score an answer, or return None if there is no ground truth to check it against.
+
+    Listing many possibilities earns nothing. An object must be the first category named, and
+    "yes" or "no" the first of the two. Other expected words must be within the first 25 words.
+    """
     expected = " ".join(lowercase_words(truth.answer))
     if truth.check == "object":
         return first_named_category(answer, expected) == expected
     if truth.check != "words":
         return None
-    said = " ".join(lowercase_words(answer)[:_MOST_WORDS])
-    said, expected = (re.sub(r"\bgrey\b", "gray", text) for text in (said, expected))
+    actual = " ".join(lowercase_words(answer)[:_MAX_SCORED_WORDS])
+    actual, expected = (re.sub(r"\bgrey\b", "gray", text) for text in (actual, expected))
     if expected in ("yes", "no"):
-        return _EITHER.findall(said)[:1] == [expected]
-    return f" {expected} " in f" {said} "
+        return _YES_OR_NO.findall(actual)[:1] == [expected]
+    return f" {expected} " in f" {actual} "
 
 
-def _pattern(category: str) -> str:
-    names = "|".join(filter(None, [re.escape(category), _OTHER_NAMES.get(category)]))
+def _name_pattern(category: str) -> str:
+    """Return a regular expression for a category's name or a synonym, singular or plural."""
+    names = "|".join(filter(None, [re.escape(category), _SYNONYMS.get(category)]))
     return rf"\b({names})(e?s)?\b"
