@@ -1,4 +1,4 @@
-"""Photographs with outlined objects in COCO's format: the one split, and balanced targets."""
+"""Reader for COCO-format instance annotations, with our train/test split and target sampling."""
 
 import json
 import random
@@ -14,108 +14,131 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core.errors import InputError, one_line, suggestion
+from gaze_core.errors import InputError, suggestion
+from gaze_core.files.json_files import as_input_error
 from gaze_core.files.text import read_text
-from gaze_core.scoring.ground_truth import polygon_mask
+from gaze_core.scoring.ground_truth import Polygon, polygon_mask
 
-_TARGET_AREA = (0.01, 0.3)
-_MOST_OF_ONE_KIND = 0.04
+_TARGET_AREA_FRACTIONS = (0.01, 0.3)
+_MAX_CATEGORY_FRACTION = 0.04
+"""No category gets more than this fraction of all candidate targets, or people would dominate."""
 
 
 @dataclass(frozen=True, eq=False)
 class ObjectInstance:
-    """An object, outlined in its photograph's pixels."""
+    """An annotated object. Its outlines are in its photograph's pixels."""
 
     id: int
     category: str
-    outlines: tuple[NDArray[np.float64], ...]
+    outlines: tuple[Polygon, ...]
     area_px: float
 
 
 @dataclass(frozen=True, eq=False)
 class Photograph:
+    """An image file and the objects annotated in it."""
+
     id: int
     path: Path
     width_px: int
     height_px: int
     objects: list[ObjectInstance] = field(default_factory=list)
 
-    def mask(self, thing: ObjectInstance) -> NDArray[np.uint8]:
-        return polygon_mask(thing.outlines, self.width_px, self.height_px)
+    def mask(self, instance: ObjectInstance) -> NDArray[np.uint8]:
+        """Return a mask of shape (height, width) that is 1 on the object."""
+        return polygon_mask(instance.outlines, self.width_px, self.height_px)
 
-    def depth(self, thing: ObjectInstance) -> NDArray[np.float32]:
-        """How far inside its outline each pixel lies."""
-        depth = cv2.distanceTransform(np.pad(self.mask(thing), 1), cv2.DIST_L2, 3)
-        return np.asarray(depth[1:-1, 1:-1], np.float32)
+    def depth(self, instance: ObjectInstance) -> NDArray[np.float32]:
+        """Return the mask's distance transform: how many pixels inside the object each pixel is."""
+        distances = cv2.distanceTransform(np.pad(self.mask(instance), 1), cv2.DIST_L2, 3)
+        return np.asarray(distances[1:-1, 1:-1], np.float32)
 
 
 def split_of(photograph_id: int | str) -> str:
-    """A third of the photographs are for testing. Tuning and training use only the others."""
+    """Return "test" for a third of the photographs. Tuning and training use the rest, "train"."""
     number = photograph_id if isinstance(photograph_id, int) else zlib.crc32(photograph_id.encode())
     return "test" if number % 3 == 1 else "train"
 
 
 class CocoDataset:
-    """A folder with `instances.json`, and the photographs in `images/` or beside it."""
+    """The annotations in a JSON file, or in a folder's `instances.json`.
 
-    def __init__(self, folder: Path) -> None:
-        path = folder if folder.is_file() else folder / "instances.json"
-        images = path.parent / "images" if (path.parent / "images").is_dir() else path.parent
-        try:
-            listing = json.loads(read_text(path))
-            names = {each["id"]: str(each["name"]).lower() for each in listing["categories"]}
-            self.photographs = {
-                each["id"]: Photograph(
-                    each["id"], images / each["file_name"], each["width"], each["height"]
-                )
-                for each in listing["images"]
+    The images are in `images/` beside that file, or else in the same folder. A missing or
+    malformed file raises InputError.
+    """
+
+    def __init__(self, location: Path) -> None:
+        path = location if location.is_file() else location / "instances.json"
+        image_folder = path.parent / "images" if (path.parent / "images").is_dir() else path.parent
+        with as_input_error(f"{path} (COCO instances)"):
+            content = json.loads(read_text(path))
+            categories = {
+                category["id"]: str(category["name"]).lower() for category in content["categories"]
             }
-            for each in listing["annotations"]:
-                if thing := _thing(each, names[each["category_id"]]):
-                    self.photographs[each["image_id"]].objects.append(thing)
-        except (ValueError, KeyError, TypeError) as error:
-            what = f"it lacks {error}" if isinstance(error, KeyError) else one_line(error)
-            raise InputError(f"{path}: not COCO's instances format: {what}.") from None
+            self.photographs = {
+                image["id"]: Photograph(
+                    image["id"], image_folder / image["file_name"], image["width"], image["height"]
+                )
+                for image in content["images"]
+            }
+            for annotation in content["annotations"]:
+                if instance := _parse_instance(annotation, categories[annotation["category_id"]]):
+                    self.photographs[annotation["image_id"]].objects.append(instance)
 
-    def parse_categories(self, listed: str, setting: str) -> set[str]:
-        """The names in a user's list, each of which some photograph must show."""
-        known = {thing.category for each in self.photographs.values() for thing in each.objects}
-        names = {" ".join(name.lower().split()) for name in re.split("[,;]", listed)} - {""}
-        for name in sorted(names - known):
+    def parse_categories(self, text: str, setting: str) -> set[str]:
+        """Parse a list of categories separated by commas or semicolons.
+
+        Raise an InputError that names `setting` if a category is in no photograph.
+        """
+        known = {
+            instance.category
+            for photograph in self.photographs.values()
+            for instance in photograph.objects
+        }
+        names = {" ".join(name.lower().split()) for name in re.split("[,;]", text)} - {""}
+        if unknown := min(names - known, default=None):
             raise InputError(
-                f"{setting} has '{name}', which no photograph shows.{suggestion(name, known)}"
+                f"{setting} has '{unknown}', which no photograph shows.{suggestion(unknown, known)}"
             )
         return names
 
     def targets(self, split: str) -> list[tuple[Photograph, ObjectInstance]]:
-        """Objects worth asking about, one of each category in turn, so any prefix is balanced.
+        """Return objects to ask about, in a fixed order that cycles through the categories.
 
-        Each covers 1 to 30% of a photograph that shows another kind of thing too, and is the only
-        one of its kind taken from there.
+        Any prefix of the list is therefore balanced. Each target covers 1 to 30% of a photograph
+        that has at least two categories. A photograph gives at most one target per category.
         """
-        chance = random.Random(0)
+        rng = random.Random(0)
         by_category = defaultdict(list)
-        for photograph in chance.sample(list(self.photographs.values()), len(self.photographs)):
-            kinds = {thing.category for thing in photograph.objects}
-            if split_of(photograph.id) == split and len(kinds) > 1:
-                low, high = (s * photograph.width_px * photograph.height_px for s in _TARGET_AREA)
-                objects = chance.sample(photograph.objects, len(photograph.objects))
-                for thing in {t.category: t for t in objects if low <= t.area_px <= high}.values():
-                    by_category[thing.category].append((photograph, thing))
-        most = max(3, round(_MOST_OF_ONE_KIND * sum(map(len, by_category.values()))))
-        rounds = zip_longest(*(found[:most] for found in by_category.values()))
-        return [each for each in chain.from_iterable(rounds) if each]
+        for photograph in rng.sample(list(self.photographs.values()), len(self.photographs)):
+            categories = {instance.category for instance in photograph.objects}
+            if split_of(photograph.id) != split or len(categories) < 2:
+                continue
+            min_area_px, max_area_px = (
+                fraction * photograph.width_px * photograph.height_px
+                for fraction in _TARGET_AREA_FRACTIONS
+            )
+            one_per_category = {
+                instance.category: instance
+                for instance in rng.sample(photograph.objects, len(photograph.objects))
+                if min_area_px <= instance.area_px <= max_area_px
+            }
+            for category, instance in one_per_category.items():
+                by_category[category].append((photograph, instance))
+        limit = max(3, round(_MAX_CATEGORY_FRACTION * sum(map(len, by_category.values()))))
+        rounds = zip_longest(*(candidates[:limit] for candidates in by_category.values()))
+        return [target for target in chain.from_iterable(rounds) if target]
 
 
-def _thing(annotation: Any, category: str) -> ObjectInstance | None:
-    """Crowds, whose masks are run-length coded, are left out."""
+def _parse_instance(annotation: Any, category: str) -> ObjectInstance | None:
+    """Return None for a crowd, a run-length encoded mask, or an outline with no area."""
     polygons = annotation.get("segmentation")
     if annotation.get("iscrowd") or not isinstance(polygons, list):
         return None
-    outlines = tuple(np.reshape(each, (-1, 2)).astype(float) for each in polygons if len(each) >= 6)
-    area_px = sum(cv2.contourArea(each.astype(np.float32)) for each in outlines)
-    return (
-        ObjectInstance(abs(int(annotation["id"])), category, outlines, area_px)
-        if area_px >= 1
-        else None
+    outlines = tuple(
+        np.reshape(polygon, (-1, 2)).astype(float) for polygon in polygons if len(polygon) >= 6
     )
+    area_px = sum(cv2.contourArea(outline.astype(np.float32)) for outline in outlines)
+    if area_px >= 1:
+        return ObjectInstance(abs(int(annotation["id"])), category, outlines, area_px)
+    return None

@@ -1,4 +1,4 @@
-"""The built-in scene: photographs on a wall, and a wearer who asks about three of them.
+"""The demo's recording: four photographs on a wall, and a wearer who asks about three of them.
 
 The photographs ship with scikit-image and are in the public domain or CC0.
 """
@@ -21,29 +21,31 @@ WALL_POSITIONS_PX = {
     "rocket": (1210, 920),
     "astronaut": (430, 920),
 }
+"""The centre of each photograph, by its name in `skimage.data`."""
 _ASKED_ABOUT = ("chelsea", "coffee", "rocket")
 _QUESTION = "What is this?"
 _PHOTOGRAPH_PX = (660, 520)
 _SWAY_PX = 20
-_TURN_S, _SPEAKS_AT_S, _LAST_TURN_S = 7.0, 1.2, 3.5
+_TURN_S, _QUESTION_ONSET_S, _LAST_TURN_S = 7.0, 1.2, 3.5
 _DURATION_S = _TURN_S * (len(_ASKED_ABOUT) - 1) + _LAST_TURN_S
 _VIDEO_HZ, _GAZE_HZ = 10, 200
-_VERSION = 1
+_CACHE_VERSION = 1
+"""Increase this whenever the scene changes, or cached copies will be stale."""
 
 
 def demo_recording() -> Path:
-    """A folder with the scene's video, gaze table and sound, made on first use."""
+    """Return a folder with the scene's video, gaze table and audio, rendering it on first use."""
 
-    def fill(folder: Path) -> None:
-        _write_sound(folder / "question.wav")
+    def build(folder: Path) -> None:
+        _write_audio(folder / "question.wav")
         _write_gaze(folder / "gaze.csv")
         _write_video(folder / "scene.mp4")
 
-    return cached_folder(f"demo-scene-v{_VERSION}", fill)
+    return cached_folder(f"demo-scene-v{_CACHE_VERSION}", build)
 
 
 def wall() -> Pixels:
-    """The scene, larger than a frame by the room that the head needs to sway."""
+    """Return the wall as an RGB image, 40 pixels wider and taller than a frame for head sway."""
     from skimage import data
 
     size = WIDTH_PX + 2 * _SWAY_PX, HEIGHT_PX + 2 * _SWAY_PX
@@ -61,19 +63,19 @@ def _write_video(path: Path) -> None:
 
 
 def _write_gaze(path: Path) -> None:
-    looks = []
+    dwells = []
     for turn, name in enumerate(_ASKED_ABOUT):
-        looks.append(GazeDwell(turn * _TURN_S + 0.4, *WALL_POSITIONS_PX["astronaut"], 40))
-        looks.append(GazeDwell((turn + 1) * _TURN_S - 1, *WALL_POSITIONS_PX[name], 40))
+        dwells.append(GazeDwell(turn * _TURN_S + 0.4, *WALL_POSITIONS_PX["astronaut"], 40))
+        dwells.append(GazeDwell((turn + 1) * _TURN_S - 1, *WALL_POSITIONS_PX[name], 40))
     times_s = np.arange(0, _DURATION_S, 1 / _GAZE_HZ)
-    places = gaze_path(looks, times_s, seed=0) - head_offsets(times_s, _SWAY_PX)
-    write_gaze_table(path, times_s, places)
+    gaze_px = gaze_path(dwells, times_s, seed=0) - head_offsets(times_s, _SWAY_PX)
+    write_gaze_table(path, times_s, gaze_px)
 
 
-def _write_sound(path: Path) -> None:
+def _write_audio(path: Path) -> None:
     question = PiperTts().say(_QUESTION)
-    sound = np.zeros(round(_DURATION_S * question.rate_hz), "<i2")
+    samples = np.zeros(round(_DURATION_S * question.rate_hz), "<i2")
     for turn in range(len(_ASKED_ABOUT)):
-        start = round((turn * _TURN_S + _SPEAKS_AT_S) * question.rate_hz)
-        sound[start : start + len(question.samples)] = question.samples
-    write_wav(path, sound, question.rate_hz)
+        start = round((turn * _TURN_S + _QUESTION_ONSET_S) * question.rate_hz)
+        samples[start : start + len(question.samples)] = question.samples
+    write_wav(path, samples, question.rate_hz)

@@ -1,1 +1,1 @@
-"""Simulated headsets that speak their devices' protocols on loopback, for tests and rehearsals."""
+"""Simulated headsets that serve their devices' real network protocols on the loopback address."""

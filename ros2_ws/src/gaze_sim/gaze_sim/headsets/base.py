@@ -1,4 +1,4 @@
-"""What every simulated headset has: a thread, a clock that is wrong and drifts, and faults."""
+"""The base class of simulated headsets: a server thread, a drifting clock and fault injection."""
 
 import asyncio
 import time
@@ -15,26 +15,39 @@ from gaze_sim.headsets.scenes import Scene
 
 
 class HeadsetSimulator:
-    """It runs inside a `with`. Clear `sends` for a stall; `unplug` and `plug` it for a drop."""
+    """Serves `scene` from a background thread, while used as a context manager.
+
+    The device's clock starts `ahead_s` ahead of this machine's, and gains `drift` seconds per
+    second. To inject faults, call `unplug` and `plug`, or change the public attributes.
+    """
 
     def __init__(self, scene: Scene, ahead_s: float = 37.5, drift: float = 1 / 86400) -> None:
-        self.scene, self._ahead_ns, self._drift = scene, to_ns(ahead_s), drift
-        self.port, self.start_ns = free_port(), time.time_ns()
-        self.sends, self.worn, self.battery_percent = True, True, 80
-        self.recording, self.recordings_saved = False, 0
+        self.scene = scene
+        self.port = free_port()
+        self.start_ns = time.time_ns()
+        """The scene's time zero, on this machine's clock."""
+        self.sends = True
+        """Set to False to stall the streams while connections stay open."""
+        self.worn = True
+        self.battery_percent = 80
+        self.recording = False
+        """Whether the device is making its own backup recording."""
+        self.recordings_saved = 0
         self.markers: list[tuple[int, str]] = []
-        """With stamps on the device's clock."""
+        """The event markers received while recording, with timestamps on the device's clock."""
+        self._ahead_ns = to_ns(ahead_s)
+        self._drift = drift
         self._loop = asyncio.new_event_loop()
         self._thread = Thread(target=self._loop.run_forever, daemon=True)
-        self._serving: asyncio.Task[None] | None = None
+        self._server_task: asyncio.Task[None] | None = None
 
     @property
     def settings(self) -> dict[str, str]:
-        """Those that reach it."""
+        """The device settings that connect a driver to this simulator."""
         return {"address": f"{HOST}:{self.port}"}
 
     async def serve(self, listening: asyncio.Event) -> None:
-        """Until cancelled. It sets `listening` once all its ports are open."""
+        """Serve until cancelled, setting `listening` once every port is open."""
         raise NotImplementedError
 
     def __enter__(self) -> Self:
@@ -49,47 +62,58 @@ class HeadsetSimulator:
         self._loop.close()
 
     def plug(self) -> None:
-        async def begin() -> None:
-            self._serving = asyncio.create_task(self.serve(listening := asyncio.Event()))
-            self._serving.add_done_callback(lambda _: listening.set())
-            await listening.wait()
-            if self._serving.done():
-                self._serving.result()
+        """Start serving, and wait until the ports are open. Errors in start-up are raised here."""
 
-        asyncio.run_coroutine_threadsafe(begin(), self._loop).result()
+        async def start() -> None:
+            listening = asyncio.Event()
+            self._server_task = asyncio.create_task(self.serve(listening))
+            self._server_task.add_done_callback(lambda _: listening.set())
+            await listening.wait()
+            if self._server_task.done():
+                self._server_task.result()
+
+        asyncio.run_coroutine_threadsafe(start(), self._loop).result()
 
     def unplug(self) -> None:
-        async def end() -> None:
-            if self._serving:
-                self._serving.cancel()
-                with suppress(asyncio.CancelledError):
-                    await self._serving
+        """Stop serving, and drop all connections. The device's clock keeps running."""
 
-        asyncio.run_coroutine_threadsafe(end(), self._loop).result()
+        async def stop() -> None:
+            if self._server_task:
+                self._server_task.cancel()
+                with suppress(asyncio.CancelledError):
+                    await self._server_task
+
+        asyncio.run_coroutine_threadsafe(stop(), self._loop).result()
 
     def now_s(self) -> float:
+        """Return the current scene time."""
         return to_s(time.time_ns() - self.start_ns)
 
     def device_ns(self, time_s: float | None = None) -> int:
-        """What its clock reads at a moment of the scene, or now."""
+        """Return the device's clock reading at a scene time, by default now."""
         time_s = self.now_s() if time_s is None else time_s
         return self.start_ns + self._ahead_ns + round(time_s * (1 + self._drift) * SECOND_NS)
 
-    def set_recording(self, on: bool) -> None:
-        self.recordings_saved += self.recording and not on
-        self.recording = on
+    def set_recording(self, recording: bool) -> None:
+        if self.recording and not recording:
+            self.recordings_saved += 1
+        self.recording = recording
 
     async def ticks(self, rate_hz: float, delay_s: float = 0.0) -> AsyncIterator[int]:
-        """The number of each capture, `delay_s` after it. Those of a stall are lost."""
-        number = int(self.now_s() * rate_hz)
+        """Yield each sample's index, `delay_s` after its capture at scene time index / `rate_hz`.
+
+        Samples that fall due while `sends` is False are dropped.
+        """
+        index = int(self.now_s() * rate_hz)
         while True:
-            number += 1
-            await asyncio.sleep(number / rate_hz + delay_s - self.now_s())
+            index += 1
+            await asyncio.sleep(index / rate_hz + delay_s - self.now_s())
             if self.sends:
-                yield number
+                yield index
 
     @asynccontextmanager
-    async def website(self, routes: list[web.RouteDef]) -> AsyncIterator[None]:
+    async def http_server(self, routes: list[web.RouteDef]) -> AsyncIterator[None]:
+        """Serve `routes` on `port` within the context."""
         application = web.Application()
         application.add_routes(routes)
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.01)

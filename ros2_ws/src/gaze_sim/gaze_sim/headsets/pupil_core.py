@@ -1,4 +1,4 @@
-"""Pupil Capture's network API: Pupil Remote's requests, and published frames and gaze."""
+"""A simulated Pupil Core: Pupil Capture's ZeroMQ API, with Pupil Remote and the IPC backbone."""
 
 import asyncio
 from typing import Any
@@ -13,16 +13,18 @@ from gaze_core.local_server import HOST
 from gaze_sim.headsets.base import HeadsetSimulator
 from gaze_tracker.devices.link import run_until_first_done
 
-_FRAME_HZ, _GAZE_HZ, _FRAME_DELAY_S = 30, 120, 0.08
+_FRAME_HZ, _GAZE_HZ, _FRAME_LATENCY_S = 30, 120, 0.08
+_PUPIL_EPOCH_S = 100
+"""Pupil time has an arbitrary epoch, and can be negative. Here it starts out negative."""
 
 
 class PupilCoreSimulator(HeadsetSimulator):
-    """Pupil's clock has no zero of its own. This one begins below it, as a real one may."""
+    """Publishes 30 Hz frames, as BGR or JPEG on request, and 120 Hz gaze."""
 
-    _format = "bgr"
+    _frame_format = "bgr"
 
-    def pupil_s(self, time_s: float | None = None) -> float:
-        return to_s(self.device_ns(time_s) - self.start_ns) - 100
+    def _pupil_time_s(self, time_s: float | None = None) -> float:
+        return to_s(self.device_ns(time_s) - self.start_ns) - _PUPIL_EPOCH_S
 
     async def serve(self, listening: asyncio.Event) -> None:
         context = zmq.asyncio.Context()
@@ -32,41 +34,43 @@ class PupilCoreSimulator(HeadsetSimulator):
             port = backbone.bind_to_random_port(f"tcp://{HOST}")
             listening.set()
             await run_until_first_done(
-                self._reply(remote, port), self._frames(backbone), self._gaze(backbone)
+                self._serve_remote(remote, port),
+                self._publish_frames(backbone),
+                self._publish_gaze(backbone),
             )
         finally:
             context.destroy(linger=0)
 
-    async def _reply(self, remote: Any, backbone_port: int) -> None:
+    async def _serve_remote(self, remote: Any, backbone_port: int) -> None:
         while True:
             command, *packed = await remote.recv_multipart()
             fields = msgpack.unpackb(packed[0]) if packed else {}
             if command == b"notify.frame_publishing.set_format":
-                self._format = fields["format"]
+                self._frame_format = fields["format"]
             elif command == b"annotation" and self.recording:
-                stamp_ns = round((fields["timestamp"] + 100) * 10**9) + self.start_ns
+                stamp_ns = round((fields["timestamp"] + _PUPIL_EPOCH_S) * 10**9) + self.start_ns
                 self.markers.append((stamp_ns, fields["label"]))
             elif command in (b"R", b"r"):
                 self.set_recording(command == b"R")
-            replies = {b"t": self.pupil_s(), b"SUB_PORT": backbone_port, b"PUB_PORT": 0}
+            replies = {b"t": self._pupil_time_s(), b"SUB_PORT": backbone_port, b"PUB_PORT": 0}
             await remote.send_string(str(replies.get(command, "OK")))
 
-    async def _frames(self, backbone: Any) -> None:
-        async for number in self.ticks(_FRAME_HZ, _FRAME_DELAY_S):
-            pixels = self.scene.pixels(time_s := number / _FRAME_HZ)
-            as_jpeg = self._format == "jpeg"
+    async def _publish_frames(self, backbone: Any) -> None:
+        async for index in self.ticks(_FRAME_HZ, _FRAME_LATENCY_S):
+            pixels = self.scene.pixels(time_s := index / _FRAME_HZ)
+            as_jpeg = self._frame_format == "jpeg"
             data = frame_from_rgb(0, pixels).data if as_jpeg else pixels[..., ::-1].tobytes()
-            fields = {"format": self._format, "height": len(pixels), "width": pixels.shape[1]}
+            fields = {"format": self._frame_format, "height": len(pixels), "width": pixels.shape[1]}
             await self._publish(backbone, "frame.world", time_s, fields, data)
 
-    async def _gaze(self, backbone: Any) -> None:
-        async for number in self.ticks(_GAZE_HZ):
-            x, y = self.scene.gaze(time_s := number / _GAZE_HZ)
+    async def _publish_gaze(self, backbone: Any) -> None:
+        async for index in self.ticks(_GAZE_HZ):
+            x, y = self.scene.gaze(time_s := index / _GAZE_HZ)
             fields = {"norm_pos": [x, 1 - y], "confidence": 0.98 if self.worn else 0.1}
             await self._publish(backbone, "gaze.3d.01.", time_s, fields)
 
     async def _publish(
         self, backbone: Any, topic: str, time_s: float, fields: dict[str, Any], *data: bytes
     ) -> None:
-        packed = msgpack.packb(fields | {"topic": topic, "timestamp": self.pupil_s(time_s)})
+        packed = msgpack.packb(fields | {"topic": topic, "timestamp": self._pupil_time_s(time_s)})
         await backbone.send_multipart([topic.encode(), packed, *data])

@@ -1,4 +1,4 @@
-"""A network webcam that sends MJPEG, and a mouse that follows the scene's gaze on our page."""
+"""A simulated MJPEG network camera, with a mouse pointer that stands in for gaze."""
 
 import asyncio
 from contextlib import suppress
@@ -16,6 +16,11 @@ _FRAME_HZ, _MOUSE_HZ = 30, 250
 
 
 class WebcamSimulator(HeadsetSimulator):
+    """Serves the video, and connects to the driver's pointer page as a browser would.
+
+    Set `has_mouse` to False to simulate nobody opening that page.
+    """
+
     def __init__(self, scene: Scene, **clock: float) -> None:
         super().__init__(scene, **clock)
         self.pointer_port, self.has_mouse = free_port(), True
@@ -25,17 +30,23 @@ class WebcamSimulator(HeadsetSimulator):
         return {"address": f"http://{HOST}:{self.port}/", "pointer_port": str(self.pointer_port)}
 
     async def serve(self, listening: asyncio.Event) -> None:
-        page = f"http://{HOST}:{self.pointer_port}"
-        async with self.website([web.get("/", self._film)]), aiohttp.ClientSession() as session:
+        async with (
+            self.http_server([web.get("/", self._stream_mjpeg)]),
+            aiohttp.ClientSession() as session,
+        ):
             listening.set()
             while True:
                 await asyncio.sleep(0.2)
                 if self.has_mouse:
                     with suppress(aiohttp.ClientError, ConnectionError):
-                        async with session.ws_connect(f"{page}/socket", origin=page) as socket:
-                            await run_until_first_done(self._point(socket), self._watch(socket))
+                        await self._act_as_browser(session)
 
-    async def _film(self, request: web.Request) -> web.StreamResponse:
+    async def _act_as_browser(self, session: aiohttp.ClientSession) -> None:
+        origin = f"http://{HOST}:{self.pointer_port}"
+        async with session.ws_connect(f"{origin}/socket", origin=origin) as socket:
+            await run_until_first_done(self._send_pointer(socket), self._discard_messages(socket))
+
+    async def _stream_mjpeg(self, request: web.Request) -> web.StreamResponse:
         response = web.StreamResponse(
             headers={"Content-Type": "multipart/x-mixed-replace;boundary=f"}
         )
@@ -43,14 +54,17 @@ class WebcamSimulator(HeadsetSimulator):
         with suppress(ConnectionError):
             async for _ in self.ticks(_FRAME_HZ):
                 data = frame_from_rgb(0, self.scene.pixels(self.now_s())).data
-                head = f"--f\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
-                await response.write(head.encode() + data + b"\r\n")
+                part_header = (
+                    f"--f\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
+                )
+                await response.write(part_header.encode() + data + b"\r\n")
         return response
 
-    async def _point(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+    async def _send_pointer(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         async for _ in self.ticks(_MOUSE_HZ):
             await socket.send_json(self.scene.gaze(self.now_s()) if self.worn else None)
 
-    async def _watch(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+    async def _discard_messages(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        """Read until the driver closes the connection."""
         async for _ in socket:
             pass

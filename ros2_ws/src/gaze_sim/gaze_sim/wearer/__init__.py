@@ -1,1 +1,1 @@
-"""A simulated wearer, who stands before a photograph and asks about something in it."""
+"""A simulated wearer who stands in front of a photograph and asks about an object in it."""

@@ -1,4 +1,4 @@
-"""A thing's colour, by a fixed rule over its pixels."""
+"""Ground truth for colour questions, from fixed HSV thresholds on an object's pixels."""
 
 import cv2
 import numpy as np
@@ -6,27 +6,29 @@ import numpy as np
 from gaze_core.records import Pixels
 from gaze_sim.coco import ObjectInstance, Photograph
 
-_HUES_DEG = (
+_HUE_UPPER_BOUNDS_DEG = (
     (15, "red"), (40, "orange"), (70, "yellow"), (170, "green"), (260, "blue"), (300, "purple"),
     (340, "pink"), (361, "red"),
 )  # fmt: skip
-_LEAST_SHARE = 0.55
+_MIN_DOMINANT_FRACTION = 0.55
 
 
-def dominant_colour(photograph: Photograph, pixels: Pixels, thing: ObjectInstance) -> str | None:
-    """The colour of most of it, or None if it has no one colour."""
-    inside = pixels[photograph.mask(thing) > 0][None].astype(np.float32) / 255
-    if not inside.size:
+def dominant_colour(photograph: Photograph, pixels: Pixels, instance: ObjectInstance) -> str | None:
+    """Return the name of the colour that covers at least 55% of the object, or None."""
+    rgb = pixels[photograph.mask(instance) > 0][None].astype(np.float32) / 255
+    if not rgb.size:
         return None
-    hue, saturation, value = cv2.cvtColor(inside, cv2.COLOR_RGB2HSV)[0].T
-    limits, names = zip(*_HUES_DEG, strict=True)
-    by_hue = np.array(names)[np.searchsorted(limits, hue, "right")]
+    hue, saturation, value = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)[0].T
+    bounds_deg, hue_names = zip(*_HUE_UPPER_BOUNDS_DEG, strict=True)
+    name_by_hue = np.array(hue_names)[np.searchsorted(bounds_deg, hue, "right")]
     pale, warm = saturation < 0.2, (hue >= 10) & (hue < 50)
-    rules = {
+    overrides = {  # The first that matches takes precedence over the hue.
         "black": value < 0.22,
         "white": pale & (value > 0.65),
         "gray": pale,
         "brown": warm & ((value < 0.65) | (saturation < 0.55)),
     }
-    colours, counts = np.unique(np.select([*rules.values()], [*rules], by_hue), return_counts=True)
-    return str(colours[counts.argmax()]) if counts.max() >= _LEAST_SHARE * len(hue) else None
+    pixel_names = np.select(list(overrides.values()), list(overrides), name_by_hue)
+    names, counts = np.unique(pixel_names, return_counts=True)
+    is_dominant = counts.max() >= _MIN_DOMINANT_FRACTION * len(hue)
+    return str(names[counts.argmax()]) if is_dominant else None

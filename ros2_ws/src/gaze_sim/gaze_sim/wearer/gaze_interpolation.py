@@ -1,12 +1,19 @@
-"""Fixations joined by saccades."""
+"""Continuous gaze from a sequence of fixations."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
 
+def interpolate_fixations(
+    starts_s: NDArray[np.float64],
+    ends_s: NDArray[np.float64],
+    points: NDArray[np.float64],
+    times_s: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """Return gaze of shape (times, 2), given fixation `points` of shape (fixations, 2).
 
-def path_through(starts_s: Array, ends_s: Array, places: Array, times_s: Array) -> Array:
-    """Gaze that rests on each place from its start to its end, and travels straight between."""
-    when_s, where = np.column_stack([starts_s, ends_s]).ravel(), places.repeat(2, axis=0)
-    return np.column_stack([np.interp(times_s, when_s, axis) for axis in where.T])
+    Gaze is still during each fixation, and moves linearly during the saccades between them.
+    """
+    knots_s = np.column_stack([starts_s, ends_s]).ravel()
+    knot_points = points.repeat(2, axis=0)
+    return np.column_stack([np.interp(times_s, knots_s, axis) for axis in knot_points.T])

@@ -1,4 +1,4 @@
-"""What a headset would record of a flat scene: blurred frames, and gaze with a tracker's faults."""
+"""A simulated headset recording of a planar scene, with motion blur and eye-tracker error."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,13 +16,18 @@ from gaze_core.scoring.ground_truth import apply_homography
 from gaze_sim.wearer.settings import WearerSettings
 
 GAZE_HZ, FRAME_HZ = 200, 10
-_STEP = GAZE_HZ // FRAME_HZ
-_WALL = (128, 128, 128)
+_SAMPLES_PER_FRAME = GAZE_HZ // FRAME_HZ
+_BACKGROUND_RGB = (128, 128, 128)
 _BLINK_S = 0.27
 
 
 class SimulatedRecording:
-    """The scene fills the frame when the head is straight. Beyond its edges is a grey wall."""
+    """A `Recording` of one question, with no audio. Frames are rendered on first use.
+
+    The scene exactly fills the frame when the head is straight, and is surrounded by grey.
+    `gaze_rays`, of shape (samples, 3), and `poses` give the true gaze and head rotation in the
+    scene's coordinates, at `GAZE_HZ`.
+    """
 
     start_ns = 0
 
@@ -30,20 +35,26 @@ class SimulatedRecording:
         self,
         scene: Pixels,
         camera: Camera,
-        rays: NDArray[np.float64],
+        gaze_rays: NDArray[np.float64],
         poses: Rotation,
         question: Utterance,
         settings: WearerSettings,
-        chance: np.random.Generator,
+        rng: np.random.Generator,
     ) -> None:
-        self.camera, self.poses = camera, poses
-        self._scene, self._question, self._exposure_s = scene, question, settings.exposure_s
-        self._gaze = _tracked(
-            camera.project(_misread(poses.inv().apply(rays), settings, chance)), settings, chance
-        )
-        matrices = camera.matrix @ poses.inv().as_matrix() @ np.linalg.inv(camera.matrix)
-        self.stamps_ns = np.array([sample.stamp_ns for sample in self._gaze[:-1:_STEP]], np.int64)
-        self.scene_to_frame, self._a_sample_later = matrices[:-1:_STEP], matrices[1::_STEP]
+        self.camera = camera
+        self.poses = poses
+        self._scene = scene
+        self._question = question
+        self._exposure_s = settings.exposure_s
+        measured_rays = _add_tracker_error(poses.inv().apply(gaze_rays), settings, rng)
+        self._gaze = _samples_with_blinks(camera.project(measured_rays), settings, rng)
+        homographies = camera.matrix @ poses.inv().as_matrix() @ np.linalg.inv(camera.matrix)
+        at_frames = slice(None, -1, _SAMPLES_PER_FRAME)
+        self.stamps_ns = np.array([sample.stamp_ns for sample in self._gaze[at_frames]], np.int64)
+        """The frames' timestamps."""
+        self.scene_to_frame = homographies[at_frames]
+        """A homography for each frame, of shape (frames, 3, 3)."""
+        self._scene_to_next_sample = homographies[1::_SAMPLES_PER_FRAME]
 
     def frames(self) -> Iterator[Frame]:
         return iter(self._frames)
@@ -59,48 +70,50 @@ class SimulatedRecording:
 
     @cached_property
     def _frames(self) -> list[Frame]:
+        stamps_ns = self.stamps_ns.tolist()
         if np.allclose(self.scene_to_frame, np.eye(3)):
             still = frame_from_rgb(0, self._scene)
-            size = still.width_px, still.height_px
-            return [Frame(stamp_ns, still.data, *size) for stamp_ns in self.stamps_ns.tolist()]
-        moments = zip(
-            self.stamps_ns.tolist(), self.scene_to_frame, self._a_sample_later, strict=True
-        )
-        return [frame_from_rgb(t, self._seen(now, later)) for t, now, later in moments]
+            return [Frame(t, still.data, still.width_px, still.height_px) for t in stamps_ns]
+        return [frame_from_rgb(t, self._render(index)) for index, t in enumerate(stamps_ns)]
 
-    def _seen(self, now: NDArray[np.float64], later: NDArray[np.float64]) -> Pixels:
+    def _render(self, index: int) -> Pixels:
+        """Warp the scene into a frame, and blur it by its centre's motion during the exposure."""
+        now, later = self.scene_to_frame[index], self._scene_to_next_sample[index]
         size = self.camera.width_px, self.camera.height_px
-        pixels = cv2.warpPerspective(self._scene, now, size, borderValue=_WALL)
+        pixels = cv2.warpPerspective(self._scene, now, size, borderValue=_BACKGROUND_RGB)
         centre = np.array([size]) / 2
-        smear_px = (apply_homography(centre, later) - apply_homography(centre, now))[0]
-        smear_px *= self._exposure_s * GAZE_HZ
-        if np.hypot(*smear_px) >= 1:
-            pixels = cv2.filter2D(pixels, -1, _streak(smear_px))
+        motion_px = (apply_homography(centre, later) - apply_homography(centre, now))[0]
+        motion_px *= self._exposure_s * GAZE_HZ
+        if np.hypot(*motion_px) >= 1:
+            pixels = cv2.filter2D(pixels, -1, _motion_blur_kernel(motion_px))
         return np.asarray(pixels, np.uint8)
 
 
-def _streak(smear_px: NDArray[np.float64]) -> NDArray[np.float64]:
-    reach = int(np.abs(smear_px).max() / 2) + 1
-    xs, ys = np.linspace(-smear_px / 2, smear_px / 2, 16 * reach).T
-    edges = np.arange(-reach - 0.5, reach + 1)
+def _motion_blur_kernel(motion_px: NDArray[np.float64]) -> NDArray[np.float64]:
+    radius_px = int(np.abs(motion_px).max() / 2) + 1
+    xs, ys = np.linspace(-motion_px / 2, motion_px / 2, 16 * radius_px).T
+    edges = np.arange(-radius_px - 0.5, radius_px + 1)
     counts = np.histogram2d(ys, xs, (edges, edges))[0]
     return np.asarray(counts / counts.sum())
 
 
-def _misread(
-    rays: NDArray[np.float64], settings: WearerSettings, chance: np.random.Generator
+def _add_tracker_error(
+    rays: NDArray[np.float64], settings: WearerSettings, rng: np.random.Generator
 ) -> NDArray[np.float64]:
-    offset_deg = chance.normal(size=2) * settings.offset_deg / np.sqrt(np.pi / 2)
-    error_deg = offset_deg + chance.normal(size=(len(rays), 2)) * settings.jitter_deg
-    return np.asarray(Rotation.from_euler("yx", error_deg * settings.noise, True).apply(rays))
+    """Rotate the rays by a constant calibration offset, plus independent noise on each sample."""
+    # The length of a 2D standard normal vector has a mean of sqrt(pi / 2).
+    offset_deg = rng.normal(size=2) * settings.offset_deg / np.sqrt(np.pi / 2)
+    error_deg = offset_deg + rng.normal(size=(len(rays), 2)) * settings.jitter_deg
+    rotations = Rotation.from_euler("yx", error_deg * settings.noise, degrees=True)
+    return np.asarray(rotations.apply(rays))
 
 
-def _tracked(
-    places: NDArray[np.float64], settings: WearerSettings, chance: np.random.Generator
+def _samples_with_blinks(
+    points: NDArray[np.float64], settings: WearerSettings, rng: np.random.Generator
 ) -> list[GazeSample]:
-    blinks = chance.random(len(places)) < settings.blinks_hz * settings.noise / GAZE_HZ
-    shut = np.convolve(blinks, np.ones(round(_BLINK_S * GAZE_HZ)))[: len(places)] > 0
+    onsets = rng.random(len(points)) < settings.blinks_hz * settings.noise / GAZE_HZ
+    in_blink = np.convolve(onsets, np.ones(round(_BLINK_S * GAZE_HZ)))[: len(points)] > 0
     return [
-        GazeSample(to_ns(i / GAZE_HZ), x, y, not lost)
-        for i, ((x, y), lost) in enumerate(zip(places.tolist(), shut.tolist(), strict=True))
+        GazeSample(to_ns(i / GAZE_HZ), x, y, not blinking)
+        for i, ((x, y), blinking) in enumerate(zip(points.tolist(), in_blink.tolist(), strict=True))
     ]

@@ -1,4 +1,4 @@
-"""Where the eyes go in the photograph: fixations on the thing meant, and glances at others."""
+"""Simulated scanpaths over a photograph: fixations on the target, and glances at distractors."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -9,126 +9,164 @@ from scipy.special import ndtr
 
 from gaze_core.camera import Camera, degrees_apart
 from gaze_sim.coco import ObjectInstance, Photograph
-from gaze_sim.wearer.gaze_interpolation import Array, path_through
+from gaze_sim.wearer.gaze_interpolation import interpolate_fixations
 from gaze_sim.wearer.settings import WearerSettings
-from gaze_sim.wearer.speech_timing import NAMING_QUESTIONS, SPEECH_START_S, Script, spoken
+from gaze_sim.wearer.speech_timing import (
+    NAMING_QUESTIONS,
+    SPEECH_START_S,
+    SpeechTiming,
+    simulate_speech,
+)
 
-# GLARIFY's study: above 20% throughout a question, and rising sharply to 50% at its end.
+# In GLARIFY's study, over 20% of gaze is irrelevant throughout a question, and 50% at its end.
 _IRRELEVANT_AT_START, _IRRELEVANT_AT_END = 0.22, 0.5
 _IRRELEVANT_WHILE_SEARCHING = 0.6
-# One glance in five lands so near the thing meant that it would not be counted as irrelevant.
-_NEAR_MISSES = 1.25
-_COURSE = np.linspace(-2, 1.5, 71)
-_LINKED_S = (-0.6, 0.2)
-_GLANCES_PERSIST = 0.5
-_SAME_THING_AGAIN = 0.7
-_FIXATION_LOG_SPREAD = 0.61
-_SACCADE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
+_NEAR_MISS_FACTOR = 1.25
+"""One glance in five lands too near the target to be counted as irrelevant."""
+_MAX_GLANCE_PROBABILITY = 0.95
+_PROGRESS_GRID = np.linspace(-2, 1.5, 71)
+_POINTING_WINDOW_S = (-0.6, 0.2)
+"""The time around a pointing word's onset in which gaze is more often on the target."""
+_GLANCE_AUTOCORRELATION = 0.5
+_SAME_DISTRACTOR_PROBABILITY = 0.7
+_FIXATION_LOG_SIGMA = 0.61
+_SACCADE_BASE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
+"""The main sequence: a saccade's duration grows linearly with its amplitude."""
 
 
-def irrelevant_share(times_s: Array, script: Script, settings: WearerSettings) -> Array:
-    """The chance that a fixation at each time is not on the thing meant.
+def simulate_scanpath(
+    photograph: Photograph,
+    targets: Sequence[ObjectInstance],
+    speech: SpeechTiming,
+    times_s: NDArray[np.float64],
+    camera: Camera,
+    settings: WearerSettings,
+    rng: np.random.Generator,
+) -> NDArray[np.float64]:
+    """Return true gaze of shape (times, 2), in fractions of the photograph.
 
-    The link with the words makes glances rarer around "this" and commoner elsewhere, so that over
-    all the wordings they follow the study's curve, with the link or without.
+    `camera` is one whose frame the photograph fills. With several `targets`, the question must
+    have one pointing word for each.
     """
-    course = np.clip(script.course(times_s), 0, 1)
+    draw_count = int(times_s[-1] / settings.fixation_s * 4) + 4  # Ample to cover the recording.
+    durations_s = (
+        settings.fixation_s * rng.lognormal(0, _FIXATION_LOG_SIGMA, draw_count) + _SACCADE_BASE_S
+    )
+    edges_s = np.r_[0, durations_s.cumsum()] - rng.uniform(0, durations_s[0])
+    midpoints_s = ((edges_s[:-1] + edges_s[1:]) / 2)[edges_s[:-1] <= times_s[-1]]
+    draws = _correlated_uniforms(len(midpoints_s), rng)
+    are_glances = draws < _glance_probability(midpoints_s, speech, settings)
+    active_targets = [targets[_target_index(t, speech, len(targets))] for t in midpoints_s]
+    points = _fixation_points(photograph, targets, active_targets, are_glances, rng)
+
+    rays = camera.rays(points)
+    amplitudes_deg = degrees_apart(rays[1:], rays[:-1])
+    saccades_s = np.r_[0, _SACCADE_BASE_S + _SACCADE_S_PER_DEG * amplitudes_deg]
+    ends_s = edges_s[1 : len(points) + 1]
+    starts_s = np.minimum(edges_s[: len(points)] + saccades_s, ends_s)
+    return interpolate_fixations(starts_s, ends_s, points, times_s)
+
+
+def _fixation_points(
+    photograph: Photograph,
+    targets: Sequence[ObjectInstance],
+    active_targets: Sequence[ObjectInstance],
+    are_glances: NDArray[np.bool_],
+    rng: np.random.Generator,
+) -> NDArray[np.float64]:
+    """Place each fixation on its target, or on a distractor. Larger distractors attract more."""
+    distractors = [instance for instance in photograph.objects if instance not in targets]
+    weights = np.sqrt([instance.area_px for instance in distractors])
+    off_target = np.all([photograph.mask(target) == 0 for target in targets], axis=0)
+    samplers: dict[ObjectInstance, _LandingSampler] = {}
+    points, distractor = [], None
+    for target, is_glance in zip(active_targets, are_glances, strict=True):
+        if not (is_glance and distractors):
+            distractor = None
+        elif distractor is None or rng.random() > _SAME_DISTRACTOR_PROBABILITY:
+            distractor = distractors[rng.choice(len(distractors), p=weights / weights.sum())]
+        fixated = distractor or target
+        if fixated not in samplers:
+            allowed = off_target if distractor else None
+            samplers[fixated] = _LandingSampler(photograph.depth(fixated), allowed)
+        points.append(samplers[fixated].sample(rng))
+    return np.array(points)
+
+
+def _glance_probability(
+    times_s: NDArray[np.float64], speech: SpeechTiming, settings: WearerSettings
+) -> NDArray[np.float64]:
+    """Return the probability that a fixation at each time is off the target.
+
+    `word_link` makes glances rarer around a pointing word and more common elsewhere. Averaged over
+    all wordings, the probability follows GLARIFY's curve whatever `word_link` is.
+    """
+    progress = speech.progress(times_s)
     searching = np.clip(1 - times_s / SPEECH_START_S, 0, 1)
-    share = (
+    probability = (
         _IRRELEVANT_AT_START
-        + course**3 * (_IRRELEVANT_AT_END - _IRRELEVANT_AT_START)
+        + np.clip(progress, 0, 1) ** 3 * (_IRRELEVANT_AT_END - _IRRELEVANT_AT_START)
         + searching * (_IRRELEVANT_WHILE_SEARCHING - _IRRELEVANT_AT_START)
     )
-    usually_linked = np.interp(script.course(times_s), _COURSE, _usually_linked())
-    share *= 1 - settings.word_link * _linked(times_s, script)
-    share /= 1 - settings.word_link * usually_linked
-    return np.asarray(np.minimum(share * _NEAR_MISSES * settings.glances * settings.noise, 0.95))
+    mean_in_window = np.interp(progress, _PROGRESS_GRID, _mean_in_pointing_window())
+    probability *= 1 - settings.word_link * _in_pointing_window(times_s, speech)
+    probability /= 1 - settings.word_link * mean_in_window
+    scaled = probability * _NEAR_MISS_FACTOR * settings.glances * settings.noise
+    return np.asarray(np.minimum(scaled, _MAX_GLANCE_PROBABILITY))
 
 
-def _linked(times_s: Array, script: Script) -> NDArray[np.bool_]:
-    since_s = times_s[:, None] - np.array(script.pointing_s)
-    return np.asarray(((since_s >= _LINKED_S[0]) & (since_s <= _LINKED_S[1])).any(1))
+def _in_pointing_window(times_s: NDArray[np.float64], speech: SpeechTiming) -> NDArray[np.bool_]:
+    since_onset_s = times_s[:, None] - np.array(speech.pointing_onsets_s)
+    start_s, end_s = _POINTING_WINDOW_S
+    return np.asarray(((since_onset_s >= start_s) & (since_onset_s <= end_s)).any(1))
 
 
 @cache
-def _usually_linked() -> Array:
-    """Along a question's course, the share of the naming questions that are then near "this"."""
-    chance = np.random.default_rng(0)
-    scripts = [spoken(text, 0, chance) for text in NAMING_QUESTIONS * 20]
-    linked = [_linked(SPEECH_START_S + _COURSE * (s.end_s - SPEECH_START_S), s) for s in scripts]
-    return np.asarray(np.mean(linked, axis=0))
+def _mean_in_pointing_window() -> NDArray[np.float64]:
+    """Return the fraction of naming questions in a pointing window, along `_PROGRESS_GRID`."""
+    rng = np.random.default_rng(0)
+    in_window = []
+    for text in NAMING_QUESTIONS * 20:
+        speech = simulate_speech(text, 0, rng)
+        times_s = SPEECH_START_S + _PROGRESS_GRID * (speech.end_s - SPEECH_START_S)
+        in_window.append(_in_pointing_window(times_s, speech))
+    return np.asarray(np.mean(in_window, axis=0))
 
 
-def eye_path(
-    photograph: Photograph,
-    meant: Sequence[ObjectInstance],
-    script: Script,
-    times_s: Array,
-    camera: Camera,
-    settings: WearerSettings,
-    chance: np.random.Generator,
-) -> Array:
-    """Gaze at each time, in fractions of the photograph, which `camera` sees whole."""
-    count = int(times_s[-1] / settings.fixation_s * 4) + 4
-    lengths_s = settings.fixation_s * chance.lognormal(0, _FIXATION_LOG_SPREAD, count) + _SACCADE_S
-    edges_s = np.r_[0, lengths_s.cumsum()] - chance.uniform(0, lengths_s[0])
-    middles_s = ((edges_s[:-1] + edges_s[1:]) / 2)[edges_s[:-1] <= times_s[-1]]
-    strays = _persistent_draws(len(middles_s), chance) < irrelevant_share(
-        middles_s, script, settings
-    )
-
-    others = [each for each in photograph.objects if each not in meant]
-    appeal = np.sqrt([each.area_px for each in others])
-    off_target = np.all([photograph.mask(each) == 0 for each in meant], axis=0)
-    spots: dict[ObjectInstance, _Spots] = {}
-    places, glanced = [], None
-    for middle_s, stray in zip(middles_s, strays, strict=True):
-        if stray and others:
-            if glanced is None or chance.random() > _SAME_THING_AGAIN:
-                glanced = others[chance.choice(len(others), p=appeal / appeal.sum())]
-            thing = glanced
-        else:
-            glanced, thing = None, meant[_whose_turn(middle_s, script, len(meant))]
-        if thing not in spots:
-            spots[thing] = _Spots(photograph.depth(thing), off_target if glanced else None)
-        places.append(spots[thing].draw(chance))
-
-    rays = camera.rays(places)
-    jumps_deg = degrees_apart(rays[1:], rays[:-1])
-    saccades_s = np.r_[0, _SACCADE_S + _SACCADE_S_PER_DEG * jumps_deg]
-    starts_s, ends_s = edges_s[: len(places)], edges_s[1 : len(places) + 1]
-    return path_through(
-        np.minimum(starts_s + saccades_s, ends_s), ends_s, np.array(places), times_s
-    )
-
-
-def _persistent_draws(count: int, chance: np.random.Generator) -> Array:
-    """Uniform numbers, each like the one before, so that glances come in runs."""
-    draws = chance.normal(size=count)
+def _correlated_uniforms(count: int, rng: np.random.Generator) -> NDArray[np.float64]:
+    """Return uniform numbers from a Gaussian AR(1) process, so that glances come in runs."""
+    rho, draws = _GLANCE_AUTOCORRELATION, rng.normal(size=count)
     for i in range(1, count):
-        draws[i] = _GLANCES_PERSIST * draws[i - 1] + np.sqrt(1 - _GLANCES_PERSIST**2) * draws[i]
+        draws[i] = rho * draws[i - 1] + np.sqrt(1 - rho**2) * draws[i]
     return np.asarray(ndtr(draws))
 
 
-def _whose_turn(time_s: float, script: Script, objects: int) -> int:
-    if objects == 1:
+def _target_index(time_s: float, speech: SpeechTiming, target_count: int) -> int:
+    """Return the index of the target whose pointing window is nearest in time."""
+    if target_count == 1:
         return 0
-    return int(np.abs(np.array(script.pointing_s) + np.mean(_LINKED_S) - time_s).argmin())
+    window_centres_s = np.array(speech.pointing_onsets_s) + np.mean(_POINTING_WINDOW_S)
+    return int(np.abs(window_centres_s - time_s).argmin())
 
 
-class _Spots:
-    """Where fixations on one thing land: anywhere within it, and more often the deeper inside."""
+class _LandingSampler:
+    """Samples fixation positions on one object, in proportion to the distance from its edge.
+
+    Positions are limited to `allowed`, unless that would exclude the entire object.
+    """
 
     def __init__(self, depth: NDArray[np.float32], allowed: NDArray[np.bool_] | None) -> None:
         if allowed is not None and (depth * allowed).any():
             depth = depth * allowed
-        self._size = depth.shape[::-1]
-        self._inside = np.flatnonzero(depth)
-        self._total = depth.ravel()[self._inside].cumsum(dtype=np.float64)
+        self._height_px, self._width_px = depth.shape
+        self._indices = np.flatnonzero(depth)
+        self._cumulative_weights = depth.ravel()[self._indices].cumsum(dtype=np.float64)
 
-    def draw(self, chance: np.random.Generator) -> tuple[float, float]:
-        if not len(self._inside):
+    def sample(self, rng: np.random.Generator) -> tuple[float, float]:
+        """Return x and y as fractions of the photograph, or its centre if the mask is empty."""
+        if not len(self._indices):
             return 0.5, 0.5
-        at = self._inside[np.searchsorted(self._total, chance.uniform(0, self._total[-1]))]
-        row, column = divmod(int(at), self._size[0])
-        return (column + 0.5) / self._size[0], (row + 0.5) / self._size[1]
+        weights = self._cumulative_weights
+        index = self._indices[np.searchsorted(weights, rng.uniform(0, weights[-1]))]
+        row, column = divmod(int(index), self._width_px)
+        return (column + 0.5) / self._width_px, (row + 0.5) / self._height_px

@@ -1,4 +1,4 @@
-"""What the wearer says, when each word falls, and when a recogniser would report it."""
+"""Simulated word timing of a spoken question: the true times, and those a recogniser reports."""
 
 from dataclasses import dataclass
 
@@ -18,38 +18,45 @@ NAMING_QUESTIONS = (
     "That looks odd, what is it?",
 )
 SPEECH_START_S = 1.6
+"""When the question starts in a simulated recording. Until then the wearer searches the scene."""
 _WORD_S, _LETTER_S, _COMMA_S = 0.1, 0.045, 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Script:
-    """`heard` has the true span of the speech, and word times with a recogniser's errors."""
+class SpeechTiming:
+    """The timing of one question, from the start of its recording."""
 
-    heard: Utterance
-    pointing_s: tuple[float, ...]
+    transcript: Utterance
+    """The true start and end of the speech, with word times as a recogniser would report them."""
+    pointing_onsets_s: tuple[float, ...]
+    """The true start of each pointing word, such as "this"."""
 
     @property
     def end_s(self) -> float:
-        return to_s(self.heard.end_ns)
+        return to_s(self.transcript.end_ns)
 
-    def course(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
-        """0 at the question's start and 1 at its end."""
+    def progress(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Normalise times, so that the question starts at 0 and ends at 1."""
         return (times_s - SPEECH_START_S) / (self.end_s - SPEECH_START_S)
 
 
-def spoken(
-    text: str, word_error_s: float, chance: np.random.Generator, speech_s: float = 0
-) -> Script:
-    """It takes `speech_s`, if that is given."""
+def simulate_speech(
+    text: str, word_error_s: float, rng: np.random.Generator, speech_s: float = 0
+) -> SpeechTiming:
+    """Time the words of `text`, to last `speech_s` in all, or at a random pace if that is 0.
+
+    The transcript's word times are early by `word_error_s` on average.
+    """
     words = text.split()
-    lengths_s = np.array([_WORD_S + _LETTER_S * len(w) + _COMMA_S * ("," in w) for w in words])
-    pace = speech_s / lengths_s.sum() or chance.lognormal(0, 0.15)
-    edges_s = SPEECH_START_S + np.r_[0, lengths_s.cumsum()] * pace
-    heard_s = np.sort(edges_s - word_error_s * chance.normal(1, 0.6, len(edges_s)))
+    durations_s = np.array([_WORD_S + _LETTER_S * len(w) + _COMMA_S * ("," in w) for w in words])
+    time_scale = speech_s / durations_s.sum() or rng.lognormal(0, 0.15)
+    true_edges_s = SPEECH_START_S + np.r_[0, durations_s.cumsum()] * time_scale
+    reported_edges_s = np.sort(true_edges_s - word_error_s * rng.normal(1, 0.6, len(true_edges_s)))
+    start_ns, end_ns = to_ns(SPEECH_START_S), to_ns(round(float(true_edges_s[-1]), 3))
 
-    def timed(times_s: NDArray[np.float64]) -> Utterance:
-        stamps_ns = [to_ns(each) for each in times_s.round(3).tolist()]
-        start_ns, end_ns = to_ns(SPEECH_START_S), to_ns(round(float(edges_s[-1]), 3))
-        return Utterance(start_ns, end_ns, text, tuple(map(Word, words, stamps_ns, stamps_ns[1:])))
+    def utterance(edges_s: NDArray[np.float64]) -> Utterance:
+        edges_ns = [to_ns(edge_s) for edge_s in edges_s.round(3).tolist()]
+        return Utterance(start_ns, end_ns, text, tuple(map(Word, words, edges_ns, edges_ns[1:])))
 
-    return Script(timed(heard_s), tuple(to_s(w.start_ns) for w in pointing_words(timed(edges_s))))
+    onsets_s = tuple(to_s(word.start_ns) for word in pointing_words(utterance(true_edges_s)))
+    return SpeechTiming(utterance(reported_edges_s), onsets_s)
