@@ -1,3 +1,5 @@
+"""Fixtures for the example study, in a fresh data folder."""
+
 from pathlib import Path
 
 import pytest
@@ -10,22 +12,29 @@ from gaze_study.storage import Study
 EXAMPLE = Path(__file__).parents[2] / "examples" / "study.yaml"
 
 
-@pytest.fixture
-def study(tmp_path):
-    design = read_design(EXAMPLE)
-    return Study.begin(
-        tmp_path / "data", study_settings(design, EXAMPLE, None, {}).description(design)
-    )
+@pytest.fixture(scope="session")
+def example_design():
+    return read_design(EXAMPLE)
+
+
+@pytest.fixture(scope="session")
+def example_settings(example_design):
+    return study_settings(example_design, EXAMPLE, None, {})
 
 
 @pytest.fixture
-def opened(study):
-    """A participant's session, as `askgaze study` begins it or takes it up again."""
+def study(tmp_path, example_design, example_settings):
+    return Study.create_or_update(tmp_path / "data", example_settings.description(example_design))
 
-    def open_(name="P1", now_ns=0, tell=lambda _: None):
-        participant = study.enrol(name, now_ns)
-        settings = study_settings(read_design(EXAMPLE), EXAMPLE, None, {}).in_full()
-        participant.note({"event": "opened", "stamp_ns": now_ns, "bag": "bag-1", **settings})
-        return Session(study.design, participant, tell, now_ns)
+
+@pytest.fixture
+def open_session(study, example_settings):
+    """Start or resume a participant's session, as `askgaze study` does."""
+    settings = example_settings.in_full()
+
+    def open_(name="P1"):
+        participant = study.enrol(name, 0)
+        participant.append_event({"event": "opened", "stamp_ns": 0, "bag": "bag-1", **settings})
+        return Session(study.design, participant, lambda event: None, 0)
 
     return open_

@@ -1,1 +1,1 @@
-"""Studies with people: their design, their sessions, their coding, and what is made of them."""
+"""User studies: design, counterbalancing, sessions, coding, export and deletion."""

@@ -1,4 +1,4 @@
-"""How far each two coders agree, on the trials that both have coded."""
+"""Inter-rater agreement between each pair of coders, on the trials that both have coded."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -12,55 +12,77 @@ from gaze_core.files.jsonl import JsonObject
 from gaze_core.heatmap import box_iou
 from gaze_core.language import lowercase_words
 from gaze_core.scoring.object_names import category_of
-from gaze_study.annotations import Corners, TrialAnnotation
+from gaze_study.annotations import NormalizedBox, TrialAnnotation
 from gaze_study.trials import Trial
 
-_SAME_THING = 0.5
+_MIN_SAME_OBJECT_IOU = 0.5
 
 
 def inter_rater_agreement(trials: Sequence[Trial]) -> list[JsonObject]:
+    """Return a row of `agreement.csv` for each pair of coders who have a trial in common."""
     coders = sorted({coder for trial in trials for coder in trial.codes})
-    return [
-        {"coder": one, "other_coder": other, **_between(both)}
-        for one, other in combinations(coders, 2)
-        if (both := [(t.codes[one], t.codes[other]) for t in trials if {one, other} <= {*t.codes}])
-    ]
+    rows = []
+    for coder, other_coder in combinations(coders, 2):
+        pairs = [
+            (trial.codes[coder], trial.codes[other_coder])
+            for trial in trials
+            if coder in trial.codes and other_coder in trial.codes
+        ]
+        if pairs:
+            rows.append({"coder": coder, "other_coder": other_coder, **_statistics(pairs)})
+    return rows
 
 
-def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
-    """Cohen's. There is none if both always said the one same thing."""
-    first, second = (Counter(pair[side] for pair in pairs) for side in (0, 1))
-    chance, total = sum(first[label] * second[label] for label in first), len(pairs) ** 2
-    agreed = sum(one == other for one, other in pairs) * len(pairs)
-    return (agreed - chance) / (total - chance) if chance < total else None
+def cohens_kappa(label_pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
+    """Return Cohen's κ, or None where it is undefined: no pairs, or only one label in all."""
+    first = Counter(a for a, _ in label_pairs)
+    second = Counter(b for _, b in label_pairs)
+    # Both agreements are scaled by the squared number of pairs, to stay in integers.
+    scale = len(label_pairs) ** 2
+    expected = sum(first[label] * second[label] for label in first)
+    observed = sum(a == b for a, b in label_pairs) * len(label_pairs)
+    return (observed - expected) / (scale - expected) if expected < scale else None
 
 
-def paired_overlap(ones: Sequence[Corners], others: Sequence[Corners]) -> float:
-    """Intersection over union, of the boxes best paired. A box without a partner counts 0."""
-    if not (ones and others):
+def matched_iou(boxes: Sequence[NormalizedBox], other_boxes: Sequence[NormalizedBox]) -> float:
+    """Return the mean IoU under the best one-to-one matching. An unmatched box counts as 0."""
+    if not (boxes and other_boxes):
         return 0.0
-    shares = np.array([[box_iou(one, other) for other in others] for one in ones])
-    return float(shares[linear_sum_assignment(shares, maximize=True)].sum() / max(shares.shape))
+    ious = np.array([[box_iou(a, b) for b in other_boxes] for a in boxes])
+    return float(ious[linear_sum_assignment(ious, maximize=True)].sum() / max(ious.shape))
 
 
-def _between(codes: Sequence[tuple[TrialAnnotation, TrialAnnotation]]) -> JsonObject:
-    kept = [(one, other) for one, other in codes if not (one.excluded or other.excluded)]
-    marks = [pair for one, other in kept for pair in zip(one.marks, other.marks, strict=True)]
-    overlaps = [paired_overlap(a.boxes, b.boxes) for a, b in marks if a.boxes or b.boxes]
-    answers = [(category_of(a.answer), category_of(b.answer)) for a, b in marks]
-    words = [(lowercase_words(a.transcript), lowercase_words(b.transcript)) for a, b in marks]
-    exclusions = [(one.excluded, other.excluded) for one, other in codes]
-    found = {
-        "box_overlap": _mean(overlaps),
-        "same_thing": _mean([each >= _SAME_THING for each in overlaps]),
-        "same_answer": _mean([one == other for one, other in answers if one or other]),
-        "answer_kappa": kappa([pair for pair in answers if any(pair)]),
-        "same_transcript": _mean([one == other for one, other in words]),
-        "same_exclusion": _mean([one == other for one, other in exclusions]),
-        "exclusion_kappa": kappa(exclusions),
+def _statistics(trial_pairs: Sequence[tuple[TrialAnnotation, TrialAnnotation]]) -> JsonObject:
+    """Compare two coders. Questions count only in trials that neither coder excluded."""
+    question_pairs = [
+        pair
+        for a, b in trial_pairs
+        if not (a.excluded or b.excluded)
+        for pair in zip(a.marks, b.marks, strict=True)
+    ]
+    ious = [matched_iou(a.boxes, b.boxes) for a, b in question_pairs if a.boxes or b.boxes]
+    categories = [(category_of(a.answer), category_of(b.answer)) for a, b in question_pairs]
+    answers = [pair for pair in categories if any(pair)]
+    transcripts = [
+        (lowercase_words(a.transcript), lowercase_words(b.transcript)) for a, b in question_pairs
+    ]
+    exclusions = [(a.excluded, b.excluded) for a, b in trial_pairs]
+    statistics = {
+        "box_overlap": _mean(ious),
+        "same_thing": _mean([iou >= _MIN_SAME_OBJECT_IOU for iou in ious]),
+        "same_answer": _raw_agreement(answers),
+        "answer_kappa": cohens_kappa(answers),
+        "same_transcript": _raw_agreement(transcripts),
+        "same_exclusion": _raw_agreement(exclusions),
+        "exclusion_kappa": cohens_kappa(exclusions),
     }
-    rounded = {name: None if value is None else round(value, 3) for name, value in found.items()}
-    return {"trials": len(codes), "questions": len(marks), **rounded}
+    return {"trials": len(trial_pairs), "questions": len(question_pairs)} | {
+        name: None if value is None else round(value, 3) for name, value in statistics.items()
+    }
+
+
+def _raw_agreement(pairs: Sequence[tuple[object, object]]) -> float | None:
+    return _mean([a == b for a, b in pairs])
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -1,4 +1,7 @@
-"""What coders say of trials. Each has a file in each participant's folder; its last word holds."""
+"""Coders' annotations of trials, stored in `participants/ID/codes/CODER.jsonl`.
+
+Each save appends a row. The last row for an attempt replaces the earlier ones.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -10,71 +13,84 @@ from gaze_core.outcomes import MAX_QUESTION_CHARACTERS
 from gaze_study.session_state import Attempt
 from gaze_study.storage import Participant
 
-_MOST_BOXES, _LEAST_SIDE = 8, 0.002
-Corners = tuple[float, float, float, float]
+NormalizedBox = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of the question's primary keyframe."""
+_MAX_BOXES = 8
+_MIN_BOX_SIDE = 0.002
 
 
 @dataclass(frozen=True)
 class QuestionAnnotation:
-    """Of one question. `answer` is what a right answer names or says, or empty if unknown."""
+    """One coder's annotation of one question. The field names are stored keys."""
 
     transcript: str
     answer: str = ""
-    boxes: tuple[Corners, ...] = ()
+    """What a correct answer names or says; empty if unknown."""
+    boxes: tuple[NormalizedBox, ...] = ()
+    """A box around each object that the participant meant."""
 
 
 @dataclass(frozen=True)
 class TrialAnnotation:
+    """One coder's annotation of one trial. The field names are stored keys."""
+
     marks: tuple[QuestionAnnotation, ...]
+    """One for each question, in the order asked."""
     excluded: bool = False
     reason: str = ""
 
     @classmethod
     def from_json(cls, fields: JsonObject) -> "TrialAnnotation":
-        marks = (
-            QuestionAnnotation(_text(e["transcript"]), _text(e["answer"]), _boxes(e["boxes"]))
-            for e in fields["marks"]
+        """Parse a stored row or a posted form. Raise ValueError for a bad box or overlong text."""
+        marks = tuple(
+            QuestionAnnotation(
+                _parse_text(mark["transcript"]),
+                _parse_text(mark["answer"]),
+                _parse_boxes(mark["boxes"]),
+            )
+            for mark in fields["marks"]
         )
-        return cls(tuple(marks), fields["excluded"] is True, _text(fields["reason"]))
+        return cls(marks, fields["excluded"] is True, _parse_text(fields["reason"]))
 
 
-def read_codes(participant: Participant) -> dict[tuple[int, int], dict[str, TrialAnnotation]]:
-    """For each trial and attempt, each coder's, in the order of their names."""
-    codes: dict[tuple[int, int], dict[str, TrialAnnotation]] = {}
-    for path in sorted(participant.folder.glob("codes/*.jsonl"), key=lambda each: each.stem):
+def read_annotations(participant: Participant) -> dict[tuple[int, int], dict[str, TrialAnnotation]]:
+    """Return annotations by (trial, attempt), and then by coder in alphabetical order."""
+    annotations: dict[tuple[int, int], dict[str, TrialAnnotation]] = {}
+    for path in sorted(participant.folder.glob("codes/*.jsonl"), key=lambda path: path.stem):
         with as_input_error(path):
             for row in read_rows(path):
-                codes.setdefault((row["trial"], row["attempt"]), {})[path.stem] = (
-                    TrialAnnotation.from_json(row)
-                )
-    return codes
+                by_coder = annotations.setdefault((row["trial"], row["attempt"]), {})
+                by_coder[path.stem] = TrialAnnotation.from_json(row)
+    return annotations
 
 
-def save_code(
-    participant: Participant, attempt: Attempt, coder: str, code: TrialAnnotation
+def save_annotation(
+    participant: Participant, attempt: Attempt, coder: str, annotation: TrialAnnotation
 ) -> None:
-    if len(code.marks) != len(attempt.questions):
-        raise InputError("This trial's questions have changed. Load the page again.")
-    if not code.excluded and not all(mark.transcript for mark in code.marks):
+    """Append an annotation to the coder's file. Raise InputError if it is incomplete."""
+    if len(annotation.marks) != len(attempt.questions):
+        raise InputError("This trial's questions have changed. Reload the page.")
+    if not annotation.excluded and not all(mark.transcript for mark in annotation.marks):
         raise InputError("A transcript is empty. Type what was said, or exclude the trial.")
-    row = {"trial": attempt.trial, "attempt": attempt.number, **asdict(code)}
-    with writing(folder := participant.folder / "codes"):
+    row = {"trial": attempt.trial, "attempt": attempt.number, **asdict(annotation)}
+    folder = participant.folder / "codes"
+    with writing(folder):
         folder.mkdir(exist_ok=True)
-        append_rows(folder / f"{coder}.jsonl", [row], synced=True)
+        append_rows(folder / f"{coder}.jsonl", [row], fsync=True)
 
 
-def _text(given: Any) -> str:
-    if len(given) > MAX_QUESTION_CHARACTERS:
-        raise ValueError(f"a text is over {MAX_QUESTION_CHARACTERS} characters")
-    return " ".join(given.split())
+def _parse_text(text: Any) -> str:
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        raise ValueError(f"a text is longer than {MAX_QUESTION_CHARACTERS} characters")
+    return " ".join(text.split())
 
 
-def _boxes(given: Any) -> tuple[Corners, ...]:
-    boxes = tuple((float(x0), float(y0), float(x1), float(y1)) for x0, y0, x1, y1 in given)
-    if len(boxes) > _MOST_BOXES:
-        raise ValueError(f"a question has over {_MOST_BOXES} boxes")
+def _parse_boxes(values: Any) -> tuple[NormalizedBox, ...]:
+    boxes = tuple((float(x0), float(y0), float(x1), float(y1)) for x0, y0, x1, y1 in values)
+    if len(boxes) > _MAX_BOXES:
+        raise ValueError(f"a question has more than {_MAX_BOXES} boxes")
     for x0, y0, x1, y1 in boxes:
-        if not (0 <= x0 <= x1 - _LEAST_SIDE and 0 <= y0 <= y1 - _LEAST_SIDE and max(x1, y1) <= 1):
-            raise ValueError("a box is empty, or off the picture")
+        for low, high in ((x0, x1), (y0, y1)):
+            if not (0 <= low <= high - _MIN_BOX_SIDE and high <= 1):
+                raise ValueError("a box is empty, or outside the image")
     return boxes

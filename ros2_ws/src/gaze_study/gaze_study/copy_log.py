@@ -1,19 +1,24 @@
-"""Where participants' data has been copied to, so that it can be found and deleted."""
+"""`copies.jsonl`: a log of where participants' data was copied, so that deletion can find it."""
 
 from pathlib import Path
 
 from gaze_core.errors import writing
 from gaze_core.files.jsonl import append_rows, read_rows
 
-_FILE = "copies.jsonl"
+_LOG_FILE = "copies.jsonl"
 
 
 def log_copy(source: Path, kind: str, copy: Path) -> None:
-    """Call it before the copy is made."""
+    """Record in the folder `source` that data from it goes to `copy`.
+
+    Call this before writing the copy, so that an interrupted copy is logged too. `kind` is
+    "export", "videos", "results", "report" or "sheet".
+    """
     if (kind, copy.resolve()) not in logged_copies(source):
         with writing(source):
-            append_rows(source / _FILE, [{"kind": kind, "path": str(copy.resolve())}])
+            append_rows(source / _LOG_FILE, [{"kind": kind, "path": str(copy.resolve())}])
 
 
 def logged_copies(source: Path) -> list[tuple[str, Path]]:
-    return [(row["kind"], Path(row["path"])) for row in read_rows(source / _FILE)]
+    """Return the kind and absolute path of every copy logged in the folder `source`."""
+    return [(row["kind"], Path(row["path"])) for row in read_rows(source / _LOG_FILE)]

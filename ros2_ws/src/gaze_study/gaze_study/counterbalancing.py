@@ -6,30 +6,34 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def balanced_orders(items: Sequence[T]) -> list[list[T]]:
-    """Williams's Latin square: each item is equally often in each place, and after each other.
+def balanced_latin_square(items: Sequence[T]) -> list[list[T]]:
+    """Return the rows of a Williams design, which balances position and first-order carry-over.
 
-    An odd number of items needs the square's mirror image too.
+    Each item appears equally often at each position, and follows each other item equally often.
+    An odd number of items needs the reversed rows as well, which doubles the number of rows.
     """
     count = len(items)
-    zigzag = [(place + 1) // 2 if place % 2 else -place // 2 for place in range(count)]
-    rows = [[items[(index + shift) % count] for index in zigzag] for shift in range(count)]
+    first_row = [(i + 1) // 2 if i % 2 else -i // 2 for i in range(count)]  # 0, 1, -1, 2, -2, ...
+    rows = [[items[(index + shift) % count] for index in first_row] for shift in range(count)]
     return rows + [row[::-1] for row in rows] if count % 2 and count > 1 else rows
 
 
-def plan(
-    conditions: Sequence[str], tasks: Sequence[str], shared_out: bool, number: int
+def plan_trials(
+    conditions: Sequence[str], tasks: Sequence[str], split_tasks: bool, order_index: int
 ) -> list[tuple[str, str]]:
-    """The condition and task of each trial of the participant with that number, from 0.
+    """Return the (condition, task) of each trial for the participant at `order_index`, from 0.
 
-    Conditions come in blocks. All of one round through their orders get the tasks in the same
-    order, so that no task is tied to a condition. Tasks that are `shared_out` come only once.
+    Trials are blocked by condition. A round is one participant for each row of the conditions'
+    Latin square. Everyone in a round gets the tasks in the same order, so that no task is
+    confounded with a condition. With `split_tasks`, each task is done in only one condition;
+    otherwise it is done in all of them.
     """
-    orders = balanced_orders(conditions)
-    round_, row = divmod(number, len(orders))
-    sets = len(conditions) if shared_out else 1
+    condition_orders = balanced_latin_square(conditions)
+    round_index, row = divmod(order_index, len(condition_orders))
+    task_sets = len(conditions) if split_tasks else 1
     trials = []
-    for block, condition in enumerate(orders[row]):
-        own = balanced_orders(tasks[(block + round_) % sets :: sets])
-        trials += [(condition, task) for task in own[(block + round_ // sets) % len(own)]]
+    for block, condition in enumerate(condition_orders[row]):
+        task_orders = balanced_latin_square(tasks[(block + round_index) % task_sets :: task_sets])
+        task_order = task_orders[(block + round_index // task_sets) % len(task_orders)]
+        trials += [(condition, task) for task in task_order]
     return trials

@@ -1,4 +1,4 @@
-"""A study's YAML file: its conditions, its tasks, and what participants rate."""
+"""Parsing of a study's YAML file: its settings, conditions, tasks and rating statements."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,83 +10,90 @@ from gaze_tracker.settings import QUERY_GROUPS
 from gaze_vlm.settings import MODEL_GROUPS
 
 CONDITION_GROUPS = (*MODEL_GROUPS, *QUERY_GROUPS)
-"""The settings that can change while the graph runs."""
-_SECTIONS = ("settings", "conditions", "tasks", "ratings")
-_MOST = {"conditions": 12, "tasks": 200, "ratings": 20}
+"""The settings groups that a condition may set, because they can change while the graph runs."""
+_MAX_ENTRIES = {"conditions": 12, "tasks": 200, "ratings": 20}
+_SECTIONS = ("settings", *_MAX_ENTRIES)
 
 
 @dataclass(frozen=True)
 class StudySettings(Settings):
     """Study file"""
 
-    title: str = setting("", "The study's name; by default the file's.")
-    rig: str = setting("neon", "A rig's name, or its file, counted from the study's.")
+    title: str = setting("", "The study's title. The default is the name of its file.")
+    rig: str = setting("neon", "A rig's name, or the path of its file relative to the study file.")
     tasks_in: str = setting(
         "every_condition",
-        "A participant does each task in every condition, or in only one of them.",
+        "Whether a participant does each task in every condition, or in only one.",
         choices=("every_condition", "one_condition"),
     )
-    rating_points: int = setting(7, "Ratings run from 1 to this.", within=(2, 11))
-    rating_low: str = setting("Strongly disagree", "The words for 1.")
-    rating_high: str = setting("Strongly agree", "The words for the highest rating.")
+    rating_points: int = setting(7, "The number of points on the rating scale.", within=(2, 11))
+    rating_low: str = setting("Strongly disagree", "The label of the lowest rating, 1.")
+    rating_high: str = setting("Strongly agree", "The label of the highest rating.")
 
 
 @dataclass(frozen=True)
 class StudyDesign:
-    """Settings are as they were typed. A task's text is its instruction, a rating's its claim."""
+    """The content of a study file. `settings` and `conditions` are not validated yet."""
 
     study: StudySettings
     settings: dict[Any, Any]
     conditions: dict[str, dict[Any, Any]]
+    """Each condition's settings, by its name."""
     tasks: dict[str, str]
+    """Each task's instruction, by its name."""
     ratings: dict[str, str]
+    """Each statement that participants rate after a trial, by its name."""
 
 
 def read_design(path: Path) -> StudyDesign:
-    given = {str(key).strip().lower(): value for key, value in read_mapping(path).items()}
+    """Read a study file, ignoring the case of its top-level keys. Raise InputError if invalid."""
+    content = {str(key).strip().lower(): value for key, value in read_mapping(path).items()}
     known = [*_SECTIONS, *definitions([StudySettings])]
-    for name in given:
-        if name.replace("-", "_") not in known:
-            raise InputError(f"{path}: '{name}' is not part of a study.{suggestion(name, known)}")
-    scalars = {name: value for name, value in given.items() if name not in _SECTIONS}
+    for key in content:
+        if key.replace("-", "_") not in known:
+            raise InputError(f"{path}: '{key}' is not part of a study.{suggestion(key, known)}")
+    scalars = {key: value for key, value in content.items() if key not in _SECTIONS}
     study = StudySettings.pick(
         {"title": path.stem} | check_all(scalars, [StudySettings], str(path))
     )
-    conditions, tasks, ratings = (_named(given.get(each), path, each) for each in _MOST)
+    conditions = _named_entries(content, "conditions", path)
+    tasks = _named_entries(content, "tasks", path)
+    ratings = _named_entries(content, "ratings", path)
     if not (conditions and tasks):
-        raise InputError(f"{path}: it lists no {'tasks' if conditions else 'conditions'}.")
+        raise InputError(f"{path}: the study lists no {'tasks' if conditions else 'conditions'}.")
     if study.tasks_in == "one_condition" and len(tasks) % len(conditions):
         raise InputError(
-            f"{path}: {len(tasks)} tasks cannot be shared evenly among {len(conditions)} "
-            "conditions. Add or drop some, or set tasks_in: every_condition."
+            f"{path}: {len(tasks)} tasks cannot be divided evenly among {len(conditions)} "
+            "conditions. Add or remove tasks, or set tasks_in: every_condition."
         )
     return StudyDesign(
-        study,
-        yaml_section(given.get("settings"), f"{path}, settings"),
-        {
-            name: yaml_section(own, f"{path}, condition '{name}'")
-            for name, own in conditions.items()
+        study=study,
+        settings=yaml_section(content.get("settings"), f"{path}, settings"),
+        conditions={
+            name: yaml_section(settings, f"{path}, condition '{name}'")
+            for name, settings in conditions.items()
         },
-        _sentences(tasks, f"{path}, task"),
-        _sentences(ratings, f"{path}, rating"),
+        tasks=_parse_sentences(tasks, f"{path}, task"),
+        ratings=_parse_sentences(ratings, f"{path}, rating"),
     )
 
 
-def _named(content: object, path: Path, section: str) -> dict[str, Any]:
-    """Tasks may be a plain list, and are then numbered."""
-    if section == "tasks" and isinstance(content, list):
-        content = {f"task {number}": text for number, text in enumerate(content, 1)}
-    entries = yaml_section(content, f"{path}, {section}")
-    if len(entries) > _MOST[section]:
-        raise InputError(f"{path}: {len(entries)} {section}; the limit is {_MOST[section]}.")
-    named = {str(name).strip(): value for name, value in entries.items()}
-    if len({name.casefold() for name in named if name}) < len(entries):
-        raise InputError(f"{path}: two {section} have the same name, or one has none.")
-    return named
+def _named_entries(content: dict[str, Any], section: str, path: Path) -> dict[str, Any]:
+    """Return a section's entries by name. Tasks in a plain list become "task 1", "task 2", ..."""
+    value = content.get(section)
+    if section == "tasks" and isinstance(value, list):
+        value = {f"task {number}": text for number, text in enumerate(value, 1)}
+    entries = yaml_section(value, f"{path}, {section}")
+    if len(entries) > _MAX_ENTRIES[section]:
+        raise InputError(f"{path}: {len(entries)} {section}; the limit is {_MAX_ENTRIES[section]}.")
+    by_name = {str(name).strip(): entry for name, entry in entries.items()}
+    if len({name.casefold() for name in by_name if name}) < len(entries):
+        raise InputError(f"{path}: two {section} have the same name, or one has no name.")
+    return by_name
 
 
-def _sentences(entries: dict[str, Any], where: str) -> dict[str, str]:
+def _parse_sentences(entries: dict[str, Any], where: str) -> dict[str, str]:
     for name, text in entries.items():
         if not (isinstance(text, str | int) and str(text).strip()):
-            raise InputError(f"{where} '{name}': expected a sentence. Quote one that has a colon.")
+            raise InputError(f"{where} '{name}': expected a sentence. Quote it if it has a colon.")
     return {name: str(text).strip() for name, text in entries.items()}

@@ -1,4 +1,4 @@
-"""A study as tables: a row a trial, a row a question, its conditions, and its coders."""
+"""Export of a study as four tables: trials, questions, conditions and inter-rater agreement."""
 
 import math
 from collections import defaultdict
@@ -18,108 +18,127 @@ from gaze_study.agreement import inter_rater_agreement
 from gaze_study.storage import Study
 from gaze_study.trials import Trial, completed_trials, ground_truth_of
 
-_FILES = ("trials.csv", "questions.csv", "conditions.csv", "agreement.csv", "study.xlsx")
-_OF_A_QUESTION = (
+_WORKBOOK_FILE = "study.xlsx"
+_EXPORT_FILES = ("trials.csv", "questions.csv", "conditions.csv", "agreement.csv", _WORKBOOK_FILE)
+_QUESTION_COLUMNS = (
     "question", "heard", "typed", "answer", "status", "failure", "expected", "right",
     "first_word_ms", "first_audible_ms", "method", "model", "model_revision",
 )  # fmt: skip
 _MEASURES = ("right", "first_word_ms", "first_audible_ms", "duration_s", "questions")
+"""The trial columns that are compared between conditions, besides the ratings."""
 
 
 def study_tables(study: Study, without: str = "") -> dict[str, list[JsonObject]]:
-    trials = [each for each in completed_trials(study) if each.participant.id != without]
-    rows = [_trial_row(trial, study.design) for trial in trials]
+    """Return each table's rows by its name, leaving out the participant whose id is `without`."""
+    trials = [trial for trial in completed_trials(study) if trial.participant.id != without]
+    trial_rows = [_trial_row(trial, study.design) for trial in trials]
+    included_rows = [row for row in trial_rows if not row["excluded"]]
     return {
-        "trials": rows,
+        "trials": trial_rows,
         "questions": [
-            _head(trial) | {"number": number} | row | {"excluded": int(trial.excluded)}
+            _key_columns(trial) | {"number": number} | row | {"excluded": int(trial.excluded)}
             for trial in trials
             for number, row in enumerate(_question_rows(trial), 1)
         ],
-        "conditions": list(_condition_rows([r for r in rows if not r["excluded"]], study.design)),
+        "conditions": list(_condition_rows(included_rows, study.design)),
         "agreement": inter_rater_agreement(trials),
     }
 
 
 def write_export(tables: dict[str, list[JsonObject]], folder: Path) -> list[Path]:
-    """An empty table has no file, and an earlier export's goes."""
-    filled = {name: rows for name, rows in tables.items() if rows}
+    """Replace any export in `folder`, and return the files written. Empty tables get no file."""
+    non_empty = {name: rows for name, rows in tables.items() if rows}
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        for name in _FILES:
+        for name in _EXPORT_FILES:
             (folder / name).unlink(missing_ok=True)
-    for name, rows in filled.items():
+    for name, rows in non_empty.items():
         write_csv(folder / f"{name}.csv", rows)
-    if filled:
-        write_workbook(folder / _FILES[-1], filled)
-    return [folder / name for name in _FILES if (folder / name).exists()]
+    if non_empty:
+        write_workbook(folder / _WORKBOOK_FILE, non_empty)
+    return [folder / name for name in _EXPORT_FILES if (folder / name).exists()]
 
 
-def _head(trial: Trial) -> JsonObject:
-    attempt = trial.attempt
+def _key_columns(trial: Trial) -> JsonObject:
     return {
         "participant": trial.participant.id,
-        "trial": attempt.trial,
-        "condition": attempt.condition,
-        "task": attempt.task,
+        "trial": trial.attempt.trial,
+        "condition": trial.attempt.condition,
+        "task": trial.attempt.task,
     }
 
 
 def _trial_row(trial: Trial, design: JsonObject) -> JsonObject:
-    """Its question is the first that was asked in it."""
-    attempt, history = trial.attempt, trial.history
+    """Return a row of `trials.csv`. Its question columns describe the trial's first question."""
+    attempt = trial.attempt
     started = datetime.fromtimestamp(to_s(attempt.start_ns), UTC)
+    exclusion_reasons = [code.reason for code in trial.codes.values() if code.excluded]
     return {
-        **_head(trial),
-        **next(_question_rows(trial), dict.fromkeys(_OF_A_QUESTION)),
+        **_key_columns(trial),
+        **next(_question_rows(trial), dict.fromkeys(_QUESTION_COLUMNS)),
         **{f"rating_{name}": (attempt.ratings or {}).get(name) for name in design["ratings"]},
         "gaze_loss": attempt.gaze_loss,
         "gaze_error_deg": attempt.gaze_error_deg,
         "gaze_error_after_deg": attempt.gaze_error_after_deg,
         "questions": len(attempt.questions),
         "duration_s": round(to_s(attempt.end_ns - attempt.start_ns), 1),
-        "order": history.enrolment["order"],
+        "order": trial.session_state.enrolment["order"],
         "attempt": attempt.number,
         "started": started.isoformat(timespec="seconds"),
         "notes": " | ".join(trial.notes),
         "coders": len(trial.codes),
         "excluded": int(trial.excluded),
-        "exclusion_reason": " | ".join(c.reason for c in trial.codes.values() if c.excluded),
+        "exclusion_reason": " | ".join(exclusion_reasons),
     }
 
 
 def _question_rows(trial: Trial) -> Iterator[JsonObject]:
-    for asked, mark in zip(trial.questions, trial.marks(), strict=True):
-        right = is_correct(asked["answer"], ground_truth_of(mark))
-        row = asked | {
+    for event, mark in zip(trial.questions, trial.marks(), strict=True):
+        correct = is_correct(event["answer"], ground_truth_of(mark))
+        row = event | {
             "question": mark.transcript,
-            "heard": asked["question"],
-            "typed": int(asked["typed"]),
+            "heard": event["question"],
+            "typed": int(event["typed"]),
             "expected": mark.answer,
-            "right": None if right is None else int(right and asked["status"] == "answered"),
+            "right": None if correct is None else int(correct and event["status"] == "answered"),
         }
-        yield {name: row[name] for name in _OF_A_QUESTION}
+        yield {column: row[column] for column in _QUESTION_COLUMNS}
 
 
-def _condition_rows(trials: Sequence[JsonObject], design: JsonObject) -> Iterator[JsonObject]:
-    """Each participant weighs the same, and a difference is taken within each."""
+def _condition_rows(trial_rows: Sequence[JsonObject], design: JsonObject) -> Iterator[JsonObject]:
+    """Yield, for each measure, every condition's mean and every within-participant difference."""
     for measure in (*(f"rating_{name}" for name in design["ratings"]), *_MEASURES):
-        values: dict[str, dict[str, list[float]]] = {
-            name: defaultdict(list) for name in design["conditions"]
+        means = {
+            condition: _participant_means(trial_rows, condition, measure)
+            for condition in design["conditions"]
         }
-        for row in trials:
-            if row[measure] is not None:
-                values[row["condition"]][row["participant"]].append(row[measure])
-        means = {name: {who: fmean(v) for who, v in own.items()} for name, own in values.items()}
-        compared = {(name, ""): own for name, own in means.items()} | {
-            (one, other): {
-                w: m - means[other][w] for w, m in means[one].items() if w in means[other]
+        samples = {(condition, ""): values for condition, values in means.items()}
+        for condition, baseline in combinations(means, 2):
+            samples[condition, baseline] = {
+                participant: mean - means[baseline][participant]
+                for participant, mean in means[condition].items()
+                if participant in means[baseline]
             }
-            for one, other in combinations(means, 2)
-        }
-        for (name, less), own in compared.items():
-            if own:
-                found = bootstrap_mean(list(own.values()), list(own))._asdict()
-                bounds = {k: None if math.isnan(v) else round(v, 3) for k, v in found.items()}
-                head = {"measure": measure, "condition": name, "less": less}
-                yield head | {"participants": len(own)} | bounds
+        for (condition, baseline), values in samples.items():
+            if values:
+                labels = {"measure": measure, "condition": condition, "less": baseline}
+                yield labels | _interval_columns(values)
+
+
+def _participant_means(
+    trial_rows: Sequence[JsonObject], condition: str, measure: str
+) -> dict[str, float]:
+    """Average each participant's trials first, so that every participant has equal weight."""
+    values = defaultdict(list)
+    for row in trial_rows:
+        if row["condition"] == condition and row[measure] is not None:
+            values[row["participant"]].append(row[measure])
+    return {participant: fmean(trial_values) for participant, trial_values in values.items()}
+
+
+def _interval_columns(by_participant: dict[str, float]) -> JsonObject:
+    estimate = bootstrap_mean(list(by_participant.values()), list(by_participant))
+    return {"participants": len(by_participant)} | {
+        name: None if math.isnan(value) else round(value, 3)
+        for name, value in estimate._asdict().items()
+    }

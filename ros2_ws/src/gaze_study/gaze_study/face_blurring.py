@@ -1,4 +1,4 @@
-"""Blurring faces, which the deface library finds."""
+"""Face blurring for shared videos, using the CenterFace detector of the deface library."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -14,43 +14,53 @@ from gaze_core.errors import InputError
 from gaze_core.records import Pixels
 
 T = TypeVar("T")
-_CONFIDENCE = 0.2
-"""Low, as in deface itself: a blurred cup costs less than a face that shows."""
-_MARGIN, _CELLS = 0.3, 4
+_MIN_CONFIDENCE = 0.2
+"""Low, as in deface itself, because a false detection costs less than a missed face."""
+_MARGIN = 0.3
+"""Added on each side of a face, as a fraction of its size."""
+_BLUR_GRID = (4, 4)
 _NO_FACES = np.zeros((0, 4), np.float32)
 
 
 class FaceBlurrer:
+    """Detects and blurs faces in video. Construction raises InputError if deface is missing."""
+
     def __init__(self) -> None:
         try:
             from deface.centerface import CenterFace
         except ImportError:
-            # With its dependencies it would put a second OpenCV over ours.
+            # deface's dependencies would install a second OpenCV build over ours.
             raise InputError("Blurring faces needs: pip install --no-deps deface") from None
         with redirect_stdout(io.StringIO()):
-            self._find = CenterFace(None, None, "onnxrt", "CPUExecutionProvider")
+            self._detector = CenterFace(None, None, "onnxrt", "CPUExecutionProvider")
 
-    def boxes(self, pixels: Pixels) -> NDArray[np.float32]:
-        return np.asarray(self._find(pixels, _CONFIDENCE)[0][:, :4])
+    def blur_video(self, frames: Iterable[tuple[T, Pixels]]) -> Iterator[tuple[T, Pixels]]:
+        """Blur the faces in (key, image) pairs, passing each key through unchanged.
 
-    def blurred(self, video: Iterable[tuple[T, Pixels]]) -> Iterator[tuple[T, Pixels]]:
-        """A face found in a frame is blurred in its neighbours too, where it may be missed."""
-        found = ((key, pixels, self.boxes(pixels)) for key, pixels in video)
-        before = _NO_FACES
-        for now, after in pairwise(chain(found, [None])):
-            assert now
-            key, pixels, own = now
-            yield key, blur(pixels, np.vstack([before, own, after[2] if after else _NO_FACES]))
-            before = own
+        A detected face is also blurred in the previous and next frames, in case it is missed there.
+        """
+        detections = ((key, pixels, self._detect(pixels)) for key, pixels in frames)
+        previous_boxes = _NO_FACES
+        for current, following in pairwise(chain(detections, [None])):
+            assert current
+            key, pixels, boxes = current
+            next_boxes = following[2] if following else _NO_FACES
+            yield key, _blur_boxes(pixels, np.vstack([previous_boxes, boxes, next_boxes]))
+            previous_boxes = boxes
+
+    def _detect(self, pixels: Pixels) -> NDArray[np.float32]:
+        """Return face boxes of shape (faces, 4): left, top, right and bottom, in pixels."""
+        return np.asarray(self._detector(pixels, _MIN_CONFIDENCE)[0][:, :4])
 
 
-def blur(pixels: Pixels, boxes: NDArray[np.float32]) -> Pixels:
-    """Each box, with a margin, is reduced to a few colours from which nothing can be restored."""
+def _blur_boxes(pixels: Pixels, boxes: NDArray[np.float32]) -> Pixels:
+    """Return a copy with each box reduced to a coarse grid of colours, which discards detail."""
     pixels = pixels.copy()
     margins = _MARGIN * (boxes[:, 2:] - boxes[:, :2])
-    grown = np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins + 1])
-    for x0, y0, x1, y1 in grown.clip(0).astype(int):
-        if (face := pixels[y0:y1, x0:x1]).size:
-            cells = cv2.resize(face, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
-            face[:] = cv2.resize(cells, face.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    expanded = np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins + 1])
+    for x0, y0, x1, y1 in expanded.clip(0).astype(int):
+        face = pixels[y0:y1, x0:x1]
+        if face.size:
+            grid = cv2.resize(face, _BLUR_GRID, interpolation=cv2.INTER_AREA)
+            face[:] = cv2.resize(grid, face.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     return pixels

@@ -1,4 +1,4 @@
-"""One participant's session. Whatever happens is first written into the journal."""
+"""A running session: turns the experimenter's actions and the sensor data into journal events."""
 
 import json
 from collections.abc import Callable
@@ -8,171 +8,198 @@ from gaze_core.camera import Camera
 from gaze_core.errors import InputError
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.records import Controls, Frame, GazeSample
-from gaze_study.gaze_quality import CHECK_NS, GazeCheck, GazeLoss
+from gaze_study.gaze_quality import GazeLoss, GazeValidation
 from gaze_study.session_state import SessionStage, SessionState
 from gaze_study.storage import Participant
 
-_MOST_CORRECTED_DEG = 10.0
-"""Further off than this, the participant was looking at something else."""
-_MOST_NOTE_CHARACTERS = 4000
+_MAX_CORRECTABLE_ERROR_DEG = 10.0
+"""A larger error suggests that the participant was not looking at the target."""
+_MAX_NOTE_CHARACTERS = 4000
+_STAGE_ACTIONS = {
+    SessionStage.VALIDATION: ("measure", "go_on"),
+    SessionStage.READY: ("start", "check"),
+    SessionStage.TRIAL: ("end", "repeat"),
+    SessionStage.RATING: ("rate", "skip_rating"),
+    SessionStage.DONE: (),
+}
 
 
 class Session:
-    """`tell` is given each event once it is safe. A trial that a crash cut off comes again."""
+    """One participant's session, resumed from their journal.
+
+    Every event is written to the journal, then applied to `state`, then passed to `on_event`.
+    `on_event` first receives the stored `enrolled` and `opened` events. A trial that was running
+    when the previous process died is marked as interrupted, and is offered again.
+    """
 
     def __init__(
         self,
         design: JsonObject,
         participant: Participant,
-        tell: Callable[[JsonObject], None],
+        on_event: Callable[[JsonObject], None],
         now_ns: int,
     ) -> None:
-        self._design, self._participant, self._tell = design, participant, tell
-        self.history: SessionState = participant.history()
-        self._now_ns, self._loss = now_ns, GazeLoss(now_ns)
-        self._check: tuple[GazeCheck, int] | None = None
-        tell(self.history.enrolment)
-        tell(self.history.opening)
-        if self.history.stage is SessionStage.TRIAL:
-            self._note("trial_interrupted")
+        self.state: SessionState = participant.load_state()
+        self._design = design
+        self._participant = participant
+        self._on_event = on_event
+        self._gaze_loss = GazeLoss(now_ns)
+        self._validation: GazeValidation | None = None
+        on_event(self.state.enrolment)
+        on_event(self.state.opening)
+        if self.state.stage is SessionStage.TRIAL:
+            self._record("trial_interrupted", now_ns)
 
     @property
     def is_measuring(self) -> bool:
-        return self._check is not None
+        """Whether a validation is collecting data, and so needs `add_frame` to be called."""
+        return self._validation is not None
 
     def controls(self) -> Controls:
-        """The next trial's model loads once the last trial is rated."""
-        history = self.history
-        running = history.stage is SessionStage.TRIAL
-        settings = history.opening["conditions"][history.plan[history.trial - 1][0]]
-        trial = f"{history.trial}.{len(history.attempts)}" if running else ""
-        return Controls(
-            history.paused, not running, *history.gaze_shift, trial, json.dumps(settings)
-        )
+        """Return what the graph should do now.
+
+        The settings switch to the next condition only after the previous trial has been rated.
+        """
+        state = self.state
+        running = state.stage is SessionStage.TRIAL
+        settings = json.dumps(state.opening["conditions"][state.condition])
+        trial_id = f"{state.trial}.{len(state.attempts)}" if running else ""
+        return Controls(state.paused, not running, *state.gaze_shift, trial_id, settings)
 
     def actions(self) -> list[str]:
-        """What the experimenter may do now."""
-        history, last = self.history, self.history.last
-        if self._check:
+        """Return the names of the actions that `act` accepts now."""
+        if self.is_measuring:
             return ["note"]
-        error_deg = (history.check or {}).get("error_deg")
-        correct = ["correct"] if error_deg is not None and error_deg <= _MOST_CORRECTED_DEG else []
-        allowed = {
-            SessionStage.CHECK: ["measure", "go_on", *correct],
-            SessionStage.READY: ["start", "check"],
-            SessionStage.TRIAL: ["end", "repeat"],
-            SessionStage.RATING: ["rate", "skip_rating"],
-            SessionStage.DONE: [],
-        }[history.stage]
-        allowed += ["note", *(["repeat"] if last and last.counts else [])]
-        if history.paused:
-            return [each for each in allowed if each not in ("measure", "start")] + ["resume"]
-        return [*allowed, "pause"]
+        state = self.state
+        actions = [*_STAGE_ACTIONS[state.stage], "note"]
+        error_deg = (state.validation or {}).get("error_deg")
+        is_correctable = error_deg is not None and error_deg <= _MAX_CORRECTABLE_ERROR_DEG
+        if state.stage is SessionStage.VALIDATION and is_correctable:
+            actions.append("correct")
+        if state.last_attempt and state.last_attempt.is_completed:
+            actions.append("repeat")
+        if state.paused:
+            return [action for action in actions if action not in ("measure", "start")] + ["resume"]
+        return [*actions, "pause"]
 
-    def act(self, action: str, given: JsonObject, now_ns: int) -> None:
+    def act(self, action: str, payload: JsonObject, now_ns: int) -> None:
+        """Perform an action. "rate" needs `ratings` in the payload, and "note" needs `text`.
+
+        Raise InputError if the action is not available now, or the payload is invalid.
+        """
         if action not in self.actions():
             raise InputError("That cannot be done now.")
-        self._now_ns = now_ns
         match action:
             case "measure":
-                self._check = GazeCheck(), now_ns + CHECK_NS
+                self._validation = GazeValidation(now_ns)
             case "go_on" | "correct":
-                self._note("check_closed", corrects=action == "correct")
+                self._record("check_closed", now_ns, corrects=action == "correct")
             case "check":
-                self._note("check_opened")
+                self._record("check_opened", now_ns)
             case "start":
-                self._start()
+                self._start_trial(now_ns)
             case "end":
-                self._note("trial_ended", gaze_loss=self._loss.share(now_ns))
+                self._record("trial_ended", now_ns, gaze_loss=self._gaze_loss.fraction(now_ns))
                 if not self._design["ratings"]:
-                    self._note("trial_rated", ratings={})
+                    self._record("trial_rated", now_ns, ratings={})
             case "repeat":
-                self._note("trial_repeated")
+                self._record("trial_repeated", now_ns)
             case "rate":
-                self._note("trial_rated", ratings=self._checked(given.get("ratings")))
+                ratings = self._validate_ratings(payload.get("ratings"))
+                self._record("trial_rated", now_ns, ratings=ratings)
             case "skip_rating":
-                self._note("trial_rated", ratings={})
+                self._record("trial_rated", now_ns, ratings={})
             case "note":
-                self._add_note(given.get("text"))
-            case "pause" | "resume":
-                self._note(f"{action}d")
+                self._add_note(payload.get("text"), now_ns)
+            case "pause":
+                self._record("paused", now_ns)
+            case "resume":
+                self._record("resumed", now_ns)
 
     def add_question(self, fields: JsonObject, now_ns: int) -> None:
-        """Again whenever more is known of it. One asked outside a trial is left out."""
-        self._now_ns = now_ns
-        if self.history.attempt_of(fields["start_ns"]):
-            self._note("question", **fields)
+        """Journal a question, or an update to one. Questions asked outside a trial are ignored."""
+        if self.state.attempt_of(fields["start_ns"]):
+            self._record("question", now_ns, **fields)
 
     def add_gaze(self, sample: GazeSample) -> None:
-        self._loss.add(sample)
-        if self._check:
-            self._check[0].add_gaze(sample)
+        self._gaze_loss.add(sample)
+        if self._validation:
+            self._validation.add_gaze(sample)
 
     def add_frame(self, frame: Frame, camera: Camera) -> None:
-        if self._check:
-            self._check[0].add_frame(frame, camera)
+        if self._validation:
+            self._validation.add_frame(frame, camera)
 
     def tick(self, now_ns: int) -> None:
-        if self._check and now_ns >= self._check[1]:
-            (check, _), self._check, self._now_ns = self._check, None, now_ns
-            self._note("check_measured", **check.result())
+        """Finish the running validation if its time is up. Call this several times a second."""
+        validation = self._validation
+        if validation and now_ns >= validation.end_ns:
+            self._validation = None
+            self._record("check_measured", now_ns, **validation.result())
 
-    def view(self) -> JsonObject:
-        history, design = self.history, self._design
-        condition, task = history.plan[history.trial - 1]
+    def to_json(self) -> JsonObject:
+        """Return the state that the experimenter's and the participant's pages display."""
+        state, last = self.state, self.state.last_attempt
         return {
-            "design": design,
-            "speaks": history.opening["settings"]["speak"] != "off",
+            "design": self._design,
+            "speaks": state.opening["settings"]["speak"] != "off",
             "participant": self._participant.id,
-            "order": history.enrolment["order"],
-            "plan": history.plan,
-            "stage": history.stage,
-            "trial": history.trial,
-            "finished": history.finished,
-            "attempts": len(history.attempts),
-            "again": history.last.outcome if history.last and not history.last.counts else "",
-            "condition": condition,
-            "task": task,
+            "order": state.enrolment["order"],
+            "plan": state.plan,
+            "stage": state.stage,
+            "trial": state.trial,
+            "finished": state.completed_count,
+            "attempts": len(state.attempts),
+            "interrupted": last is not None and last.outcome == "interrupted",
+            "condition": state.condition,
+            "task": state.task,
             "measuring": self.is_measuring,
-            "check": history.check,
-            "notes": [{key: each[key] for key in ("trial", "text")} for each in history.notes],
+            "validation": state.validation,
+            "notes": [{"trial": note["trial"], "text": note["text"]} for note in state.notes],
         }
 
-    def _start(self) -> None:
-        trial = self.history.trial
-        condition, task = self.history.plan[trial - 1]
-        attempt = 1 + sum(each.trial == trial for each in self.history.attempts)
-        self._note("trial_started", trial=trial, attempt=attempt, condition=condition, task=task)
-        self._loss = GazeLoss(self._now_ns)
+    def _start_trial(self, now_ns: int) -> None:
+        state = self.state
+        self._record(
+            "trial_started",
+            now_ns,
+            trial=state.trial,
+            attempt=1 + sum(attempt.trial == state.trial for attempt in state.attempts),
+            condition=state.condition,
+            task=state.task,
+        )
+        self._gaze_loss = GazeLoss(now_ns)
 
-    def _add_note(self, text: object) -> None:
-        """It is about the trial in hand, or else the last one."""
-        if not (isinstance(text, str) and 0 < len(text.strip()) <= _MOST_NOTE_CHARACTERS):
-            raise InputError(f"A note is from 1 to {_MOST_NOTE_CHARACTERS} characters.")
-        trial = self.history.last.trial if self.history.last else 1
-        self._note("note", trial=trial, text=text.strip())
+    def _add_note(self, text: object, now_ns: int) -> None:
+        """Attach a note to the most recently started trial, or to trial 1 before any has."""
+        if not (isinstance(text, str) and 0 < len(text.strip()) <= _MAX_NOTE_CHARACTERS):
+            raise InputError(f"A note must have from 1 to {_MAX_NOTE_CHARACTERS} characters.")
+        trial = self.state.last_attempt.trial if self.state.last_attempt else 1
+        self._record("note", now_ns, trial=trial, text=text.strip())
 
-    def _checked(self, ratings: Any) -> dict[str, int]:
-        names, most = self._design["ratings"], self._design["rating_points"]
-        if not (isinstance(ratings, dict) and ratings.keys() == names.keys()) or not all(
-            type(mark) is int and 1 <= mark <= most for mark in ratings.values()
+    def _validate_ratings(self, ratings: Any) -> dict[str, int]:
+        max_rating = self._design["rating_points"]
+        if not (
+            isinstance(ratings, dict)
+            and ratings.keys() == self._design["ratings"].keys()
+            and all(type(value) is int and 1 <= value <= max_rating for value in ratings.values())
         ):
-            raise InputError(f"Give each of the ratings, from 1 to {most}.")
+            raise InputError(f"Rate every statement, from 1 to {max_rating}.")
         return ratings
 
-    def _note(self, kind: str, **fields: Any) -> None:
-        event = {"event": kind, "stamp_ns": self._now_ns, **fields}
-        self._participant.note(event)
-        self.history.add(event)
-        self._tell(event)
+    def _record(self, kind: str, stamp_ns: int, **fields: Any) -> None:
+        event = {"event": kind, "stamp_ns": stamp_ns, **fields}
+        self._participant.append_event(event)
+        self.state.apply(event)
+        self._on_event(event)
 
 
 def event_marker(event: JsonObject) -> str:
-    """The event in a few words, for the bag's and the headset's markers; or none."""
+    """Return a journal event's marker text for the bag and the headset, or "" if it has none."""
     kind = event["event"]
     if kind == "trial_started":
         return "trial {trial} started, attempt {attempt}: {condition}: {task}".format_map(event)
     if kind == "enrolled":
         return f"participant {event['participant']}"
-    marked = kind.startswith("trial_") or kind in ("check_measured", "paused", "resumed")
-    return kind.replace("_", " ") if marked else ""
+    has_marker = kind.startswith("trial_") or kind in ("check_measured", "paused", "resumed")
+    return kind.replace("_", " ") if has_marker else ""

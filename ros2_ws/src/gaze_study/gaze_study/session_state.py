@@ -1,4 +1,8 @@
-"""What a participant's journal comes to. Sessions, resuming and analysis all read it this way."""
+"""A session's state, rebuilt by replaying the participant's journal.
+
+Running a session, resuming one and analysing one all use this, so they cannot disagree.
+docs/reference.md lists the journal's events.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,7 +12,9 @@ from gaze_core.files.jsonl import JsonObject
 
 
 class SessionStage(StrEnum):
-    CHECK = "check"
+    """Where a session stands. The console's pages switch on these values."""
+
+    VALIDATION = "check"
     READY = "ready"
     TRIAL = "trial"
     RATING = "rating"
@@ -17,7 +23,7 @@ class SessionStage(StrEnum):
 
 @dataclass
 class Attempt:
-    """One go at a trial. It is `running`, then `ended`; or else `interrupted` or `repeated`."""
+    """One attempt at a trial. Trials and attempts are both numbered from 1."""
 
     trial: int
     number: int
@@ -26,70 +32,97 @@ class Attempt:
     bag: str
     start_ns: int
     gaze_error_deg: float | None
+    """Accuracy at the last validation before the attempt, after any correction."""
     outcome: str = "running"
+    """Becomes "ended", "interrupted" (by a crash) or "repeated" (discarded by the experimenter)."""
     end_ns: int = 0
     gaze_loss: float | None = None
     gaze_error_after_deg: float | None = None
+    """Accuracy at the first validation after the attempt."""
     ratings: dict[str, int] | None = None
+    """None until the attempt is rated; empty if the ratings were skipped."""
     questions: dict[int, JsonObject] = field(default_factory=dict)
-    """By their start."""
+    """The latest `question` event of each question, by the question's `start_ns`."""
 
     @property
-    def counts(self) -> bool:
+    def is_completed(self) -> bool:
+        """Whether the attempt ended normally and so counts in the analysis."""
         return self.outcome == "ended"
 
 
 class SessionState:
+    """The result of applying journal events in order."""
+
     def __init__(self, events: Iterable[JsonObject] = ()) -> None:
         self.enrolment: JsonObject = {}
+        """The `enrolled` event."""
         self.opening: JsonObject = {}
+        """The latest `opened` event, which names the bag and holds all settings."""
         self.attempts: list[Attempt] = []
         self.notes: list[JsonObject] = []
         self.paused = False
         self.gaze_shift = (0.0, 0.0)
-        self.check: JsonObject | None = None
-        """The latest measurement of the check that is open."""
-        self._checking = True
+        """The sum of the accepted calibration offsets, in fractions of the image."""
+        self.validation: JsonObject | None = None
+        """The latest `check_measured` event, while its validation is open."""
+        self._validation_is_open = True
         self._gaze_error_deg: float | None = None
-        self._closed_after = -1
+        self._attempts_at_last_validation = -1
         for event in events:
-            self.add(event)
+            self.apply(event)
 
     @property
     def plan(self) -> list[list[str]]:
+        """The [condition, task] of each trial."""
         return list(self.enrolment["plan"])
 
     @property
-    def last(self) -> Attempt | None:
+    def last_attempt(self) -> Attempt | None:
         return self.attempts[-1] if self.attempts else None
 
     @property
-    def finished(self) -> int:
-        return sum(each.counts for each in self.attempts)
+    def completed_count(self) -> int:
+        return sum(attempt.is_completed for attempt in self.attempts)
 
     @property
     def stage(self) -> SessionStage:
-        if (last := self.last) and last.outcome == "running":
+        last = self.last_attempt
+        if last and last.outcome == "running":
             return SessionStage.TRIAL
-        if last and last.counts and last.ratings is None:
+        if last and last.is_completed and last.ratings is None:
             return SessionStage.RATING
-        if self._checking:
-            return SessionStage.CHECK
-        if self.finished < len(self.plan):
+        if self._validation_is_open:
+            return SessionStage.VALIDATION
+        if self.completed_count < len(self.plan):
             return SessionStage.READY
-        return SessionStage.DONE if self._closed_after == len(self.attempts) else SessionStage.CHECK
+        validated_at_end = self._attempts_at_last_validation == len(self.attempts)
+        return SessionStage.DONE if validated_at_end else SessionStage.VALIDATION
 
     @property
     def trial(self) -> int:
-        """The number of the one in hand, or next; after the last, that one's."""
-        return min(self.finished + (self.stage is not SessionStage.RATING), len(self.plan))
+        """The number of the trial that is running, being rated or next; at the end, the last."""
+        is_being_rated = self.stage is SessionStage.RATING
+        return min(self.completed_count + (0 if is_being_rated else 1), len(self.plan))
+
+    @property
+    def condition(self) -> str:
+        """The condition of `trial`."""
+        return self.plan[self.trial - 1][0]
+
+    @property
+    def task(self) -> str:
+        """The task of `trial`."""
+        return self.plan[self.trial - 1][1]
 
     def attempt_of(self, question_start_ns: int) -> Attempt | None:
-        """The one in which a question was asked. A new question is the running one's."""
-        asked_in = (each for each in self.attempts if question_start_ns in each.questions)
-        return next(asked_in, self.last if self.stage is SessionStage.TRIAL else None)
+        """Return the attempt that a question belongs to. A new one belongs to the running one."""
+        for attempt in self.attempts:
+            if question_start_ns in attempt.questions:
+                return attempt
+        return self.last_attempt if self.stage is SessionStage.TRIAL else None
 
-    def add(self, event: JsonObject) -> None:
+    def apply(self, event: JsonObject) -> None:
+        """Update the state with one event. Unknown events are ignored."""
         match event["event"]:
             case "enrolled":
                 self.enrolment = event
@@ -103,40 +136,47 @@ class SessionState:
                 if attempt := self.attempt_of(event["start_ns"]):
                     attempt.questions[event["start_ns"]] = event
             case kind if kind.startswith("check_"):
-                self._add_to_check(kind, event)
+                self._apply_validation_event(kind, event)
             case kind if kind.startswith("trial_"):
-                self._add_to_trial(kind, event)
+                self._apply_trial_event(kind, event)
 
-    def _add_to_check(self, kind: str, event: JsonObject) -> None:
+    def _apply_validation_event(self, kind: str, event: JsonObject) -> None:
         if kind == "check_measured":
-            self.check = event
+            self.validation = event
         elif kind == "check_opened":
-            self._checking = True
+            self._validation_is_open = True
         else:
-            if self.check and "error_deg" in self.check:
-                self._take(self.check, event["corrects"])
-            self._checking, self._closed_after, self.check = False, len(self.attempts), None
+            if self.validation and "error_deg" in self.validation:
+                self._accept_validation(self.validation, apply_offset=event["corrects"])
+            self.validation = None
+            self._validation_is_open = False
+            self._attempts_at_last_validation = len(self.attempts)
 
-    def _take(self, check: JsonObject, corrects: bool) -> None:
+    def _accept_validation(self, validation: JsonObject, apply_offset: bool) -> None:
         for attempt in self.attempts:
             if attempt.gaze_error_after_deg is None:
-                attempt.gaze_error_after_deg = check["error_deg"]
-        self._gaze_error_deg = check["corrected_error_deg" if corrects else "error_deg"]
-        if corrects:
-            (x, y), (more_x, more_y) = self.gaze_shift, check["shift"]
-            self.gaze_shift = x + more_x, y + more_y
+                attempt.gaze_error_after_deg = validation["error_deg"]
+        self._gaze_error_deg = validation["corrected_error_deg" if apply_offset else "error_deg"]
+        if apply_offset:
+            (x, y), (dx, dy) = self.gaze_shift, validation["shift"]
+            self.gaze_shift = x + dx, y + dy
 
-    def _add_to_trial(self, kind: str, event: JsonObject) -> None:
+    def _apply_trial_event(self, kind: str, event: JsonObject) -> None:
         if kind == "trial_started":
-            named = (event[each] for each in ("trial", "attempt", "condition", "task"))
-            trial, number, condition, task = named
-            begun = self.opening["bag"], event["stamp_ns"], self._gaze_error_deg
-            self.attempts.append(Attempt(trial, number, condition, task, *begun))
-            return
-        last = self.attempts[-1]
-        if kind == "trial_rated":
-            last.ratings = event["ratings"]
+            attempt = Attempt(
+                trial=event["trial"],
+                number=event["attempt"],
+                condition=event["condition"],
+                task=event["task"],
+                bag=self.opening["bag"],
+                start_ns=event["stamp_ns"],
+                gaze_error_deg=self._gaze_error_deg,
+            )
+            self.attempts.append(attempt)
+        elif kind == "trial_rated":
+            self.attempts[-1].ratings = event["ratings"]
         else:
-            last.outcome = kind.removeprefix("trial_")
-            last.end_ns = last.end_ns or event["stamp_ns"]
-            last.gaze_loss = event.get("gaze_loss", last.gaze_loss)
+            attempt = self.attempts[-1]
+            attempt.outcome = kind.removeprefix("trial_")
+            attempt.end_ns = attempt.end_ns or event["stamp_ns"]
+            attempt.gaze_loss = event.get("gaze_loss", attempt.gaze_loss)

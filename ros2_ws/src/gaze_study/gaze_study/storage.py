@@ -1,7 +1,8 @@
-"""A study's data. All that is known of a participant is in one folder."""
+"""A study's data folder: `study.json`, and a folder for each participant with all their data."""
 
 import json
 import re
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
@@ -11,63 +12,81 @@ from gaze_core.errors import InputError, suggestion, writing
 from gaze_core.files.json_files import as_input_error, read_versioned_json
 from gaze_core.files.jsonl import JsonObject, append_rows, read_rows
 from gaze_core.files.text import write_atomically
-from gaze_study.counterbalancing import plan
+from gaze_study.counterbalancing import plan_trials
 from gaze_study.session_state import SessionState
 
 FORMAT_VERSION = 1
 _DESIGN_FILE = "study.json"
-_FIXED = ("conditions", "tasks", "tasks_in", "ratings", "rating_points")
+_FIXED_KEYS = ("conditions", "tasks", "tasks_in", "ratings", "rating_points")
+"""The parts of the design that cannot change once a participant is enrolled."""
 
 
-def validate_name(kind: str, name: str) -> str:
+def validate_name(role: str, name: str) -> str:
+    """Return a participant's or coder's name, or raise InputError if it is no safe file name."""
     if not re.fullmatch(r"\w[\w-]{0,39}", name):
-        raise InputError(f"The {kind} is '{name}', but must be up to 40 letters, digits, _ and -.")
+        raise InputError(f"The {role} is '{name}', but must be up to 40 letters, digits, _ and -.")
     return name
 
 
-def same_but_for_case(kind: str, name: str, known: list[str]) -> None:
-    """Some disks would take them for one, and so would some people."""
-    for other in known:
-        if other != name and other.casefold() == name.casefold():
-            raise InputError(f"There is a {kind} '{other}'. Is '{name}' the same, or another?")
+def reject_case_variant(role: str, name: str, existing_names: Iterable[str]) -> None:
+    """Raise InputError if a name differs from an existing one only in letter case.
+
+    Case-insensitive file systems would merge the two, and the difference is probably a typo.
+    """
+    for existing in existing_names:
+        if existing != name and existing.casefold() == name.casefold():
+            raise InputError(
+                f"There is a {role} '{existing}', which differs from '{name}' only in case. "
+                "Use that spelling, or choose another name."
+            )
 
 
 class Participant:
+    """One participant's folder: their journal, bags and annotations."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder, self.id = folder, folder.name
+        self.folder = folder
+        self.id = folder.name
         self._journal = folder / "journal.jsonl"
 
-    def history(self) -> SessionState:
+    def load_state(self) -> SessionState:
+        """Replay the journal. Raise InputError if it is malformed."""
         with as_input_error(self._journal):
             return SessionState(read_rows(self._journal))
 
-    def note(self, event: JsonObject) -> None:
+    def append_event(self, event: JsonObject) -> None:
+        """Append an event to the journal, and flush it to disk."""
         with writing(self._journal):
-            append_rows(self._journal, [event], synced=True)
+            append_rows(self._journal, [event], fsync=True)
 
     def next_bag_path(self) -> Path:
-        """Each start of a session has its own."""
-        return next(path for n in count(1) if not (path := self.folder / f"bag-{n}").exists())
+        """Return the first unused `bag-N`. Each start or resumption of a session has a new bag."""
+        paths = (self.folder / f"bag-{number}" for number in count(1))
+        return next(path for path in paths if not path.exists())
 
 
 class Study:
-    """`design` is what the first participant met, and so what all must."""
+    """An existing study folder. `design` is the content of its `study.json`."""
 
     def __init__(self, folder: Path) -> None:
         if not (folder / _DESIGN_FILE).exists():
-            raise InputError(f"{folder}: it is not the --out of askgaze study.")
+            raise InputError(f"{folder}: not a study's folder. Give the --out of askgaze study.")
         self.folder = folder
         self.design = read_versioned_json(folder / _DESIGN_FILE, FORMAT_VERSION)
 
     @classmethod
-    def begin(cls, folder: Path, design: JsonObject) -> "Study":
-        if (folder / _DESIGN_FILE).exists() and (earlier := cls(folder)).participants():
-            for name in _FIXED:
-                # As text, since the order of conditions and tasks decides who gets which.
-                if json.dumps(earlier.design[name]) != json.dumps(design[name]):
+    def create_or_update(cls, folder: Path, design: JsonObject) -> "Study":
+        """Store `design` in `folder`, and open the study.
+
+        Raise InputError if participants there had different conditions, tasks or ratings.
+        """
+        if (folder / _DESIGN_FILE).exists() and (existing := cls(folder)).participants():
+            for key in _FIXED_KEYS:
+                # Compared as JSON text, because the order of entries decides the counterbalancing.
+                if json.dumps(existing.design[key]) != json.dumps(design[key]):
                     raise InputError(
-                        f"{folder}: its participants had other {name}; see {_DESIGN_FILE} there. "
-                        "Put them back as they were, or choose a new --out."
+                        f"{folder}: its participants had other {key}; see {_DESIGN_FILE} there. "
+                        "Restore the study file, or choose a new --out."
                     )
         with writing(folder):
             content = json.dumps({"format_version": FORMAT_VERSION, **design}, indent=1)
@@ -75,29 +94,38 @@ class Study:
         return cls(folder)
 
     def participants(self) -> list[Participant]:
+        """Return the enrolled participants, sorted by id."""
         journals = sorted(self.folder.glob("participants/*/journal.jsonl"))
         return [Participant(path.parent) for path in journals]
 
     def participant(self, name: str) -> Participant:
-        known = {each.id: each for each in self.participants()}
-        if name not in known:
-            raise InputError(f"{self.folder}: no participant '{name}'.{suggestion(name, known)}")
-        return known[name]
+        """Return the enrolled participant with that id, or raise InputError."""
+        by_id = {participant.id: participant for participant in self.participants()}
+        if name not in by_id:
+            raise InputError(f"{self.folder}: no participant '{name}'.{suggestion(name, by_id)}")
+        return by_id[name]
 
     def enrol(self, name: str, now_ns: int) -> Participant:
-        """A new participant takes the first order that nobody has, so one replaces the deleted."""
+        """Return the participant with that id, enrolling them first if they are new.
+
+        A new participant gets the lowest counterbalancing order that is not in use, and so
+        replaces a deleted participant.
+        """
         participant = Participant(self.folder / "participants" / validate_name("participant", name))
         with writing(self.folder), FileLock(self.folder / ".lock"):
-            others = self.participants()
-            same_but_for_case("participant", name, [each.id for each in others])
-            if not participant.history().enrolment:
-                taken = {each.history().enrolment.get("order") for each in others}
-                order = next(number for number in count(1) if number not in taken)
-                conditions, tasks = ([*self.design[each]] for each in ("conditions", "tasks"))
-                trials = plan(
-                    conditions, tasks, self.design["tasks_in"] == "one_condition", order - 1
-                )
-                participant.folder.mkdir(parents=True, exist_ok=True)
-                event = {"event": "enrolled", "stamp_ns": now_ns, "participant": name}
-                participant.note(event | {"order": order, "plan": trials})
+            enrolled = self.participants()
+            reject_case_variant("participant", name, (other.id for other in enrolled))
+            if participant.load_state().enrolment:
+                return participant
+            used_orders = {other.load_state().enrolment.get("order") for other in enrolled}
+            order = next(number for number in count(1) if number not in used_orders)
+            plan = plan_trials(
+                list(self.design["conditions"]),
+                list(self.design["tasks"]),
+                split_tasks=self.design["tasks_in"] == "one_condition",
+                order_index=order - 1,
+            )
+            participant.folder.mkdir(parents=True, exist_ok=True)
+            event = {"event": "enrolled", "stamp_ns": now_ns, "participant": name}
+            participant.append_event(event | {"order": order, "plan": plan})
         return participant

@@ -1,4 +1,4 @@
-"""A trial as a video that can be shown: gaze, question and answer over the scene, faces blurred."""
+"""Rendering of a trial as a shareable video: the scene with gaze, captions and blurred faces."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -20,65 +20,75 @@ from gaze_vlm import overlay
 from speech.settings import RATE_HZ
 
 _VIDEO_HZ = 10
-_STEP_NS = SECOND_NS // _VIDEO_HZ
+_FRAME_INTERVAL_NS = SECOND_NS // _VIDEO_HZ
 
 
-def write_trial_video(trial: Trial, path: Path, faces: FaceBlurrer, with_sound: bool) -> None:
-    """The file appears whole or not at all."""
+def write_trial_video(trial: Trial, path: Path, blurrer: FaceBlurrer, with_audio: bool) -> None:
+    """Write an MP4 file atomically. Raise InputError if the trial has no recorded frames."""
     recording = trial.recording(margins=False)
     if next(recording.frames(), None) is None:
-        raise InputError(f"{trial.name}: no frame was recorded in it.")
-    sound = _sound(recording) if with_sound else None
+        raise InputError(f"{trial.name}: no frames were recorded in this trial.")
+    audio = _microphone_track(recording) if with_audio else None
+    frames = _render_frames(trial, recording, blurrer)
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}")
-        write_video(partial, _pictures(trial, recording, faces), _VIDEO_HZ, sound, small=True)
-        partial.replace(path)
+        temporary = path.with_name(f".{path.name}")
+        write_video(temporary, frames, _VIDEO_HZ, audio, small=True)
+        temporary.replace(path)
 
 
-def _pictures(trial: Trial, recording: Recording, faces: FaceBlurrer) -> Iterator[Pixels]:
-    """At a steady rate: each frame stays until the next."""
-    # With the margins, because the trial's last gaze arrives after its end.
-    gaze = sorted(trial.recording().gaze(), key=lambda each: each.stamp_ns)
-    stamps_ns, captions = [each.stamp_ns for each in gaze], sorted(_captions(trial).items())
+def _render_frames(trial: Trial, recording: Recording, blurrer: FaceBlurrer) -> Iterator[Pixels]:
+    """Yield frames at a constant rate, repeating each recorded frame until the next one."""
+    # Gaze is read with the margins, because the trial's last samples arrive after its end.
+    gaze = sorted(trial.recording().gaze(), key=lambda sample: sample.stamp_ns)
+    gaze_stamps_ns = [sample.stamp_ns for sample in gaze]
+    newest_captions_first = sorted(_captions(trial).items(), reverse=True)
     size = overlay.display_image(next(recording.frames())).shape[1::-1]
-    scenes = faces.blurred(
+    scenes = blurrer.blur_video(
         (frame.stamp_ns, images.resize(overlay.display_image(frame), *size))
         for frame in recording.frames()
     )
     now_ns = recording.start_ns
-    for shown, following in pairwise(chain(scenes, [None])):
-        assert shown
-        while now_ns < (following[0] if following else shown[0] + _STEP_NS):
-            since, until = (bisect_right(stamps_ns, now_ns - ago) for ago in (overlay.TRAIL_NS, 0))
-            caption = next((each for at, each in reversed(captions) if at <= now_ns), None)
-            trail = gaze[since:until]
-            ringed = trail[-1] if trail and trail[-1].in_frame else None
-            yield overlay.draw_live_overlay(shown[1], trail, ringed, caption)
-            now_ns += _STEP_NS
+    for current, following in pairwise(chain(scenes, [None])):
+        assert current
+        stamp_ns, scene = current
+        until_ns = following[0] if following else stamp_ns + _FRAME_INTERVAL_NS
+        while now_ns < until_ns:
+            trail_start = bisect_right(gaze_stamps_ns, now_ns - overlay.TRAIL_NS)
+            trail = gaze[trail_start : bisect_right(gaze_stamps_ns, now_ns)]
+            current_gaze = trail[-1] if trail and trail[-1].in_frame else None
+            caption = next((c for from_ns, c in newest_captions_first if from_ns <= now_ns), None)
+            yield overlay.draw_live_overlay(scene, trail, current_gaze, caption)
+            now_ns += _FRAME_INTERVAL_NS
 
 
 def _captions(trial: Trial) -> dict[int, Answer]:
-    """By when each appears: a question as it begins, and its answer with its first word."""
+    """Return captions by when they appear: a question at its start, an answer at its first word."""
     captions = {}
-    for asked, mark in zip(trial.questions, trial.marks(), strict=True):
-        head = "", asked["start_ns"], mark.transcript
-        captions[asked["start_ns"]] = Answer(*head, Status.PARTIAL)
-        if asked["first_word_ms"] is not None:
-            answered_ns = asked["end_ns"] + asked["first_word_ms"] * 10**6
-            captions[answered_ns] = Answer(*head, Status.ANSWERED, asked["answer"])
+    for event, mark in zip(trial.questions, trial.marks(), strict=True):
+        start_ns = event["start_ns"]
+        captions[start_ns] = Answer("", start_ns, mark.transcript, Status.PARTIAL)
+        if event["first_word_ms"] is not None:
+            first_word_ns = event["end_ns"] + event["first_word_ms"] * 10**6
+            captions[first_word_ns] = Answer(
+                "", start_ns, mark.transcript, Status.ANSWERED, event["answer"]
+            )
     return captions
 
 
-def _sound(recording: Recording) -> AudioChunk | None:
-    """The microphone's, from the first frame, with silence in its gaps."""
-    if not (chunks := list(recording.audio())):
+def _microphone_track(recording: Recording) -> AudioChunk | None:
+    """Join the audio chunks into one track that starts at the first frame, with silence in gaps."""
+    chunks = list(recording.audio())
+    if not chunks:
         return None
-    rate_hz, parts, length = chunks[0].rate_hz, [], 0
+    rate_hz = chunks[0].rate_hz
+    parts, length = [], 0
     for chunk in chunks:
-        ahead = (chunk.stamp_ns - recording.start_ns) * rate_hz // SECOND_NS - length
-        # Stamps jitter, and sound that is cut to follow them clicks.
-        ahead *= abs(ahead) > rate_hz // _VIDEO_HZ
-        parts += [np.zeros(max(0, ahead), np.int16), chunk.samples[max(0, -ahead) :]]
-        length += len(parts[-2]) + len(parts[-1])
+        gap = (chunk.stamp_ns - recording.start_ns) * rate_hz // SECOND_NS - length
+        # Timestamps jitter, and following them exactly would make the audio click.
+        if abs(gap) <= rate_hz // _VIDEO_HZ:
+            gap = 0
+        silence, samples = np.zeros(max(0, gap), np.int16), chunk.samples[max(0, -gap) :]
+        parts += [silence, samples]
+        length += len(silence) + len(samples)
     return AudioChunk(0, RATE_HZ, soxr.resample(np.concatenate(parts), rate_hz, RATE_HZ))

@@ -1,4 +1,4 @@
-"""The trials that count, each with its codes and its part of the recording."""
+"""A study's completed trials, each with its annotations and its part of the recording."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,21 +11,24 @@ from gaze_core.language import asks_for_a_name
 from gaze_core.records import Query
 from gaze_core.scoring.ground_truth import GroundTruth
 from gaze_core.scoring.object_names import category_of
-from gaze_study.annotations import QuestionAnnotation, TrialAnnotation, read_codes
+from gaze_study.annotations import QuestionAnnotation, TrialAnnotation, read_annotations
 from gaze_study.session_state import Attempt, SessionState
 from gaze_study.storage import Participant, Study
 from gaze_tracker.recordings.bag_reader import BagRecording
 
 _MARGIN_NS = to_ns(10.0)
-"""The longest `lead_s`; and ample for what was still on its way when the trial ended."""
+"""Covers the longest `lead_s` before a trial, and messages still in transit at its end."""
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The completed attempt at one of a participant's trials."""
+
     participant: Participant
-    history: SessionState
+    session_state: SessionState
     attempt: Attempt
     codes: dict[str, TrialAnnotation]
+    """Each coder's annotation, by the coder's name in alphabetical order."""
 
     @property
     def name(self) -> str:
@@ -33,52 +36,68 @@ class Trial:
 
     @property
     def questions(self) -> list[JsonObject]:
+        """The journal's latest `question` event for each question, in the order asked."""
         return list(self.attempt.questions.values())
 
     @property
     def notes(self) -> list[str]:
-        return [each["text"] for each in self.history.notes if each["trial"] == self.attempt.trial]
+        """The experimenter's notes on any attempt at this trial."""
+        notes = self.session_state.notes
+        return [note["text"] for note in notes if note["trial"] == self.attempt.trial]
 
     @property
     def excluded(self) -> bool:
-        """By any coder."""
+        """Whether any coder has excluded the trial."""
         return any(code.excluded for code in self.codes.values())
 
     def marks(self) -> list[QuestionAnnotation]:
-        """The first coder's, by name; until there is one, only what was heard."""
+        """Return the first coder's annotation of each question, or just the uncoded transcripts."""
         if code := next(iter(self.codes.values()), None):
             return list(code.marks)
-        return [QuestionAnnotation(each["question"]) for each in self.questions]
+        return [QuestionAnnotation(event["question"]) for event in self.questions]
 
     def coded_by(self, coder: str) -> "Trial":
-        return replace(self, codes={k: code for k, code in self.codes.items() if k == coder})
+        """Return this trial without the annotations of any other coder."""
+        return replace(self, codes={coder: self.codes[coder]} if coder in self.codes else {})
 
     def recording(self, margins: bool = True) -> BagRecording:
-        margin_ns, attempt = _MARGIN_NS * margins, self.attempt
-        bag = _opened(self.participant.folder / attempt.bag)
-        return bag.between(attempt.start_ns - margin_ns, attempt.end_ns + margin_ns)
+        """Return the trial's part of its bag, by default with 10 s more at each end."""
+        margin_ns = _MARGIN_NS if margins else 0
+        bag = _open_bag(self.participant.folder / self.attempt.bag)
+        return bag.between(self.attempt.start_ns - margin_ns, self.attempt.end_ns + margin_ns)
 
     def queries(self) -> list[Query | None]:
-        """Each question's, if it had a frame and the recorder was running."""
-        found = {e.utterance.start_ns: e for e in self.recording().queries() if e.keyframes}
-        return [found.get(start_ns) for start_ns in self.attempt.questions]
+        """Return each question's recorded query, or None if it is missing or has no keyframe."""
+        by_start_ns = {
+            query.utterance.start_ns: query
+            for query in self.recording().queries()
+            if query.keyframes
+        }
+        return [by_start_ns.get(start_ns) for start_ns in self.attempt.questions]
 
 
 def completed_trials(study: Study) -> Iterator[Trial]:
+    """Yield every completed trial, including excluded ones, by participant and then in order."""
     for participant in study.participants():
-        history, codes = participant.history(), read_codes(participant)
-        for each in history.attempts:
-            if each.counts:
-                yield Trial(participant, history, each, codes.get((each.trial, each.number), {}))
+        state, annotations = participant.load_state(), read_annotations(participant)
+        for attempt in state.attempts:
+            if attempt.is_completed:
+                codes = annotations.get((attempt.trial, attempt.number), {})
+                yield Trial(participant, state, attempt, codes)
 
 
 def ground_truth_of(mark: QuestionAnnotation) -> GroundTruth:
-    """A thing may be named by any of its usual names. Other answers must hold the very words."""
+    """Convert an annotation to ground truth.
+
+    A question that asks for a name accepts any usual name of the object. The answer to any other
+    question must contain the coder's exact words.
+    """
     if mark.answer and asks_for_a_name(mark.transcript):
         return GroundTruth("object", category_of(mark.answer), f"It is a {mark.answer}.")
     return GroundTruth("words" if mark.answer else "", mark.answer, mark.answer)
 
 
 @lru_cache(1)
-def _opened(bag: Path) -> BagRecording:
-    return BagRecording(bag)
+def _open_bag(path: Path) -> BagRecording:
+    """Open a bag. The last one is cached, because consecutive trials usually share it."""
+    return BagRecording(path)

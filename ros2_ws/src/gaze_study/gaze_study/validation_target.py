@@ -1,4 +1,4 @@
-"""The target of the gaze check: a dot to look at, between markers that the scene camera finds."""
+"""The gaze validation target: a fixation dot between four ArUco markers that locate it."""
 
 from functools import cache
 from typing import Any
@@ -9,50 +9,63 @@ import numpy as np
 from gaze_core.camera import Camera
 from gaze_core.records import Pixels
 
-_WIDTH_PX, _HEIGHT_PX, _MARKER_PX, _MARGIN_PX = 1200, 840, 270, 50
-_MIDDLE = _WIDTH_PX // 2, _HEIGHT_PX // 2
-_CORNERS = [
+_WIDTH_PX, _HEIGHT_PX = 1200, 840
+_MARKER_PX, _MARGIN_PX = 270, 50
+_CENTRE_PX = _WIDTH_PX // 2, _HEIGHT_PX // 2
+_MARKER_ORIGINS_PX = [
     (x, y)
     for y in (_MARGIN_PX, _HEIGHT_PX - _MARGIN_PX - _MARKER_PX)
     for x in (_MARGIN_PX, _WIDTH_PX - _MARGIN_PX - _MARKER_PX)
 ]
-_LEAST_MARKERS = 2
+"""The top left corner of each marker, indexed by its ArUco id."""
+_MIN_MARKERS = 2
 
 
 def target_picture() -> Pixels:
+    """Draw the target as a 1200 × 840 RGB image, to be shown on a screen or printed."""
     grey = np.full((_HEIGHT_PX, _WIDTH_PX), 255, np.uint8)
-    for number, (x, y) in enumerate(_CORNERS):
-        marker = cv2.aruco.generateImageMarker(_detector().getDictionary(), number, _MARKER_PX)
+    for marker_id, (x, y) in enumerate(_MARKER_ORIGINS_PX):
+        marker = cv2.aruco.generateImageMarker(_detector().getDictionary(), marker_id, _MARKER_PX)
         grey[y : y + _MARKER_PX, x : x + _MARKER_PX] = marker
     picture = np.dstack([grey] * 3)
     for radius_px, colour in [(46, (23, 92, 211)), (26, (255, 255, 255)), (8, (0, 0, 0))]:
-        cv2.circle(picture, _MIDDLE, radius_px, colour, cv2.FILLED, cv2.LINE_AA)
+        cv2.circle(picture, _CENTRE_PX, radius_px, colour, cv2.FILLED, cv2.LINE_AA)
     return picture
 
 
 def find_target(pixels: Pixels, camera: Camera) -> tuple[float, float] | None:
-    """Where its dot is, as fractions of the image. The markers are flat only once undistorted."""
-    outlines, numbers, _ = _detector().detectMarkers(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
-    seen = [] if numbers is None else zip(numbers.ravel().tolist(), outlines, strict=True)
-    found = [(number, outline) for number, outline in seen if number < len(_CORNERS)]
-    # A marker seen twice is a second target, such as a picture of it on the experimenter's screen.
-    if not _LEAST_MARKERS <= len(found) == len(dict(found)):
+    """Return the dot's position in a scene image, as fractions from the top left.
+
+    Return None if fewer than two markers are visible, if the dot is outside the image, or if a
+    second target is in view, such as a picture of the first on the experimenter's screen.
+    """
+    corners, ids, _ = _detector().detectMarkers(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+    if ids is None:
         return None
-    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * _MARKER_PX
-    drawn = np.vstack([square + _CORNERS[number] for number, _ in found]).astype(float)
-    places = np.vstack([outline[0] + 0.5 for _, outline in found]) / pixels.shape[1::-1]
-    rays = camera.rays(places)
-    homography, _ = cv2.findHomography(drawn, rays[:, :2] / rays[:, 2:])
+    markers = [
+        (marker_id, marker_corners[0])
+        for marker_id, marker_corners in zip(ids.ravel().tolist(), corners, strict=True)
+        if marker_id < len(_MARKER_ORIGINS_PX)
+    ]
+    has_duplicates = len(dict(markers)) < len(markers)
+    if len(markers) < _MIN_MARKERS or has_duplicates:
+        return None
+    square_px = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * _MARKER_PX
+    on_target_px = np.vstack([square_px + _MARKER_ORIGINS_PX[i] for i, _ in markers]).astype(float)
+    in_image = np.vstack([corners_px + 0.5 for _, corners_px in markers]) / pixels.shape[1::-1]
+    # A homography holds only without lens distortion, so it is fitted to rays, not to pixels.
+    rays = camera.rays(in_image)
+    homography, _ = cv2.findHomography(on_target_px, rays[:, :2] / rays[:, 2:])
     if homography is None:
         return None
-    ray = homography @ (*_MIDDLE, 1)
+    ray = homography @ (*_CENTRE_PX, 1)
     ((x, y),) = camera.project((ray / np.linalg.norm(ray) * np.sign(ray[2]))[None])
     return (float(x), float(y)) if 0 <= x <= 1 and 0 <= y <= 1 else None
 
 
 @cache
 def _detector() -> Any:
-    options = cv2.aruco.DetectorParameters()
-    options.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
-    markers = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
-    return cv2.aruco.ArucoDetector(markers, options)
+    parameters = cv2.aruco.DetectorParameters()
+    parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+    return cv2.aruco.ArucoDetector(dictionary, parameters)

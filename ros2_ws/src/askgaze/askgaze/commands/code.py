@@ -1,3 +1,5 @@
+"""`askgaze code`: serve the page on which a coder annotates a study's trials."""
+
 import signal
 import sys
 from argparse import Namespace
@@ -13,8 +15,8 @@ from gaze_study.storage import Study
 def run(values: Values, arguments: Namespace) -> int:
     if not (port := ConsoleSettings.pick(values).console_port):
         raise InputError("Coding is done in the console, so console_port cannot be 0.")
-    coding = CodingConsole(Study(Path(arguments.folder)), arguments.coder)
-    with console_site(coding, port).on_a_thread() as site:
+    backend = CodingConsole(Study(Path(arguments.folder)), arguments.coder)
+    with console_site(backend, port).on_a_thread() as site:
         print(
             f"Console: {site.url}\nEach trial is saved as you go. Ctrl-C ends it.", file=sys.stderr
         )

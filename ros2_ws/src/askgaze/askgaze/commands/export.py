@@ -1,3 +1,5 @@
+"""`askgaze export`: write a study's tables as CSV files and a workbook."""
+
 from argparse import Namespace
 from pathlib import Path
 
@@ -12,13 +14,13 @@ from gaze_study.storage import Study
 def run(values: Values, arguments: Namespace) -> int:
     study = Study(Path(arguments.folder))
     if not (tables := study_tables(study))["trials"]:
-        raise InputError(f"{study.folder}: no trial has been finished.")
+        raise InputError(f"{study.folder}: no trial has been completed.")
     out = Path(arguments.into or study.folder / "export")
     log_copy(study.folder, "export", out)
     paths = write_export(tables, out)
     for name in ("conditions", "agreement"):
         if rows := tables[name]:
-            cells = [["" if each is None else str(each) for each in row.values()] for row in rows]
+            cells = [["" if cell is None else str(cell) for cell in row.values()] for row in rows]
             print(Table(name, "", list(rows[0]), cells).markdown(), end="\n\n")
     print(*paths, sep="\n")
     return 0

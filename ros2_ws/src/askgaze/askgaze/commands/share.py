@@ -1,3 +1,5 @@
+"""`askgaze share`: render a study's trials as videos with faces blurred."""
+
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -16,24 +18,29 @@ from gaze_study.trials import completed_trials
 def run(values: Values, arguments: Namespace) -> int:
     study = Study(Path(arguments.folder))
     if arguments.participant is not None:
-        study.participant(arguments.participant)
+        study.participant(arguments.participant)  # Rejects an unknown id, with a suggestion.
     trials = [
-        each
-        for each in completed_trials(study)
-        if arguments.participant in (None, each.participant.id)
-        and arguments.trial in (None, each.attempt.trial)
-        and not each.excluded
+        trial
+        for trial in completed_trials(study)
+        if arguments.participant in (None, trial.participant.id)
+        and arguments.trial in (None, trial.attempt.trial)
+        and not trial.excluded
     ]
     if not trials:
-        raise InputError(f"{study.folder}: no such trial has been finished and kept.")
-    faces, out, failed = FaceBlurrer(), Path(arguments.into or study.folder / "videos"), False
+        raise InputError(
+            f"{study.folder}: no completed trial matches, or all that do are excluded."
+        )
+    blurrer = FaceBlurrer()
+    out = Path(arguments.into or study.folder / "videos")
     log_copy(study.folder, "videos", out)
+    failed = False
     for trial in tqdm(trials, "Trials", disable=None):
+        path = out / f"{trial.name}.mp4"
         try:
-            write_trial_video(trial, path := out / f"{trial.name}.mp4", faces, arguments.sound)
+            write_trial_video(trial, path, blurrer, arguments.sound)
             tqdm.write(str(path))
         except InputError as error:
             tqdm.write(f"askgaze: {error}", sys.stderr)
             failed = True
-    print("Watch each one before you share it: a face can be missed.", file=sys.stderr)
+    print("Watch each video before you share it: a face can be missed.", file=sys.stderr)
     return int(failed)

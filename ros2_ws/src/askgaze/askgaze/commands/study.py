@@ -1,3 +1,5 @@
+"""`askgaze study`: run or resume one participant's session."""
+
 import time
 from argparse import Namespace
 from importlib.metadata import version
@@ -18,18 +20,17 @@ def run(values: Values, arguments: Namespace) -> int:
     validate_name("participant", arguments.participant)
     design = read_design(path)
     settings = study_settings(design, path, arguments.rig, values)
-    # Every condition is checked now, and not when a participant has reached it.
+    # Check every condition now, so that a bad one cannot stop a session halfway.
     for name in design.conditions:
-        own = settings.shared | settings.conditions[name]
-        fetch_models(own, [node.name for node in live_graph(own).nodes])
+        condition_values = settings.shared | settings.conditions[name]
+        fetch_models(condition_values, [node.name for node in live_graph(condition_values).nodes])
 
     folder = Path(arguments.folder or path.with_name(f"{path.stem}-data"))
-    study = Study.begin(folder, settings.description(design))
+    study = Study.create_or_update(folder, settings.description(design))
     participant = study.enrol(arguments.participant, time.time_ns())
     with lock_folder(participant.folder, "study"):
-        history, bag = participant.history(), participant.next_bag_path()
-        opening = {"event": "opened", "stamp_ns": time.time_ns(), "askgaze": version("askgaze")}
-        participant.note(opening | {"bag": bag.name} | settings.in_full())
-        first = settings.conditions[history.plan[history.trial - 1][0]]
-        chosen = settings.shared | first | {"record": str(bag)}
-        return run_graph(study_graph(chosen, study, participant))
+        state, bag = participant.load_state(), participant.next_bag_path()
+        event = {"event": "opened", "stamp_ns": time.time_ns(), "askgaze": version("askgaze")}
+        participant.append_event(event | {"bag": bag.name} | settings.in_full())
+        graph_values = settings.shared | settings.conditions[state.condition] | {"record": str(bag)}
+        return run_graph(study_graph(graph_values, study, participant))

@@ -1,1 +1,1 @@
-"""The console in the browser: its site, what stands behind each page, and the pages."""
+"""The browser console: HTTP routes, the state behind each page, and the pages themselves."""

@@ -1,4 +1,4 @@
-"""The last questions, each with its answer so far and how soon that came."""
+"""The most recent questions, each with its answer so far and its latencies."""
 
 from dataclasses import dataclass
 
@@ -9,28 +9,31 @@ from gaze_core.files.jsonl import JsonObject
 from gaze_core.records import Answer, AudioChunk, Status, Utterance
 from speech.tts.piper_tts import audible_indices
 
-_KEPT = 30
-_MOST_DELAY_NS = 3600 * SECOND_NS
-"""Beyond this, or below 0, the stamps are not of this machine's clock, as in a replay."""
+_MAX_EXCHANGES = 30
+_MAX_LATENCY_NS = 3600 * SECOND_NS
+"""A larger or negative latency means that the question has another clock, as in a replay."""
 
 
 @dataclass
 class Exchange:
-    """Times of arrival are on this machine's clock."""
+    """One question and its answer."""
 
-    asked: Utterance
+    question: Utterance
     answer: Answer | None = None
-    first_word_ns: int | None = None
-    first_sound_ns: int | None = None
+    first_word_ms: int | None = None
+    """From the end of the question to the first answer text, as the graph measured it."""
+    first_audible_ns: int | None = None
+    """When the spoken answer became audible, on this machine's clock."""
 
-    def fields(self) -> JsonObject:
-        asked = self.asked
-        answer = self.answer or Answer("", asked.start_ns, asked.text, Status.PARTIAL)
+    def to_json(self) -> JsonObject:
+        """Return the fields of the journal's `question` event, which the pages also display."""
+        question = self.question
+        answer = self.answer or Answer("", question.start_ns, question.text, Status.PARTIAL)
         return {
-            "start_ns": asked.start_ns,
-            "end_ns": asked.end_ns,
-            "question": asked.text,
-            "typed": not asked.words,
+            "start_ns": question.start_ns,
+            "end_ns": question.end_ns,
+            "question": question.text,
+            "typed": not question.words,
             "answer": answer.text,
             "status": answer.status.value,
             "failure": answer.failure.value,
@@ -38,49 +41,58 @@ class Exchange:
             "method": answer.method,
             "model": answer.model,
             "model_revision": answer.model_revision,
-            "first_word_ms": self._delay_ms(self.first_word_ns),
-            "first_audible_ms": self._delay_ms(self.first_sound_ns),
+            "first_word_ms": self.first_word_ms,
+            "first_audible_ms": self._first_audible_ms(),
         }
 
-    def _delay_ms(self, at_ns: int | None) -> int | None:
-        delay_ns = -1 if at_ns is None else at_ns - self.asked.end_ns
-        return delay_ns // 10**6 if 0 <= delay_ns < _MOST_DELAY_NS else None
+    def _first_audible_ms(self) -> int | None:
+        if self.first_audible_ns is None:
+            return None
+        latency_ns = self.first_audible_ns - self.question.end_ns
+        return latency_ns // 10**6 if 0 <= latency_ns < _MAX_LATENCY_NS else None
 
 
 class Conversation:
-    """Each `add_…` gives the exchange, if that has news worth keeping. Topics come in any order."""
+    """Joins questions, answers and answer audio, which can arrive in any order.
+
+    Each `add_` method returns the exchange if the change belongs in a study's journal.
+    """
 
     def __init__(self) -> None:
         self.exchanges: dict[int, Exchange] = {}
+        """By the question's `start_ns`, oldest first."""
 
-    def add_question(self, asked: Utterance) -> Exchange:
-        exchange = self._of(asked)
-        exchange.asked = asked
+    def add_question(self, question: Utterance) -> Exchange:
+        exchange = self._exchange_for(question)
+        exchange.question = question
         return exchange
 
-    def add_answer(self, answer: Answer, now_ns: int) -> Exchange | None:
-        """Of a question that was never seen, the end is not known, nor so any delay."""
-        exchange = self._of(Utterance(answer.stamp_ns, 0, answer.question))
+    def add_answer(self, answer: Answer) -> Exchange | None:
+        """Add a partial or final answer. Anything that arrives after the final one is ignored."""
+        exchange = self._exchange_for(Utterance(answer.stamp_ns, 0, answer.question))
         if exchange.answer and exchange.answer.status is not Status.PARTIAL:
             return None
         exchange.answer = answer
-        if answer.text and exchange.first_word_ns is None:
-            exchange.first_word_ns = now_ns
+        if "first_word" in answer.timings_ms:
+            exchange.first_word_ms = round(answer.timings_ms["first_word"])
         return None if answer.status is Status.PARTIAL else exchange
 
-    def add_speech(self, sound: AudioChunk, now_ns: int) -> Exchange | None:
-        """It is about to be played. An apology for a failure is no answer."""
-        exchange = self.exchanges.get(sound.stamp_ns)
-        if not exchange or exchange.first_sound_ns is not None or not np.any(sound.samples):
+    def add_speech(self, audio: AudioChunk, now_ns: int) -> Exchange | None:
+        """Time the first audible sample of an answer whose audio starts playing at `now_ns`.
+
+        The spoken apology for a failed question is not an answer, and is not timed.
+        """
+        exchange = self.exchanges.get(audio.stamp_ns)
+        if not exchange or exchange.first_audible_ns is not None or not np.any(audio.samples):
             return None
         if exchange.answer and exchange.answer.status is Status.FAILED:
             return None
-        silent = int(audible_indices(sound.samples)[0])
-        exchange.first_sound_ns = now_ns + silent * SECOND_NS // sound.rate_hz
+        silent_samples = int(audible_indices(audio.samples)[0])
+        exchange.first_audible_ns = now_ns + silent_samples * SECOND_NS // audio.rate_hz
         return exchange
 
-    def _of(self, asked: Utterance) -> Exchange:
-        exchange = self.exchanges.setdefault(asked.start_ns, Exchange(asked))
-        if len(self.exchanges) > _KEPT:
+    def _exchange_for(self, question: Utterance) -> Exchange:
+        exchange = self.exchanges.setdefault(question.start_ns, Exchange(question))
+        if len(self.exchanges) > _MAX_EXCHANGES:
             del self.exchanges[next(iter(self.exchanges))]
         return exchange

@@ -1,67 +1,94 @@
-"""Whether the streams flow and the nodes are well, from what the nodes count and say."""
+"""The console's health indicators: stream rates and node problems, derived from node states."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
-from gaze_core.files.jsonl import JsonObject
+from gaze_core.node_state import MessageCounts, NodeState, Phase
 
-_OVER_S, _SILENT_S = 2.0, 4.0
-_LEAST_TRACKED = 0.5
+_RATE_WINDOW_S = 2.0
+_NODE_TIMEOUT_S = 4.0
+_MIN_TRACKED_FRACTION = 0.5
 
 
-class Report(NamedTuple):
-    """A node's, and when it came, on a steady clock."""
+class HealthIndicator(NamedTuple):
+    """One indicator, which the page shows as "name: text"."""
 
-    at_s: float
-    starting: bool
-    warning: str
-    counts: Mapping[str, int]
+    name: str
+    text: str
+    ok: bool
+
+
+class _ReceivedState(NamedTuple):
+    received_at_s: float
+    state: NodeState
 
 
 class HealthMonitor:
-    def __init__(self, nodes: list[str]) -> None:
-        self._reports: dict[str, deque[Report]] = {name: deque() for name in nodes}
+    """Keeps the last two seconds of each node's states. All times are on one monotonic clock."""
 
-    def add(self, node: str, report: Report) -> None:
-        (reports := self._reports[node]).append(report)
-        while reports[0].at_s < report.at_s - _OVER_S:
-            reports.popleft()
+    def __init__(self, node_names: list[str]) -> None:
+        self._received: dict[str, deque[_ReceivedState]] = {name: deque() for name in node_names}
 
-    def lights(self, now_s: float, paused: bool) -> list[JsonObject]:
-        """Each has a `name`, a `text`, and whether it is `well`."""
-        frames, gaze, tracked = (
-            self._rate("synchronizer", what, now_s)
-            for what in ("frames", "gaze samples", "gaze samples on the frame")
-        )
-        share = min(1.0, tracked / gaze) if gaze else 0.0
-        lights = [
-            ("Video", f"{frames:.0f} Hz", frames > 0),
-            ("Gaze", f"{gaze:.0f} Hz, {share:.0%} tracked", share >= _LEAST_TRACKED),
-        ]
-        if "transcriber" in self._reports:
-            heard = self._rate("transcriber", "chunks", now_s) > 0
-            lights.append(("Sound", "arriving" if heard else "none", heard))
+    def add(self, node_name: str, received_at_s: float, state: NodeState) -> None:
+        """Record a node's state. The caller must not modify `state` afterwards."""
+        received = self._received[node_name]
+        received.append(_ReceivedState(received_at_s, state))
+        while received[0].received_at_s < received_at_s - _RATE_WINDOW_S:
+            received.popleft()
+
+    def indicators(self, now_s: float, paused: bool) -> list[HealthIndicator]:
+        """Return an indicator for each stream, then one for each node with something to report."""
+        streams = self._stream_indicators(now_s)
         if paused:
-            lights = [(name, "paused", False) for name, _, _ in lights]
-        for node, reports in self._reports.items():
-            title = "Model" if node == "vlm" else node.capitalize()
-            if not reports or reports[-1].starting:
-                lights.append((title, "starting", False))
-            elif now_s - reports[-1].at_s > _SILENT_S:
-                lights.append((title, "not answering", False))
-            elif reports[-1].warning:
-                lights.append((title, reports[-1].warning, False))
-            elif node == "recorder":
-                lights.append(("Recorder", "paused" if paused else "recording", not paused))
-            elif (battery := reports[-1].counts.get("battery percent")) is not None:
-                lights.append(("Battery", f"{battery}%", True))
-        return [{"name": name, "text": text, "well": well} for name, text, well in lights]
+            streams = [HealthIndicator(stream.name, "paused", False) for stream in streams]
+        nodes = (self._node_indicator(name, now_s, paused) for name in self._received)
+        return [*streams, *filter(None, nodes)]
 
-    def _rate(self, node: str, what: str, now_s: float) -> float:
-        reports = self._reports[node]
-        if len(reports) < 2 or now_s - reports[-1].at_s > _SILENT_S:
+    def _stream_indicators(self, now_s: float) -> list[HealthIndicator]:
+        frame_hz = self._rate_hz("synchronizer", lambda counts: counts.frames, now_s)
+        gaze_hz = self._rate_hz("synchronizer", lambda counts: counts.gaze_samples, now_s)
+        in_frame_hz = self._rate_hz(
+            "synchronizer", lambda counts: counts.gaze_samples_in_frame, now_s
+        )
+        tracked = min(1.0, in_frame_hz / gaze_hz) if gaze_hz else 0.0
+        gaze_text = f"{gaze_hz:.0f} Hz, {tracked:.0%} tracked"
+        indicators = [
+            HealthIndicator("Video", f"{frame_hz:.0f} Hz", frame_hz > 0),
+            HealthIndicator("Gaze", gaze_text, tracked >= _MIN_TRACKED_FRACTION),
+        ]
+        if "transcriber" in self._received:
+            arriving = self._rate_hz("transcriber", lambda counts: counts.audio_chunks, now_s) > 0
+            indicators.append(
+                HealthIndicator("Audio", "arriving" if arriving else "none", arriving)
+            )
+        return indicators
+
+    def _node_indicator(self, node_name: str, now_s: float, paused: bool) -> HealthIndicator | None:
+        title = "Model" if node_name == "vlm" else node_name.capitalize()
+        if not self._received[node_name]:
+            return HealthIndicator(title, "starting", False)
+        received_at_s, state = self._received[node_name][-1]
+        # A node that is loading a model may be silent for long, so it is not timed out.
+        if state.phase is Phase.STARTING and not state.warning:
+            return HealthIndicator(title, "starting", False)
+        if now_s - received_at_s > _NODE_TIMEOUT_S:
+            return HealthIndicator(title, "not responding", False)
+        if state.warning:
+            return HealthIndicator(title, state.warning, False)
+        if node_name == "recorder":
+            return HealthIndicator(title, "paused" if paused else "recording", not paused)
+        if state.device.battery_percent is not None:
+            return HealthIndicator("Battery", f"{state.device.battery_percent}%", True)
+        return None
+
+    def _rate_hz(
+        self, node_name: str, counter: Callable[[MessageCounts], int], now_s: float
+    ) -> float:
+        received = self._received[node_name]
+        if len(received) < 2 or now_s - received[-1].received_at_s > _NODE_TIMEOUT_S:
             return 0.0
-        first, last = reports[0], reports[-1]
-        counted = last.counts.get(what, 0) - first.counts.get(what, 0)
-        return max(0.0, counted / max(1e-3, last.at_s - first.at_s))
+        first, last = received[0], received[-1]
+        increase = counter(last.state.counts) - counter(first.state.counts)
+        # The increase is negative just after a node restarts.
+        return max(0.0, increase / max(1e-3, last.received_at_s - first.received_at_s))

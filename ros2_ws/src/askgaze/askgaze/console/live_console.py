@@ -1,4 +1,4 @@
-"""What stands behind the live view, and behind a session's two screens."""
+"""State and actions behind the live view, and behind the participant's screen in a study."""
 
 import time
 from collections.abc import Callable
@@ -17,13 +17,16 @@ from gaze_study.session import Session
 from gaze_study.session_state import SessionStage
 from gaze_study.validation_target import target_picture
 
-_WATCHED_FOR_S = 3.0
+_VIEWER_TIMEOUT_S = 3.0
 
 
 class LiveConsole:
-    """Hold `lock` to change it: the site has a thread of its own.
+    """A `ConsoleBackend` for a running graph.
 
-    `waiting_for` names what keeps a trial from starting. `controls` is None in a replay.
+    The HTTP server has its own thread, so hold `lock` while changing `conversation`, `health` or
+    `session`. `session` is None outside a study, and `controls` is None in a replay, which cannot
+    be paused. `waiting_for` returns the nodes that are not ready. `ask` publishes a typed
+    question, and `set_controls` publishes new controls.
     """
 
     def __init__(
@@ -35,95 +38,120 @@ class LiveConsole:
         ask: Callable[[str], None],
         set_controls: Callable[[Controls], None],
     ) -> None:
-        self.lock, self.conversation, self.health = RLock(), Conversation(), health
-        self.pages = {"/": "watching.html"}
+        self.lock = RLock()
+        self.conversation = Conversation()
+        self.health = health
+        self.session = session
+        self.pages = {"/": "live.html"}
         if session:
             self.pages["/participant"] = "participant.html"
-        self.session, self._controls = session, controls
-        self._waiting_for, self._ask, self._set_controls = waiting_for, ask, set_controls
-        self._overlay: tuple[int, bytes] = 0, b""
-        self._watched_at = -_WATCHED_FOR_S
-        self._control(session.controls() if session else controls)
+        self._waiting_for = waiting_for
+        self._ask = ask
+        self._set_controls = set_controls
+        self._overlay_jpeg = b""
+        self._overlay_count = 0
+        self._overlay_requested_at_s = -_VIEWER_TIMEOUT_S
+        self._controls = session.controls() if session else controls
+        if self._controls:
+            set_controls(self._controls)
 
     @property
     def has_overlay_viewer(self) -> bool:
-        return time.monotonic() - self._watched_at < _WATCHED_FOR_S
+        """Whether a visible page has polled recently. Otherwise the overlay need not be drawn."""
+        return time.monotonic() - self._overlay_requested_at_s < _VIEWER_TIMEOUT_S
 
-    def show(self, overlay: bytes) -> None:
-        self._overlay = self._overlay[0] + 1, overlay
+    def show(self, overlay_jpeg: bytes) -> None:
+        """Replace the overlay image. This needs no lock."""
+        self._overlay_jpeg = overlay_jpeg
+        self._overlay_count += 1
 
     def keep(self, exchange: Exchange | None) -> None:
+        """Write an exchange to the study's journal, if there is one."""
         if exchange and self.session:
-            self.session.add_question(exchange.fields(), time.time_ns())
+            self.session.add_question(exchange.to_json(), time.time_ns())
 
-    def state(self, asked: dict[str, str]) -> JsonObject:
+    def state(self, parameters: dict[str, str]) -> JsonObject:
+        """Return the pages' state. A page that displays the overlay passes `overlay=1`."""
         with self.lock:
-            if asked.get("overlay"):
-                self._watched_at = time.monotonic()
-            paused = bool(self._controls and self._controls.paused)
+            now_s = time.monotonic()
+            if parameters.get("overlay"):
+                self._overlay_requested_at_s = now_s
+            indicators = self.health.indicators(now_s, self._is_paused)
+            exchanges = self.conversation.exchanges.values()
             return {
-                "paused": paused,
+                "paused": self._is_paused,
                 "actions": self._actions(),
                 "waiting_for": self._waiting_for(),
-                "health": self.health.lights(time.monotonic(), paused),
-                "overlay": self._overlay[0],
-                "exchanges": [self._shown(each) for each in self.conversation.exchanges.values()],
-                "session": self.session and self.session.view(),
+                "health": [indicator._asdict() for indicator in indicators],
+                "overlay": self._overlay_count,
+                "exchanges": [self._exchange_json(exchange) for exchange in exchanges],
+                "session": self.session.to_json() if self.session else None,
             }
 
-    def act(self, action: str, given: JsonObject) -> None:
+    def act(self, action: str, payload: JsonObject) -> None:
+        """Handle "ask", "pause", "resume", or any action of the study session."""
         with self.lock:
             if action not in self._actions():
                 raise InputError("That cannot be done now.")
             if action == "ask":
-                if not 0 < len(text := given["text"].strip()) <= MAX_QUESTION_CHARACTERS:
-                    raise InputError(
-                        f"A question is from 1 to {MAX_QUESTION_CHARACTERS} characters."
-                    )
-                self._ask(text.encode(errors="replace").decode().replace("\0", " "))
+                self._ask(_parse_question(payload["text"]))
             elif self.session:
-                self.session.act(action, given, time.time_ns())
-                self._control(self.session.controls())
+                self.session.act(action, payload, time.time_ns())
+                self._update_controls(self.session.controls())
             elif self._controls:
-                self._control(replace(self._controls, paused=action == "pause"))
+                self._update_controls(replace(self._controls, paused=action == "pause"))
 
     def media(self, name: str) -> bytes | None:
-        with self.lock:
-            views = {
-                _view_name(each, number): view
-                for each in self.conversation.exchanges.values()
-                for number, view in enumerate(each.answer.views if each.answer else ())
-            }
+        """Serve the validation target, the overlay, or a view that the model was given."""
         if name == "target.png":
-            return _target()
-        return self._overlay[1] if name == "overlay.jpg" else views.get(name)
+            return _target_png()
+        if name == "overlay.jpg":
+            return self._overlay_jpeg
+        with self.lock:
+            for exchange in self.conversation.exchanges.values():
+                if view := _views_by_name(exchange).get(name):
+                    return view
+        return None
+
+    @property
+    def _is_paused(self) -> bool:
+        return self._controls is not None and self._controls.paused
 
     def _actions(self) -> list[str]:
-        paused = bool(self._controls and self._controls.paused)
-        if not self.session:
-            switch = [] if self._controls is None else ["resume" if paused else "pause"]
-            return switch if paused or self._waiting_for() else [*switch, "ask"]
-        actions = [a for a in self.session.actions() if a != "start" or not self._waiting_for()]
-        return actions + ["ask"] * (self.session.history.stage is SessionStage.TRIAL and not paused)
+        is_ready = not self._waiting_for()
+        if self.session:
+            actions = [name for name in self.session.actions() if name != "start" or is_ready]
+            can_ask = self.session.state.stage is SessionStage.TRIAL
+        else:
+            actions = [] if self._controls is None else ["resume" if self._is_paused else "pause"]
+            can_ask = is_ready
+        return [*actions, "ask"] if can_ask and not self._is_paused else actions
 
-    def _control(self, controls: Controls | None) -> None:
+    def _update_controls(self, controls: Controls) -> None:
         self._controls = controls
-        if controls:
-            self._set_controls(controls)
+        self._set_controls(controls)
 
-    def _shown(self, exchange: Exchange) -> JsonObject:
-        views = range(len(exchange.answer.views) if exchange.answer else 0)
-        last = self.session.history.last if self.session else None
-        return exchange.fields() | {
-            "views": [_view_name(exchange, number) for number in views],
-            "in_trial": bool(last and exchange.asked.start_ns in last.questions),
+    def _exchange_json(self, exchange: Exchange) -> JsonObject:
+        attempt = self.session.state.last_attempt if self.session else None
+        return exchange.to_json() | {
+            "views": list(_views_by_name(exchange)),
+            "in_trial": attempt is not None and exchange.question.start_ns in attempt.questions,
         }
 
 
-def _view_name(exchange: Exchange, number: int) -> str:
-    return f"view-{exchange.asked.start_ns}-{number}.png"
+def _parse_question(text: str) -> str:
+    """Validate a typed question, and replace the characters that a ROS string cannot carry."""
+    text = text.strip()
+    if not 0 < len(text) <= MAX_QUESTION_CHARACTERS:
+        raise InputError(f"A question must have from 1 to {MAX_QUESTION_CHARACTERS} characters.")
+    return text.encode(errors="replace").decode().replace("\0", " ")
+
+
+def _views_by_name(exchange: Exchange) -> dict[str, bytes]:
+    views = exchange.answer.views if exchange.answer else ()
+    return {f"view-{exchange.question.start_ns}-{i}.png": view for i, view in enumerate(views)}
 
 
 @cache
-def _target() -> bytes:
+def _target_png() -> bytes:
     return images.to_png(target_picture())

@@ -1,4 +1,4 @@
-"""The console's addresses. A page asks for the state again and again, and posts its actions."""
+"""HTTP routes of the console. A page polls `GET /state`, and posts actions to `/act/NAME`."""
 
 from pathlib import Path
 from typing import Protocol
@@ -9,51 +9,64 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.local_server import LocalSite
 
-_PAGES = Path(__file__).with_name("pages")
-_PORTS_TRIED = 50
-_ONLY_OUR_OWN = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
-_MEDIA = {".jpg": "image/jpeg", ".png": "image/png", ".wav": "audio/wav"}
+_PAGES_FOLDER = Path(__file__).with_name("pages")
+_MAX_PORTS_TRIED = 50
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
+_MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".wav": "audio/wav"}
 
 
 class ConsoleBackend(Protocol):
-    """What stands behind the pages. Its methods may raise `InputError`, which the page shows."""
+    """The state and actions behind a set of pages.
+
+    An InputError from `state` or `act` becomes a 409 response, whose text the page shows.
+    """
 
     pages: dict[str, str]
-    """The file at each address."""
+    """The HTML file to serve at each URL path."""
 
-    def state(self, asked: dict[str, str]) -> JsonObject: ...
+    def state(self, parameters: dict[str, str]) -> JsonObject:
+        """Return what the page should display, given the request's query parameters."""
 
-    def act(self, action: str, given: JsonObject) -> None: ...
+    def act(self, action: str, payload: JsonObject) -> None:
+        """Perform a posted action with its JSON body."""
 
-    def media(self, name: str) -> bytes | None: ...
+    def media(self, name: str) -> bytes | None:
+        """Return the image or audio file at `/media/NAME`, or None if there is none."""
 
 
-def console_site(desk: ConsoleBackend, port: int) -> LocalSite:
-    async def page(request: web.Request) -> web.StreamResponse:
-        return web.FileResponse(_PAGES / desk.pages[request.path], headers=_ONLY_OUR_OWN)
+def console_site(backend: ConsoleBackend, port: int) -> LocalSite:
+    """Build a loopback server for `backend`. It uses the first free port from `port` upwards."""
 
-    async def state(request: web.Request) -> web.StreamResponse:
+    async def get_page(request: web.Request) -> web.StreamResponse:
+        return web.FileResponse(_PAGES_FOLDER / backend.pages[request.path], headers=_PAGE_HEADERS)
+
+    async def get_state(request: web.Request) -> web.StreamResponse:
         try:
-            return web.json_response(desk.state(dict(request.query)))
+            return web.json_response(backend.state(dict(request.query)))
         except InputError as error:
             raise web.HTTPConflict(text=str(error)) from None
 
-    async def act(request: web.Request) -> web.StreamResponse:
+    async def post_action(request: web.Request) -> web.StreamResponse:
         try:
-            desk.act(request.match_info["action"], dict(await request.json()))
+            backend.act(request.match_info["action"], dict(await request.json()))
         except InputError as error:
             raise web.HTTPConflict(text=str(error)) from None
         except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise web.HTTPBadRequest(text=f"That was not understood: {one_line(error)}") from None
+            raise web.HTTPBadRequest(text=f"Invalid request: {one_line(error)}") from None
         return web.json_response({})
 
-    async def media(request: web.Request) -> web.StreamResponse:
+    async def get_media(request: web.Request) -> web.StreamResponse:
         name = request.match_info["name"]
-        if not ((kind := _MEDIA.get(Path(name).suffix)) and (content := desk.media(name))):
+        content_type = _MEDIA_TYPES.get(Path(name).suffix)
+        if not (content_type and (content := backend.media(name))):
             raise web.HTTPNotFound
-        return web.Response(body=content, content_type=kind)
+        return web.Response(body=content, content_type=content_type)
 
-    routes: list[web.AbstractRouteDef] = [web.get(address, page) for address in desk.pages]
-    routes += [web.get("/state", state), web.post("/act/{action}", act)]
-    routes += [web.get("/media/{name}", media), web.static("/pages", _PAGES)]
-    return LocalSite(routes, port, _PORTS_TRIED)
+    routes: list[web.AbstractRouteDef] = [
+        *(web.get(path, get_page) for path in backend.pages),
+        web.get("/state", get_state),
+        web.post("/act/{action}", post_action),
+        web.get("/media/{name}", get_media),
+        web.static("/pages", _PAGES_FOLDER),
+    ]
+    return LocalSite(routes, port, _MAX_PORTS_TRIED)

@@ -1,55 +1,66 @@
-// The live view. In a study it also has the experimenter's panel.
+// The live view: the scene overlay, health indicators and the conversation.
 
-import { drawSession } from "./session.js";
-import { act, byId, follow, make, redraw, text } from "./shared.js";
+import { pollState, postAction } from "./api.js";
+import { byId, element, paragraph, renderIfChanged, setText } from "./dom.js";
+import { renderSession } from "./session_panel.js";
 
-const overlay = byId("overlay");
-let overlayShown = 0;
+const ANSWER_PLACEHOLDERS = { partial: "…", cancelled: "Cancelled.", failed: "No answer." };
+const overlayImage = byId("overlay");
+let loadedOverlayCount = 0;
 
-function drawScene({ overlay: number, paused }) {
-  if (number && number !== overlayShown && overlay.complete) {
-    overlay.src = `/media/overlay.jpg?${(overlayShown = number)}`;
+function renderScene({ overlay: overlayCount, paused }) {
+  // A slow page skips frames: the next one is requested only when the last has loaded.
+  if (overlayCount && overlayCount !== loadedOverlayCount && overlayImage.complete) {
+    loadedOverlayCount = overlayCount;
+    overlayImage.src = `/media/overlay.jpg?${overlayCount}`;
   }
-  overlay.hidden = paused || !overlayShown;
-  byId("no-picture").textContent = paused ? "Paused. Nothing is captured." : "Waiting for video…";
-  byId("no-picture").hidden = !overlay.hidden;
+  overlayImage.hidden = paused || !loadedOverlayCount;
+  byId("scene-placeholder").textContent = paused ? "Paused. Nothing is captured." : "Waiting for video…";
+  byId("scene-placeholder").hidden = !overlayImage.hidden;
 }
 
-function exchange(each) {
-  const after = (what, ms) => ms !== null && `${what} in ${(ms / 1000).toFixed(1)} s`;
-  const facts = [each.method, after("first word", each.first_word_ms), after("aloud", each.first_audible_ms)];
-  const unanswered = { partial: "…", cancelled: "Cancelled.", failed: "No answer." };
-  const views = each.views.map((name) => make("img", { src: `/media/${name}`, alt: "What the model saw" }));
-  return make("div", { className: "exchange" },
-    make("div", { className: "grow" },
-      text("question", each.question),
-      text("answer", each.answer || unanswered[each.status]),
-      each.notices.map((notice) => text("soft warning", notice)),
-      text("soft", facts.filter(Boolean).join(" · "))),
-    views.length > 0 && make("figure", {}, views, make("figcaption", { className: "soft" }, "Model saw")));
+function exchangeElement(exchange) {
+  const latency = (label, ms) => ms !== null && `${label} in ${(ms / 1000).toFixed(1)} s`;
+  const details = [
+    exchange.method, latency("first word", exchange.first_word_ms), latency("aloud", exchange.first_audible_ms),
+  ];
+  const views = exchange.views.map((name) => element("img", { src: `/media/${name}`, alt: "What the model saw" }));
+  return element("div", { className: "exchange" },
+    element("div", { className: "grow" },
+      paragraph("question", exchange.question),
+      paragraph("answer", exchange.answer || ANSWER_PLACEHOLDERS[exchange.status]),
+      exchange.notices.map((notice) => paragraph("muted warning", notice)),
+      paragraph("muted", details.filter(Boolean).join(" · "))),
+    views.length > 0 && element("figure", {}, views, element("figcaption", { className: "muted" }, "Model saw")));
 }
 
-function draw(state) {
-  const { actions, exchanges, health, paused } = state;
-  drawScene(state);
-  redraw(byId("lights"), health, () =>
-    health.map((each) => make("li", { className: each.well ? "well" : "" }, `${each.name}: ${each.text}`)));
-  redraw(byId("exchanges"), exchanges, () => exchanges.map(exchange).reverse());
+function renderPauseButton({ actions, paused }) {
   const action = paused ? "resume" : "pause";
-  Object.assign(byId("pause"), { hidden: !actions.includes(action), className: paused ? "main" : "" });
-  byId("pause").onclick = () => act(action);
-  redraw(byId("pause"), paused, () => (paused ? "Resume capture" : "Pause capture"));
-  for (const field of byId("ask").elements) field.disabled = !actions.includes("ask");
-  if (state.session) drawSession(state);
+  Object.assign(byId("pause"), {
+    hidden: !actions.includes(action), className: paused ? "primary" : "", onclick: () => postAction(action),
+  });
+  setText(byId("pause"), paused ? "Resume capture" : "Pause capture");
 }
 
+function render(state) {
+  const { actions, exchanges, health } = state;
+  renderScene(state);
+  renderPauseButton(state);
+  renderIfChanged(byId("health"), health, () =>
+    health.map(({ name, text, ok }) => element("li", { className: ok ? "ok" : "" }, `${name}: ${text}`)));
+  renderIfChanged(byId("exchanges"), exchanges, () => exchanges.map(exchangeElement).reverse());
+  for (const control of byId("ask").elements) control.disabled = !actions.includes("ask");
+  if (state.session) renderSession(state);
+}
+
+// Each of these forms has the id of the action that it posts.
 for (const action of ["ask", "note"]) {
-  const field = byId(action).elements[0];
+  const input = byId(action).elements[0];
   byId(action).onsubmit = async (event) => {
     event.preventDefault();
-    if (field.value.trim() && (await act(action, { text: field.value }))) field.value = "";
+    if (input.value.trim() && (await postAction(action, { text: input.value }))) input.value = "";
   };
 }
 
-// The overlay is drawn only while somebody can see it.
-follow(() => (document.hidden ? "/state" : "/state?overlay=1"), draw);
+// A hidden tab does not ask for the overlay, so the graph can stop drawing it.
+pollState(() => (document.hidden ? "/state" : "/state?overlay=1"), render);

@@ -1,32 +1,39 @@
-// The participant's screen. It never names the condition.
+// The participant's screen. It must never reveal the condition.
 
-import { byId, follow, make, ratingForm, redraw, text } from "./shared.js";
+import { pollState } from "./api.js";
+import { byId, element, paragraph, renderIfChanged } from "./dom.js";
+import { ratingForm } from "./rating_form.js";
 
-const GONE = "One moment, please.";
-const heading = (words) => make("h1", {}, words);
+const OFFLINE_MESSAGE = "One moment, please.";
+const heading = (text) => element("h1", {}, text);
 
-function screen({ stage, design, trial, task, plan }, paused, said) {
-  const place = text("soft", `${trial} of ${plan.length}`);
-  if (stage === "rating") return [place, ratingForm(design, GONE)];
-  if (stage === "done") return [heading("That was all. Thank you!"), text("", "You can take the glasses off.")];
-  if (paused) return [heading("Paused"), text("", "askgaze is not recording.")];
+function stageContent({ stage, design, trial, task, plan }, paused, exchange) {
+  const progress = paragraph("muted", `${trial} of ${plan.length}`);
+  if (stage === "rating") return [progress, ratingForm(design, OFFLINE_MESSAGE)];
+  if (stage === "done") return [heading("That was all. Thank you!"), paragraph("", "You can take the glasses off.")];
+  if (paused) return [heading("Paused"), paragraph("", "askgaze is not recording.")];
   if (stage === "check") {
     return [
-      text("", "Please look at the dot in the middle."),
-      make("img", { className: "target", src: "/media/target.png", alt: "A dot between four squares" }),
+      paragraph("", "Please look at the dot in the middle."),
+      element("img", { className: "target", src: "/media/target.png", alt: "A dot between four squares" }),
     ];
   }
-  if (stage === "ready") return [place, heading("The next task begins in a moment.")];
-  const unanswered = said?.status === "failed" ? "Sorry, there is no answer. Please ask again." : "…";
+  if (stage === "ready") return [progress, heading("The next task begins in a moment.")];
+  const placeholder = exchange?.status === "failed" ? "Sorry, there is no answer. Please ask again." : "…";
   return [
-    place, heading(design.tasks[task]),
-    said && make("div", { className: "said" }, text("soft", said.question), text("", said.answer || unanswered)),
+    progress,
+    heading(design.tasks[task]),
+    exchange && element("div", { className: "caption" },
+      paragraph("muted", exchange.question), paragraph("", exchange.answer || placeholder)),
   ];
 }
 
-follow(() => "/state", ({ session, paused, exchanges }) => {
-  const { stage, trial, attempts, speaks } = session;
-  const said = stage === "trial" && !speaks ? exchanges.findLast((each) => each.in_trial) : undefined;
-  const facts = [session.participant, stage, trial, attempts, stage !== "rating" && paused, said];
-  redraw(byId("screen"), facts, () => screen(session, paused, said));
-}, GONE);
+function render({ session, paused, exchanges }) {
+  const { participant, stage, trial, attempts, speaks } = session;
+  // Answers are displayed only when they are not spoken.
+  const exchange = stage === "trial" && !speaks ? exchanges.findLast(({ in_trial }) => in_trial) : undefined;
+  const dependencies = [participant, stage, trial, attempts, stage !== "rating" && paused, exchange];
+  renderIfChanged(byId("screen"), dependencies, () => stageContent(session, paused, exchange));
+}
+
+pollState(() => "/state", render, OFFLINE_MESSAGE);

@@ -1,84 +1,103 @@
-// The experimenter's panel.
+// The experimenter's controls for a study session, shown beside the live view.
 
-import { act, byId, make, ratingForm, redraw, text } from "./shared.js";
+import { postAction } from "./api.js";
+import { byId, element, paragraph, renderIfChanged, setText } from "./dom.js";
+import { ratingForm } from "./rating_form.js";
 
-const LABELS = {
-  measure: "Measure", correct: "Correct the offset, and go on", start: "Start trial", end: "End trial",
-  repeat: "Repeat trial", check: "Check gaze", skip_rating: "Skip the ratings",
+const ACTION_LABELS = {
+  measure: "Measure",
+  correct: "Correct the offset, and go on",
+  start: "Start trial",
+  end: "End trial",
+  repeat: "Repeat trial",
+  check: "Check gaze",
+  skip_rating: "Skip the ratings",
 };
-const LOADING = { vlm: "the model" };
-const degrees = (value) => `${value.toFixed(1)}°`;
+const TRIAL_STATUS = { ready: "next", trial: "running", rating: "being rated" };
+const NODE_LABELS = { vlm: "the model" };
+const formatDegrees = (value) => `${value.toFixed(1)}°`;
 
-function buttons(actions, main, others, labels = {}) {
-  const button = (action) => make("button", {
-    className: action === main ? "main" : "",
-    disabled: !actions.includes(action),
-    // The second click of a double one would land on the next stage's button.
-    onclick: (event) => event.detail < 2 && act(action),
-  }, labels[action] ?? LABELS[action]);
-  const shown = [main, ...others.filter((each) => actions.includes(each))].filter(Boolean);
-  return make("div", { className: "row" }, shown.map(button));
+/** The primary button is disabled while it is unavailable. Unavailable secondary ones are omitted. */
+function actionButtons(available, primary, secondary, labels = {}) {
+  const button = (action) => element("button", {
+    className: action === primary ? "primary" : "",
+    disabled: !available.includes(action),
+    // The second click of a double click would land on the next stage's button.
+    onclick: (event) => event.detail < 2 && postAction(action),
+  }, labels[action] ?? ACTION_LABELS[action]);
+  const actions = [primary, ...secondary.filter((action) => available.includes(action))].filter(Boolean);
+  return element("div", { className: "row" }, actions.map(button));
 }
 
-function check({ check, measuring, finished, plan }, actions) {
-  const isLast = finished === plan.length;
-  const measured = !measuring && check?.error_deg !== undefined;
-  let finding = text("", "Show the target, ask them to look at its dot, and measure.");
-  if (measuring) finding = text("instruction", "Measuring, for three seconds…");
-  else if (measured) {
-    const corrected = `Corrected, it would be ${degrees(check.corrected_error_deg)}.`;
-    const more = actions.includes("correct") ? corrected : "Were they looking at the dot?";
-    finding = text("instruction", `Gaze error: ${degrees(check.error_deg)}. ${isLast ? "" : more}`);
-  } else if (check) finding = text("warning", check.fault);
+function validationStatus({ validation, measuring }, actions, isFinal) {
+  if (measuring) return paragraph("instruction", "Measuring for three seconds…");
+  if (!validation) return paragraph("", "Show the target, ask the participant to look at its dot, and measure.");
+  if (validation.error_deg === undefined) return paragraph("warning", validation.fault);
+  const advice = actions.includes("correct")
+    ? `After correction it would be ${formatDegrees(validation.corrected_error_deg)}.`
+    : "Was the participant looking at the dot?";
+  return paragraph("instruction", `Gaze error: ${formatDegrees(validation.error_deg)}. ${isFinal ? "" : advice}`);
+}
+
+function validationPanel(session, actions) {
+  const { validation, measuring, finished, plan } = session;
+  const isFinal = finished === plan.length;
+  const measured = !measuring && validation?.error_deg !== undefined;
   const labels = {
-    measure: check ? "Measure again" : "Measure", repeat: "Repeat the last trial",
-    go_on: !measured ? "Skip the check" : isLast ? "Finish" : "Go on as it is",
+    measure: validation ? "Measure again" : "Measure",
+    repeat: "Repeat the last trial",
+    go_on: !measured ? "Skip the check" : isFinal ? "Finish" : "Go on as it is",
   };
-  const others = measured ? [...(isLast ? [] : ["correct"]), "measure"] : ["go_on"];
+  const secondary = measured ? [...(isFinal ? [] : ["correct"]), "measure"] : ["go_on"];
   return [
-    make("h3", {}, isLast ? "Last gaze check" : "Gaze check"), finding,
-    buttons(actions, measured ? "go_on" : "measure", [...others, "repeat"], labels),
-    make("p", { className: "soft" }, "The target is on the participant's screen, or ",
-      make("a", { href: "/media/target.png", target: "_blank" }, "print it"), "."),
+    element("h3", {}, isFinal ? "Last gaze check" : "Gaze check"),
+    validationStatus(session, actions, isFinal),
+    actionButtons(actions, measured ? "go_on" : "measure", [...secondary, "repeat"], labels),
+    element("p", { className: "muted" }, "The target is on the participant's screen. You can also ",
+      element("a", { href: "/media/target.png", target: "_blank" }, "print it"), "."),
   ];
 }
 
-function trial(session, actions, waiting) {
+function trialPanel(session, actions, waitingFor) {
   const { stage, design } = session;
-  const doing = { ready: "next", trial: "running", rating: "being rated" }[stage];
-  const head = [
-    make("h3", {}, `Trial ${session.trial} of ${session.plan.length}: ${doing}`),
-    text("soft", `Condition: ${session.condition} · Task: ${session.task}`),
-    text("instruction", design.tasks[session.task]),
+  const summary = [
+    element("h3", {}, `Trial ${session.trial} of ${session.plan.length}: ${TRIAL_STATUS[stage]}`),
+    paragraph("muted", `Condition: ${session.condition} · Task: ${session.task}`),
+    paragraph("instruction", design.tasks[session.task]),
   ];
-  if (stage === "trial") return [head, buttons(actions, "end", ["repeat"])];
+  if (stage === "trial") return [summary, actionButtons(actions, "end", ["repeat"])];
   if (stage === "rating") {
-    const byHand = make("details", {}, make("summary", {}, "Enter their ratings here"), ratingForm(design));
-    return [head, make("p", {}, byHand), buttons(actions, "", ["repeat", "skip_rating"])];
+    const manualEntry = element("details", {},
+      element("summary", {}, "Enter the participant's ratings here"), ratingForm(design));
+    return [summary, element("p", {}, manualEntry), actionButtons(actions, "", ["repeat", "skip_rating"])];
   }
+  const pendingNodes = waitingFor.map((node) => NODE_LABELS[node] ?? node).join(", ");
   return [
-    head,
-    session.again === "interrupted" && text("warning", "This trial was cut off, so it comes again."),
-    waiting.length > 0 && text("warning", `Waiting for ${waiting.map((each) => LOADING[each] ?? each).join(", ")}…`),
-    buttons(actions, "start", ["check", "repeat"], { repeat: "Repeat the last trial" }),
+    summary,
+    session.interrupted && paragraph("warning", "This trial was cut off, so it will be run again."),
+    pendingNodes && paragraph("warning", `Waiting for ${pendingNodes}…`),
+    actionButtons(actions, "start", ["check", "repeat"], { repeat: "Repeat the last trial" }),
   ];
 }
 
-export function drawSession({ session, actions, waiting_for: waiting }) {
+export function renderSession({ session, actions, waiting_for: waitingFor }) {
   const { design, finished, plan, stage, notes } = session;
-  for (const id of ["session", "noting", "screen"]) byId(id).hidden = false;
-  redraw(byId("title"), design.title, () => design.title);
-  const who = `Participant ${session.participant} · order ${session.order}`;
-  redraw(byId("who"), who, () => who);
-  redraw(byId("progress"), [finished, stage, plan], () =>
-    plan.map(([condition, task], index) => make("span", {
+  for (const id of ["session", "notes-card", "participant-link"]) byId(id).hidden = false;
+  setText(byId("title"), design.title);
+  setText(byId("subtitle"), `Participant ${session.participant} · order ${session.order}`);
+  renderIfChanged(byId("progress"), [finished, stage, plan], () =>
+    plan.map(([condition, task], index) => element("span", {
       title: `${condition}: ${task}`,
-      className: index < finished ? "done" : index === finished && stage !== "check" ? "now" : "",
+      className: index < finished ? "done" : index === finished && stage !== "check" ? "current" : "",
     })));
-  redraw(byId("notes"), notes, () => notes.map((each) => text("soft", `Trial ${each.trial}: ${each.text}`)));
-  redraw(byId("stage"), [{ ...session, notes: [] }, actions, stage === "ready" && waiting], () => {
-    if (stage === "check") return check(session, actions);
-    if (stage !== "done") return trial(session, actions, waiting);
-    return [make("h3", {}, "Session complete"), text("", "All is saved. Press Ctrl-C in the terminal to end it.")];
+  renderIfChanged(byId("notes"), notes, () =>
+    notes.map((note) => paragraph("muted", `Trial ${note.trial}: ${note.text}`)));
+  renderIfChanged(byId("stage"), [{ ...session, notes: [] }, actions, stage === "ready" && waitingFor], () => {
+    if (stage === "check") return validationPanel(session, actions);
+    if (stage !== "done") return trialPanel(session, actions, waitingFor);
+    return [
+      element("h3", {}, "Session complete"),
+      paragraph("", "Everything is saved. Press Ctrl-C in the terminal to stop askgaze."),
+    ];
   });
 }

@@ -1,0 +1,42 @@
+// Requests to the console's server. Failures are shown in the page's error banner.
+
+import { byId } from "./dom.js";
+
+const OFFLINE_MESSAGE = "askgaze is not running. This page will reconnect when it is back.";
+const REQUEST_TIMEOUT_MS = 30000;
+const ERROR_DISPLAY_MS = 6000;
+const POLL_INTERVAL_MS = 200;
+const RETRY_INTERVAL_MS = 700;
+let errorTimer;
+
+function showError(message, durationMs = 0) {
+  clearTimeout(errorTimer);
+  Object.assign(byId("error"), { textContent: message, hidden: !message });
+  if (durationMs) errorTimer = setTimeout(showError, durationMs, "");
+}
+
+/** Return the JSON response, or show the error and return null. */
+export async function request(url, options, offlineMessage = OFFLINE_MESSAGE) {
+  try {
+    const response = await fetch(url, { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...options });
+    if (byId("error").textContent === offlineMessage) showError("");
+    if (response.ok) return await response.json();
+    showError(await response.text(), ERROR_DISPLAY_MS);
+  } catch {
+    showError(offlineMessage);
+  }
+  return null;
+}
+
+export const postAction = (action, payload = {}, offlineMessage = OFFLINE_MESSAGE) =>
+  request(`/act/${action}`, { method: "POST", body: JSON.stringify(payload) }, offlineMessage);
+
+/** Fetch the state for ever, and pass each response to `render`. The page dims while offline. */
+export async function pollState(getUrl, render, offlineMessage = OFFLINE_MESSAGE) {
+  for (;;) {
+    const state = await request(getUrl(), {}, offlineMessage);
+    document.body.classList.toggle("offline", !state);
+    if (state) render(state);
+    await new Promise((resolve) => setTimeout(resolve, state ? POLL_INTERVAL_MS : RETRY_INTERVAL_MS));
+  }
+}
