@@ -1,6 +1,8 @@
-"""A bag opens, with all but its last moment, however its recorder ended."""
+"""However its recorder ended, a bag opens with all but its last messages."""
 
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -20,11 +22,11 @@ STORE = load_typestore(interfaces_source())
 FRAMES = frames(0, 3, 4)
 
 
-def record(path, some, goes_on=False):
-    """As the recorder does, flushing four times a second. The bag is left open."""
-    types = {name.split("/")[-1]: kind for name, kind in STORE.types.items()}
+def record(path, scene_frames, goes_on=False):
+    """Write frames as the recorder does, with a flush four times a second. Return the open bag."""
+    types = {name.split("/")[-1]: message_class for name, message_class in STORE.types.items()}
     bag = BagWriter(path, [("/frames", topics.FRAMES), ("/gaze", topics.GAZE)], STORE, goes_on)
-    for frame in some:
+    for frame in scene_frames:
         header = types["Header"](types["Time"](*divmod(frame.stamp_ns, 10**9)), "")
         message = types["CompressedImage"](header, "jpeg", np.frombuffer(frame.data, np.uint8))
         bag.write(
@@ -34,13 +36,18 @@ def record(path, some, goes_on=False):
     return bag
 
 
-@pytest.fixture(scope="module")
-def killed(tmp_path_factory):
-    """A copy of a bag in the middle of its recording."""
-    folder = tmp_path_factory.mktemp("bags")
+@pytest.fixture(scope="module", autouse=True)
+def small_disk_reserve():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(bag_writer, "_RESERVE_BYTES", 1000)
-        bag = record(folder / "live", FRAMES)
+        yield
+
+
+@pytest.fixture(scope="module")
+def killed_bag(tmp_path_factory):
+    """A copy of a bag in the middle of its recording."""
+    folder = tmp_path_factory.mktemp("bags")
+    bag = record(folder / "live", FRAMES)
     with pytest.raises(InputError, match="still being recorded"):
         BagRecording(folder / "live")
     shutil.copytree(folder / "live", folder / "killed")
@@ -51,24 +58,30 @@ def killed(tmp_path_factory):
 
 @given(st.floats(0, 1), st.sampled_from([0, 4096]))
 def test_a_bag_cut_at_any_byte_opens_with_all_but_its_last_half_second(
-    killed, tmp_path_factory, share, zeros
+    killed_bag, tmp_path_factory, share, zero_bytes
 ):
-    copy = shutil.copytree(killed, tmp_path_factory.mktemp("cut") / "bag")
+    copy = shutil.copytree(killed_bag, tmp_path_factory.mktemp("cut") / "bag")
     (file,) = copy.glob("*.mcap")
-    kept = file.read_bytes()[: round(share * file.stat().st_size)]
-    file.write_bytes(kept + bytes(zeros))
-    if (written := kept.count(FRAMES[0].data)) < 2:
+    truncated = file.read_bytes()[: round(share * file.stat().st_size)]
+    file.write_bytes(truncated + bytes(zero_bytes))
+    if (written := truncated.count(FRAMES[0].data)) < 2:
         record(copy, FRAMES, goes_on=True).close()
         assert list(BagRecording(copy).frames())[-12:] == FRAMES
     else:
-        found = list(BagRecording(copy).frames())
-        assert found == FRAMES[: len(found)] and len(found) >= written - 2
+        recovered = list(BagRecording(copy).frames())
+        assert recovered == FRAMES[: len(recovered)]
+        assert len(recovered) >= written - 2
         with file.open("rb") as stream:
-            assert len(list(make_reader(stream).iter_messages())) == len(found)
+            assert len(list(make_reader(stream).iter_messages())) == len(recovered)
 
 
-def test_a_restarted_recorder_adds_to_its_bag(killed, tmp_path):
+def test_a_restarted_recorder_adds_to_its_bag(killed_bag, tmp_path):
     later = frames(5, 6, 4)
-    bag = record(shutil.copytree(killed, tmp_path / "bag"), later, goes_on=True)
+    bag = record(shutil.copytree(killed_bag, tmp_path / "bag"), later, goes_on=True)
     bag.close()
     assert list(BagRecording(tmp_path / "bag").frames()) == FRAMES[:-1] + later
+
+
+def test_the_recorder_does_not_load_the_video_library():
+    script = "import sys, gaze_tracker.recordings.bag_writer; print('av' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

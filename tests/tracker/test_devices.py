@@ -20,19 +20,25 @@ from gaze_core.records import AudioChunk, Frame, GazeSample
 from gaze_sim.headsets.neon import NeonSimulator
 from gaze_sim.headsets.scenes import SweepScene
 from gaze_sim.headsets.webcam import WebcamSimulator
-from gaze_tracker.devices import neon, rtsp
+from gaze_tracker.devices import neon, reconnect, rtsp
 from gaze_tracker.devices.link import DeviceLink, EventMarker
-from gaze_tracker.devices.reconnect import keep_connected
 from gaze_tracker.devices.registry import DRIVERS
 from gaze_tracker.devices.settings import DeviceSettings
 from making import until
 
 
+@pytest.fixture(autouse=True)
+def quick_reconnection(monkeypatch):
+    monkeypatch.setattr(reconnect, "_RETRY_DELAY_S", 0.2)
+
+
 @contextmanager
 def connected(headset, device, **settings):
+    """Run the driver on a thread. Yield its link, and the growing list of what it published."""
     records = []
     link = DeviceLink(DeviceSettings(headset=headset, **device.settings | settings), records.append)
-    worker = Thread(target=asyncio.run, args=[keep_connected(DRIVERS.load(headset), link)])
+    supervisor = reconnect.keep_connected(DRIVERS.load(headset), link)
+    worker = Thread(target=asyncio.run, args=[supervisor])
     worker.start()
     try:
         yield link, records
@@ -41,37 +47,41 @@ def connected(headset, device, **settings):
         worker.join()
 
 
-def of(kind, records):
-    return [each for each in records if isinstance(each, kind)]
+def of_type(record_type, records):
+    return [record for record in records if isinstance(record, record_type)]
 
 
 @pytest.mark.parametrize("headset", HEADSETS)
-def test_a_simulator_that_is_slow_to_start_listens_by_the_time_it_is_plugged(headset):
-    class Slow(HEADSETS[headset]):
+def test_a_simulator_that_is_slow_to_start_listens_by_the_time_it_is_plugged_in(headset):
+    class SlowSimulator(HEADSETS[headset]):
         async def serve(self, listening):
             await asyncio.sleep(0.2)
             await super().serve(listening)
 
-    with Slow(SweepScene()) as device, socket.socket() as client:
+    with SlowSimulator(SweepScene()) as device, socket.socket() as client:
         assert client.connect_ex(("127.0.0.1", device.port)) == 0
 
 
 @pytest.mark.parametrize("headset", HEADSETS)
-def test_a_device_that_is_silent_stalls_or_drops_is_named_and_found_again(headset):
+def test_a_headset_that_is_silent_stalls_or_is_unplugged_is_reported_and_reconnected(headset):
     with HEADSETS[headset](SweepScene()) as device:
-        device.sends = False
+        pause, resume = (partial(setattr, device, "sends", sends) for sends in (False, True))
+        pause()
         with connected(headset, device, stall_s=0.7) as (link, records):
-            for cause, mend in [
-                (lambda: None, partial(setattr, device, "sends", True)),
-                (partial(setattr, device, "sends", False), partial(setattr, device, "sends", True)),
-                (device.unplug, device.plug),
-            ]:
+            for cause, repair in [(pause, resume), (pause, resume), (device.unplug, device.plug)]:
                 cause()
-                until(lambda: "is not working" in link.fault)
+                until(lambda: "is not working" in link.connection_warning)
                 assert device.settings["address"] in link.warning
-                mend()
+                repair()
                 records.clear()
-                until(lambda: not link.fault and of(Frame, records) and of(GazeSample, records))
+                until(
+                    lambda: (
+                        not link.connection_warning
+                        and of_type(Frame, records)
+                        and of_type(GazeSample, records)
+                    )
+                )
+    assert link.status.connections_lost >= 3
 
 
 @pytest.mark.parametrize("headset", ["neon", "core", "webcam"])
@@ -80,91 +90,101 @@ def test_max_frame_hz_thins_the_frames(headset):
         HEADSETS[headset](SweepScene()) as device,
         connected(headset, device, max_frame_hz=5) as (_, records),
     ):
-        until(lambda: len(of(Frame, records)) > 5)
-    assert to_s(min(np.diff([each.stamp_ns for each in of(Frame, records)]))) > 0.18
+        until(lambda: len(of_type(Frame, records)) > 5)
+    assert to_s(min(np.diff([frame.stamp_ns for frame in of_type(Frame, records)]))) > 0.18
 
 
-@pytest.mark.parametrize(("slow", "cost_s"), [("frame_of_bgr", 0.1), ("Link.wants_frame", 0.05)])
-def test_a_cpu_too_slow_for_the_video_skips_frames_and_keeps_the_rest_true(
-    monkeypatch, slow, cost_s
+@pytest.mark.parametrize(
+    ("slow_step", "delay_s"),
+    [("frame_from_bgr", 0.1), ("DeviceLink.publish_frame", 0.05)],
+    ids=["encoding", "decoding"],
+)
+def test_a_cpu_too_slow_for_the_video_skips_frames_and_keeps_the_rest_aligned(
+    monkeypatch, slow_step, delay_s
 ):
-    """Converting, or even decoding, takes longer than a frame lasts."""
-    work = attrgetter(slow)(rtsp)
+    step = attrgetter(slow_step)(rtsp)
     monkeypatch.setattr(
-        f"{rtsp.__name__}.{slow}", lambda *given: time.sleep(cost_s) or work(*given)
+        f"{rtsp.__name__}.{slow_step}", lambda *arguments: time.sleep(delay_s) or step(*arguments)
     )
     with NeonSimulator(SweepScene()) as device, connected("neon", device) as (link, records):
-        until(lambda: link.figures.get("late frames skipped", 0) > 30)
-        skipping_from = len(of(Frame, records))
-        until(lambda: len(of(Frame, records)) > skipping_from + 5)
-    assert "connections lost" not in link.figures
-    from_truth, _ = errors_ms(device.start_ns, of(Frame, records), of(GazeSample, records))
-    assert from_truth.max() < 25
+        until(lambda: link.status.late_frames_skipped > 30)
+        frames_before = len(of_type(Frame, records))
+        until(lambda: len(of_type(Frame, records)) > frames_before + 5)
+    assert link.status.connections_lost == 0
+    frames, gaze = of_type(Frame, records), of_type(GazeSample, records)
+    stamp_errors_ms, _ = errors_ms(device.start_ns, frames, gaze)
+    assert stamp_errors_ms.max() < 25
 
 
 @pytest.mark.parametrize("headset", ["neon", "core", "tobii3"])
-def test_the_backup_runs_with_our_markers_on_its_clock_and_is_saved(headset):
+def test_the_backup_recording_gets_markers_on_the_devices_clock_and_is_saved(headset):
     with HEADSETS[headset](SweepScene()) as device:
         with connected(headset, device, backup="on") as (link, records):
             link.markers.append(EventMarker(device.start_ns + to_ns(0.5), "trial 1"))
             until(lambda: device.markers)
             device.worn = False
-            until(lambda: not all(each.valid for each in of(GazeSample, records)))
+            until(lambda: not all(sample.valid for sample in of_type(GazeSample, records)))
             assert device.recording
         ((stamp_ns, text),) = device.markers
         assert to_s(stamp_ns - device.device_ns(0.5)) == pytest.approx(0, abs=0.05)
-        assert (text, device.recording, device.recordings_saved) == ("trial 1", False, 1)
+        assert text == "trial 1"
+        assert not device.recording
+        assert device.recordings_saved == 1
 
 
-def test_a_neon_gives_its_lens_sound_battery_and_worn_state():
+def test_a_neon_reports_its_calibration_audio_battery_and_whether_it_is_worn():
     with (
         NeonSimulator(SweepScene()) as device,
         connected("neon", device, clock_period_s=0.2) as (link, records),
     ):
-        until(lambda: of(AudioChunk, records))
+        until(lambda: of_type(AudioChunk, records))
         device.say(AudioChunk(0, 8000, (9000 * np.sin(np.arange(8000) * 0.5)).astype(np.int16)))
-        until(lambda: of(AudioChunk, records)[-1].samples.max() > 8000)
+        until(lambda: any(chunk.samples.max() > 8000 for chunk in of_type(AudioChunk, records)))
         device.worn, device.battery_percent = False, 9
         until(lambda: link.warning == "The battery is at 9%. The glasses are not worn.")
-    assert (records[0].width_px, records[0].fx_px, records[0].cy_px) == (1600, 890, 600)
-    sound = of(AudioChunk, records)[-1]
-    assert sound.rate_hz == 8000 and abs(to_s(time.time_ns() - sound.end_ns)) < 10
+    assert link.status.battery_percent == 9
+    assert link.status.worn is False
+    camera, audio = records[0], of_type(AudioChunk, records)[-1]
+    assert (camera.width_px, camera.fx_px, camera.cy_px) == (1600, 890, 600)
+    assert audio.rate_hz == 8000
+    assert abs(to_s(time.time_ns() - audio.end_ns)) < 10
 
 
-def test_an_invisible_has_its_own_size_and_works_without_sound():
+def test_an_invisible_has_its_own_image_size_and_works_without_audio():
     with (
         NeonSimulator(SweepScene(), invisible=True) as device,
         connected("neon", device, stall_s=1) as (link, records),
     ):
-        until(lambda: "No sound comes" in link.warning)
-    assert (records[0].width_px, records[0].fx_px, records[0].cy_px) == (1088, 890, 540)
-    assert of(GazeSample, records)[0].y == pytest.approx(SweepScene.HEIGHT)
+        until(lambda: "No audio is arriving" in link.warning)
+    camera = records[0]
+    assert (camera.width_px, camera.fx_px, camera.cy_px) == (1088, 890, 540)
+    assert of_type(GazeSample, records)[0].y == pytest.approx(SweepScene.HEIGHT)
 
 
-@pytest.mark.parametrize(("count", "fault"), [(0, "none was found"), (1, ""), (2, "several")])
-def test_a_neon_without_an_address_is_looked_for(monkeypatch, count, fault):
-    """The vendor's search is replaced, since it would ask the real network."""
+@pytest.mark.parametrize(("count", "warning"), [(0, "none was found"), (1, ""), (2, "several")])
+def test_a_neon_without_an_address_is_discovered(monkeypatch, count, warning):
+    """The vendor's discovery is replaced, since it would search the real network."""
 
-    class Network:
+    class FakeNetwork:
         async def __aenter__(self):
-            found = neon.api.models.DiscoveredDeviceInfo("a", "a", device.port, ["127.0.0.1"])
-            return SimpleNamespace(devices=[found] * count)
+            phone = neon.api.models.DiscoveredDeviceInfo("a", "a", device.port, ["127.0.0.1"])
+            return SimpleNamespace(devices=[phone] * count)
 
         async def __aexit__(self, *_):
             pass
 
-    monkeypatch.setattr(neon.api, "Network", Network)
-    monkeypatch.setattr(neon, "_SEARCH_S", 0)
+    monkeypatch.setattr(neon.api, "Network", FakeNetwork)
+    monkeypatch.setattr(neon, "_DISCOVERY_S", 0)
     with (
         NeonSimulator(SweepScene()) as device,
         connected("neon", device, address="") as (link, records),
     ):
-        until(lambda: fault in link.fault if fault else of(Frame, records))
+        until(lambda: warning in link.connection_warning if warning else of_type(Frame, records))
     assert bool(records) == (count == 1)
 
 
-def test_the_mouse_on_the_webcams_page_is_gaze_and_no_other_site_gets_the_picture(browser):
-    async def from_another_site(url):
+def test_the_mouse_on_the_webcams_page_is_gaze_and_no_other_site_gets_the_image(browser):
+    async def connect_from_another_site(url):
         async with aiohttp.ClientSession() as session:
             await session.ws_connect(f"{url}/socket", origin="http://127.0.0.1:1")
 
@@ -176,7 +196,7 @@ def test_the_mouse_on_the_webcams_page_is_gaze_and_no_other_site_gets_the_pictur
         page.wait_for_function("document.querySelector('img').naturalWidth == 320")
         box = page.locator("img").bounding_box()
         page.mouse.move(box["x"] + 0.25 * box["width"], box["y"] + 0.75 * box["height"])
-        gaze = until(lambda: [each for each in of(GazeSample, records) if each.valid])[-1]
+        gaze = until(lambda: [s for s in of_type(GazeSample, records) if s.valid])[-1]
         assert (gaze.x, gaze.y) == pytest.approx((0.25, 0.75), abs=0.01)
         with ThreadPoolExecutor() as pool, pytest.raises(aiohttp.ClientError, match="403"):
-            pool.submit(asyncio.run, from_another_site(url)).result()
+            pool.submit(asyncio.run, connect_from_another_site(url)).result()

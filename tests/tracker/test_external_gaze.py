@@ -1,5 +1,7 @@
+"""Gaze messages from other ROS drivers, in each unit and axis convention."""
+
 import math
-from types import SimpleNamespace as Fields
+from types import SimpleNamespace as Message
 
 import pytest
 
@@ -9,11 +11,11 @@ from gaze_tracker.external_gaze import GazeConverter
 from gaze_tracker.recordings.settings import ExternalGazeSettings
 
 CAMERA = Camera(1000, 500, 500, 500, 500, 250)
-HEADER = Fields(stamp=Fields(sec=1, nanosec=2))
+HEADER = Message(stamp=Message(sec=1, nanosec=2))
 
 
-def xyz(x, y, z=0.0, **more):
-    return Fields(x=x, y=y, z=z, **more)
+def xyz(x, y, z=0.0, **other_fields):
+    return Message(x=x, y=y, z=z, **other_fields)
 
 
 @pytest.mark.parametrize(
@@ -28,36 +30,37 @@ def xyz(x, y, z=0.0, **more):
         (
             {"gaze_axes": "openxr", "gaze_depth_m": 8**0.5},
             {
-                "pose": Fields(
+                "pose": Message(
                     position=xyz(-1, 0.5), orientation=xyz(0, -math.tan(math.pi / 8), w=1)
                 )
             },
         ),
     ],
 )
-def test_each_kind_of_gaze_up_and_to_the_right_lands_there(settings, content):
+def test_gaze_up_and_to_the_right_lands_there_in_every_convention(settings, content):
     sample = GazeConverter(ExternalGazeSettings(**settings)).sample(
-        Fields(header=HEADER, **content), CAMERA
+        Message(header=HEADER, **content), CAMERA
     )
-    assert (sample.x, sample.y) == pytest.approx((0.75, 0.25)) and sample.stamp_ns == 10**9 + 2
+    assert (sample.x, sample.y) == pytest.approx((0.75, 0.25))
+    assert sample.stamp_ns == 10**9 + 2
 
 
 @pytest.mark.parametrize("vector", [xyz(0, 0), xyz(0, 0, -1), xyz(math.nan, 0, 1)])
-def test_a_direction_that_meets_no_image_is_not_valid(vector):
+def test_a_direction_that_misses_the_image_plane_is_invalid(vector):
     gaze = ExternalGazeSettings(gaze_axes="optical")
-    assert not gaze.sample(Fields(header=HEADER, vector=vector), CAMERA).valid
+    assert not gaze.sample(Message(header=HEADER, vector=vector), CAMERA).valid
 
 
 @pytest.mark.parametrize(
-    ("kind", "camera", "flag"),
+    ("field", "camera", "flag"),
     [
         ("point", CAMERA, "--gaze-point"),
         ("vector", CAMERA, "--gaze-axes"),
         ("vector", None, "--camera-info-topic"),
     ],
 )
-def test_what_cannot_be_told_names_its_flag(kind, camera, flag):
+def test_ambiguous_gaze_is_refused_with_the_flag_that_settles_it(field, camera, flag):
     with pytest.raises(InputError, match=flag):
         GazeConverter(ExternalGazeSettings()).sample(
-            Fields(header=HEADER, **{kind: xyz(0, 0, 1)}), camera
+            Message(header=HEADER, **{field: xyz(0, 0, 1)}), camera
         )

@@ -1,3 +1,5 @@
+"""I-VT and I-DT, on synthetic gaze and against human coders."""
+
 import math
 
 import numpy as np
@@ -15,80 +17,89 @@ from gaze_tracker.settings import FixationSettings
 from making import stare
 
 CAMERA = camera_for(CameraSettings(), 1600, 1200)
-both = pytest.mark.parametrize("detector", ["ivt", "idt"])
-rates = pytest.mark.parametrize("rate", [30, 60, 200, 1000])
+both_detectors = pytest.mark.parametrize("detector", ["ivt", "idt"])
+all_rates = pytest.mark.parametrize("rate_hz", [30, 60, 200, 1000])
 
 
-def found(gaze, detector, camera=CAMERA):
+def detect_spans(gaze, detector, camera=CAMERA):
     fixations = detect_fixations(gaze, camera, FixationSettings(detector=detector))
-    return [(to_s(each.start_ns), to_s(each.end_ns), each.x) for each in fixations]
+    return [(to_s(f.start_ns), to_s(f.end_ns), f.x) for f in fixations]
 
 
-@both
-@rates
-def test_two_looks_with_jitter_are_two_fixations(detector, rate):
-    jitter = np.random.default_rng(0)
+@both_detectors
+@all_rates
+def test_noisy_gaze_on_two_targets_gives_two_fixations(detector, rate_hz):
+    rng = np.random.default_rng(0)
     gaze = [
-        GazeSample(each.stamp_ns, *jitter.normal((each.x, each.y), 0.0005))
-        for each in stare(0, 0.5, 0.2, 0.5, rate) + stare(0.5, 1, 0.7, 0.5, rate)
+        GazeSample(sample.stamp_ns, *rng.normal((sample.x, sample.y), 0.0005))
+        for sample in stare(0, 0.5, 0.2, 0.5, rate_hz) + stare(0.5, 1, 0.7, 0.5, rate_hz)
     ]
     expected = np.array([(0, 0.5, 0.2), (0.5, 1, 0.7)])
-    assert np.array(found(gaze, detector)) == pytest.approx(expected, abs=0.04)
+    assert np.array(detect_spans(gaze, detector)) == pytest.approx(expected, abs=0.04)
 
 
-@both
-@rates
-def test_a_dropout_is_bridged_and_a_blink_is_not(detector, rate):
-    def with_loss(seconds):
-        lost = stare(0.5, 0.5 + seconds, math.nan, math.nan, rate, valid=False)
-        return stare(0, 0.5, 0.4, 0.4, rate) + lost + stare(0.5 + seconds, 1.5, 0.4, 0.4, rate)
+@both_detectors
+@all_rates
+def test_a_dropout_is_bridged_and_a_blink_is_not(detector, rate_hz):
+    def with_gap(gap_s):
+        lost = stare(0.5, 0.5 + gap_s, math.nan, math.nan, rate_hz, valid=False)
+        return stare(0, 0.5, 0.4, 0.4, rate_hz) + lost + stare(0.5 + gap_s, 1.5, 0.4, 0.4, rate_hz)
 
-    assert len(found(with_loss(1 / 30), detector)) == 1
-    assert len(found(with_loss(0.2), detector)) == 2
-
-
-@both
-@rates
-def test_a_jump_hidden_in_a_dropout_still_parts_fixations(detector, rate):
-    gaze = stare(0, 0.5, 0.4, 0.4, rate) + stare(0.535, 1, 0.45, 0.4, rate)
-    assert [x for *_, x in found(gaze, detector)] == pytest.approx([0.4, 0.45])
+    assert len(detect_spans(with_gap(1 / 30), detector)) == 1
+    assert len(detect_spans(with_gap(0.2), detector)) == 2
 
 
-@both
+@both_detectors
+@all_rates
+def test_a_saccade_hidden_in_a_dropout_still_separates_fixations(detector, rate_hz):
+    gaze = stare(0, 0.5, 0.4, 0.4, rate_hz) + stare(0.535, 1, 0.45, 0.4, rate_hz)
+    assert [x for *_, x in detect_spans(gaze, detector)] == pytest.approx([0.4, 0.45])
+
+
+@both_detectors
 def test_thresholds_are_in_degrees_not_pixels(detector):
     drift = [GazeSample(i * 5_000_000, 0.2 + i * 0.004, 0.5) for i in range(150)]
-    assert not found(drift, detector, camera_for(CameraSettings(100), 1600, 1200))
-    assert found(drift, detector, camera_for(CameraSettings(5), 1600, 1200))
+    assert not detect_spans(drift, detector, camera_for(CameraSettings(100), 1600, 1200))
+    assert detect_spans(drift, detector, camera_for(CameraSettings(5), 1600, 1200))
 
 
-def test_a_fixation_is_announced_while_it_lasts():
+def test_a_fixation_is_reported_before_it_ends():
     detector = FixationDetector(CAMERA, FixationSettings())
-    assert [each.ended for each in detector.add(stare(0, 0.2, 0.5, 0.5))] == [False]
-    assert [each.ended for each in detector.add(stare(0.2, 0.4, 0, 0, valid=False))] == [True]
+    assert [fixation.ended for fixation in detector.add(stare(0, 0.2, 0.5, 0.5))] == [False]
+    assert [fixation.ended for fixation in detector.add(stare(0.2, 0.4, 0, 0, valid=False))] == [
+        True
+    ]
 
 
-@both
+@both_detectors
 @given(st.lists(st.tuples(st.integers(-5, 40), st.sampled_from([0.5] * 6 + [0.6, math.nan]))))
 def test_sample_by_sample_equals_all_at_once(detector, steps):
     stamps = np.cumsum([ms * 1_000_000 for ms, _ in steps]).tolist()
     gaze = [GazeSample(stamp, x, 0.5) for stamp, (_, x) in zip(stamps, steps, strict=True)]
     settings = FixationSettings(detector=detector)
     online = FixationDetector(CAMERA, settings)
-    ended = [
-        f for f in [f for each in gaze for f in online.add([each])] + online.flush() if f.ended
-    ]
+    reports = [fixation for sample in gaze for fixation in online.add([sample])] + online.flush()
+    ended = [fixation for fixation in reports if fixation.ended]
     assert ended == detect_fixations(gaze, CAMERA, settings)
-    assert all(each.end_ns - each.start_ns >= 40_000_000 for each in ended)
+    assert all(fixation.end_ns - fixation.start_ns >= 40_000_000 for fixation in ended)
 
 
-@both
-def test_agreement_with_human_coders_is_no_worse_than_pymovements(data, detector):
-    by_rate = [lund.read_trials(data / "lund2013" / "img", rate) for rate in (500, 100, 30)]
+@pytest.fixture(scope="module")
+def trials_by_rate(data):
+    return [lund.read_trials(data / "lund2013" / "img", rate_hz) for rate_hz in (500, 100, 30)]
 
+
+@both_detectors
+def test_agreement_with_human_coders_is_no_worse_than_pymovements(trials_by_rate, detector):
     def kappas(detect):
-        return np.array([lund.agreement(trials, detect) for trials in by_rate])
+        return np.array([lund.agreement(trials, detect) for trials in trials_by_rate])
 
-    theirs = lund.PYMOVEMENTS[detector]
+    their_settings = lund.PYMOVEMENTS[detector]
     ours = kappas(lambda t: lund.ours(t, FixationSettings(detector=detector)))
-    assert (ours > kappas(lambda t: lund.pymovements(t, detector, *theirs["its defaults"]))).all()
-    assert ours.mean() > kappas(lambda t: lund.pymovements(t, detector, *theirs["tuned"])).mean()
+    assert (
+        ours > kappas(lambda t: lund.pymovements(t, detector, *their_settings["its defaults"]))
+    ).all()
+    assert (
+        ours.mean()
+        > kappas(lambda t: lund.pymovements(t, detector, *their_settings["tuned"])).mean()
+    )

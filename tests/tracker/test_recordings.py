@@ -1,3 +1,5 @@
+"""Opening other tools' bags, a Neon recording, and plain files."""
+
 import shutil
 import wave
 
@@ -17,26 +19,24 @@ from making import quadrants
 TSV_FLAGS = {"time_unit": "ms", "time_zero": "first_row", "gaze_origin": "top_left"}
 
 
-def opened(path, **settings):
+def open_path(path, **settings):
     return open_recording({"recording": str(path), **settings})
 
 
-def drivers_bag(path, storage, image_topics, eyes=False):
-    """What a stock camera driver records: padded BGR rows, and camera_info beside them."""
+def write_driver_bag(path, storage, image_topics, with_gaze=False):
+    """Write what a stock camera driver records: padded BGR rows, and camera_info."""
     store = get_typestore(Stores.ROS2_JAZZY)
-    types = {name.split("/")[-1]: kind for name, kind in store.types.items()}
+    types = {name.split("/")[-1]: message_class for name, message_class in store.types.items()}
     header = types["Header"](types["Time"](5, 7), "camera")
     rows = np.pad(quadrants()[..., ::-1].reshape(240, -1), ((0, 0), (0, 64)))
     image = types["Image"](header, 240, 320, "bgr8", 0, 1024, rows.ravel())
-    k, roi = (
-        np.array([300.0, 0, 160, 0, 301, 120, 0, 0, 1]),
-        types["RegionOfInterest"](0, 0, 0, 0, False),
-    )
+    k = np.array([300.0, 0, 160, 0, 301, 120, 0, 0, 1])
+    roi = types["RegionOfInterest"](0, 0, 0, 0, False)
     info = types["CameraInfo"](
         header, 240, 320, "plumb_bob", np.zeros(5), k, k, np.zeros(12), 0, 0, roi
     )
     messages = {"/cam/camera_info": info} | dict.fromkeys(image_topics, image)
-    if eyes:
+    if with_gaze:
         messages["/eyes"] = types["Vector3Stamped"](header, types["Vector3"](0.2, 0.1, 1.0))
     with Writer(path, version=8, storage_plugin=storage) as bag:
         for topic, message in messages.items():
@@ -47,7 +47,7 @@ def drivers_bag(path, storage, image_topics, eyes=False):
 
 @pytest.mark.parametrize("storage", [StoragePlugin.MCAP, StoragePlugin.SQLITE3])
 def test_someone_elses_bag_opens(tmp_path, storage):
-    recording = opened(drivers_bag(tmp_path / "bag", storage, ["/cam/image_raw"]))
+    recording = open_path(write_driver_bag(tmp_path / "bag", storage, ["/cam/image_raw"]))
     (frame,) = recording.frames()
     assert frame.stamp_ns == recording.start_ns == 5_000_000_007
     assert images.decode(frame.data)[20, 20] == pytest.approx([255, 0, 0], abs=8)
@@ -55,76 +55,76 @@ def test_someone_elses_bag_opens(tmp_path, storage):
 
 
 def test_another_drivers_gaze_is_read_from_a_bag_once_it_is_named(tmp_path):
-    bag = drivers_bag(tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw"], eyes=True)
-    assert list(opened(bag).gaze()) == []
-    (sample,) = opened(bag, gaze_topic="eyes", gaze_axes="unity").gaze()
+    bag = write_driver_bag(tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw"], with_gaze=True)
+    assert list(open_path(bag).gaze()) == []
+    (sample,) = open_path(bag, gaze_topic="eyes", gaze_axes="unity").gaze()
     assert (sample.x * 320, sample.y * 240) == pytest.approx((160 + 60, 120 - 30.1), abs=0.51)
 
 
 def test_two_cameras_in_a_bag_need_a_choice(tmp_path):
-    bag = drivers_bag(tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw", "/eye/image_raw"])
+    bag = write_driver_bag(
+        tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw", "/eye/image_raw"]
+    )
     with pytest.raises(InputError, match="--image-topic"):
-        opened(bag)
-    assert opened(bag, image_topic="/eye/image_raw").camera.fx_px == 0
+        open_path(bag)
+    assert open_path(bag, image_topic="/eye/image_raw").camera.fx_px == 0
 
 
-def test_a_cut_off_bag_is_named(tmp_path):
-    bag = drivers_bag(tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw"])
+def test_a_truncated_bag_is_refused(tmp_path):
+    bag = write_driver_bag(tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw"])
     (bag / "bag.mcap").write_bytes((bag / "bag.mcap").read_bytes()[:5000])
     with pytest.raises(InputError, match="cannot be read"):
-        opened(bag)
+        open_path(bag)
 
 
 @pytest.mark.parametrize("name", ["talker_mcap", "talker_sqlite3"])
 def test_a_bag_of_rosbag2_without_images_says_what_it_holds(data, name):
     with pytest.raises(InputError, match=r"no scene images.*/topic"):
-        opened(data / "bags" / name)
+        open_path(data / "bags" / name)
 
 
 def test_a_neon_recording_has_all_its_streams_on_one_clock(data):
-    recording = opened(data / "recordings" / "neon_native")
+    recording = open_path(data / "recordings" / "neon_native")
     gaze, audio = list(recording.gaze()), list(recording.audio())
     assert next(recording.frames()).stamp_ns == recording.start_ns == 1728546108163313160
-    assert len(gaze) == 639 and to_s(gaze[0].stamp_ns - recording.start_ns) == pytest.approx(
-        1.06, abs=0.01
-    )
+    assert len(gaze) == 639
+    assert to_s(gaze[0].stamp_ns - recording.start_ns) == pytest.approx(1.06, abs=0.01)
     assert (gaze[0].x * 1600, gaze[0].y * 1200) == pytest.approx((822, 896), abs=1)
     assert recording.camera.fx_px == pytest.approx(889.7, abs=0.1)
-    assert (
-        to_s(audio[-1].end_ns - recording.start_ns) == pytest.approx(4.8, abs=0.2)
-        and audio[-1].last
-    )
+    assert to_s(audio[-1].end_ns - recording.start_ns) == pytest.approx(4.8, abs=0.2)
+    assert audio[-1].last
 
 
 def test_a_neon_recording_without_its_video_says_so(data, tmp_path):
     without_video = shutil.ignore_patterns("*.mp4")
     shutil.copytree(data / "recordings" / "neon_native", tmp_path / "neon", ignore=without_video)
     with pytest.raises(InputError, match="scene video"):
-        opened(tmp_path / "neon")
+        open_path(tmp_path / "neon")
 
 
 def test_a_video_with_a_table_opens_once_its_units_are_given(data):
     folder = data / "recordings" / "video_and_tsv"
     with pytest.raises(InputError, match=r"--time-unit.*--gaze-origin"):
-        opened(folder)
+        open_path(folder)
     with pytest.raises(InputError, match="--time-zero first_row"):
-        opened(folder, **TSV_FLAGS | {"time_zero": "video"})
-    recording = opened(folder, **TSV_FLAGS)
+        open_path(folder, **TSV_FLAGS | {"time_zero": "video"})
+    recording = open_path(folder, **TSV_FLAGS)
     assert [to_s(frame.stamp_ns) for frame in recording.frames()] == pytest.approx(
         np.arange(50) / 25
     )
     assert next(recording.gaze()).y == 0.0529
-    with pytest.raises(InputError, match=r"no sound.*--questions"):
+    with pytest.raises(InputError, match=r"no audio.*--questions"):
         questions_unless_spoken(recording, SourceSettings())
 
 
-def test_a_photograph_stays_in_view_for_as_long_as_the_sound(tmp_path):
+def test_a_photograph_stays_in_view_for_as_long_as_the_audio(tmp_path):
     Image.fromarray(quadrants()).save(tmp_path / "desk.png")
     (tmp_path / "gaze.csv").write_text("time_s,x_px,y_px\n0,80,60\n1,80,60\n")
     with wave.open(str(tmp_path / "question.wav"), "wb") as file:
         file.setparams((2, 2, 8000, 0, "NONE", ""))
         file.writeframes(np.full(2 * 8000 * 3, 1000, "<i2").tobytes())
-    recording = opened(tmp_path)
+    recording = open_path(tmp_path)
     samples = np.concatenate([chunk.samples for chunk in recording.audio()])
-    assert len(samples) == 24_000 and samples[100] == pytest.approx(1000, abs=2)
+    assert len(samples) == 24_000
+    assert samples[100] == pytest.approx(1000, abs=2)
     assert to_s(list(recording.frames())[-1].stamp_ns) >= 3

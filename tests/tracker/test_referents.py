@@ -1,3 +1,5 @@
+"""Which object a question refers to, with and without head motion."""
+
 from dataclasses import replace
 
 import cv2
@@ -24,50 +26,52 @@ from gaze_tracker.sync.synchronizer import Synchronizer
 from making import asked, frames, said, stare, texture
 
 SCENE, CAMERA = texture(), camera_for(CameraSettings(), 640, 480)
-STILL = frames(0, 4, 10)
+STILL_FRAMES = frames(0, 4, 10)
 CUP, DOOR = (0.25, 0.3), (0.8, 0.7)
 
 
-def build(question, gaze, seen=STILL, **settings):
-    return QueryBuilder.pick(settings).build("q1", question, seen, gaze)
+def build_query(question, gaze, scene_frames=STILL_FRAMES, **settings):
+    return QueryBuilder.pick(settings).build("q1", question, scene_frames, gaze)
 
 
-def meant(query):
-    return [pytest.approx(each.points[0], abs=0.01) for each in query.referents]
+def referent_points(query):
+    return [pytest.approx(referent.points[0], abs=0.01) for referent in query.referents]
 
 
-def seen_from(pose, stamp_ns=0):
-    turn = CAMERA.matrix @ pose.inv().as_matrix() @ np.linalg.inv(CAMERA.matrix)
-    return frame_from_rgb(stamp_ns, cv2.warpPerspective(SCENE, turn, (640, 480)))
+def frame_seen_from(pose, stamp_ns=0):
+    homography = CAMERA.matrix @ pose.inv().as_matrix() @ np.linalg.inv(CAMERA.matrix)
+    return frame_from_rgb(stamp_ns, cv2.warpPerspective(SCENE, homography, (640, 480)))
 
 
 def test_question_about_the_cup_survives_a_glance_at_the_door():
-    query = build(said(1, "What is this?"), stare(0.5, 1.6, *CUP) + stare(1.6, 1.9, *DOOR))
-    assert meant(query) == [CUP] and len(query.referents[0].points) == 1
+    query = build_query(said(1, "What is this?"), stare(0.5, 1.6, *CUP) + stare(1.6, 1.9, *DOOR))
+    assert referent_points(query) == [CUP]
+    assert len(query.referents[0].points) == 1
     assert query.gaze_status == "ok"
 
 
-def test_the_thing_looked_at_while_saying_this_beats_one_looked_at_for_longer():
+def test_the_object_fixated_while_saying_this_beats_one_fixated_for_longer():
     question = said(1, "This one, can you tell me about it?")
     gaze = stare(0.5, 1.7, *CUP) + stare(1.7, 3.4, *DOOR)
-    assert meant(build(question, gaze)) == [CUP]
-    assert meant(build(question, gaze, word_weight=0)) == [DOOR]
+    assert referent_points(build_query(question, gaze)) == [CUP]
+    assert referent_points(build_query(question, gaze, word_weight=0)) == [DOOR]
 
 
 @pytest.mark.parametrize("timed", [True, False])
-def test_this_and_that_each_get_their_own_thing(timed):
+def test_this_and_that_each_get_their_own_referent(timed):
     question = said(1, "Is this bigger than that?")
     question = question if timed else replace(question, words=())
-    query = build(question, stare(0.5, 1.7, *DOOR) + stare(1.7, 2.5, *CUP))
-    assert meant(query) == [DOOR, CUP] and [r.word for r in query.referents] == ["this", "that"]
+    query = build_query(question, stare(0.5, 1.7, *DOOR) + stare(1.7, 2.5, *CUP))
+    assert referent_points(query) == [DOOR, CUP]
+    assert [r.word for r in query.referents] == ["this", "that"]
 
 
 def test_gaze_that_settles_nowhere_is_called_scattered():
-    places = [(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.9)]
-    gaze = [s for i, p in enumerate(places) for s in stare(0.7 + i / 5, 0.9 + i / 5, *p)]
-    query = build(said(1, "What is this?"), gaze)
+    points = [(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.9)]
+    gaze = [s for i, p in enumerate(points) for s in stare(0.7 + i / 5, 0.9 + i / 5, *p)]
+    query = build_query(said(1, "What is this?"), gaze)
     assert "too scattered" in answer_to(query, Status.ANSWERED).notices[0]
-    assert build(said(1, "Where am I?"), gaze).gaze_status == "ok"
+    assert build_query(said(1, "Where am I?"), gaze).gaze_status == "ok"
 
 
 def test_eyes_on_a_cup_while_the_head_turns_make_one_fixation_on_the_cup():
@@ -75,27 +79,29 @@ def test_eyes_on_a_cup_while_the_head_turns_make_one_fixation_on_the_cup():
         return Rotation.from_euler("y", 45 * (time_s - 1.25), degrees=True)
 
     cup = CAMERA.rays([(0.5, 0.4)])
-    seen = [seen_from(pose(t), to_ns(t)) for t in np.linspace(1, 1.5, 6)]
+    scene_frames = [frame_seen_from(pose(t), to_ns(t)) for t in np.linspace(1, 1.5, 6)]
     gaze = [
         GazeSample(to_ns(t), *CAMERA.project(pose(t).inv().apply(cup))[0])
         for t in np.linspace(1, 1.5, 101)
     ]
-    query = build(asked(1, 1.5), gaze, seen)
-    there = CAMERA.project(pose(to_s(query.keyframe.frame.stamp_ns)).inv().apply(cup))[0]
-    assert len(query.fixations) == 1 and meant(query) == [tuple(there)]
+    query = build_query(asked(1, 1.5), gaze, scene_frames)
+    expected = CAMERA.project(pose(to_s(query.keyframe.frame.stamp_ns)).inv().apply(cup))[0]
+    assert len(query.fixations) == 1
+    assert referent_points(query) == [tuple(expected)]
     assert np.ptp([sample.x for sample in query.keyframe.gaze]) < 0.01
-    uncarried = build(asked(1, 1.5), gaze, seen, head_motion="ignore")
-    assert uncarried.fixations == () and np.ptp([s.x for s in uncarried.keyframe.gaze]) > 0.25
+    uncompensated = build_query(asked(1, 1.5), gaze, scene_frames, head_motion="ignore")
+    assert uncompensated.fixations == ()
+    assert np.ptp([s.x for s in uncompensated.keyframe.gaze]) > 0.25
 
 
 @given(st.tuples(*[st.floats(-4, 4)] * 3))
-def test_a_turn_is_measured_to_a_tenth_of_a_degree(angles):
+def test_head_rotation_is_measured_to_a_tenth_of_a_degree(angles):
     pose = Rotation.from_euler("yxz", angles, degrees=True)
-    found = rotation_between(frame_from_rgb(0, SCENE), seen_from(pose), CAMERA)
-    assert np.degrees((Rotation.from_matrix(found).inv() * pose).magnitude()) < 0.1
+    measured = rotation_between(frame_from_rgb(0, SCENE), frame_seen_from(pose), CAMERA)
+    assert np.degrees((Rotation.from_matrix(measured).inv() * pose).magnitude()) < 0.1
 
 
-def test_a_passing_hand_a_blank_wall_and_a_broken_frame_are_not_taken_for_a_turn():
+def test_a_passing_hand_a_blank_wall_and_a_corrupt_frame_are_not_head_rotation():
     before, after = SCENE.copy(), SCENE.copy()
     before[100:300, 100:300] = after[100:300, 125:325] = texture(200, 200, seed=1)
     first = frame_from_rgb(0, before)
@@ -105,9 +111,11 @@ def test_a_passing_hand_a_blank_wall_and_a_broken_frame_are_not_taken_for_a_turn
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
-def test_carrying_at_least_halves_the_drift_in_real_recordings(data, name):
-    left, carried = np.median(drifts_deg(data / "recordings" / name, every=15), axis=0)
-    assert carried < left / 2
+def test_compensating_for_head_motion_at_least_halves_the_drift_in_real_recordings(data, name):
+    uncompensated_deg, compensated_deg = np.median(
+        drifts_deg(data / "recordings" / name, every=15), axis=0
+    )
+    assert compensated_deg < uncompensated_deg / 2
 
 
 @pytest.mark.parametrize(
@@ -115,7 +123,7 @@ def test_carrying_at_least_halves_the_drift_in_real_recordings(data, name):
     [((), ""), ((-0.13, 0.11, 0, 0, 0), "plumb_bob"), ((0.02, 0, 0, 0), FISHEYE)],
 )
 @given(st.floats(0, 1), st.floats(0, 1))
-def test_a_place_survives_the_trip_to_a_ray_and_back(distortion, model, x, y):
+def test_an_image_point_survives_the_trip_to_a_ray_and_back(distortion, model, x, y):
     camera = replace(CAMERA, distortion=distortion, distortion_model=model)
     rays = camera.rays([(x, y)])
     assert camera.project(rays)[0] == pytest.approx((x, y), abs=1e-5)
@@ -124,25 +132,29 @@ def test_a_place_survives_the_trip_to_a_ray_and_back(distortion, model, x, y):
 
 def test_the_sharp_frame_is_chosen_among_blurred_ones():
     blurred = cv2.blur(SCENE, (9, 1))
-    seen = [frame_from_rgb(to_ns(i / 10), SCENE if i == 2 else blurred) for i in range(15)]
-    assert build(asked(0.5, 1.4), stare(0, 1.4, *CUP), seen).keyframe.frame is seen[2]
+    scene_frames = [frame_from_rgb(to_ns(i / 10), SCENE if i == 2 else blurred) for i in range(15)]
+    assert (
+        build_query(asked(0.5, 1.4), stare(0, 1.4, *CUP), scene_frames).keyframe.frame
+        is scene_frames[2]
+    )
 
 
-def test_a_follow_up_keeps_the_thing_and_gets_its_answer_but_a_new_question_does_not():
+def test_a_follow_up_keeps_the_referent_and_gets_its_answer_but_a_new_question_does_not():
     synchronizer = Synchronizer(QueryBuilder.pick({"follow_up_s": 2, "lead_s": 0.5}))
     for frame in frames(0, 9, 5):
         synchronizer.add_frame(frame)
     for sample in stare(0, 2, *CUP) + stare(2, 9, *DOOR):
         synchronizer.add_gaze(sample)
     texts = {1: "What is this?", 3: "And what is it for?", 6.9: "Is it open?"}
-    first, second, late = (synchronizer.add_utterance(said(*each))[0] for each in texts.items())
-    assert [meant(each) for each in (first, second, late)] == [[CUP], [CUP], [DOOR]]
+    first, second, late = (synchronizer.add_utterance(said(*spoken))[0] for spoken in texts.items())
+    assert [referent_points(query) for query in (first, second, late)] == [[CUP], [CUP], [DOOR]]
     assert (second.parent_id, second.parent_question, late.parent_id) == ("q1", texts[1], "")
 
-    inquiries = QuestionQueue(QueueSettings())
-    assert inquiries.add(first) == inquiries.add(second) == []
-    inquiries.finish(inquiries.take_next(), answer_to(first, Status.ANSWERED, "A cup."))
-    assert inquiries.take_next().parent_answer == "A cup."
+    queue = QuestionQueue(QueueSettings())
+    assert queue.add(first) == []
+    assert queue.add(second) == []
+    queue.finish(queue.take_next(), answer_to(first, Status.ANSWERED, "A cup."))
+    assert queue.take_next().parent_answer == "A cup."
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""Gaze tables and question files, as spreadsheets and people save them."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,7 +19,7 @@ SAMPLES = [
 
 
 @pytest.fixture(scope="module")
-def saved(tmp_path_factory):
+def save_file(tmp_path_factory):
     def save(content, name="table.csv"):
         path = tmp_path_factory.mktemp("table") / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -26,7 +28,7 @@ def saved(tmp_path_factory):
     return save
 
 
-def gaze(path, **settings):
+def read_gaze(path, **settings):
     return read_gaze_table(path, 1600, 1200, GazeTableSettings(**settings))
 
 
@@ -43,12 +45,12 @@ def gaze(path, **settings):
         'Y [px],"X [px]",Time (ms),note\n600,800,500,"a, b"\n300.5,400,125,\n,,250,blink\n',
     ],
 )
-def test_a_gaze_table_reads_the_same_however_it_was_saved(saved, content):
-    assert gaze(saved(content)) == SAMPLES
+def test_a_gaze_table_reads_the_same_however_it_was_saved(save_file, content):
+    assert read_gaze(save_file(content)) == SAMPLES
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "message"),
     [
         ("", "empty"),
         ("time_s,x_px,y_px\n", "no row has a gaze position"),
@@ -65,29 +67,31 @@ def test_a_gaze_table_reads_the_same_however_it_was_saved(saved, content):
         (b"\xff\xd8\xff\xe0", "not UTF-8"),
     ],
 )
-def test_a_bad_gaze_table_is_explained(saved, content, words):
-    with pytest.raises(InputError, match=words):
-        gaze(saved(content))
+def test_a_bad_gaze_table_is_explained(save_file, content, message):
+    with pytest.raises(InputError, match=message):
+        read_gaze(save_file(content))
 
 
-def test_flags_settle_what_the_names_leave_open(saved):
+def test_flags_settle_ambiguous_column_names(save_file):
     flags = {"time_unit": "ms", "gaze_unit": "fraction", "gaze_origin": "bottom_left"}
-    samples = gaze(saved("t,x,y\n900,0.5,0.25\n920,0.5,1\n"), time_zero="first_row", **flags)
+    samples = read_gaze(
+        save_file("t,x,y\n900,0.5,0.25\n920,0.5,1\n"), time_zero="first_row", **flags
+    )
     assert samples == [GazeSample(0, 0.5, 0.75), GazeSample(20_000_000, 0.5, 0)]
 
 
-def test_a_glance_past_the_edge_is_no_error(saved):
-    samples = gaze(saved("time_s,x_px,y_px\n0,10,10\n1,-20,10\n2,10,10\n"))
-    assert [each.in_frame for each in samples] == [True, False, True]
+def test_a_glance_past_the_edge_is_no_error(save_file):
+    samples = read_gaze(save_file("time_s,x_px,y_px\n0,10,10\n1,-20,10\n2,10,10\n"))
+    assert [sample.in_frame for sample in samples] == [True, False, True]
 
 
 @given(st.text('0123456789.,;-e"\n\t naifx\0'))
-def test_any_text_under_a_header_is_read_or_explained(saved, body):
+def test_any_text_under_a_header_is_read_or_explained(save_file, body):
     for header, read in [
-        ("time_s,x_px,y_px", gaze),
+        ("time_s,x_px,y_px", read_gaze),
         ("start_s,end_s,text", lambda p: read_questions(p, 0)),
     ]:
-        path = saved(f"{header}\n{body}")
+        path = save_file(f"{header}\n{body}")
         try:
             assert read(path)
         except InputError as error:
@@ -102,14 +106,14 @@ def test_any_text_under_a_header_is_read_or_explained(saved, body):
         '\ufeff{"start_s": 1, "end_s": 2.5, "text": "Well, what is this?"}\n\n',
     ],
 )
-def test_questions_count_from_the_first_frame(saved, content):
-    assert read_questions(saved(content), 7) == [
+def test_questions_count_from_the_first_frame(save_file, content):
+    assert read_questions(save_file(content), 7) == [
         Utterance(10**9 + 7, 2_500_000_007, "Well, what is this?")
     ]
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "message"),
     [
         ("start_s,end_s,text\n", "no questions"),
         ("start_s,end_s,text\n3,2,Why?\n", "line 2: start_s is 3 and end_s is 2"),
@@ -120,6 +124,6 @@ def test_questions_count_from_the_first_frame(saved, content):
         pytest.param('{"text": ' + "[" * 5000, "line 1", id="nested"),
     ],
 )
-def test_bad_questions_are_explained(saved, content, words):
-    with pytest.raises(InputError, match=words):
-        read_questions(saved(content), 0)
+def test_bad_questions_are_explained(save_file, content, message):
+    with pytest.raises(InputError, match=message):
+        read_questions(save_file(content), 0)

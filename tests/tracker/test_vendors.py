@@ -1,4 +1,4 @@
-"""Vendors' recordings: real ones where we have them, and others laid out as their vendors say."""
+"""Vendors' recordings: real ones where available, and synthetic ones in the documented layouts."""
 
 import csv
 import gzip
@@ -23,23 +23,23 @@ from gaze_tracker.recordings.vendors import pupil_cloud, pupil_core, tobii2, tob
 from making import asked, quadrants, run
 
 START_NS = 1_700_000_000_000_000_000
-LENS = [[500.0, 0, 160], [0, 500, 120], [0, 0, 1]]
+CAMERA_MATRIX = [[500.0, 0, 160], [0, 500, 120], [0, 0, 1]]
 FRAME_S, GAZE_S = np.arange(10) / 10, np.arange(50) / 50
-PLACES = [(0.25, 0.25), (0.75, 0.25)]
-"""The first second's gaze is on the red, and the next's on the green."""
+GAZE_POINTS = [(0.25, 0.25), (0.75, 0.25)]
+"""Gaze is on the red quadrant for the first second, and on the green for the next."""
 
 
-def opened(path):
+def open_path(path):
     return open_recording({"recording": str(path)})
 
 
-def video(path, seconds=1):
+def save_video(path, seconds=1):
     path.parent.mkdir(parents=True, exist_ok=True)
     write_video(path, [quadrants()] * 10 * seconds, 10)
 
 
-def zipped(path, lines):
-    path.write_bytes(gzip.compress("".join(json.dumps(each) + "\n" for each in lines).encode()))
+def save_gzip_jsonl(path, lines):
+    path.write_bytes(gzip.compress("".join(json.dumps(line) + "\n" for line in lines).encode()))
 
 
 def stamps_ns(part, times_s):
@@ -48,26 +48,26 @@ def stamps_ns(part, times_s):
 
 def save_invisible(folder):
     for part, name in enumerate(["ps9", "ps10"]):
-        video(folder / f"PI world v1 {name}.mp4")
+        save_video(folder / f"PI world v1 {name}.mp4")
         stamps_ns(part, FRAME_S).tofile(folder / f"PI world v1 {name}.time")
         stamps_ns(part, GAZE_S).tofile(folder / f"gaze {name}.time")
-        np.tile(np.multiply(PLACES[part], (1088, 1080)), 50).astype("<f4").tofile(
+        np.tile(np.multiply(GAZE_POINTS[part], (1088, 1080)), 50).astype("<f4").tofile(
             folder / f"gaze {name}.raw"
         )
-    lens = np.array([*np.ravel(LENS), *[0] * 8], "<f8")
-    (folder / "calibration.bin").write_bytes(b"abcde" + lens.tobytes())
+    calibration = np.array([*np.ravel(CAMERA_MATRIX), *[0] * 8], "<f8")
+    (folder / "calibration.bin").write_bytes(b"abcde" + calibration.tobytes())
 
 
 def save_cloud(folder):
-    video(folder / "scene.mp4", 2)
+    save_video(folder / "scene.mp4", 2)
     (folder / "info.json").write_text('{"module_serial_number": "1"}')
-    lens = {"camera_matrix": LENS, "distortion_coefficients": [[0] * 8]}
-    (folder / "scene_camera.json").write_text(json.dumps(lens))
+    calibration = {"camera_matrix": CAMERA_MATRIX, "distortion_coefficients": [[0] * 8]}
+    (folder / "scene_camera.json").write_text(json.dumps(calibration))
     frames = [f"a,{ns}\n" for part in (0, 1) for ns in stamps_ns(part, FRAME_S)]
     (folder / "world_timestamps.csv").write_text("section id,timestamp [ns]\n" + "".join(frames))
     rows = [
         f"{ns},{x * 1600},{y * 1200},1.0,\n"
-        for part, (x, y) in enumerate(PLACES)
+        for part, (x, y) in enumerate(GAZE_POINTS)
         for ns in stamps_ns(part, GAZE_S)
     ]
     header = "timestamp [ns],gaze x [px],gaze y [px],worn,blink id\n"
@@ -75,41 +75,43 @@ def save_cloud(folder):
 
 
 def save_core(folder):
-    video(folder / "world.mp4", 2)
+    save_video(folder / "world.mp4", 2)
     np.save(folder / "world_timestamps.npy", np.arange(20) / 10 - 300)
-    lens = {"camera_matrix": LENS, "dist_coefs": [[0] * 5], "cam_type": "radial"}
-    (folder / "world.intrinsics").write_bytes(msgpack.packb({"(320, 240)": lens}))
+    calibration = {"camera_matrix": CAMERA_MATRIX, "dist_coefs": [[0] * 5], "cam_type": "radial"}
+    (folder / "world.intrinsics").write_bytes(msgpack.packb({"(320, 240)": calibration}))
     data = [
         {"timestamp": float(part + t - 300), "norm_pos": [x, 1 - y], "confidence": 0.9}
-        for part, (x, y) in enumerate(PLACES)
+        for part, (x, y) in enumerate(GAZE_POINTS)
         for t in GAZE_S
     ]
-    packed = (msgpack.packb(("gaze.3d.01.", msgpack.packb(each))) for each in data)
+    packed = (msgpack.packb(("gaze.3d.01.", msgpack.packb(datum))) for datum in data)
     (folder / "gaze.pldata").write_bytes(b"".join(packed))
 
 
 def save_tobii2(folder):
-    for part, place in enumerate(PLACES):
-        video(segment := folder / "segments" / str(part + 1) / "fullstream.mp4")
+    for part, point in enumerate(GAZE_POINTS):
+        save_video(segment := folder / "segments" / str(part + 1) / "fullstream.mp4")
         zero_us = 900_000_000 + part * 10**6
-        lines = [{"ts": zero_us + int(t * 1e6), "s": 0, "gp": place} for t in GAZE_S]
+        lines = [{"ts": zero_us + int(t * 1e6), "s": 0, "gp": point} for t in GAZE_S]
         sync = {"ts": zero_us + 400_000, "s": 0, "vts": 400_000}
-        zipped(segment.with_name("livedata.json.gz"), [*lines, sync])
+        save_gzip_jsonl(segment.with_name("livedata.json.gz"), [*lines, sync])
 
 
 def save_tobii3(folder):
-    video(folder / "scenevideo.mp4", 2)
-    lens = {
+    save_video(folder / "scenevideo.mp4", 2)
+    calibration = {
         "focal-length": [500, 500], "principal-point": [160, 120], "resolution": [320, 240],
         "radial-distortion": [0, 0, 0], "tangential-distortion": [0, 0],
     }  # fmt: skip
-    (folder / "recording.g3").write_text(json.dumps({"scenecamera": {"camera-calibration": lens}}))
+    (folder / "recording.g3").write_text(
+        json.dumps({"scenecamera": {"camera-calibration": calibration}})
+    )
     lines = [
-        {"type": "gaze", "timestamp": part + t, "data": {"gaze2d": place}}
-        for part, place in enumerate(PLACES)
+        {"type": "gaze", "timestamp": part + t, "data": {"gaze2d": point}}
+        for part, point in enumerate(GAZE_POINTS)
         for t in GAZE_S
     ]
-    zipped(folder / "gazedata.gz", lines)
+    save_gzip_jsonl(folder / "gazedata.gz", lines)
 
 
 @pytest.fixture(
@@ -120,30 +122,31 @@ def folder(request, tmp_path_factory):
     return path
 
 
-def test_its_parts_join_on_one_clock_with_gaze_on_what_was_looked_at(folder):
-    recording = opened(folder)
+def test_a_recordings_parts_join_on_one_clock_with_gaze_on_what_was_looked_at(folder):
+    recording = open_path(folder)
     zero_s = to_s(recording.start_ns)
-    times_s = [to_s(each.stamp_ns - recording.start_ns) for each in recording.frames()]
+    times_s = [to_s(frame.stamp_ns - recording.start_ns) for frame in recording.frames()]
     assert times_s == pytest.approx(np.arange(20) / 10, abs=1e-6)
     questions = [asked(zero_s + part + 0.2, zero_s + part + 0.8) for part in (0, 1)]
     queries = recording_queries(recording, questions, QueryBuilder.pick({"lead_s": 0}))
-    looks = [query.referents[0].points[0] for query in queries]
-    np.testing.assert_allclose(looks, PLACES, atol=1e-3)
+    referent_points = [query.referents[0].points[0] for query in queries]
+    np.testing.assert_allclose(referent_points, GAZE_POINTS, atol=1e-3)
     assert recording.camera.width_px == 320
     assert (recording.camera.fx_px > 0) != (folder / "segments").exists()
     assert list(find_recordings(folder.parent)) == [folder]
 
 
-def test_it_converts_to_a_bag_that_holds_the_same(folder, tmp_path, capfd):
+def test_a_recording_converts_to_a_bag_with_the_same_contents(folder, tmp_path, capfd):
     (questions := tmp_path / "q.csv").write_text("start_s,end_s,text\n1,2,What is this?\n")
     assert (
         run(capfd, "convert", folder, "--questions", questions, "--out", tmp_path / "bag")[0] == 0
     )
-    bag, recording = opened(tmp_path / "bag"), opened(folder)
-    assert list(bag.frames()) == list(recording.frames()) and bag.camera == recording.camera
-    rows = [[(s.stamp_ns % 10**12, s.x, s.y) for s in each.gaze()] for each in (bag, recording)]
+    bag, recording = open_path(tmp_path / "bag"), open_path(folder)
+    assert list(bag.frames()) == list(recording.frames())
+    assert bag.camera == recording.camera
+    rows = [[(s.stamp_ns % 10**12, s.x, s.y) for s in source.gaze()] for source in (bag, recording)]
     np.testing.assert_allclose(*rows, atol=1e-6)
-    assert [each.end_ns - bag.start_ns for each in bag.utterances()] == [2 * 10**9]
+    assert [question.end_ns - bag.start_ns for question in bag.utterances()] == [2 * 10**9]
 
 
 JUNK = [b"", b"null", b"[]", b"{}", b'"a"', b"1e999", b"-", b"\xff" * 8, b"\xc0", b"\n", b"9" * 30]
@@ -151,23 +154,23 @@ JUNK = [b"", b"null", b"[]", b"{}", b'"a"', b"1e999", b"-", b"\xff" * 8, b"\xc0"
 
 @settings(suppress_health_check=list(HealthCheck))
 @given(st.randoms(use_true_random=False))
-def test_a_damaged_file_is_read_or_named(folder, chance):
+def test_a_damaged_file_is_read_or_named_in_the_error(folder, rng):
     files = sorted(path for path in folder.rglob("*.*") if path.suffix != ".mp4")
-    path = chance.choice(files)
-    whole, unzips = path.read_bytes(), path.suffix == ".gz" and chance.random() < 0.8
-    content = bytearray(gzip.decompress(whole) if unzips else whole)
-    for _ in range(chance.randint(1, 3)):
-        at = chance.randint(0, len(content))
-        content[at : at + chance.choice([0, 1, 4, 8, 10**6])] = chance.choice(JUNK)
+    path = rng.choice(files)
+    original, unzips = path.read_bytes(), path.suffix == ".gz" and rng.random() < 0.8
+    content = bytearray(gzip.decompress(original) if unzips else original)
+    for _ in range(rng.randint(1, 3)):
+        offset = rng.randint(0, len(content))
+        content[offset : offset + rng.choice([0, 1, 4, 8, 10**6])] = rng.choice(JUNK)
     path.write_bytes(gzip.compress(content) if unzips else content)
     try:
-        recording = opened(folder)
+        recording = open_path(folder)
         zero_s = to_s(recording.start_ns)
         assert list(recording_queries(recording, [asked(zero_s, zero_s + 1)], QueryBuilder()))
     except InputError as error:
         assert str(folder) in str(error)
     finally:
-        path.write_bytes(whole)
+        path.write_bytes(original)
 
 
 @pytest.mark.parametrize(
@@ -181,18 +184,18 @@ def test_a_damaged_file_is_read_or_named(folder, chance):
 )
 def test_a_real_recording_without_video_counts_its_gaze_and_names_the_video(data, name, missing):
     with pytest.raises(InputError, match=rf"has [\d,]{{3,}} gaze samples.*{missing}.*missing"):
-        opened(data / "recordings" / name)
+        open_path(data / "recordings" / name)
 
 
 @pytest.mark.parametrize(
-    ("name", "reader", "columns", "place"),
+    ("name", "reader", "columns", "point"),
     [
         ("invisible_cloud", pupil_cloud, ("fixation x [px]", "fixation y [px]"),
          lambda x, y: (x / 1088, y / 1080)),
         ("core_export", pupil_core, ("norm_pos_x", "norm_pos_y"), lambda x, y: (x, 1 - y)),
     ],
 )  # fmt: skip
-def test_real_gaze_lies_on_its_vendors_own_fixations(data, name, reader, columns, place):
+def test_real_gaze_lies_on_its_vendors_own_fixations(data, name, reader, columns, point):
     folder = data / "recordings" / f"{name}_no_video"
     gaze, errors = reader.read_gaze(folder), []
     with (folder / "fixations.csv").open() as file:
@@ -200,24 +203,28 @@ def test_real_gaze_lies_on_its_vendors_own_fixations(data, name, reader, columns
             start_ns = int(row.get("start timestamp [ns]") or float(row["start_timestamp"]) * 1e9)
             end_ns = start_ns + float(row.get("duration [ms]") or row["duration"]) * 1e6
             if during := [(s.x, s.y) for s in gaze if s.valid and start_ns <= s.stamp_ns <= end_ns]:
-                errors.append(np.mean(during, 0) - place(*(float(row[c]) for c in columns)))
-    assert len(errors) > 5 and np.median(np.abs(errors)) < 0.002
+                errors.append(np.mean(during, 0) - point(*(float(row[c]) for c in columns)))
+    assert len(errors) > 5
+    assert np.median(np.abs(errors)) < 0.002
 
 
-def test_real_tobii_gaze_agrees_with_its_own_point_in_space(data):
-    """Their axes point left and up, and their image counts from the top left."""
+def test_real_tobii_gaze_agrees_with_its_own_3d_point(data):
+    """Tobii's 3D axes point left and up, and its image origin is the top left."""
     (path,) = (data / "recordings" / "tobii2_no_video").rglob("livedata.json.gz")
     lines = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-    two = tobii2.read_segment(path)[1], {e["ts"] * 1000: e["gp3"] for e in lines if "gp3" in e}
+    tobii2_data = (
+        tobii2.read_segment(path)[1],
+        {line["ts"] * 1000: line["gp3"] for line in lines if "gp3" in line},
+    )
     path = data / "recordings" / "tobii3_no_video" / "gazedata.gz"
     lines = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-    points = {round(e["timestamp"] * 1e9): e["data"].get("gaze3d") for e in lines}
-    for gaze, in_space in (two, (tobii3.read_gaze(path.parent), points)):
-        valid = [each for each in gaze if each.valid]
-        x, y, z = np.transpose([in_space[each.stamp_ns] for each in valid])
+    points = {round(line["timestamp"] * 1e9): line["data"].get("gaze3d") for line in lines}
+    for gaze, points_3d in (tobii2_data, (tobii3.read_gaze(path.parent), points)):
+        valid = [sample for sample in gaze if sample.valid]
+        x, y, z = np.transpose([points_3d[sample.stamp_ns] for sample in valid])
         assert 0.5 * len(gaze) < len(valid) <= len(gaze)
-        assert np.corrcoef(-x / z, [each.x for each in valid])[0, 1] > 0.99
-        assert np.corrcoef(-y / z, [each.y for each in valid])[0, 1] > 0.99
+        assert np.corrcoef(-x / z, [sample.x for sample in valid])[0, 1] > 0.99
+        assert np.corrcoef(-y / z, [sample.y for sample in valid])[0, 1] > 0.99
 
 
 def test_neons_gaze_is_where_its_vendors_library_puts_it_in_every_part(data, tmp_path):
@@ -232,26 +239,29 @@ def test_neons_gaze_is_where_its_vendors_library_puts_it_in_every_part(data, tmp
             (np.fromfile(path, "<i8") + 6 * 10**9).tofile(second)
         else:
             shutil.copyfile(path, second)
-    recording = opened(folder)
+    recording = open_path(folder)
     with NeonRecording(folder) as theirs:
-        assert [each.stamp_ns for each in recording.gaze()] == theirs.gaze.time.tolist()
-        ours = [(each.x * 1600, each.y * 1200) for each in recording.gaze()]
+        assert [sample.stamp_ns for sample in recording.gaze()] == theirs.gaze.time.tolist()
+        ours = [(sample.x * 1600, sample.y * 1200) for sample in recording.gaze()]
         np.testing.assert_allclose(ours, theirs.gaze.point, atol=1e-3)
-    assert len(ours) == 2 * 639 and sum(1 for _ in recording.frames()) == 2 * 144
+    assert len(ours) == 2 * 639
+    assert sum(1 for _ in recording.frames()) == 2 * 144
 
 
-def test_arias_gaze_and_lens_are_where_metas_library_puts_them_upright(data):
+def test_arias_upright_gaze_and_intrinsics_agree_with_metas_library(data):
     core = pytest.importorskip("projectaria_tools.core", reason="the aria extra is not installed")
     from projectaria_tools.core.mps.utils import get_gaze_vector_reprojection
 
     folder = data / "recordings" / "aria"
-    recording = opened(folder)
+    recording = open_path(folder)
     provider = core.data_provider.create_vrs_data_provider(str(folder / "recording.vrs"))
     device = provider.get_device_calibration()
-    lens, side = device.get_camera_calib("camera-rgb"), recording.camera.width_px
+    calibration, side = device.get_camera_calib("camera-rgb"), recording.camera.width_px
     theirs = core.mps.read_eyegaze(str(folder / "mps/eye_gaze/general_eye_gaze.csv"))
     for ours, gaze in zip(recording.gaze(), theirs, strict=True):
-        x, y = get_gaze_vector_reprojection(gaze, "camera-rgb", device, lens, gaze.depth or 1)
+        x, y = get_gaze_vector_reprojection(
+            gaze, "camera-rgb", device, calibration, gaze.depth or 1
+        )
         marked = np.zeros((side, side), bool)
         marked[round(y), round(x)] = True
         (turned,) = np.argwhere(np.rot90(marked, -1)).tolist()
@@ -259,9 +269,10 @@ def test_arias_gaze_and_lens_are_where_metas_library_puts_them_upright(data):
     raw = provider.get_image_data_by_index(provider.get_stream_id_from_label("camera-rgb"), 0)
     upright = np.rot90(raw[0].to_numpy_array(), -1).astype(int)
     assert np.abs(images.decode(next(recording.frames()).data) - upright).mean() < 3
-    ray = lens.unproject(np.array([0.3, 0.25]) * side)
+    ray = calibration.unproject(np.array([0.3, 0.25]) * side)
     (ours,) = recording.camera.rays([(0.75, 0.3)])
     assert np.degrees(np.arccos(ours @ [-ray[1], ray[0], ray[2]] / np.linalg.norm(ray))) < 0.3
     start_s = to_s(next(recording.gaze()).stamp_ns)
     (query,) = recording_queries(recording, [asked(start_s, start_s + 0.5)], QueryBuilder())
-    assert query.gaze_status != "missing" and query.regions
+    assert query.gaze_status != "missing"
+    assert query.regions

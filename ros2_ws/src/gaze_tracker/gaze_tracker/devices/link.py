@@ -1,4 +1,4 @@
-"""What a driver works with: the device's clock, its health, and a way out for what it captures."""
+"""The interface between a headset's driver and the device node. See the package's docstring."""
 
 import asyncio
 import time
@@ -10,135 +10,172 @@ from typing import NamedTuple
 
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
+from gaze_core.node_state import DeviceStatus
 from gaze_core.records import AudioChunk, Frame, GazeSample
 from gaze_tracker.devices.settings import DeviceSettings
 
 SensorRecord = Frame | GazeSample | AudioChunk
-_STREAMS = {Frame: "frames", GazeSample: "gaze", AudioChunk: "sound"}
 _LOW_BATTERY_PERCENT = 15
-_MOST_MARKERS = 1000
-_MOST_AHEAD_NS = to_ns(1.0)
-_BEHIND_NS, _GAP_WHEN_BEHIND_NS = to_ns(0.5), to_ns(0.2)
-_JITTER = 0.05
+_MAX_QUEUED_MARKERS = 1000
+_MAX_FUTURE_NS = to_ns(1.0)
+_LAGGING_NS, _FRAME_PERIOD_WHEN_LAGGING_NS = to_ns(0.5), to_ns(0.2)
+_FRAME_JITTER = 0.05
+"""A frame this share of a period early still passes `max_frame_hz`."""
 
 
 class DeviceError(Exception):
-    """Why a connection is given up, in the user's words."""
+    """A failed connection. The message completes "The headset is not working: ..."."""
 
 
 class ClockSample(NamedTuple):
-    """One reading of the device's clock. Our clock is its clock plus `offset_ns`."""
+    """One measurement of the clock offset: this machine's clock minus the device's."""
 
     round_trip_ns: int
     offset_ns: int
 
     @classmethod
-    def between(cls, asked_ns: int, device_ns: int, answered_ns: int) -> "ClockSample":
-        return cls(answered_ns - asked_ns, (asked_ns + answered_ns) // 2 - device_ns)
+    def from_request(cls, sent_ns: int, device_ns: int, received_ns: int) -> "ClockSample":
+        """Take the device's time `device_ns` to lie midway between two `time.time_ns()` calls."""
+        return cls(received_ns - sent_ns, (sent_ns + received_ns) // 2 - device_ns)
 
 
 class EventMarker(NamedTuple):
+    """An event for the device's own recording, stamped on this machine's clock."""
+
     stamp_ns: int
     text: str
 
 
 class DeviceLink:
-    """Markers wait here while the device is away. `figures` go to /diagnostics."""
+    """Takes a driver's records, restamps them on this machine's clock, and tracks its health.
+
+    One link serves all of a driver's reconnections. Its methods may be called from a worker thread.
+    """
 
     def __init__(
         self, settings: DeviceSettings, deliver: Callable[[SensorRecord | Camera], None]
     ) -> None:
         self.settings, self._deliver = settings, deliver
-        self.offset_ns = 0
-        self.markers: deque[EventMarker] = deque(maxlen=_MOST_MARKERS)
-        self.figures: dict[str, int] = {}
-        self.fresh_at: dict[str, float] = {}
-        """When each stream last gave something that was captured just now."""
-        self.fault = ""
-        self.stop_requested = False
+        self.status = DeviceStatus()
+        """Published by the device node. A driver may set `worn`; the methods set the rest."""
+        self.markers: deque[EventMarker] = deque(maxlen=_MAX_QUEUED_MARKERS)
+        """Events for the device's recording. Pop one only once it is sent, so none is lost."""
         self.listens = True
-        """Whether the device's own microphone is wanted."""
-        self.untimely = False
-        self.notes: dict[str, str] = {}
+        """Whether the driver should publish the headset's own microphone."""
+        self.stop_requested = False
+        """True when the driver is being cancelled for shutdown, and not for a reconnection."""
+
+        # The watchdog in `reconnect` reads and resets these. Drivers need not touch them.
+        self.last_received_s: dict[type, float] = {}
+        """For each record type, the `time.monotonic()` of its last timely record."""
+        self.last_was_untimely = False
+        self.connection_warning = ""
+
+        self._offset_ns = 0
+        self._warnings: dict[str, str] = {}
         self._last_frame_ns = 0
 
-    def set_clock(self, echoes: Iterable[ClockSample]) -> None:
-        """By the quickest echo, which can be wrong by no more than half its round trip."""
-        best = min(echoes)
-        self.offset_ns = best.offset_ns
-        self.figures["clock offset ms"] = round(best.offset_ns / 10**6)
-        self.figures["clock round trip ms"] = round(best.round_trip_ns / 10**6)
+    def publish(self, record: SensorRecord) -> None:
+        """Publish a record that is stamped on the device's clock.
 
-    def set_battery(self, percent: float) -> None:
-        self.figures["battery percent"] = round(percent)
-        self.note("battery", percent <= _LOW_BATTERY_PERCENT, f"The battery is at {percent:.0f}%.")
+        A record older than `stall_s`, or over a second in the future, is dropped. Frames are
+        thinned as in `publish_frame`.
+        """
+        if isinstance(record, Frame):
+            self.publish_frame(record.stamp_ns, lambda: record)
+        elif self._receive(type(record), self.age_ns(record.stamp_ns)):
+            self._deliver_restamped(record)
 
-    def note(self, subject: str, holds: bool, text: str) -> None:
-        self.notes[subject] = text if holds else ""
+    def publish_frame(self, device_ns: int, encode: Callable[[], Frame]) -> None:
+        """Publish the frame that `encode` returns, without calling it for a frame that is dropped.
 
-    def calibrate(self, camera: Camera) -> None:
+        Frames are thinned to `max_frame_hz`. While they lag by over half a second, they are
+        thinned to 5 Hz so that a slow driver can catch up.
+        """
+        age_ns = self.age_ns(device_ns)
+        if not self._receive(Frame, age_ns):
+            return
+        interval_ns, max_hz = abs(device_ns - self._last_frame_ns), self.settings.max_frame_hz
+        if max_hz and interval_ns < to_ns((1 - _FRAME_JITTER) / max_hz):
+            return
+        if age_ns > _LAGGING_NS and interval_ns < _FRAME_PERIOD_WHEN_LAGGING_NS:
+            self.status.late_frames_skipped += 1
+            return
+        self._last_frame_ns = device_ns
+        self._deliver_restamped(encode())
+
+    def publish_calibration(self, camera: Camera) -> None:
+        """Publish the scene camera's intrinsics. Without them, angles assume `fov_deg`."""
         self._deliver(camera)
 
+    def set_clock_offset(self, samples: Iterable[ClockSample]) -> None:
+        """Adopt the sample with the shortest round trip. Its error is at most half of that."""
+        best = min(samples)
+        self._offset_ns = best.offset_ns
+        self.status.clock_offset_ms = round(best.offset_ns / 10**6)
+        self.status.clock_round_trip_ms = round(best.round_trip_ns / 10**6)
+
+    def to_device_ns(self, stamp_ns: int) -> int:
+        """Convert a stamp on this machine's clock, such as a marker's, to the device's clock."""
+        return stamp_ns - self._offset_ns
+
     def age_ns(self, device_ns: int) -> int:
-        return time.time_ns() - device_ns - self.offset_ns
+        """The time since a stamp on the device's clock."""
+        return self.to_device_ns(time.time_ns()) - device_ns
 
-    def count_skipped(self) -> None:
-        self.figures["late frames skipped"] = self.figures.get("late frames skipped", 0) + 1
+    def set_battery(self, percent: float) -> None:
+        """Report the battery level, with a warning if it is low."""
+        self.status.battery_percent = round(percent)
+        is_low = percent <= _LOW_BATTERY_PERCENT
+        self.set_warning("battery", f"The battery is at {percent:.0f}%.", active=is_low)
 
-    def wants_frame(self, device_ns: int) -> bool:
-        """Ask before working on a frame. A driver that has fallen behind catches up by skipping."""
-        if not self._is_timely(device_ns):
-            return False
-        gap_ns, rate_hz = abs(device_ns - self._last_frame_ns), self.settings.max_frame_hz
-        if rate_hz and gap_ns < to_ns((1 - _JITTER) / rate_hz):
-            self.fresh_at["frames"] = time.monotonic()
-            return False
-        if self.age_ns(device_ns) > _BEHIND_NS and gap_ns < _GAP_WHEN_BEHIND_NS:
-            self.count_skipped()
-            return False
-        self._last_frame_ns = device_ns
-        return True
-
-    def add(self, record: SensorRecord) -> None:
-        """A record with the device's own stamp."""
-        if self._is_timely(record.stamp_ns):
-            self.fresh_at[_STREAMS[type(record)]] = time.monotonic()
-            self._deliver(replace(record, stamp_ns=record.stamp_ns + self.offset_ns))
-
-    def _is_timely(self, device_ns: int) -> bool:
-        """False for what has queued too long, and for stamps of a clock that has just jumped."""
-        self.untimely = not -_MOST_AHEAD_NS < self.age_ns(device_ns) < to_ns(self.settings.stall_s)
-        return not self.untimely
+    def set_warning(self, key: str, text: str, active: bool = True) -> None:
+        """Show `text` to the user, replacing the warning with the same `key`, or clear that one."""
+        self._warnings[key] = text if active else ""
 
     @property
     def warning(self) -> str:
-        return self.fault or " ".join(filter(None, list(self.notes.values())))
+        """The text for the user: the connection's problem, or else all active warnings."""
+        # The copy guards against a driver's thread adding a key meanwhile.
+        return self.connection_warning or " ".join(filter(None, list(self._warnings.values())))
+
+    def _receive(self, stream: type, age_ns: int) -> bool:
+        """Feed the watchdog. False for a record that queued too long, or follows a clock jump."""
+        is_timely = -_MAX_FUTURE_NS < age_ns < to_ns(self.settings.stall_s)
+        self.last_was_untimely = not is_timely
+        if is_timely:
+            self.last_received_s[stream] = time.monotonic()
+        return is_timely
+
+    def _deliver_restamped(self, record: SensorRecord) -> None:
+        self._deliver(replace(record, stamp_ns=record.stamp_ns + self._offset_ns))
 
 
-async def run_until_first_done(*work: Awaitable[None]) -> None:
-    """Until one of them ends or fails. The others are then cancelled, and waited for."""
-    tasks = [asyncio.ensure_future(each) for each in work]
+async def run_until_first_done(*awaitables: Awaitable[None]) -> None:
+    """Run concurrently until one returns or raises. Then cancel the others, and wait for them."""
+    tasks = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
     try:
-        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-    ended.pop().result()
+    done.pop().result()
 
 
-async def every(period_s: float, step: Callable[[], Awaitable[None]]) -> None:
+async def run_periodically(period_s: float, step: Callable[[], Awaitable[None]]) -> None:
+    """Sleep for `period_s` and await `step`, until cancelled."""
     while True:
         await asyncio.sleep(period_s)
         await step()
 
 
-async def in_thread(work: Callable[[Event], None]) -> None:
-    """For a library that blocks. `work` must return soon after its event is set."""
+async def run_in_thread(blocking: Callable[[Event], None]) -> None:
+    """Run a blocking function in a thread. Cancellation sets its event, and waits for it to end."""
     stop = Event()
-    working = asyncio.ensure_future(asyncio.to_thread(work, stop))
+    worker = asyncio.ensure_future(asyncio.to_thread(blocking, stop))
     try:
-        await asyncio.shield(working)
+        await asyncio.shield(worker)
     finally:
         stop.set()
-        await asyncio.gather(working, return_exceptions=True)
+        await asyncio.gather(worker, return_exceptions=True)

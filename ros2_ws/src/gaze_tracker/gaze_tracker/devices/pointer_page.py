@@ -1,4 +1,4 @@
-"""A page, for this machine's browser only, that shows the webcam and tells where the mouse is."""
+"""A web page, served on localhost only, that shows the webcam and reports the mouse's position."""
 
 import asyncio
 import math
@@ -10,42 +10,49 @@ from gaze_core.local_server import LocalSite
 from gaze_core.records import Frame
 from gaze_tracker.devices.link import run_until_first_done
 
-_NOWHERE = (math.nan, math.nan)
-_LOOK_S = 0.01
+_NO_POINTER = (math.nan, math.nan)
+_POLL_S = 0.01
 
 
 class PointerPage(LocalSite):
+    """Sends the latest `frame` to each viewer.
+
+    `pointer` is the mouse as a fraction of the image, or NaN while the mouse is outside it.
+    """
+
     def __init__(self, port: int) -> None:
-        super().__init__([web.get("/", self._page), web.get("/socket", self._socket)], port)
+        super().__init__(
+            [web.get("/", self._serve_page), web.get("/socket", self._serve_socket)], port
+        )
         self.frame: Frame | None = None
-        self.pointer = _NOWHERE
+        self.pointer = _NO_POINTER
         self.viewers = 0
 
-    async def _page(self, request: web.Request) -> web.StreamResponse:
+    async def _serve_page(self, request: web.Request) -> web.StreamResponse:
         return web.FileResponse(Path(__file__).with_suffix(".html"))
 
-    async def _socket(self, request: web.Request) -> web.StreamResponse:
+    async def _serve_socket(self, request: web.Request) -> web.StreamResponse:
         socket = web.WebSocketResponse(compress=False)
         await socket.prepare(request)
         self.viewers += 1
         try:
-            await run_until_first_done(self._show(socket), self._follow(socket))
+            await run_until_first_done(self._send_frames(socket), self._receive_pointer(socket))
         except (ConnectionError, ValueError, TypeError):
             pass
         finally:
             self.viewers -= 1
-            self.pointer = _NOWHERE
+            self.pointer = _NO_POINTER
         return socket
 
-    async def _show(self, socket: web.WebSocketResponse) -> None:
-        shown = None
+    async def _send_frames(self, socket: web.WebSocketResponse) -> None:
+        last_sent = None
         while True:
-            if self.frame and self.frame is not shown:
-                shown = self.frame
-                await socket.send_bytes(shown.data)
-            await asyncio.sleep(_LOOK_S)
+            if self.frame and self.frame is not last_sent:
+                last_sent = self.frame
+                await socket.send_bytes(last_sent.data)
+            await asyncio.sleep(_POLL_S)
 
-    async def _follow(self, socket: web.WebSocketResponse) -> None:
+    async def _receive_pointer(self, socket: web.WebSocketResponse) -> None:
         async for message in socket:
-            x, y = message.json() or _NOWHERE
+            x, y = message.json() or _NO_POINTER
             self.pointer = float(x), float(y)

@@ -1,55 +1,61 @@
-"""Keeps a driver running: whatever fails or falls silent is named, and connected again."""
+"""Supervises a driver: reports failures and stalled streams, and reconnects."""
 
 import asyncio
 import time
 
 from gaze_core.errors import one_line
+from gaze_core.records import Frame, GazeSample
 from gaze_tracker.devices.link import DeviceError, DeviceLink, run_until_first_done
 from gaze_tracker.devices.registry import Driver
 
-_NEEDED = ("frames", "gaze")
-_LOOK_S, _PAUSE_S = 0.05, 1.0
-_PATIENCE_AT_FIRST = 4
-"""Times `stall_s`: streams begin only with a clock report, and video with a keyframe."""
+_REQUIRED_STREAMS: dict[str, type] = {"frames": Frame, "gaze": GazeSample}
+_POLL_S, _RETRY_DELAY_S = 0.05, 1.0
+_STARTUP_STALL_FACTOR = 4
+"""Streams get this many times `stall_s` to start: RTSP awaits a sender report and a keyframe."""
 
 
 async def keep_connected(driver: Driver, link: DeviceLink) -> None:
-    """Until `link.ending` is set."""
-    link.fault = "Connecting to the headset."
-    await run_until_first_done(_again_and_again(driver, link), _until_ending(link))
+    """Run the driver, restarting it whenever it ends or stalls, until `link.stop_requested`."""
+    link.connection_warning = "Connecting to the headset."
+    await run_until_first_done(_reconnect_forever(driver, link), _wait_for_stop(link))
 
 
-async def _again_and_again(driver: Driver, link: DeviceLink) -> None:
+async def _reconnect_forever(driver: Driver, link: DeviceLink) -> None:
     while True:
-        link.fresh_at.clear()
-        link.untimely = False
+        link.last_received_s.clear()
+        link.last_was_untimely = False
         try:
-            await run_until_first_done(driver(link), _watch(link))
-            why = "it closed the connection"
+            await run_until_first_done(driver(link), _watchdog(link))
+            reason = "it closed the connection"
         except Exception as error:  # Vendors' libraries and their transports share no base class.
-            why = one_line(error).rstrip(".")
+            reason = one_line(error).rstrip(".")
         where = f" at {link.settings.address}" if link.settings.address else ""
-        link.fault = f"The headset{where} is not working: {why}. Trying again."
-        link.figures["connections lost"] = link.figures.get("connections lost", 0) + 1
-        await asyncio.sleep(_PAUSE_S)
+        link.connection_warning = f"The headset{where} is not working: {reason}. Trying again."
+        link.status.connections_lost += 1
+        await asyncio.sleep(_RETRY_DELAY_S)
 
 
-async def _watch(link: DeviceLink) -> None:
-    stall_s, started = link.settings.stall_s, time.monotonic()
+async def _watchdog(link: DeviceLink) -> None:
+    """Raise `DeviceError` when a required stream stalls. Clear the warning once all arrive."""
+    stall_s, started_s = link.settings.stall_s, time.monotonic()
     while True:
-        await asyncio.sleep(_LOOK_S)
-        now, fresh_at = time.monotonic(), link.fresh_at
-        never = [name for name in _NEEDED if name not in fresh_at]
-        stopped = [name for name in _NEEDED if now - fresh_at.get(name, now) > stall_s]
-        if stopped or (never and now - started > _PATIENCE_AT_FIRST * stall_s):
-            names = " and ".join(stopped or never)
-            if link.untimely:
-                raise DeviceError(f"its {names} came too late, or its clock jumped")
-            raise DeviceError(f"its {names} {'stopped' if stopped else 'never came'}")
-        if not never:
-            link.fault = ""
+        await asyncio.sleep(_POLL_S)
+        now_s, received_s = time.monotonic(), link.last_received_s
+        absent = [name for name, stream in _REQUIRED_STREAMS.items() if stream not in received_s]
+        stalled = [
+            name
+            for name, stream in _REQUIRED_STREAMS.items()
+            if now_s - received_s.get(stream, now_s) > stall_s
+        ]
+        if stalled or (absent and now_s - started_s > _STARTUP_STALL_FACTOR * stall_s):
+            names = " and ".join(stalled or absent)
+            if link.last_was_untimely:
+                raise DeviceError(f"its {names} arrived too late, or its clock jumped")
+            raise DeviceError(f"its {names} {'stopped' if stalled else 'never arrived'}")
+        if not absent:
+            link.connection_warning = ""
 
 
-async def _until_ending(link: DeviceLink) -> None:
+async def _wait_for_stop(link: DeviceLink) -> None:
     while not link.stop_requested:
-        await asyncio.sleep(_LOOK_S)
+        await asyncio.sleep(_POLL_S)

@@ -1,8 +1,9 @@
-"""Scene video over RTSP, stamped by its sender's reports, through Pupil Labs' client."""
+"""Receives H.264 scene video over RTSP with Pupil Labs' client, stamped by RTCP sender reports."""
 
 import asyncio
 import logging
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any
 
 from av.video.reformatter import VideoReformatter
@@ -16,48 +17,51 @@ from gaze_tracker.devices.link import DeviceLink
 with needs_extra("headsets", "Live headsets"):
     from pupil_labs.realtime_api.streaming import RTSPRawStreamer, RTSPVideoFrameStreamer
 
-QUIET: dict[str, Any] = {"log_level": logging.CRITICAL}
-"""A failure is reported once, by us."""
-_FAR_BEHIND_NS = to_ns(1.0)
-# Kinds of H.264 unit, and of RTP packet (RFC 6184).
-_PREDICTED, _KEY, _FRAGMENT = 1, 5, 28
+QUIET_CLIENT: dict[str, Any] = {"log_level": logging.CRITICAL}
+"""Options that silence the client's log, since the link already reports its failures."""
+_MAX_DECODING_LAG_NS = to_ns(1.0)
+# H.264 NAL unit types, and RTP's fragmentation unit (RFC 6184).
+_NON_IDR_SLICE, _IDR_SLICE, _FU_A = 1, 5, 28
+_NAL_TYPE_MASK = 31
 
 
-async def scene_video(link: DeviceLink, url: str) -> None:
-    converter = VideoReformatter()  # A frame's own would be set up anew each time.
+async def stream_scene_video(link: DeviceLink, url: str) -> None:
+    """Decode the video at `url`, and publish its frames as JPEG."""
+    reformatter = VideoReformatter()  # Shared, or each frame would set up a scaler of its own.
 
-    def frame(picture: Any) -> Frame:
-        bgr = converter.reformat(picture.av_frame, format="bgr24").to_ndarray()
-        return frame_from_bgr(picture.timestamp_unix_ns, bgr)
+    def encode(decoded: Any) -> Frame:
+        bgr = reformatter.reformat(decoded.av_frame, format="bgr24").to_ndarray()
+        return frame_from_bgr(decoded.timestamp_unix_ns, bgr)
 
-    async with _Pictures(url, link=link, **QUIET) as pictures:
-        async for picture in pictures.receive():
-            if link.wants_frame(picture.timestamp_unix_ns):
-                link.add(await asyncio.to_thread(frame, picture))
+    async with _SkippingVideoStreamer(url, link=link, **QUIET_CLIENT) as streamer:
+        async for decoded in streamer.receive():
+            stamp_ns = decoded.timestamp_unix_ns
+            await asyncio.to_thread(link.publish_frame, stamp_ns, partial(encode, decoded))
 
 
-class _Packets(RTSPRawStreamer):
-    """When even decoding is too much for the CPU, all up to the next keyframe is left out."""
+class _SkippingPacketStreamer(RTSPRawStreamer):
+    """Drops packets up to the next keyframe whenever the CPU cannot keep up with decoding."""
 
     def __init__(self, url: str, link: DeviceLink, **options: Any) -> None:
         super().__init__(url, **options)
         self._link = link
 
     async def receive(self) -> AsyncIterator[Any]:
-        skipping, last_s = False, 0.0
+        skipping, last_stamp_s = False, 0.0
         async for packet in super().receive():
-            kind, stamp_s = packet.raw[0] & 31, packet.timestamp_unix_seconds
-            kind = packet.raw[1] & 31 if kind == _FRAGMENT else kind
-            if kind == _KEY:
+            nal_type, stamp_s = packet.raw[0] & _NAL_TYPE_MASK, packet.timestamp_unix_seconds
+            if nal_type == _FU_A:
+                nal_type = packet.raw[1] & _NAL_TYPE_MASK
+            if nal_type == _IDR_SLICE:
                 skipping = False
-            elif kind == _PREDICTED and stamp_s != last_s:
-                skipping = skipping or self._link.age_ns(to_ns(stamp_s)) > _FAR_BEHIND_NS
+            elif nal_type == _NON_IDR_SLICE and stamp_s != last_stamp_s:
+                skipping = skipping or self._link.age_ns(to_ns(stamp_s)) > _MAX_DECODING_LAG_NS
                 if skipping:
-                    self._link.count_skipped()
-                last_s = stamp_s
-            if not (skipping and kind == _PREDICTED):
+                    self._link.status.late_frames_skipped += 1
+                last_stamp_s = stamp_s
+            if not (skipping and nal_type == _NON_IDR_SLICE):
                 yield packet
 
 
-class _Pictures(RTSPVideoFrameStreamer, _Packets):
-    """The client's own decoder, on those packets."""
+class _SkippingVideoStreamer(RTSPVideoFrameStreamer, _SkippingPacketStreamer):
+    """The client's decoder, fed by `_SkippingPacketStreamer` through the order of the bases."""

@@ -1,4 +1,4 @@
-"""What a user chooses about a live headset."""
+"""Settings for a live headset."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -14,41 +14,48 @@ class DeviceSettings(Settings):
 
     headset: str = setting(
         "topics",
-        "Its driver; neon serves Invisible too. With topics, another ROS driver publishes it.",
+        "The headset's driver; neon also serves Pupil Invisible. "
+        "Use topics if another ROS driver publishes the streams.",
         choices=DRIVERS,
     )
     address: str = setting(
         "",
         "HOST or HOST:PORT; for a webcam, its number or URL. "
-        "Without it, a Neon is looked for on the network, and Core and a webcam on this machine.",
+        "If empty, a Neon is discovered on the network, and Pupil Core or a webcam is local.",
     )
-    rtsp_port: int = setting(8554, "tobii3: the port of its streams.", within=(1, 65535))
+    rtsp_port: int = setting(8554, "tobii3: the port of its RTSP streams.", within=(1, 65535))
     pointer_port: int = setting(
-        8765, "webcam: the port, on this machine only, of the page to point on.", within=(1, 65535)
+        8765,
+        "webcam: the localhost port of the page for pointing with the mouse.",
+        within=(1, 65535),
     )
     backup: bool = setting(
-        False, "The device records too, with our markers, until the graph stops."
+        False, "Also record on the device, with event markers, until the graph stops."
     )
     max_frame_hz: float = setting(
         0.0,
         "Publish at most this many frames a second, to spare the CPU and the disk; 0 for all.",
         within=(0, 1000),
     )
-    stall_s: float = setting(3.0, "Frames or gaze this late make it reconnect.", within=(0.2, 3600))
+    stall_s: float = setting(
+        3.0, "Reconnect if frames or gaze stop, or lag, for this long.", within=(0.2, 3600)
+    )
     clock_period_s: float = setting(
-        10.0, "How often its clock is measured against ours.", within=(0.1, 3600)
+        10.0, "How often the offset of the device's clock is measured.", within=(0.1, 3600)
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.headset == "tobii3" and not self.address:
             raise InputError("Give --address: the glasses' serial number with .local, or their IP.")
-        if self.headset != "webcam":
+        # A webcam or a plugin's headset may have another kind of address, such as a serial port.
+        if self.headset in ("topics", "neon", "core", "tobii3"):
             self.host_and_port(0)
 
-    def host_and_port(self, usual_port: int) -> tuple[str, int]:
+    def host_and_port(self, default_port: int) -> tuple[str, int]:
+        """Parse `address`, or raise `InputError`. The host is empty if there is no address."""
         try:
             parts = urlsplit(self.address.strip() if "//" in self.address else f"//{self.address}")
-            return (parts.hostname or "").strip(), parts.port or usual_port
+            return (parts.hostname or "").strip(), parts.port or default_port
         except ValueError:
             raise InputError(f"address is '{self.address}', not HOST or HOST:PORT.") from None

@@ -1,6 +1,6 @@
-"""Tobii Pro Glasses 3: their WebSocket API, and their RTSP streams of video and gaze.
+"""Driver for Tobii Pro Glasses 3, through their WebSocket API and RTSP streams. It reads no audio.
 
-Tobii's own client is not published as a package, and pins PyAV 10. Like it, we read no sound.
+Tobii's own client is not used, because it is not published as a package and pins PyAV 10.
 """
 
 import asyncio
@@ -16,86 +16,94 @@ from gaze_tracker.devices.link import (
     ClockSample,
     DeviceError,
     DeviceLink,
-    every,
+    run_periodically,
     run_until_first_done,
 )
-from gaze_tracker.devices.rtsp import QUIET, scene_video
+from gaze_tracker.devices.rtsp import QUIET_CLIENT, stream_scene_video
 from gaze_tracker.vendor_conversions import tobii3_gaze
 
 with needs_extra("headsets", "Live headsets"):
     import aiohttp
     from pupil_labs.realtime_api import receive_raw_rtsp_data
 
-_PORT, _ECHOES, _REPLY_S, _MARKER_PERIOD_S = 80, 10, 3.0, 0.2
+_DEFAULT_PORT = 80
+_CLOCK_SAMPLES = 10
+_TIMEOUT_S, _MARKER_PERIOD_S = 3.0, 0.2
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 async def stream(link: DeviceLink) -> None:
-    host, port = link.settings.host_and_port(_PORT)
-    streams = f"rtsp://{host}:{link.settings.rtsp_port}/live/all"
+    """Publish the scene video and gaze of the glasses at `address`."""
+    host, port = link.settings.host_and_port(_DEFAULT_PORT)
+    rtsp_url = f"rtsp://{host}:{link.settings.rtsp_port}/live/all"
     async with (
         aiohttp.ClientSession() as session,
         session.ws_connect(f"ws://{host}:{port}/websocket", protocols=["g3api"]) as socket,
     ):
-        glasses = _Glasses(socket)
-        await _check(link, glasses)
-        backs_up = link.settings.backup
-        if backs_up and not await glasses.ask("/recorder.uuid"):
-            requeue = not await glasses.ask("/recorder!start", [])
-            link.note("backup", requeue, "The glasses are not recording a backup. Is a card in?")
+        client = _G3Client(socket)
+        await _poll_status(link, client)
+        if link.settings.backup and not await client.request("/recorder.uuid"):
+            started = await client.request("/recorder!start", [])
+            warning = "The glasses are not recording a backup. Is an SD card inserted?"
+            link.set_warning("backup", warning, active=not started)
         try:
             await run_until_first_done(
-                scene_video(link, streams),
-                _gaze(link, streams),
-                every(link.settings.clock_period_s, partial(_check, link, glasses)),
-                every(_MARKER_PERIOD_S, partial(_mirror, link, glasses)),
+                stream_scene_video(link, rtsp_url),
+                _stream_gaze(link, rtsp_url),
+                run_periodically(link.settings.clock_period_s, partial(_poll_status, link, client)),
+                run_periodically(_MARKER_PERIOD_S, partial(_send_markers, link, client)),
             )
         finally:
-            if link.stop_requested and backs_up:
-                await _mirror(link, glasses)
-                await glasses.ask("/recorder!stop", [])
+            if link.stop_requested and link.settings.backup:
+                await _send_markers(link, client)
+                await client.request("/recorder!stop", [])
 
 
-class _Glasses:
+class _G3Client:
+    """Sends requests to the glasses' `g3api` WebSocket, one at a time."""
+
     def __init__(self, socket: Any) -> None:
-        self._socket, self._ids, self._turn = socket, count(1), asyncio.Lock()
+        self._socket, self._ids, self._lock = socket, count(1), asyncio.Lock()
 
-    async def ask(self, path: str, arguments: list[Any] | None = None) -> Any:
-        """A property's value; or, with `arguments`, an action's result."""
+    async def request(self, path: str, arguments: list[Any] | None = None) -> Any:
+        """Read a property or, with `arguments`, call an action. A refusal raises `DeviceError`."""
         request: dict[str, Any] = {"path": path, "id": next(self._ids), "method": "GET"}
         if arguments is not None:
             request |= {"method": "POST", "body": arguments}
-        async with self._turn, asyncio.timeout(_REPLY_S):
+        async with self._lock, asyncio.timeout(_TIMEOUT_S):
             await self._socket.send_json(request)
             async for message in self._socket:
                 if (reply := message.json()).get("id") == request["id"]:
                     if "error" in reply:
-                        raise DeviceError(f"they refused {path}: {reply.get('message')}")
+                        raise DeviceError(f"it refused {path}: {reply.get('message')}")
                     return reply["body"]
-        raise DeviceError("they closed the connection")
+        raise DeviceError("it closed the connection")
 
 
-async def _check(link: DeviceLink, glasses: _Glasses) -> None:
-    link.set_battery(100 * await glasses.ask("/system/battery.level"))
-    link.set_clock([await _echo(glasses) for _ in range(_ECHOES)])
+async def _poll_status(link: DeviceLink, client: _G3Client) -> None:
+    link.set_battery(100 * await client.request("/system/battery.level"))
+    link.set_clock_offset([await _sample_clock(client) for _ in range(_CLOCK_SAMPLES)])
 
 
-async def _echo(glasses: _Glasses) -> ClockSample:
-    asked_ns, text, answered_ns = time.time_ns(), await glasses.ask("/system.time"), time.time_ns()
-    since = datetime.fromisoformat(text.removesuffix("Z")).replace(tzinfo=UTC) - _EPOCH
-    return ClockSample.between(asked_ns, since // timedelta(microseconds=1) * 1000, answered_ns)
+async def _sample_clock(client: _G3Client) -> ClockSample:
+    sent_ns = time.time_ns()
+    iso_time = await client.request("/system.time")
+    received_ns = time.time_ns()
+    since_epoch = datetime.fromisoformat(iso_time.removesuffix("Z")).replace(tzinfo=UTC) - _EPOCH
+    device_ns = since_epoch // timedelta(microseconds=1) * 1000
+    return ClockSample.from_request(sent_ns, device_ns, received_ns)
 
 
-async def _gaze(link: DeviceLink, url: str) -> None:
-    """Gaze is the first of their streams of data."""
-    async for packet in receive_raw_rtsp_data(url, media_type="application", **QUIET):
-        link.add(tobii3_gaze(packet.timestamp_unix_ns, json.loads(bytes(packet.raw) or b"{}")))
+async def _stream_gaze(link: DeviceLink, url: str) -> None:
+    """Gaze is the first RTSP stream of type `application`, with one JSON object a packet."""
+    async for packet in receive_raw_rtsp_data(url, media_type="application", **QUIET_CLIENT):
+        link.publish(tobii3_gaze(packet.timestamp_unix_ns, json.loads(bytes(packet.raw) or b"{}")))
 
 
-async def _mirror(link: DeviceLink, glasses: _Glasses) -> None:
-    """The glasses stamp an event as it comes, so its true time goes inside it."""
+async def _send_markers(link: DeviceLink, client: _G3Client) -> None:
+    """The glasses stamp an event on arrival, so the marker's own time goes in its payload."""
     while link.markers:
         stamp_ns, text = link.markers[0]
-        event = {"text": text, "system_time_ns": stamp_ns - link.offset_ns}
-        await glasses.ask("/recorder!send-event", ["askgaze", event])
+        event = {"text": text, "system_time_ns": link.to_device_ns(stamp_ns)}
+        await client.request("/recorder!send-event", ["askgaze", event])
         link.markers.popleft()

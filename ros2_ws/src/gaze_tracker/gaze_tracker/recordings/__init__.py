@@ -1,1 +1,1 @@
-"""Readers of recorded sessions. Each converts to askgaze's conventions once, here at the edge."""
+"""Readers and writers of recordings. Readers convert to askgaze's units and axes."""

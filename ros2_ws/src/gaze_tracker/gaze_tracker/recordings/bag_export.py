@@ -1,4 +1,4 @@
-"""Any recording as a bag of the graph's own topics, without ROS."""
+"""Writes any recording as a bag of the graph's topics, without needing ROS."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -19,25 +19,32 @@ from gaze_tracker.recordings.recording import Recording
 def write_bag(
     recording: Recording, questions: Sequence[Utterance], path: Path, store: Typestore
 ) -> None:
-    """Each message is logged when it would have been published, so `ros2 bag play` keeps pace."""
+    """Write a new bag at `path`, or raise `InputError` if that exists or the disk fills.
+
+    Each message is logged when it would have been published, so `ros2 bag play` keeps real time.
+    """
     make = StreamMessages(store.types.__getitem__, np.asarray)
     start_ns = recording.start_ns
     streams: dict[topics.Topic, Iterator[tuple[int, Any]]] = {
         topics.CAMERA: iter([(start_ns, make.camera(recording.camera, start_ns))]),
-        topics.FRAMES: ((each.stamp_ns, make.frame(each)) for each in recording.frames()),
-        topics.GAZE: ((each.stamp_ns, make.gaze_sample(each)) for each in recording.gaze()),
-        topics.AUDIO: ((each.end_ns, make.audio_chunk(each)) for each in recording.audio()),
-        topics.UTTERANCES: ((each.end_ns, make.utterance(each)) for each in questions),
+        topics.FRAMES: ((frame.stamp_ns, make.frame(frame)) for frame in recording.frames()),
+        topics.GAZE: ((gaze.stamp_ns, make.gaze_sample(gaze)) for gaze in recording.gaze()),
+        topics.AUDIO: ((chunk.end_ns, make.audio_chunk(chunk)) for chunk in recording.audio()),
+        topics.UTTERANCES: ((question.end_ns, make.utterance(question)) for question in questions),
     }
-    by_type = {topic.type: topic for topic in streams}
+    topic_by_type = {topic.type: topic for topic in streams}
     bag = BagWriter(path, [(f"/askgaze/{topic.name}", topic) for topic in streams], store)
-    full = False
+    disk_is_full = False
     try:
-        for due_ns, message in heapq.merge(*streams.values(), key=lambda each: each[0]):
-            kind = message.__msgtype__
-            bag.write(by_type[kind], max(0, due_ns), bytes(store.serialize_cdr(message, kind)))
+        for log_ns, message in heapq.merge(*streams.values(), key=lambda logged: logged[0]):
+            message_type = message.__msgtype__
+            bag.write(
+                topic_by_type[message_type],
+                max(0, log_ns),
+                bytes(store.serialize_cdr(message, message_type)),
+            )
     except OSError as error:
-        full = True
+        disk_is_full = True
         raise InputError(f"{path}: only its start was written: {error.strerror}.") from None
     finally:
-        bag.close(full)
+        bag.close(disk_is_full)

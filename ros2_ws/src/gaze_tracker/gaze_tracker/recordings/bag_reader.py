@@ -1,9 +1,8 @@
-"""A rosbag2 bag, MCAP or sqlite3, ours or anyone's."""
+"""Reads a rosbag2 bag, in MCAP or sqlite3, recorded by askgaze or by any other tool."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,48 +18,61 @@ from gaze_core.messages import from_messages
 from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Query, Utterance
 from gaze_core.topics import Topic
 from gaze_tracker.external_gaze import GAZE_TYPES, GazeConverter
-from gaze_tracker.recordings.bag_recovery import FORMAT_KEY, FORMAT_VERSION, UNFINISHED, mend
+from gaze_tracker.recordings.bag_recovery import (
+    FORMAT_KEY,
+    FORMAT_VERSION,
+    UNFINISHED_MARKER,
+    recover_if_unfinished,
+)
+from gaze_tracker.recordings.recording import mark_last_chunk
 from gaze_tracker.recordings.settings import ExternalGazeSettings, TopicSettings
 
 IMAGE_TYPES = (topics.FRAMES.type, "sensor_msgs/msg/Image")
-_OUR_PICTURES = (topics.OVERLAY.name, topics.OVERLAY_JPEG.name, topics.VIEWS.name)
+_OVERLAY_TOPICS = (topics.OVERLAY.name, topics.OVERLAY_JPEG.name, topics.VIEWS.name)
 
 
 def is_bag(path: Path) -> bool:
-    inside = (path / "metadata.yaml").exists() or (path / UNFINISHED).exists()
-    return inside or path.suffix in (".mcap", ".db3")
+    """Whether `path` is a bag's folder, even an unfinished one, or a bag's storage file."""
+    is_bag_folder = (path / "metadata.yaml").exists() or (path / UNFINISHED_MARKER).exists()
+    return is_bag_folder or path.suffix in (".mcap", ".db3")
 
 
 class BagRecording:
-    """Topics are found by type. Where several have one type, a setting must choose."""
+    """A `Recording` of a bag, which is recovered first if its recorder was killed.
+
+    Topics are found by message type. If several share a type, a setting must name one.
+    """
 
     def __init__(
         self,
         path: Path,
         settings: TopicSettings | None = None,
-        foreign: ExternalGazeSettings | None = None,
+        external_gaze: ExternalGazeSettings | None = None,
     ) -> None:
         settings = settings or TopicSettings()
-        self._path, self._foreign = path, foreign or ExternalGazeSettings()
+        self._path = path
+        self._gaze_converter = GazeConverter(external_gaze or ExternalGazeSettings())
         self._span_ns: tuple[int | None, int | None] = None, None
-        mend(path if path.is_dir() else path.parent)
-        with self._opened() as reader:
-            self._types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
+        recover_if_unfinished(path if path.is_dir() else path.parent)
+        with self._open_reader() as reader:
+            self._topic_types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
         _check_version(path)
-        self._images = self._find(IMAGE_TYPES, settings.image_topic, "--image-topic")
+        self._image_topic = self._find_topic(IMAGE_TYPES, settings.image_topic, "--image-topic")
         # A robot's bag has points and poses that are not gaze, so those must be named.
         gaze_types = GAZE_TYPES if settings.gaze_topic else (topics.GAZE.type,)
-        self._gaze = self._find(gaze_types, settings.gaze_topic, "--gaze-topic")
-        self._audio = self._find((topics.AUDIO.type,), settings.audio_topic, "--audio-topic")
+        self._gaze_topic = self._find_topic(gaze_types, settings.gaze_topic, "--gaze-topic")
+        self._audio_topic = self._find_topic(
+            (topics.AUDIO.type,), settings.audio_topic, "--audio-topic"
+        )
         first = next(self.frames(), None)
-        if first is None or self._images is None:
-            held = ", ".join(self._types) or "no messages"
-            raise InputError(f"{path}: the bag has no scene images. It holds {held}.")
+        if first is None or self._image_topic is None:
+            contents = ", ".join(self._topic_types) or "no messages"
+            raise InputError(f"{path}: the bag has no scene images. It holds {contents}.")
         self.start_ns = first.stamp_ns
 
-        info_topic = settings.camera_info_topic_for(self._images)
-        if settings.camera_info_topic or info_topic in self._types:
-            self._find((topics.CAMERA.type,), info_topic, "--camera-info-topic")
+        info_topic = settings.camera_info_topic_for(self._image_topic)
+        if settings.camera_info_topic or info_topic in self._topic_types:
+            self._find_topic((topics.CAMERA.type,), info_topic, "--camera-info-topic")
         info = next(self._messages(info_topic), None)
         self.camera = (
             from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
@@ -68,73 +80,74 @@ class BagRecording:
         next(self.gaze(), None)
 
     def between(self, start_ns: int, end_ns: int) -> "BagRecording":
-        """The part that was recorded between two times."""
+        """A view of the messages that were logged between two times."""
         part = copy(self)
         part._span_ns = start_ns, end_ns
-        part.start_ns = next((each.stamp_ns for each in part.frames()), start_ns)
+        part.start_ns = next((frame.stamp_ns for frame in part.frames()), start_ns)
         return part
 
     def frames(self) -> Iterator[Frame]:
         try:
-            yield from map(from_messages.frame, self._messages(self._images))
+            yield from map(from_messages.frame, self._messages(self._image_topic))
         except InputError as error:
-            raise InputError(f"{self._path}, {self._images}: {error}") from None
+            raise InputError(f"{self._path}, {self._image_topic}: {error}") from None
 
     def gaze(self) -> Iterator[GazeSample]:
         return (
-            GazeConverter(self._foreign).sample(each, self.camera)
-            for each in self._messages(self._gaze)
+            self._gaze_converter.sample(message, self.camera)
+            for message in self._messages(self._gaze_topic)
         )
 
     def audio(self) -> Iterator[AudioChunk]:
-        chunk = None
-        for following in map(from_messages.audio_chunk, self._messages(self._audio)):
-            if chunk:
-                yield chunk
-            chunk = following
-        if chunk:
-            yield replace(chunk, last=True)
+        return mark_last_chunk(map(from_messages.audio_chunk, self._messages(self._audio_topic)))
 
     def utterances(self) -> Iterator[Utterance]:
-        return map(from_messages.utterance, self._ours(topics.UTTERANCES))
+        return map(from_messages.utterance, self._graph_messages(topics.UTTERANCES))
 
     def queries(self) -> Iterator[Query]:
-        return map(from_messages.query, self._ours(topics.QUERIES))
+        return map(from_messages.query, self._graph_messages(topics.QUERIES))
 
     def answers(self) -> Iterator[Answer]:
-        return map(from_messages.answer, self._ours(topics.ANSWERS))
+        return map(from_messages.answer, self._graph_messages(topics.ANSWERS))
 
-    def _ours(self, topic: Topic) -> Iterator[Any]:
-        """The messages of one of the graph's topics, by preference in the gaze's namespace."""
-        found = [
+    def _graph_messages(self, topic: Topic) -> Iterator[Any]:
+        """The messages of one of the graph's topics, preferring the gaze topic's namespace."""
+        candidates = [
             name
-            for name, kind in self._types.items()
-            if kind == topic.type and name.endswith(f"/{topic.name}")
+            for name, message_type in self._topic_types.items()
+            if message_type == topic.type and name.endswith(f"/{topic.name}")
         ]
-        beside = f"{(self._gaze or '').rpartition('/')[0]}/{topic.name}"
-        return self._messages(beside if beside in found else next(iter(found), None))
+        preferred = f"{(self._gaze_topic or '').rpartition('/')[0]}/{topic.name}"
+        return self._messages(
+            preferred if preferred in candidates else next(iter(candidates), None)
+        )
 
-    def _find(self, types: tuple[str, ...], wanted: str, flag: str) -> str | None:
-        found = [name for name, kind in self._types.items() if kind in types]
-        if wanted:
-            if (name := "/" + wanted.lstrip("/")) in found:
+    def _find_topic(self, types: tuple[str, ...], requested: str, flag: str) -> str | None:
+        """The `wanted` topic, or else the only topic of these types. Errors name `flag`."""
+        candidates = [
+            name for name, message_type in self._topic_types.items() if message_type in types
+        ]
+        if requested:
+            if (name := "/" + requested.lstrip("/")) in candidates:
                 return name
-            others = f"It has {', '.join(found)}." if found else "It has none of that type."
-            raise InputError(f"{self._path}: no {types[0]} on {wanted}. {others}")
-        found = [name for name in found if not name.endswith(_OUR_PICTURES)]
-        if len(found) > 1:
-            raise InputError(f"{self._path}: choose among {', '.join(found)} with {flag}.")
-        return found[0] if found else None
+            others = (
+                f"It has {', '.join(candidates)}." if candidates else "It has none of that type."
+            )
+            raise InputError(f"{self._path}: no {types[0]} on {requested}. {others}")
+        candidates = [name for name in candidates if not name.endswith(_OVERLAY_TOPICS)]
+        if len(candidates) > 1:
+            raise InputError(f"{self._path}: choose among {', '.join(candidates)} with {flag}.")
+        return candidates[0] if candidates else None
 
     def _messages(self, topic: str | None) -> Iterator[Any]:
-        if topic in self._types:
-            with self._opened() as reader:
-                connections = [each for each in reader.connections if each.topic == topic]
+        if topic in self._topic_types:
+            with self._open_reader() as reader:
+                connections = [c for c in reader.connections if c.topic == topic]
                 for connection, _, data in reader.messages(connections, *self._span_ns):
                     yield reader.deserialize(data, connection.msgtype)
 
     @contextmanager
-    def _opened(self) -> Iterator[AnyReader]:
+    def _open_reader(self) -> Iterator[AnyReader]:
         try:
             # sqlite3 bags from before Iron do not carry their message definitions.
             with AnyReader([self._path], default_typestore=get_typestore(Stores.LATEST)) as reader:

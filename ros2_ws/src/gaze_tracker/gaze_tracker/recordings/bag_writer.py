@@ -1,4 +1,4 @@
-"""Writes serialised messages into an MCAP bag that rosbag2 plays, and that outlasts a crash."""
+"""Writes serialised messages to a rosbag2 MCAP bag that can be recovered after a crash."""
 
 import os
 from collections.abc import Iterable
@@ -18,11 +18,11 @@ from gaze_core.topics import Topic
 from gaze_tracker.recordings import bag_recovery
 
 _RESERVE_BYTES = 32 * 2**20
-"""Given back when the disk is full. It holds the index of about ten hours."""
+"""Disk space reserved for the index in case the disk fills. It is enough for about ten hours."""
 
 
 def load_typestore(interfaces: Path) -> Typestore:
-    """The standard types, and ours from the folder that holds `msg/`."""
+    """The standard ROS types, plus those of the `gaze_interfaces` package at `interfaces`."""
     store = get_typestore(Stores.ROS2_JAZZY)
     types: Typesdict = {}
     for path in interfaces.glob("msg/*.msg"):
@@ -32,12 +32,16 @@ def load_typestore(interfaces: Path) -> Typestore:
 
 
 def require_new_path(path: Path) -> None:
+    """Raise `InputError` if `path` exists."""
     if path.exists():
         raise InputError(f"{path} exists, and a recording never overwrites. Choose a new name.")
 
 
 class BagWriter:
-    """What was flushed before the last flush is safe. On a full disk, methods raise `OSError`."""
+    """Writes one MCAP file of a bag. On a full disk, `write` and `flush` raise `OSError`.
+
+    A crash loses only the last flushed chunk and any messages written after it.
+    """
 
     def __init__(
         self,
@@ -46,31 +50,39 @@ class BagWriter:
         store: Typestore,
         goes_on: bool = False,
     ) -> None:
-        """`topics` pairs each full name with its topic. `goes_on` adds a file to a bag."""
+        """Create the bag, or with `goes_on` add a file to it. Failure raises `InputError`.
+
+        `topics` pairs each fully qualified name with its topic.
+        """
         if not goes_on:
             require_new_path(path)
         self._folder = path
         try:
             path.mkdir(parents=True, exist_ok=True)
-            self._unfinished = bag_recovery.claim(path)
-            self._earlier = files = bag_recovery.close_files(path)
-            self._unfinished.write(os.urandom(_RESERVE_BYTES))  # Zeros might take no room.
+            self._marker = bag_recovery.lock_marker(path)
+            self._previous_files = files = bag_recovery.index_files(path)
+            self._marker.write(os.urandom(_RESERVE_BYTES))  # Zeros could be stored sparsely.
             self._file = (path / f"{path.resolve().name}_{len(files)}.mcap").open("xb")
         except OSError as error:
             raise InputError(f"{path}: cannot record there: {error.strerror}.") from None
         self._writer = Writer(self._file, compression=CompressionType.NONE, enable_crcs=False)
         self._writer.start("ros2")
         self._names = {topic: name for name, topic in topics}
-        self._channels = {t: self._channel(name, t, store) for t, name in self._names.items()}
+        self._channels = {
+            topic: self._register_channel(name, topic, store) for topic, name in self._names.items()
+        }
 
     def earlier(self, topic: Topic) -> list[bytes]:
-        """The last messages that the bag held already: as many as a restart could bring again."""
-        found: list[bytes] = []
-        for path in reversed(self._earlier):
+        """The topic's last messages in the bag's earlier files, newest first.
+
+        These are the messages that transient-local publishers may send again after a restart.
+        """
+        messages: list[bytes] = []
+        for path in reversed(self._previous_files):
             with path.open("rb") as file:
                 rows = make_reader(file).iter_messages([self._names[topic]], reverse=True)
-                found += [row[2].data for row in islice(rows, 2 * topic.kept - len(found))]
-        return found
+                messages += [row[2].data for row in islice(rows, 2 * topic.kept - len(messages))]
+        return messages
 
     def write(self, topic: Topic, received_ns: int, data: bytes) -> None:
         self._writer.add_message(self._channels[topic], received_ns, data, received_ns)
@@ -79,24 +91,25 @@ class BagWriter:
         self._writer.flush()
 
     def close(self, disk_is_full: bool = False) -> None:
-        with self._unfinished:
-            with suppress(OSError), self._file:  # A file that is cut off is mended below.
+        """Finalise the bag. With `disk_is_full`, recover the file instead of writing more to it."""
+        with self._marker:
+            with suppress(OSError), self._file:  # `finalize` recovers a truncated file.
                 if not disk_is_full:
                     self._writer.finish()
-            bag_recovery.finish(self._folder, self._unfinished)
+            bag_recovery.finalize(self._folder, self._marker)
 
-    def _channel(self, name: str, topic: Topic, store: Typestore) -> int:
+    def _register_channel(self, name: str, topic: Topic, store: Typestore) -> int:
         definition, _ = store.generate_msgdef(topic.type, ros_version=2)
         schema = self._writer.register_schema(topic.type, "ros2msg", definition.encode())
-        about = {
-            "offered_qos_profiles": _offered(topic),
+        metadata = {
+            "offered_qos_profiles": _offered_qos(topic),
             "topic_type_hash": store.hash_rihs01(topic.type),
         }
-        return self._writer.register_channel(name, "cdr", schema, about)
+        return self._writer.register_channel(name, "cdr", schema, metadata)
 
 
-def _offered(topic: Topic) -> str:
-    """So that `ros2 bag play` publishes as our subscribers expect. The numbers are rmw's."""
+def _offered_qos(topic: Topic) -> str:
+    """The QoS for `ros2 bag play` to offer, as YAML with rmw's enum values."""
     keep_last, reliable, transient_local, volatile, automatic = 1, 1, 1, 2, 1
     latched = topic.purpose == "latched"
     profile = {
@@ -107,5 +120,5 @@ def _offered(topic: Topic) -> str:
         "liveliness": automatic,
         "avoid_ros_namespace_conventions": False,
     }
-    spans = ("deadline", "lifespan", "liveliness_lease_duration")
-    return yaml.safe_dump([profile | {name: {"sec": 0, "nsec": 0} for name in spans}])
+    durations = ("deadline", "lifespan", "liveliness_lease_duration")
+    return yaml.safe_dump([profile | {name: {"sec": 0, "nsec": 0} for name in durations}])

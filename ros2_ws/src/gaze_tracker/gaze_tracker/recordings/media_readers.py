@@ -1,8 +1,7 @@
-"""Frames and sound out of video and audio files."""
+"""Decodes video and audio files with PyAV. An unreadable file raises `InputError`."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,70 +13,70 @@ from gaze_core.errors import InputError
 from gaze_core.files.text import require_file
 from gaze_core.images import frame_from_rgb
 from gaze_core.records import AudioChunk, Frame
+from gaze_tracker.recordings.recording import mark_last_chunk
 
 
-def video_frames(path: Path) -> Iterator[Frame]:
-    """Frames as JPEG, upright, stamped from the first."""
-    with _opened(path) as container:
+def read_video_frames(path: Path) -> Iterator[Frame]:
+    """The video's frames as JPEG, rotated upright, and stamped from 0 at the first."""
+    with _open_container(path) as container:
         if not container.streams.video:
             raise InputError(f"{path}: it holds no video.")
-        for picture in container.decode(video=0):
-            pixels = np.rot90(picture.to_ndarray(format="rgb24"), picture.rotation // 90)
-            stamp_ns = _time_ns(picture, path) - _zero_ns(container)
+        for frame in container.decode(video=0):
+            pixels = np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90)
+            stamp_ns = _presentation_time_ns(frame, path) - _start_time_ns(container)
             yield frame_from_rgb(stamp_ns, np.ascontiguousarray(pixels))
 
 
 def duration_ns(path: Path) -> int:
-    """How long a file says it is; 0 if it does not say."""
-    with _opened(path) as container:
+    """The duration in the container's header, or 0 if it has none."""
+    with _open_container(path) as container:
         return int(container.duration or 0) * SECOND_NS // av.time_base
 
 
-def has_sound(path: Path) -> bool:
-    with _opened(path) as container:
+def has_audio(path: Path) -> bool:
+    with _open_container(path) as container:
         return bool(container.streams.audio)
 
 
 def read_audio_chunks(path: Path) -> Iterator[AudioChunk]:
-    """Sound stamped from the file's first frame, or from its own start if it has no video."""
-    with _opened(path) as container:
+    """Mono audio, stamped from 0 at the first video frame, or at the start of an audio file."""
+    with _open_container(path) as container:
         if not container.streams.audio:
-            raise InputError(f"{path}: it holds no sound.")
-        zero_ns = _zero_ns(container)
-        sounds = container.decode(audio=0)
-        yield from mono_chunks((_time_ns(sound, path) - zero_ns, sound) for sound in sounds)
+            raise InputError(f"{path}: it holds no audio.")
+        start_ns = _start_time_ns(container)
+        frames = container.decode(audio=0)
+        yield from mono_chunks(
+            (_presentation_time_ns(frame, path) - start_ns, frame) for frame in frames
+        )
 
 
-def mono_chunks(sounds: Iterable[tuple[int, av.AudioFrame]]) -> Iterator[AudioChunk]:
-    """Stamped frames of any layout as mono chunks, the final one marked as the last."""
+def mono_chunks(frames: Iterable[tuple[int, av.AudioFrame]]) -> Iterator[AudioChunk]:
+    """Convert (stamp_ns, frame) pairs of any layout to mono chunks. The final one has `last`."""
     resampler = av.AudioResampler("s16", "mono")
-    held = None
-    for stamp_ns, sound in sounds:
-        for mono in resampler.resample(sound):
-            if held:
-                yield held
-            held = AudioChunk(stamp_ns, mono.sample_rate, mono.to_ndarray()[0].astype(np.int16))
-    if held:
-        yield replace(held, last=True)
+    return mark_last_chunk(
+        AudioChunk(stamp_ns, mono.sample_rate, mono.to_ndarray()[0].astype(np.int16))
+        for stamp_ns, frame in frames
+        for mono in resampler.resample(frame)
+    )
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _open_container(path: Path) -> Iterator[Any]:
     require_file(path)
     try:
-        # A playlist in disguise must not make FFmpeg fetch anything.
+        # A file may really be a playlist, and FFmpeg must not fetch its URLs.
         with av.open(str(path.resolve()), options={"protocol_whitelist": "file"}) as container:
             yield container
     except av.FFmpegError as error:
-        raise InputError(f"{path}: cannot be read as video or sound: {error.strerror}.") from None
+        raise InputError(f"{path}: cannot be read as video or audio: {error.strerror}.") from None
 
 
-def _zero_ns(container: Any) -> int:
+def _start_time_ns(container: Any) -> int:
     stream = (container.streams.video or container.streams.audio)[0]
     return int((stream.start_time or 0) * stream.time_base * SECOND_NS)
 
 
-def _time_ns(frame: Any, path: Path) -> int:
+def _presentation_time_ns(frame: Any, path: Path) -> int:
     if frame.pts is None:
         raise InputError(f"{path}: its frames have no times. Put it in a container such as MP4.")
     return int(frame.pts * frame.time_base * SECOND_NS)

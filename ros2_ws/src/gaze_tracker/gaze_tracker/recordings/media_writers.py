@@ -1,4 +1,4 @@
-"""The plain files of a recording."""
+"""Writes video, WAV and gaze table files, in the forms that the recordings' readers accept."""
 
 import io
 import wave
@@ -19,33 +19,35 @@ def write_video(
     sound: AudioChunk | None = None,
     small: bool = False,
 ) -> None:
-    """A `small` file takes longer to write."""
+    """Write RGB frames as H.264, with any audio as AAC. `small` compresses more, and is slower."""
     with av.open(str(path), "w") as container:
         options = {"preset": "veryfast" if small else "ultrafast", "crf": "23" if small else "20"}
         stream = container.add_stream("libx264", rate_hz, options)
-        track = container.add_stream("aac", sound.rate_hz, layout="mono") if sound else None
-        for number, pixels in enumerate(frames):
-            if number == 0:
+        audio_stream = container.add_stream("aac", sound.rate_hz, layout="mono") if sound else None
+        for index, pixels in enumerate(frames):
+            if index == 0:
                 stream.height, stream.width = pixels.shape[:2]
-                # H.264's usual half-size colour planes need even sides.
+                # 4:2:0 chroma subsampling needs an even width and height.
                 stream.pix_fmt = "yuv444p" if stream.width % 2 or stream.height % 2 else "yuv420p"
-            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
-            container.mux(stream.encode(picture))
+            video_frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+            container.mux(stream.encode(video_frame))
         container.mux(stream.encode())
-        if sound and track:
-            whole = av.AudioFrame.from_ndarray(sound.samples[None], "s16", "mono")
-            whole.sample_rate, whole.pts = sound.rate_hz, 0
-            container.mux([*track.encode(whole), *track.encode()])
+        if sound and audio_stream:
+            audio_frame = av.AudioFrame.from_ndarray(sound.samples[None], "s16", "mono")
+            audio_frame.sample_rate, audio_frame.pts = sound.rate_hz, 0
+            container.mux([*audio_stream.encode(audio_frame), *audio_stream.encode()])
 
 
 def write_gaze_table(
-    path: Path, times_s: NDArray[np.float64], places_px: NDArray[np.float64]
+    path: Path, times_s: NDArray[np.float64], points_px: NDArray[np.float64]
 ) -> None:
-    table = np.column_stack([times_s, places_px])
+    """Write times (n,) and gaze points (n, 2) as CSV. NaN marks a lost sample."""
+    table = np.column_stack([times_s, points_px])
     np.savetxt(path, table, "%.3f", ",", header="time_s,x_px,y_px", comments="")
 
 
 def wav_bytes(samples: NDArray[np.int16], rate_hz: int) -> bytes:
+    """Encode mono samples as a 16-bit WAV file."""
     with wave.open(content := io.BytesIO(), "wb") as file:
         file.setparams((1, 2, rate_hz, 0, "NONE", ""))
         file.writeframes(samples.tobytes())

@@ -1,6 +1,6 @@
-"""A file of timed questions: CSV or JSON Lines, with start_s, end_s and text.
+"""Reads timed questions from CSV or JSON Lines, with the fields `start_s`, `end_s` and `text`.
 
-An optional word_starts_s holds the time at which each word begins, separated by spaces.
+The optional field `word_starts_s` lists each word's start time, separated by spaces.
 """
 
 import json
@@ -16,25 +16,25 @@ from gaze_tracker.recordings.tables import Row, read_table
 
 _COLUMNS = {"start_s", "end_s", "text"}
 _WORD_STARTS = "word_starts_s"
-_LATEST_S = 7 * 24 * 3600
+_MAX_TIME_S = 7 * 24 * 3600
 
 
 def read_questions(path: Path, zero_ns: int) -> list[Utterance]:
-    """The questions in order of their ends. Times in the file count from `zero_ns`."""
+    """The questions, sorted by end time. Time 0 is `zero_ns`. A bad file raises `InputError`."""
     text = read_text(path)
     if text.lstrip().startswith("{") or path.suffix.lower() == ".jsonl":
         rows = _json_rows(path, text)
     else:
         _, rows = read_table(path, _COLUMNS.issubset, "start_s, end_s and text")
-    questions = [_question(row, zero_ns) for row in rows]
+    questions = [_parse_question(row, zero_ns) for row in rows]
     if not questions:
         raise InputError(f"{path}: there are no questions in it.")
-    return sorted(questions, key=lambda each: each.end_ns)
+    return sorted(questions, key=lambda question: question.end_ns)
 
 
-def _question(row: Row, zero_ns: int) -> Utterance:
+def _parse_question(row: Row, zero_ns: int) -> Utterance:
     start_s, end_s = row.number("start_s"), row.number("end_s")
-    if not 0 <= start_s <= end_s <= _LATEST_S:
+    if not 0 <= start_s <= end_s <= _MAX_TIME_S:
         start, end = (row.cells.get(column) or "empty" for column in ("start_s", "end_s"))
         raise InputError(
             f"{row.where}: start_s is {start} and end_s is {end}, but they must be "
@@ -43,20 +43,20 @@ def _question(row: Row, zero_ns: int) -> Utterance:
     if not (text := " ".join(row.cells.get("text", "").replace("\0", " ").split())):
         raise InputError(f"{row.where}: the question has no text.")
     start_ns, end_ns = zero_ns + to_ns(start_s), zero_ns + to_ns(end_s)
-    return Utterance(start_ns, end_ns, text, _words(row, text.split(), zero_ns, end_ns))
+    return Utterance(start_ns, end_ns, text, _parse_words(row, text.split(), zero_ns, end_ns))
 
 
-def _words(row: Row, texts: list[str], zero_ns: int, end_ns: int) -> tuple[Word, ...]:
+def _parse_words(row: Row, texts: list[str], zero_ns: int, end_ns: int) -> tuple[Word, ...]:
     cells = re.split(r",? +", row.cells.get(_WORD_STARTS, "").strip("[] "))
     if not any(cells):
         return ()
-    starts_s = [Row(row.where, {_WORD_STARTS: each}, True).number(_WORD_STARTS) for each in cells]
-    in_order = starts_s == sorted(starts_s) and all(abs(s) <= _LATEST_S for s in starts_s)
+    starts_s = [Row(row.where, {_WORD_STARTS: cell}, True).number(_WORD_STARTS) for cell in cells]
+    in_order = starts_s == sorted(starts_s) and all(abs(s) <= _MAX_TIME_S for s in starts_s)
     if len(starts_s) != len(texts) or not in_order:
         raise InputError(
             f"{row.where}: {_WORD_STARTS} must hold {len(texts)} times in order, one for each word."
         )
-    starts_ns = [zero_ns + to_ns(each) for each in starts_s]
+    starts_ns = [zero_ns + to_ns(start_s) for start_s in starts_s]
     return tuple(map(Word, texts, starts_ns, [*starts_ns[1:], end_ns]))
 
 

@@ -1,6 +1,7 @@
-"""What every kind of recording offers."""
+"""The interface that every recording's reader implements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Protocol
 
 from gaze_core.camera import Camera
@@ -8,7 +9,10 @@ from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
 
 
 class Recording(Protocol):
-    """Streams are read lazily, each from its start, and share one clock."""
+    """Streams on one clock. Each method lazily reads its stream from the start.
+
+    A stream that the recording lacks is empty. Reading a damaged file raises `InputError`.
+    """
 
     camera: Camera
     start_ns: int
@@ -21,3 +25,14 @@ class Recording(Protocol):
     def audio(self) -> Iterator[AudioChunk]: ...
 
     def utterances(self) -> Iterator[Utterance]: ...
+
+
+def mark_last_chunk(chunks: Iterable[AudioChunk]) -> Iterator[AudioChunk]:
+    """Set `last` on the final chunk, which tells the transcriber that the audio has ended."""
+    previous = None
+    for chunk in chunks:
+        if previous:
+            yield previous
+        previous = chunk
+    if previous:
+        yield replace(previous, last=True)

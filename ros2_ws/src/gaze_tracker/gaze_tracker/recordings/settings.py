@@ -12,16 +12,16 @@ class SourceSettings(Settings):
     recording: str = setting(
         "", "A bag, a vendor's folder, a video, a photograph, or a folder of files."
     )
-    gaze: str = setting("", "The gaze table of a video or photograph.")
-    audio: str = setting("", "Its sound, if that is not in the video.")
+    gaze: str = setting("", "The gaze table that goes with a video or photograph.")
+    audio: str = setting("", "An audio file, if the audio is not in the video.")
     questions: str = setting(
         "",
-        "A file of timed questions, used in place of any speech. "
-        "A folder's own questions.csv or questions.jsonl is found without it.",
+        "A file of timed questions, used instead of transcribing the audio. "
+        "The default is questions.csv or questions.jsonl in the recording's folder.",
     )
     utterances: str = setting(
         "auto",
-        "Use a bag's recorded utterances, or transcribe the sound. auto prefers the recorded ones.",
+        "Use a bag's recorded utterances, or transcribe the audio. auto prefers the recorded ones.",
         choices=("auto", "recorded", "transcribe"),
     )
 
@@ -40,7 +40,9 @@ class GazeTableSettings(Settings):
     )
     gaze_unit: str = setting("auto", "Unit of x and y.", choices=("auto", "px", "fraction"))
     gaze_origin: str = setting(
-        "auto", "The corner that x and y count from.", choices=("auto", "top_left", "bottom_left")
+        "auto",
+        "The image corner that is the origin of x and y.",
+        choices=("auto", "top_left", "bottom_left"),
     )
 
 
@@ -48,15 +50,17 @@ class GazeTableSettings(Settings):
 class TopicSettings(Settings):
     """Other drivers' topics"""
 
-    image_topic: str = setting("", "Raw or compressed scene images.")
-    camera_info_topic: str = setting("", "Their calibration, if not camera_info beside them.")
-    gaze_topic: str = setting(
-        "", "Gaze: a GazeSample, PointStamped, Vector3Stamped or PoseStamped."
+    image_topic: str = setting("", "The topic of raw or compressed scene images.")
+    camera_info_topic: str = setting(
+        "", "The topic of their calibration, if it is not camera_info in the same namespace."
     )
-    audio_topic: str = setting("", "Sound, as gaze_interfaces/AudioChunk.")
+    gaze_topic: str = setting(
+        "", "The gaze topic: GazeSample, PointStamped, Vector3Stamped or PoseStamped."
+    )
+    audio_topic: str = setting("", "The audio topic, of type gaze_interfaces/AudioChunk.")
 
     def camera_info_topic_for(self, image_topic: str) -> str:
-        """The topic named, else the one where ROS camera drivers put it."""
+        """`camera_info_topic` if set, or else the conventional topic beside `image_topic`."""
         parent = image_topic.removesuffix("/compressed").rpartition("/")[0]
         return self.camera_info_topic or f"{parent}/camera_info"
 
@@ -67,17 +71,17 @@ class ExternalGazeSettings(Settings):
 
     gaze_point: str = setting(
         "auto",
-        "What a PointStamped holds: a place from the image's top left, or a point in space.",
+        "What a PointStamped holds: an image point measured from the top left, or a 3D point.",
         choices=("auto", "px", "fraction", "metres"),
     )
     gaze_axes: str = setting(
         "auto",
-        "The scene camera's axes, for gaze in space. x, y and z are: optical, right down ahead; "
-        "ros, ahead left up; unity, right up ahead; openxr, right up back.",
+        "The scene camera's x, y and z axes, for 3D gaze: optical (right, down, forward), "
+        "ros (forward, left, up), unity (right, up, forward) or openxr (right, up, back).",
         choices=("auto", "optical", "ros", "unity", "openxr"),
     )
     gaze_depth_m: float = setting(
-        1.0, "How far along a PoseStamped's ray the thing is taken to be.", within=(0.05, 1000)
+        1.0, "The assumed distance of the object along a PoseStamped's ray.", within=(0.05, 1000)
     )
 
 
@@ -94,8 +98,8 @@ class RecordFramesSettings(Settings):
 
     record_frames: str = setting(
         "all",
-        "compact keeps the frames of each question exactly, and otherwise five small ones "
-        "a second. It is the default in a study.",
+        "compact keeps the frames of each question unchanged, and five thumbnails a second "
+        "between questions. It is the default in a study.",
         choices=("all", "compact"),
     )
 

@@ -1,4 +1,4 @@
-"""Opens whatever the user points at, and says where its questions come from."""
+"""Opens a recording of any supported kind, and finds its questions."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,10 +16,15 @@ from gaze_tracker.recordings.settings import (
     SourceSettings,
     TopicSettings,
 )
-from gaze_tracker.recordings.vendors import detect_vendor, open_vendors
+from gaze_tracker.recordings.vendors import detect_vendor, open_vendor_recording
 
 
 def open_recording(values: Mapping[str, Value]) -> Recording:
+    """Open the path in the `recording` setting, choosing the reader from its contents.
+
+    `values` holds settings by name. The path may be a bag, a vendor's folder, a video, a
+    photograph, or a folder of plain files. Raise `InputError` if it is unreadable or ambiguous.
+    """
     source = SourceSettings.pick(values)
     path = Path(source.recording)
     if not source.recording or not path.exists():
@@ -32,27 +37,26 @@ def open_recording(values: Mapping[str, Value]) -> Recording:
     if is_bag(path):
         return BagRecording(path, TopicSettings.pick(values), ExternalGazeSettings.pick(values))
     if vendor:
-        return open_vendors(path, vendor)
+        return open_vendor_recording(path, vendor)
 
-    gaze, sound = (Path(name) if name else None for name in (source.gaze, source.audio))
+    gaze, audio = (Path(name) if name else None for name in (source.gaze, source.audio))
     scene: Path | None = path
     if path.is_dir():
-        scene = _only(path, file_recording.VIDEO_SUFFIXES, source) or _only(
-            path, file_recording.PHOTOGRAPHS, source
-        )
+        scene = _single_file(path, file_recording.VIDEO_SUFFIXES, source)
+        scene = scene or _single_file(path, file_recording.PHOTOGRAPH_SUFFIXES, source)
         if scene is None:
             raise InputError(
                 f"{path}: found no bag, vendor's recording, video or photograph in it."
             )
-        gaze = gaze or _only(path, file_recording.TABLE_SUFFIXES, source)
-        sound = sound or _only(path, file_recording.SOUNDS, source)
+        gaze = gaze or _single_file(path, file_recording.TABLE_SUFFIXES, source)
+        audio = audio or _single_file(path, file_recording.AUDIO_SUFFIXES, source)
     if scene is None or gaze is None:
         raise InputError(f"{path}: it needs a gaze table. Give --gaze FILE.")
-    return file_recording.FileRecording(scene, gaze, sound, GazeTableSettings.pick(values))
+    return file_recording.FileRecording(scene, gaze, audio, GazeTableSettings.pick(values))
 
 
 def stored_questions(recording: Recording, source: SourceSettings) -> list[Utterance]:
-    """Those of a file or a bag, if there are any."""
+    """The questions in the `questions` file, else in the bag, else in the recording's folder."""
     if source.questions:
         if source.utterances != "auto":
             raise InputError("Give --questions or --utterances, not both.")
@@ -60,31 +64,37 @@ def stored_questions(recording: Recording, source: SourceSettings) -> list[Utter
     recorded = [] if source.utterances == "transcribe" else list(recording.utterances())
     if recorded:
         return recorded
-    beside = _questions_beside(Path(source.recording)) if source.utterances == "auto" else None
-    return read_questions(beside, recording.start_ns) if beside else []
+    questions_file = (
+        _questions_file_in(Path(source.recording)) if source.utterances == "auto" else None
+    )
+    return read_questions(questions_file, recording.start_ns) if questions_file else []
 
 
 def questions_unless_spoken(recording: Recording, source: SourceSettings) -> list[Utterance] | None:
-    """The questions that need no transcribing, or None if they are to be heard in the sound."""
-    if found := stored_questions(recording, source):
-        return found
+    """The stored questions, or None if they must be transcribed from the recording's audio.
+
+    Raise `InputError` if there are neither stored questions nor audio.
+    """
+    if questions := stored_questions(recording, source):
+        return questions
     if source.utterances == "recorded":
         raise InputError(f"{source.recording}: it has no recorded utterances.")
     if next(recording.audio(), None) is None:
         raise InputError(
-            f"{source.recording}: it has no sound to find questions in. Give --questions FILE."
+            f"{source.recording}: it has no audio to find questions in. Give --questions FILE."
         )
     return None
 
 
-def _questions_beside(folder: Path) -> Path | None:
+def _questions_file_in(folder: Path) -> Path | None:
     names = ("questions.csv", "questions.jsonl")
-    found = sorted(folder.iterdir()) if folder.is_dir() else []
-    return next((path for path in found if path.name.lower() in names), None)
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    return next((path for path in paths if path.name.lower() in names), None)
 
 
-def _only(folder: Path, suffixes: tuple[str, ...], source: SourceSettings) -> Path | None:
-    found = [
+def _single_file(folder: Path, suffixes: tuple[str, ...], source: SourceSettings) -> Path | None:
+    """The folder's file with one of the suffixes, if any. Several raise `InputError`."""
+    paths = [
         path
         for path in sorted(folder.iterdir())
         if path.suffix.lower() in suffixes
@@ -92,9 +102,9 @@ def _only(folder: Path, suffixes: tuple[str, ...], source: SourceSettings) -> Pa
         and path.stem.lower() != "questions"
         and path.resolve() != Path(source.questions).resolve()
     ]
-    if len(found) > 1:
+    if len(paths) > 1:
         raise InputError(
-            f"{folder}: it holds both {found[0].name} and {found[1].name}. "
+            f"{folder}: it holds both {paths[0].name} and {paths[1].name}. "
             "Name the video or photograph itself, with --gaze and --audio."
         )
-    return found[0] if found else None
+    return paths[0] if paths else None

@@ -1,4 +1,4 @@
-"""Tables as people and spreadsheets save them."""
+"""Reads CSV-like tables as spreadsheets export them, with any usual separator and decimal mark."""
 
 import csv
 import io
@@ -11,22 +11,24 @@ from gaze_core.errors import InputError
 from gaze_core.files.text import read_text
 
 _SEPARATORS = ",;\t| "
-_HEADER_WITHIN_LINES = 50
-_NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_MAX_HEADER_LINE = 50
+_MISSING_VALUES = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """A row's cells by column name. `where` gives the file and line, for error messages."""
+
     where: str
     cells: dict[str, str]
     decimal_comma: bool = False
     """Whether another cell of the file shows that its commas are decimal marks."""
 
     def number(self, column: str) -> float:
-        """A cell as a number, with either decimal mark; NaN when it is empty."""
+        """Parse a cell as a number, or NaN if it is empty. Other text raises `InputError`."""
         text = self.cells.get(column, "").strip().replace("\u2212", "-")
-        if text.lower() in _NO_VALUE:
+        if text.lower() in _MISSING_VALUES:
             return float("nan")
         if not self.decimal_comma and _MAYBE_THOUSANDS.fullmatch(text):
             raise InputError(
@@ -42,22 +44,25 @@ class Row:
 def read_table(
     path: Path, is_header: Callable[[list[str]], bool], expected: str
 ) -> tuple[list[str], Iterator[Row]]:
-    """The column names, in lower case with underscores, and the rows that are not empty.
+    """Return the column names, in snake_case, and an iterator over the non-empty rows.
 
-    The header is the first line that `is_header` accepts under some separator.
+    The header is the first line that `is_header` accepts when split by one of the separators.
+    Without one, raise an `InputError` that quotes `expected`, a description of the columns.
     """
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty.")
     lines = io.StringIO(text)
-    for number, line in zip(range(1, _HEADER_WITHIN_LINES + 1), lines, strict=False):
+    for number, line in zip(range(1, _MAX_HEADER_LINE + 1), lines, strict=False):
         for separator in _SEPARATORS:
             columns = [_column_name(cell) for cell in line.strip("\n").split(separator)]
             if separator == " ":
                 columns = [name for name in columns if name]
             if is_header(columns):
-                if twice := [name for name in columns if name and columns.count(name) > 1]:
-                    raise InputError(f"{path}, line {number}: two columns are named {twice[0]}.")
+                if duplicates := [name for name in columns if name and columns.count(name) > 1]:
+                    raise InputError(
+                        f"{path}, line {number}: two columns are named {duplicates[0]}."
+                    )
                 return columns, _rows(path, lines.read(), number, separator, columns)
     raise InputError(f"{path}: found no header with the columns {expected}.")
 
@@ -69,6 +74,7 @@ def _column_name(cell: str) -> str:
 def _rows(
     path: Path, body: str, header_line: int, separator: str, columns: list[str]
 ) -> Iterator[Row]:
+    # A comma is a decimal mark if it follows a lone 0, or is not followed by exactly three digits.
     pattern = (
         r'"-?(0,\d+|\d+,(\d\d?|\d{4,}))"' if separator == "," else r"\b(0,\d|\d+,(\d\d?|\d{4,})\b)"
     )

@@ -1,12 +1,13 @@
-"""Each vendor's own folder of a recording, known by a file that only it has."""
+"""Readers of eye-tracker vendors' own recording formats. Each module has an `open_folder`."""
 
 from importlib import import_module
 from pathlib import Path
 
 from gaze_tracker.recordings.recording import Recording
 
-# In this order: Pupil Player adds Core's files to the Neon and Invisible recordings that it opens.
-_SIGNS = {
+# Each reader's module, and globs that identify its format. The order matters, because Pupil Player
+# adds Pupil Core's files to any Neon or Invisible recording that it opens.
+_SIGNATURES = {
     "invisible": ("PI world v1 ps*", "PI left v1 ps*"),
     "neon": ("Neon Scene Camera*", "gaze*.raw"),
     "pupil_core": ("gaze.pldata", "gaze_positions.csv"),
@@ -18,16 +19,17 @@ _SIGNS = {
 
 
 def detect_vendor(path: Path) -> str | None:
+    """The name of the reader for `path`, or None if it is in no vendor's format."""
     if path.suffix == ".vrs":
         return "aria"
-    return next((name for name, signs in _SIGNS.items() if _holds(path, signs)), None)
+    return next((name for name, globs in _SIGNATURES.items() if _matches_any(path, globs)), None)
 
 
-def open_vendors(path: Path, vendor: str) -> Recording:
-    """A reader is imported only when it is needed: some vendors' libraries are slow, or extras."""
+def open_vendor_recording(path: Path, vendor: str) -> Recording:
+    """Open `path`, importing its reader only now: some vendors' libraries are slow or optional."""
     recording: Recording = import_module(f"{__name__}.{vendor}").open_folder(path)
     return recording
 
 
-def _holds(folder: Path, patterns: tuple[str, ...]) -> bool:
-    return any(any(folder.glob(pattern)) for pattern in patterns)
+def _matches_any(folder: Path, globs: tuple[str, ...]) -> bool:
+    return any(any(folder.glob(glob)) for glob in globs)

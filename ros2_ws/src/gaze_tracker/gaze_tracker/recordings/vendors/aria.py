@@ -1,6 +1,6 @@
-"""A Project Aria recording with the gaze of Meta's Machine Perception Services, by Meta's reader.
+"""Reads a Project Aria VRS recording, with gaze from Meta's Machine Perception Services (MPS).
 
-The first glasses' camera lies on its side, so frames, gaze and lens are all turned upright.
+Gen 1 glasses have a sideways camera, so their frames, gaze and intrinsics are rotated upright.
 """
 
 import os
@@ -16,7 +16,7 @@ from gaze_core.camera import FISHEYE, Camera
 from gaze_core.errors import InputError, needs_extra, one_line
 from gaze_core.images import frame_from_rgb
 from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
-from gaze_tracker.vendor_conversions import gaze_at
+from gaze_tracker.vendor_conversions import checked_gaze
 
 with needs_extra("aria", "Project Aria's recordings"):
     from projectaria_tools.core import data_provider, mps
@@ -24,46 +24,50 @@ with needs_extra("aria", "Project Aria's recordings"):
 
 _CAMERA, _MICROPHONES = "camera-rgb", "mic"
 _GAZE_FILES = ("personalized_eye_gaze.csv", "general_eye_gaze.csv", "generalized_eye_gaze.csv")
-_DEPTH_M = 1.0
-"""Where the eyes' vergence gives no depth. It is the default of Meta's own viewer."""
+_DEFAULT_DEPTH_M = 1.0
+"""Used where vergence gives no depth. It is the default of Meta's viewer."""
 
 
 class AriaRecording:
+    """A `Recording` of a .vrs file, or of a folder that holds exactly one."""
+
     def __init__(self, path: Path) -> None:
-        found = [path] if path.is_file() else sorted(path.glob("*.vrs"))
-        if len(found) > 1:
-            raise InputError(f"{path}: it holds {found[0].name} and {found[1].name}. Name one.")
-        gaze_file = _gaze_file(found[0])
-        with _quietly(found[0]):
-            self._vrs = data_provider.create_vrs_data_provider(str(found[0]))
-            self._device = self._vrs.get_device_calibration()
-            self._lens = self._device.get_camera_calib(_CAMERA)
-            self._on_its_side = self._device.get_device_version().name == "Gen1"
+        vrs_files = [path] if path.is_file() else sorted(path.glob("*.vrs"))
+        if len(vrs_files) > 1:
+            raise InputError(
+                f"{path}: it holds {vrs_files[0].name} and {vrs_files[1].name}. Name one."
+            )
+        gaze_file = _find_gaze_file(vrs_files[0])
+        with _silenced_reader(vrs_files[0]):
+            self._vrs = data_provider.create_vrs_data_provider(str(vrs_files[0]))
+            self._device_calibration = self._vrs.get_device_calibration()
+            self._camera_calibration = self._device_calibration.get_camera_calib(_CAMERA)
+            self._is_sideways = self._device_calibration.get_device_version().name == "Gen1"
             self.camera = self._fitted_camera()
             self.start_ns = next(self.frames()).stamp_ns
-        with _quietly(gaze_file):
-            self._gaze = [self._sample(each) for each in mps.read_eyegaze(str(gaze_file))]
+        with _silenced_reader(gaze_file):
+            self._gaze = [self._to_sample(gaze) for gaze in mps.read_eyegaze(str(gaze_file))]
         if not self._gaze:
             raise InputError(f"{gaze_file}: it holds no gaze.")
 
     def frames(self) -> Iterator[Frame]:
         for image, record in self._records(_CAMERA, self._vrs.get_image_data_by_index):
-            pixels = np.rot90(image.to_numpy_array(), -self._on_its_side)
+            pixels = np.rot90(image.to_numpy_array(), -self._is_sideways)
             yield frame_from_rgb(record.capture_timestamp_ns, np.ascontiguousarray(pixels))
 
     def gaze(self) -> Iterator[GazeSample]:
         return iter(self._gaze)
 
     def audio(self) -> Iterator[AudioChunk]:
-        """The mean of the microphones."""
+        """The microphone array, mixed down to mono."""
         if not (stream := self._vrs.get_stream_id_from_label(_MICROPHONES)):
             return
         rate_hz = self._vrs.get_audio_configuration(stream).sample_rate
         last = self._vrs.get_num_data(stream) - 1
         blocks = self._records(_MICROPHONES, self._vrs.get_audio_data_by_index)
-        for index, (sound, record) in enumerate(blocks):
+        for index, (audio, record) in enumerate(blocks):
             stamps_ns = record.capture_timestamps_ns
-            mono = np.reshape(sound.data, (len(stamps_ns), -1)).mean(1) / sound.max_amplitude
+            mono = np.reshape(audio.data, (len(stamps_ns), -1)).mean(1) / audio.max_amplitude
             yield AudioChunk(stamps_ns[0], rate_hz, (mono * 32767).astype(np.int16), index == last)
 
     def utterances(self) -> Iterator[Utterance]:
@@ -73,27 +77,36 @@ class AriaRecording:
         stream = self._vrs.get_stream_id_from_label(label)
         return (read(stream, index) for index in range(self._vrs.get_num_data(stream)))
 
-    def _sample(self, gaze: Any) -> GazeSample:
+    def _to_sample(self, gaze: Any) -> GazeSample:
         stamp_ns = round(gaze.tracking_timestamp.total_seconds() * 10**6) * 1000
-        depth_m = gaze.depth or _DEPTH_M
-        pixel = get_gaze_vector_reprojection(gaze, _CAMERA, self._device, self._lens, depth_m)
-        x, y = (np.nan, np.nan) if pixel is None else self._upright(*pixel)
-        return gaze_at(stamp_ns, x / self.camera.width_px, y / self.camera.height_px)
+        depth_m = gaze.depth or _DEFAULT_DEPTH_M
+        pixel = get_gaze_vector_reprojection(
+            gaze, _CAMERA, self._device_calibration, self._camera_calibration, depth_m
+        )
+        x, y = (np.nan, np.nan) if pixel is None else self._rotate_upright(*pixel)
+        return checked_gaze(stamp_ns, x / self.camera.width_px, y / self.camera.height_px)
 
-    def _upright(self, x_px: float, y_px: float) -> tuple[float, float]:
-        height_px = int(self._lens.get_image_size()[1])
-        return (height_px - 1 - y_px, x_px) if self._on_its_side else (x_px, y_px)
+    def _rotate_upright(self, x_px: float, y_px: float) -> tuple[float, float]:
+        height_px = int(self._camera_calibration.get_image_size()[1])
+        return (height_px - 1 - y_px, x_px) if self._is_sideways else (x_px, y_px)
 
     def _fitted_camera(self) -> Camera:
-        """ROS's fisheye has four radial terms where Aria's has six, so they are fitted."""
-        focal, centre = self._lens.get_focal_lengths()[0], self._lens.get_principal_point()
-        angles = np.linspace(0.01, self._lens.get_max_solid_angle(), 50)
+        """Fit the four radial terms of ROS's equidistant model to Aria's model, which has six."""
+        focal, centre = (
+            self._camera_calibration.get_focal_lengths()[0],
+            self._camera_calibration.get_principal_point(),
+        )
+        angles = np.linspace(0.01, self._camera_calibration.get_max_solid_angle(), 50)
         rays = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
-        radii = [np.linalg.norm(self._lens.project_no_checks(ray) - centre) for ray in rays]
+        radii = [
+            np.linalg.norm(self._camera_calibration.project_no_checks(ray) - centre) for ray in rays
+        ]
         powers = angles[:, None] ** (3, 5, 7, 9)
         terms = np.linalg.lstsq(powers, np.divide(radii, focal) - angles, rcond=None)[0]
-        width, height = map(int, self._lens.get_image_size()[:: -1 if self._on_its_side else 1])
-        cx, cy = map(float, self._upright(*centre))
+        width, height = map(
+            int, self._camera_calibration.get_image_size()[:: -1 if self._is_sideways else 1]
+        )
+        cx, cy = map(float, self._rotate_upright(*centre))
         return Camera(
             width, height, float(focal), float(focal), cx, cy, (*terms.tolist(),), FISHEYE
         )
@@ -102,27 +115,30 @@ class AriaRecording:
 open_folder = AriaRecording
 
 
-def _gaze_file(vrs: Path) -> Path:
+def _find_gaze_file(vrs: Path) -> Path:
     folders = [f"mps_{vrs.stem}_vrs/eye_gaze", "mps/eye_gaze", "eye_gaze", "."]
     paths = (vrs.parent / folder / name for folder in folders for name in _GAZE_FILES)
-    if not (found := next((path for path in paths if path.is_file()), None)):
+    if not (gaze_file := next((path for path in paths if path.is_file()), None)):
         raise InputError(f"{vrs}: its gaze, 'mps/eye_gaze/general_eye_gaze.csv', is missing.")
-    return found
+    return gaze_file
 
 
 @contextmanager
-def _quietly(path: Path) -> Iterator[None]:
-    """The reader's C++ logs every step, partly to standard output, where our results go."""
+def _silenced_reader(path: Path) -> Iterator[None]:
+    """Silence Meta's reader, and turn its errors into `InputError`.
+
+    Its C++ code logs to standard output too, which would corrupt a command's results.
+    """
     sys.stdout.flush()
-    kept = {number: os.dup(number) for number in (1, 2)}
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
     try:
-        with Path(os.devnull).open("w") as nowhere:
-            for number in kept:
-                os.dup2(nowhere.fileno(), number)
+        with Path(os.devnull).open("w") as devnull:
+            for descriptor in saved:
+                os.dup2(devnull.fileno(), descriptor)
         yield
     except (RuntimeError, AttributeError, TypeError, ValueError, StopIteration) as error:
         raise InputError(f"{path}: cannot be read: {one_line(error)}") from None
     finally:
-        for number, copy in kept.items():
-            os.dup2(copy, number)
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
             os.close(copy)

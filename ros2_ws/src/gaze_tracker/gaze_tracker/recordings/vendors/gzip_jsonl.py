@@ -1,4 +1,4 @@
-"""JSON Lines in gzip, as both of Tobii's glasses write them."""
+"""Reads gzip-compressed JSON Lines, which Tobii Glasses 2 and 3 both write."""
 
 import gzip
 import json
@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_LONGEST_LINE = 2**16
+_MAX_LINE_BYTES = 2**16
 
 
-def zipped_lines(path: Path) -> Iterator[Any]:
-    """A file that an empty battery cut short gives the lines that it has."""
+def read_gzip_jsonl(path: Path) -> Iterator[Any]:
+    """Yield each line's value. A file truncated by a flat battery yields the lines that it has."""
     with gzip.open(path) as file, suppress(EOFError):
-        while line := file.readline(_LONGEST_LINE):
+        while line := file.readline(_MAX_LINE_BYTES):
             if line.strip():
                 yield json.loads(line)

@@ -1,41 +1,52 @@
-"""A Tobii Pro Glasses 2 recording, in any number of segments; or a project that holds only one."""
+"""Reads a Tobii Pro Glasses 2 recording of one or more segments, or a project of one recording."""
 
 from pathlib import Path
 
 from gaze_core.errors import InputError
 from gaze_core.records import GazeSample
-from gaze_tracker.recordings.vendors.gzip_jsonl import zipped_lines
-from gaze_tracker.recordings.video_recording import Clip, Footage, in_time, parts, reading
-from gaze_tracker.vendor_conversions import gaze_at
+from gaze_tracker.recordings.file_parts import numbered_parts
+from gaze_tracker.recordings.vendors.gzip_jsonl import read_gzip_jsonl
+from gaze_tracker.recordings.video_recording import (
+    VideoPart,
+    VideoRecording,
+    parsing,
+    sorted_by_stamp,
+)
+from gaze_tracker.vendor_conversions import checked_gaze
 
-_DATA = "segments/*/livedata.json.gz"
+_DATA_GLOB = "segments/*/livedata.json.gz"
 
 
-def open_folder(folder: Path) -> Footage:
-    found = parts(folder, _DATA) or parts(folder, f"recordings/*/{_DATA}")
-    if len(recordings := sorted({path.parents[2] for path in found})) > 1:
+def open_folder(folder: Path) -> VideoRecording:
+    data_files = numbered_parts(folder, _DATA_GLOB) or numbered_parts(
+        folder, f"recordings/*/{_DATA_GLOB}"
+    )
+    if len(recordings := sorted({path.parents[2] for path in data_files})) > 1:
         raise InputError(
             f"{folder}: the project has {len(recordings)} recordings. Name one, "
             f"such as {recordings[0]}."
         )
-    clips, gaze = [], []
-    for path in found:
+    video_parts, gaze = [], []
+    for path in data_files:
         video_start_ns, samples = read_segment(path)
-        clips.append(Clip(path.with_name("fullstream.mp4"), [video_start_ns]))
+        video_parts.append(VideoPart(path.with_name("fullstream.mp4"), [video_start_ns]))
         gaze += samples
-    return Footage(folder, clips, in_time(gaze), None)
+    return VideoRecording(folder, video_parts, sorted_by_stamp(gaze), None)
 
 
 def read_segment(path: Path) -> tuple[int, list[GazeSample]]:
-    """The stamp of its video's start, and its gaze. `ts` and the video's `vts` are in µs."""
+    """Read a segment's `livedata.json.gz`: the stamp at which its video starts, and its gaze.
+
+    `ts` is device time and `vts` video time, both in µs. `gp` is gaze, and `s` is 0 when valid.
+    """
     starts_us, gaze = [], []
-    with reading(path):
-        for line in zipped_lines(path):
+    with parsing(path):
+        for line in read_gzip_jsonl(path):
             if "vts" in line and line["s"] == 0:
                 starts_us.append(int(line["ts"]) - int(line["vts"]))
             elif "gp" in line:
                 x, y = line["gp"]
-                gaze.append(gaze_at(int(line["ts"]) * 1000, x, y, line["s"] == 0))
+                gaze.append(checked_gaze(int(line["ts"]) * 1000, x, y, line["s"] == 0))
     if not starts_us:
         raise InputError(f"{path}: it has no 'vts' line to time its video by.")
     return starts_us[0] * 1000, gaze
