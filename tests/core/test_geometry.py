@@ -1,3 +1,5 @@
+"""Heatmaps, regions and the camera model."""
+
 import math
 
 import cv2
@@ -14,10 +16,12 @@ from making import holds, stare
 
 CAMERA = camera_for(CameraSettings(), 1600, 1200)
 fractions = st.floats(0, 1)
-places = st.lists(st.tuples(fractions, fractions), min_size=1, max_size=20)
+point_lists = st.lists(st.tuples(fractions, fractions), min_size=1, max_size=20)
 
 
-@given(places, st.floats(0.01, 1), st.integers(1, 4000), st.integers(1, 4000), st.floats(0.1, 45))
+@given(
+    point_lists, st.floats(0.01, 1), st.integers(1, 4000), st.integers(1, 4000), st.floats(0.1, 45)
+)
 def test_a_region_is_on_the_frame_and_holds_its_share_of_the_gaze(
     points, rho, width, height, sigma
 ):
@@ -28,7 +32,8 @@ def test_a_region_is_on_the_frame_and_holds_its_share_of_the_gaze(
     heatmap = gaze_heatmap([GazeSample(0, x, y) for x, y in points], camera, settings)
     (box,) = gaze_regions(heatmap, camera, settings)
     assert heatmap.sum() == pytest.approx(1, abs=1e-4)
-    assert 0 <= box.x0 < box.x1 <= width and 0 <= box.y0 < box.y1 <= height
+    assert 0 <= box.x0 < box.x1 <= width
+    assert 0 <= box.y0 < box.y1 <= height
     rows, columns = heatmap.shape
     inside = heatmap[
         box.y0 * rows // height : math.ceil(box.y1 * rows / height),
@@ -48,10 +53,11 @@ def test_one_point_gives_the_disc_that_a_gaussian_must(rho):
 def test_question_about_the_cup_survives_a_glance_at_the_door():
     gaze = stare(0, 1, 0.2, 0.7) + stare(1, 1.2, 0.9, 0.1)
     (box,) = gaze_regions(gaze_heatmap(gaze, CAMERA, RegionSettings()), CAMERA, RegionSettings())
-    assert holds(box, 320, 840) and not holds(box, 1440, 120)
+    assert holds(box, 320, 840)
+    assert not holds(box, 1440, 120)
 
 
-def test_a_region_in_a_corner_keeps_its_least_size():
+def test_a_region_in_a_corner_keeps_its_minimum_size():
     settings = RegionSettings(min_region_fraction=0.25)
     heatmap = gaze_heatmap([GazeSample(0, 1, 0)], CAMERA, settings)
     assert gaze_regions(heatmap, CAMERA, settings) == ((1200, 0, 1600, 300),)
@@ -65,16 +71,19 @@ def test_blinks_nan_and_gaze_off_the_frame_give_no_region():
 
 
 @given(st.floats(-0.7, 0.7), st.floats(-0.5, 0.5), st.booleans())
-def test_rays_undo_what_the_lens_did(x, y, fisheye):
-    ray, none = np.array([[[x, y, 1.0]]]), np.zeros(3)
-    lens = (0.05, -0.01, 0.002, 0.0) if fisheye else (-0.13, 0.11, 0, 0, 0, 0.17, 0.05, 0.026)
+def test_rays_undo_the_lens_distortion(x, y, fisheye):
+    ray, zeros = np.array([[[x, y, 1.0]]]), np.zeros(3)
+    distortion = (0.05, -0.01, 0.002, 0.0) if fisheye else (-0.13, 0.11, 0, 0, 0, 0.17, 0.05, 0.026)
     model = "equidistant" if fisheye else "rational_polynomial"
-    camera = Camera(1600, 1200, 890, 889, 817, 613, lens, model)
+    camera = Camera(1600, 1200, 890, 889, 817, 613, distortion, model)
     project = cv2.fisheye.projectPoints if fisheye else cv2.projectPoints
-    place = project(ray, none, none, camera.matrix, np.array(lens))[0].ravel() / (1600, 1200)
+    point = project(ray, zeros, zeros, camera.matrix, np.array(distortion))[0].ravel() / (
+        1600,
+        1200,
+    )
     expected = ray.ravel() / np.linalg.norm(ray)
-    assert camera.rays(place)[0] == pytest.approx(expected, abs=1e-5)
-    assert camera.resized(800, 600).rays(place)[0] == pytest.approx(expected, abs=1e-5)
+    assert camera.rays(point)[0] == pytest.approx(expected, abs=1e-5)
+    assert camera.resized(800, 600).rays(point)[0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_an_uncalibrated_camera_sees_the_stated_angle():

@@ -1,4 +1,4 @@
-"""The first download of a model, by the real client from a stand-in for the hub."""
+"""The first download of a model, by the real client from a fake hub on loopback."""
 
 import json
 import os
@@ -11,17 +11,17 @@ from fake_server import JsonHandler, serving
 
 COMMIT, CONFIG = "a" * 40, b'{"model_type": "small"}'
 READ_CONFIG = """
-from gaze_core import hub
+from gaze_core.inference import hub
 hub.sleep = lambda _: None
 print((hub.model_folder("org/small") / "config.json").read_text())
 """
 
 
-class Hub(JsonHandler):
-    """It has one model of one file. Its first replies are its `faults`; None hangs up."""
+class FakeHub(JsonHandler):
+    """Serves one model of one file, after replying with each status in `errors`. None hangs up."""
 
     def do_HEAD(self):
-        status = self.server.faults.pop(0) if self.server.faults else 200
+        status = self.server.errors.pop(0) if self.server.errors else 200
         if status is None:
             return b""
         content = json.dumps({"id": "org/small", "sha": COMMIT}).encode()
@@ -41,8 +41,8 @@ class Hub(JsonHandler):
         self.wfile.write(self.do_HEAD())
 
 
-def read_config(folder, faults, **variables):
-    with serving(Hub, faults=faults) as hub:
+def read_config(folder, errors, **variables):
+    with serving(FakeHub, errors=errors) as hub:
         variables |= {"HF_ENDPOINT": hub.url.removesuffix("/v1"), "HF_HUB_DISABLE_TELEMETRY": "1"}
         variables |= {"HF_HUB_CACHE": str(folder / "hub"), "ASKGAZE_CACHE": str(folder / "ours")}
         command = [sys.executable, "-c", READ_CONFIG]
@@ -52,15 +52,18 @@ def read_config(folder, faults, **variables):
 def test_a_hub_that_is_busy_or_hangs_up_is_asked_again(tmp_path):
     result = read_config(tmp_path, [503, None, 429])
     assert result.stdout.strip() == CONFIG.decode(), result.stderr
-    assert result.stderr.count("Trying again") == 3 and "HTTP 429" in result.stderr
+    assert result.stderr.count("Trying again") == 3
+    assert "HTTP 429" in result.stderr
 
 
 @pytest.mark.parametrize(("status", "waits"), [(404, 0), (403, 0), (503, 5)])
-def test_a_lasting_fault_is_named_and_a_refusal_is_not_waited_for(tmp_path, status, waits):
-    said = read_config(tmp_path, [status] * 50).stderr
-    assert f"(HTTP {status}). Check the name" in said and said.count("Trying again") == waits
+def test_a_lasting_error_is_named_and_only_a_transient_one_is_retried(tmp_path, status, waits):
+    stderr = read_config(tmp_path, [status] * 50).stderr
+    assert f"(HTTP {status}). Check the name" in stderr
+    assert stderr.count("Trying again") == waits
 
 
 def test_offline_mode_is_named_at_once(tmp_path):
-    said = read_config(tmp_path, [], HF_HUB_OFFLINE="1").stderr
-    assert "HF_HUB_OFFLINE" in said.splitlines()[-1] and "Trying again" not in said
+    stderr = read_config(tmp_path, [], HF_HUB_OFFLINE="1").stderr
+    assert "HF_HUB_OFFLINE" in stderr.splitlines()[-1]
+    assert "Trying again" not in stderr

@@ -1,3 +1,5 @@
+"""Raw ROS encodings, and image files."""
+
 import cv2
 import numpy as np
 import pytest
@@ -56,9 +58,9 @@ def test_sixteen_bit_grey_keeps_its_brightness():
     assert (images.decode(cv2.imencode(".png", grey)[1].tobytes()) == 128).all()
 
 
-@pytest.mark.parametrize(("encoding", "words"), [("32FC1", "32fc1"), ("rgb8", "does not fit")])
-def test_a_bad_raw_image_is_named(encoding, words):
-    with pytest.raises(InputError, match=words):
+@pytest.mark.parametrize(("encoding", "message"), [("32FC1", "32fc1"), ("rgb8", "does not fit")])
+def test_a_bad_raw_image_is_named(encoding, message):
+    with pytest.raises(InputError, match=message):
         images.raw_pixels(b"123", encoding, 32, 24, 96)
 
 

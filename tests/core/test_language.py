@@ -1,3 +1,5 @@
+"""Pointing words, and the kinds of question."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,14 +20,16 @@ from making import asked, said
         ("Was ist das?", []),
     ],
 )
-def test_each_thing_pointed_at_has_one_word(text, words):
-    assert [each.text for each in pointing_words(said(0, text))] == words
+def test_each_object_referred_to_has_one_pointing_word(text, words):
+    assert [word.text for word in pointing_words(said(0, text))] == words
 
 
 @given(st.text(max_size=30) | st.sampled_from(NAMING_QUESTIONS), st.floats(0, 5))
 def test_untimed_words_fall_within_their_question(text, length_s):
     question = asked(2, 2 + length_s, text + " and this")
-    assert all(question.start_ns <= w.start_ns <= question.end_ns for w in pointing_words(question))
+    assert all(
+        question.start_ns <= word.start_ns <= question.end_ns for word in pointing_words(question)
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Only this machine, and only our own pages."""
+"""The local web server listens only on loopback, and serves only its own origin."""
 
 import httpx
 import psutil
@@ -45,9 +45,9 @@ def test_other_origins_are_refused(site, method, headers, status):
     assert (response.status_code, response.headers["X-Frame-Options"]) == (status, "DENY")
 
 
-def test_it_listens_on_loopback_alone_and_steps_past_a_taken_port(site):
-    own = psutil.Process().net_connections()
-    assert {each.laddr.ip for each in own if each.laddr.port == site.port} == {"127.0.0.1"}
+def test_the_server_listens_only_on_loopback_and_skips_a_port_in_use(site):
+    connections = psutil.Process().net_connections()
+    assert {c.laddr.ip for c in connections if c.laddr.port == site.port} == {"127.0.0.1"}
     with new_site(site.port, 20) as second:
         assert second.port > site.port
     with pytest.raises(InputError, match=f"Port {site.port} cannot be"), new_site(site.port):

@@ -1,23 +1,25 @@
-"""When a turn ends, and what is said of it before then."""
+"""When a turn ends, what is announced before then, and word timestamps."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from gaze_core.clock import to_s
-from gaze_core.records import AudioChunk
-from speech.asr.transcriber import Transcriber
-from speech.asr.word_timestamps import token_starts, words_of
+from gaze_core.records import AudioChunk, Utterance
+from speech.asr.word_timestamps import split_words, token_start_frames
 from speech.settings import SpeechSettings
-from speech.tts.piper_tts import PiperTts
 from speech.turns.turn_completion import endpoint_silence_s
 
-WHOLE = [
+RATE_HZ = 22_050
+"""The sample rate of the Piper voice."""
+COMPLETE = [
     "What is this?", "What’s that?", "Can you tell me what this is?", "What is it made of?",
     "What is this for?", "What am I looking at?", "Is this bigger than that?", "Where am I?",
     "What does this do?", "How do I use this?", "That looks odd, what is it?", "Is this on?",
     "What colour is this?", "How big is that?", "What is that thing over there?",
 ]  # fmt: skip
-BROKEN_OFF = [
+UNFINISHED = [
     "What is?", "What is the?", "Is this?", "Is this bigger than?", "What does this?", "Um.",
     "Can you tell me?", "What is the name of?", "What colour?", "How many?", "This thing here,",
     "Can you tell me what this?", "What is this and...", "Is this bigger?", "How do I?",
@@ -25,75 +27,91 @@ BROKEN_OFF = [
 UNCLEAR = ["Describe this.", "Stop.", "Really?", "What is the name?"]
 
 
-@pytest.mark.parametrize(("texts", "wait_s"), [(WHOLE, 0.2), (BROKEN_OFF, 1.5), (UNCLEAR, 0.5)])
-def test_the_words_say_how_long_to_wait(texts, wait_s):
-    assert [each for each in texts if endpoint_silence_s(each, SpeechSettings()) != wait_s] == []
+@pytest.mark.parametrize(("texts", "wait_s"), [(COMPLETE, 0.2), (UNFINISHED, 1.5), (UNCLEAR, 0.5)])
+def test_the_transcript_decides_how_much_silence_ends_the_turn(texts, wait_s):
+    assert [text for text in texts if endpoint_silence_s(text, SpeechSettings()) != wait_s] == []
 
 
 def test_other_languages_get_the_usual_wait():
     assert endpoint_silence_s("Was ist das?", SpeechSettings(language="de")) == 0.5
 
 
-def listen(parts, size=441, **settings):
-    """Each part is words or seconds of silence. It gives all that was told, and when."""
-    voice, told = PiperTts(), []
-    sound = np.concatenate(
-        [
-            voice.say(each).samples if isinstance(each, str) else np.zeros(int(each * 22050), "i2")
-            for each in parts
-        ]
-    )
-    transcriber = Transcriber(
-        SpeechSettings(**settings), lambda each: told.append((each.state, each.utterance, now_ns))
-    )
-    for at in range(0, len(sound), size):
-        chunk = AudioChunk(at * 10**9 // 22050, 22050, sound[at : at + size])
-        now_ns = chunk.end_ns
-        told += [("asked", each, now_ns) for each in transcriber.add(chunk)]
-    return told
+class Event(NamedTuple):
+    """A `Hearing` state or "asked", with the audio's time at which it was reported."""
+
+    state: str
+    utterance: Utterance
+    reported_ns: int
 
 
-def test_a_whole_question_is_drafted_at_its_pause_and_ends_early():
-    (_, onset, _), *_, (state, draft, drafted_ns), (_, asked, ended_ns) = listen(
-        [0.5, "What is this?", 1]
-    )
-    assert state == "paused" and draft == asked and onset.start_ns == asked.start_ns
-    assert to_s(drafted_ns - asked.end_ns) < 0.15 < to_s(ended_ns - asked.end_ns) < 0.3
+@pytest.fixture
+def listen(say, new_transcriber):
+    """Transcribe parts, each a text or seconds of silence, and return the events reported."""
+
+    def run(parts, chunk_samples=441, **settings):
+        samples = np.concatenate(
+            [
+                say(part).samples if isinstance(part, str) else np.zeros(int(part * RATE_HZ), "i2")
+                for part in parts
+            ]
+        )
+        events = []
+        transcriber = new_transcriber(
+            lambda hearing: events.append(Event(hearing.state, hearing.utterance, chunk.end_ns)),
+            **settings,
+        )
+        for offset in range(0, len(samples), chunk_samples):
+            chunk = AudioChunk(offset * 10**9 // RATE_HZ, RATE_HZ, samples[offset:][:chunk_samples])
+            questions = transcriber.add(chunk)
+            events += [Event("asked", question, chunk.end_ns) for question in questions]
+        return events
+
+    return run
 
 
-def test_a_pause_in_mid_sentence_ends_nothing_however_the_sound_is_cut():
+def questions_in(events):
+    return [event.utterance.text for event in events if event.state == "asked"]
+
+
+def test_a_complete_question_is_transcribed_at_its_pause_and_ends_early(listen):
+    onset, *_, pause, final = listen([0.5, "What is this?", 1])
+    question = final.utterance
+    assert onset.utterance.start_ns == question.start_ns
+    assert pause.state == "paused"
+    assert pause.utterance == question
+    assert to_s(pause.reported_ns - question.end_ns) < 0.15
+    assert 0.15 < to_s(final.reported_ns - question.end_ns) < 0.3
+
+
+def test_a_pause_in_mid_sentence_does_not_end_the_turn_at_any_chunk_size(listen):
     parts = [0.5, "What is the name of,", 0.8, "that thing?", 1]
-    small, large = (
-        [each for state, each, _ in listen(parts, size) if state == "asked"]
-        for size in (441, 44100)
-    )
-    assert [each.text.lower()[:-1] for each in small] == ["what is the name of that thing"]
-    assert [each.text for each in large] == [small[0].text]
-    cut = [state for state, *_ in listen(parts, unfinished_silence_s=0.5)]
-    assert cut.count("asked") == 2
+    (question,) = questions_in(listen(parts, chunk_samples=441))
+    assert question.lower()[:-1] == "what is the name of that thing"
+    assert questions_in(listen(parts, chunk_samples=44100)) == [question]
+    assert len(questions_in(listen(parts, unfinished_silence_s=0.5))) == 2
 
 
-def test_speech_that_is_no_question_is_taken_back_or_never_announced():
-    assert [state for state, *_ in listen([0.5, "Thank you.", 1])] == ["speaking", "no_question"]
+def test_speech_that_is_no_question_is_retracted_or_never_announced(listen):
+    assert [event.state for event in listen([0.5, "Thank you.", 1])] == ["speaking", "no_question"]
     assert listen([0.5, "What is this?", 1], listen="wake_phrase") == []
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_tokens_start_where_the_listening_moved_to(seed):
-    chance = np.random.default_rng(seed)
-    lengths = chance.integers(8, 30, chance.integers(2, 12))
+def test_tokens_start_where_the_cross_attention_moves_to_them(seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.integers(8, 30, rng.integers(2, 12))
     starts = lengths.cumsum() - lengths
-    listened = np.repeat(np.eye(len(lengths)), lengths, 1)[:, None]
-    noisy = listened + 0.05 * chance.random((len(lengths), 3, lengths.sum()))
-    assert np.abs(token_starts(noisy) - starts).max() <= 1
+    cross_attention = np.repeat(np.eye(len(lengths)), lengths, 1)[:, None]
+    noisy = cross_attention + 0.05 * rng.random((len(lengths), 3, lengths.sum()))
+    assert np.abs(token_start_frames(noisy) - starts).max() <= 1
 
 
-def test_words_keep_their_marks_and_unspaced_scripts_are_parted():
+def test_words_keep_their_punctuation_and_unspaced_scripts_are_split():
     def split(pieces):
         def decode(ids):
             return b"".join(pieces[i] for i in ids).decode(errors="replace")
 
-        return [word for word, *_ in words_of(list(range(len(pieces))), decode)]
+        return [word for word, *_ in split_words(list(range(len(pieces))), decode)]
 
     assert split([b" What", b"'s", b" th", b"is", b"?"]) == [" What's", " this?"]
     assert split(["这".encode(), "是".encode()[:2], "是".encode()[2:], "。".encode()]) == [

@@ -1,3 +1,6 @@
+"""Audio in, questions out, with the real VAD and Whisper."""
+
+import re
 import shutil
 import subprocess
 
@@ -12,25 +15,26 @@ from gaze_core.records import AudioChunk
 from gaze_tracker.recordings.media_readers import read_audio_chunks
 from speech.asr.transcriber import Transcriber
 from speech.settings import SpeechSettings
-from speech.tts.piper_tts import PiperTts
 from speech.turns.endpointer import Endpointer
 
 EPOCH_S = 1_700_000
 
 
 @pytest.fixture(scope="module")
-def transcriber():
-    return Transcriber(SpeechSettings())
+def transcriber(new_transcriber):
+    return new_transcriber()
 
 
 @pytest.fixture(scope="module")
-def question():
-    return PiperTts().say("What is this?")
+def question(say):
+    return say("What is this?")
 
 
-def streamed(sound, rate_hz, start_s=EPOCH_S, size=400):
-    for at in range(0, len(sound), size):
-        yield AudioChunk(to_ns(start_s + at / rate_hz), rate_hz, sound[at : at + size])
+def in_chunks(samples, rate_hz, start_s=EPOCH_S, size=400):
+    for offset in range(0, len(samples), size):
+        yield AudioChunk(
+            to_ns(start_s + offset / rate_hz), rate_hz, samples[offset : offset + size]
+        )
 
 
 def after_silence(question, seconds, rate_hz):
@@ -39,17 +43,18 @@ def after_silence(question, seconds, rate_hz):
 
 
 @pytest.mark.parametrize("rate_hz", [8_000, 44_100])
-def test_two_questions_are_heard_with_word_times_on_the_sounds_clock(
+def test_two_questions_are_transcribed_with_word_times_on_the_audios_clock(
     transcriber, question, rate_hz
 ):
     turn = after_silence(question, 2, rate_hz)
-    heard = list(transcriber.utterances(streamed(np.tile(turn, 2), rate_hz)))
-    assert [each.text.lower() for each in heard] == ["what is this?"] * 2
-    starts = [to_s(each.start_ns) - EPOCH_S for each in heard]
+    utterances = list(transcriber.utterances(in_chunks(np.tile(turn, 2), rate_hz)))
+    assert [utterance.text.lower() for utterance in utterances] == ["what is this?"] * 2
+    starts = [to_s(utterance.start_ns) - EPOCH_S for utterance in utterances]
     assert starts == pytest.approx([2, 2 + len(turn) / rate_hz], abs=0.1)
-    for utterance in heard:
+    for utterance in utterances:
         stamps = [stamp for word in utterance.words for stamp in (word.start_ns, word.end_ns)]
-        assert len(utterance.words) == 3 and stamps == sorted(stamps)
+        assert len(utterance.words) == 3
+        assert stamps == sorted(stamps)
         assert utterance.start_ns <= stamps[0] < stamps[-1] <= utterance.end_ns
 
 
@@ -57,30 +62,31 @@ def test_two_questions_are_heard_with_word_times_on_the_sounds_clock(
 def test_silence_and_noise_give_no_question(transcriber, kind):
     count = 16_000 * 8
     noise = np.random.default_rng(0).normal(0, 1, count)
-    sound = {
+    samples = {
         "silence": 0 * noise,
         "hiss": 4000 * noise,
         "rumble": np.convolve(noise, np.full(100, 500), "same"),
         "hum": 8000 * np.sin(np.arange(count) * 2 * np.pi * 120 / 16_000),
         "clicks": 6000 * noise * (np.arange(count) % 4000 < 80),
     }[kind]
-    assert list(transcriber.utterances(streamed(sound.astype(np.int16), 16_000))) == []
+    assert list(transcriber.utterances(in_chunks(samples.astype(np.int16), 16_000))) == []
 
 
-def test_a_hole_in_the_sound_does_not_shift_what_follows(question):
-    segmenter = Endpointer(SpeechSettings())
+def test_a_gap_in_the_audio_does_not_shift_what_follows(question):
+    endpointer = Endpointer(SpeechSettings())
     chunks = [
-        *streamed(np.zeros(16_000, np.int16), 16_000, start_s=0),
-        *streamed(after_silence(question, 1, 16_000), 16_000, start_s=10),
+        *in_chunks(np.zeros(16_000, np.int16), 16_000, start_s=0),
+        *in_chunks(after_silence(question, 1, 16_000), 16_000, start_s=10),
     ]
-    (segment,) = [s for chunk in chunks for s in segmenter.add(chunk)] + segmenter.flush()
+    (segment,) = [s for chunk in chunks for s in endpointer.add(chunk)] + endpointer.flush()
     assert to_s(segment.start_ns) == pytest.approx(11, abs=0.1)
 
 
 def test_endless_talk_is_cut_at_the_limit(question):
-    segmenter = Endpointer(SpeechSettings(max_utterance_s=2))
-    segments = segmenter.add(AudioChunk(0, question.rate_hz, np.tile(question.samples, 6), True))
-    assert len(segments) >= 3 and all(to_s(s.end_ns - s.start_ns) < 2.05 for s in segments)
+    endpointer = Endpointer(SpeechSettings(max_utterance_s=2))
+    segments = endpointer.add(AudioChunk(0, question.rate_hz, np.tile(question.samples, 6), True))
+    assert len(segments) >= 3
+    assert all(to_s(s.end_ns - s.start_ns) < 2.05 for s in segments)
 
 
 @pytest.mark.parametrize(
@@ -91,25 +97,23 @@ def test_endless_talk_is_cut_at_the_limit(question):
         ("auto", "de", "Kann ich das essen?", "ich das essen"),
     ],
 )
-def test_other_languages_are_heard(tmp_path, language, code, text, word):
+def test_other_languages_are_transcribed(new_transcriber, tmp_path, language, code, text, word):
     if not shutil.which("espeak-ng"):
         pytest.skip("espeak-ng, which speaks them, is not installed")
     subprocess.run(
         ["espeak-ng", "-v", code, "-s", "140", "-w", tmp_path / "q.wav", text], check=True
     )
-    (heard,) = Transcriber(SpeechSettings(language=language)).utterances(
-        read_audio_chunks(tmp_path / "q.wav")
-    )
-    assert word in heard.text and len(heard.words) > 2
+    audio = read_audio_chunks(tmp_path / "q.wav")
+    (utterance,) = new_transcriber(language=language).utterances(audio)
+    assert re.search(rf"\b{word}\b", utterance.text)
+    assert len(utterance.words) > 2
 
 
-def test_a_spoken_wake_phrase_picks_the_question_out_of_talk():
+def test_a_spoken_wake_phrase_picks_the_question_out_of_talk(say, new_transcriber):
     texts = ["What is this?", "Hey glasses, what is that?", "I left my glasses at home."]
-    sound = np.concatenate([after_silence(PiperTts().say(text), 1, 8000) for text in texts])
-    transcriber = Transcriber(SpeechSettings(listen="wake_phrase"))
-    assert [e.text.lower() for e in transcriber.utterances(streamed(sound, 8000))] == [
-        "what is that?"
-    ]
+    samples = np.concatenate([after_silence(say(text), 1, 8000) for text in texts])
+    questions = new_transcriber(listen="wake_phrase").utterances(in_chunks(samples, 8000))
+    assert [question.text.lower() for question in questions] == ["what is that?"]
 
 
 def test_an_unknown_language_is_refused():
@@ -120,4 +124,5 @@ def test_an_unknown_language_is_refused():
 def test_a_real_voice_is_understood_with_its_word_times(transcriber, data):
     folder = data / "video_narratives"
     row = score_transcription(transcriber, folder, next(voiced_narratives(folder)), 48_000)
-    assert row["errors"] <= 0.3 * row["words"] and np.median(np.abs(row["start_error_ms"])) < 200
+    assert row["errors"] <= 0.3 * row["words"]
+    assert np.median(np.abs(row["start_error_ms"])) < 200

@@ -1,3 +1,5 @@
+"""Echo rejection, barge-in, the wake phrase, push-to-talk, and speaking answers by sentence."""
+
 import numpy as np
 import pytest
 
@@ -9,18 +11,21 @@ from speech.tts.sentence_aggregator import SentenceAggregator
 from speech.turns.addressee_filter import AddresseeFilter
 from speech.turns.push_to_talk import PushToTalkGate
 
-OURS = "The main object is a cup of coffee, which is placed on a saucer. What is it for?"
+ANSWER = "The main object is a cup of coffee, which is placed on a saucer. What is it for?"
 
 
-def outcome(attention, heard):
-    interrupts, question = attention.interrupts(heard), attention.question_in(heard)
-    return question.text if question else "hush" if interrupts else None
+def outcome(addressee_filter, transcript):
+    barges_in, question = (
+        addressee_filter.is_barge_in(transcript),
+        addressee_filter.take_question(transcript),
+    )
+    return question.text if question else "hush" if barges_in else None
 
 
 @pytest.mark.parametrize(
-    ("heard", "expected"),
+    ("transcript", "expected"),
     [
-        (OURS, None),
+        (ANSWER, None),
         ("The main object is a cap of coffee, which is placed on a sorcerer?", None),
         ("Source, sir.", None),
         ("The main object is a cup of... Stop!", "hush"),
@@ -28,14 +33,14 @@ def outcome(attention, heard):
         ("What colour is the saucer?", "What colour is the saucer?"),
     ],
 )
-def test_over_its_own_voice_only_the_wearers_words_count(heard, expected):
-    attention = AddresseeFilter(SpeechSettings())
-    attention.add_playback(asked(10, 15, OURS))
-    assert outcome(attention, said(10, heard)) == expected
+def test_during_playback_only_the_wearers_words_count(transcript, expected):
+    addressee_filter = AddresseeFilter(SpeechSettings())
+    addressee_filter.add_playback(asked(10, 15, ANSWER))
+    assert outcome(addressee_filter, said(10, transcript)) == expected
 
 
 @pytest.mark.parametrize(
-    ("heard", "interrupts"),
+    ("transcript", "barges_in"),
     [
         ("This is a kettle. What is this?", False),
         ("This is a kettle. What is it, Joseph?", False),
@@ -44,22 +49,22 @@ def test_over_its_own_voice_only_the_wearers_words_count(heard, expected):
         ("This is a... Stop!", True),
     ],
 )
-def test_a_made_up_end_to_its_own_unfinished_sentence_does_not_hush_it(heard, interrupts):
-    attention = AddresseeFilter(SpeechSettings())
-    attention.add_playback(asked(10, 15, "This is a kettle. What is it used for?"))
-    assert attention.interrupts_so_far(said(10, heard)) == interrupts
+def test_a_hallucinated_end_to_the_echo_is_not_a_barge_in(transcript, barges_in):
+    addressee_filter = AddresseeFilter(SpeechSettings())
+    addressee_filter.add_playback(asked(10, 15, "This is a kettle. What is it used for?"))
+    assert addressee_filter.is_partial_barge_in(said(10, transcript)) == barges_in
 
 
-def test_once_it_is_quiet_the_wearer_may_repeat_its_words():
-    attention = AddresseeFilter(SpeechSettings())
-    attention.add_playback(asked(10, 15, OURS))
-    assert outcome(attention, said(16, "What is it for?")) == "What is it for?"
-    assert outcome(attention, said(18, "Okay, thank you.")) == "hush"
+def test_after_playback_the_wearer_may_repeat_its_words():
+    addressee_filter = AddresseeFilter(SpeechSettings())
+    addressee_filter.add_playback(asked(10, 15, ANSWER))
+    assert outcome(addressee_filter, said(16, "What is it for?")) == "What is it for?"
+    assert outcome(addressee_filter, said(18, "Okay, thank you.")) == "hush"
 
 
 def test_only_what_follows_the_wake_phrase_is_a_question():
-    attention = AddresseeFilter(SpeechSettings(listen="wake_phrase"))
-    question = attention.question_in(said(0, "So, hey, Glass's, what is this?"))
+    addressee_filter = AddresseeFilter(SpeechSettings(listen="wake_phrase"))
+    question = addressee_filter.take_question(said(0, "So, hey, Glass's, what is this?"))
     assert (question.text, to_s(question.start_ns)) == ("what is this?", pytest.approx(0.9))
     talk = [
         (5, "What is this?", None),
@@ -70,33 +75,32 @@ def test_only_what_follows_the_wake_phrase_is_a_question():
         (20, "Hey glasses.", "hush"),
         (30, "Too late.", None),
     ]
-    assert [outcome(attention, said(at, text)) for at, text, _ in talk] == [e[2] for e in talk]
+    for start_s, text, expected in talk:
+        assert outcome(addressee_filter, said(start_s, text)) == expected, text
 
 
-def test_the_button_passes_sound_while_it_is_down_and_then_ends_it():
-    button, filter_chunk = PushToTalkGate(), []
+def test_push_to_talk_passes_audio_while_pressed_and_then_ends_the_stream():
+    gate, passed = PushToTalkGate(), []
     for tenth in range(12):
-        button.pressed = 2 <= tenth < 5
-        filter_chunk.append(
-            button.filter_chunk(AudioChunk(to_ns(tenth / 10), 100, np.zeros(10, np.int16)))
-        )
-    assert [each and each.last for each in filter_chunk] == [None] * 2 + [False] * 5 + [True] + [
+        gate.pressed = 2 <= tenth < 5
+        passed.append(gate.filter_chunk(AudioChunk(to_ns(tenth / 10), 100, np.zeros(10, np.int16))))
+    assert [chunk and chunk.last for chunk in passed] == [None] * 2 + [False] * 5 + [True] + [
         None
     ] * 4
 
 
-def test_each_sentence_is_said_once_as_soon_as_it_is_whole():
-    script = SentenceAggregator()
+def test_each_sentence_is_spoken_once_as_soon_as_it_is_complete():
+    aggregator = SentenceAggregator()
 
-    def lines(name, status, text):
-        return [line.text for line in script.add(Answer(name, 0, "", status, text))]
+    def sentences(query_id, status, text):
+        return [sentence.text for sentence in aggregator.add(Answer(query_id, 0, "", status, text))]
 
-    assert lines("q1", Status.PARTIAL, "It is Dr. Who.") == []
-    assert lines("q1", Status.PARTIAL, "It is Dr. Who. He") == ["It is Dr. Who."]
-    assert lines("q1", Status.ANSWERED, "It is Dr. Who. He runs. Fast") == ["He runs.", "Fast"]
-    assert lines("q1", Status.PARTIAL, "It is Dr. Who. He runs. F") == []
-    assert lines("q2", Status.PARTIAL, "One. Two") == ["One."]
-    script.hush()
-    assert lines("q2", Status.ANSWERED, "One. Two.") == []
-    assert lines("q3", Status.FAILED, "") == ["Sorry, I could not answer that."]
-    assert lines("q4", Status.CANCELLED, "One. Two") == []
+    assert sentences("q1", Status.PARTIAL, "It is Dr. Who.") == []
+    assert sentences("q1", Status.PARTIAL, "It is Dr. Who. He") == ["It is Dr. Who."]
+    assert sentences("q1", Status.ANSWERED, "It is Dr. Who. He runs. Fast") == ["He runs.", "Fast"]
+    assert sentences("q1", Status.PARTIAL, "It is Dr. Who. He runs. F") == []
+    assert sentences("q2", Status.PARTIAL, "One. Two") == ["One."]
+    aggregator.hush()
+    assert sentences("q2", Status.ANSWERED, "One. Two.") == []
+    assert sentences("q3", Status.FAILED, "") == ["Sorry, I could not answer that."]
+    assert sentences("q4", Status.CANCELLED, "One. Two") == []

@@ -47,8 +47,8 @@ def test_gaze_up_and_to_the_right_lands_there_in_every_convention(settings, cont
 
 @pytest.mark.parametrize("vector", [xyz(0, 0), xyz(0, 0, -1), xyz(math.nan, 0, 1)])
 def test_a_direction_that_misses_the_image_plane_is_invalid(vector):
-    gaze = ExternalGazeSettings(gaze_axes="optical")
-    assert not gaze.sample(Message(header=HEADER, vector=vector), CAMERA).valid
+    converter = GazeConverter(ExternalGazeSettings(gaze_axes="optical"))
+    assert not converter.sample(Message(header=HEADER, vector=vector), CAMERA).valid
 
 
 @pytest.mark.parametrize(

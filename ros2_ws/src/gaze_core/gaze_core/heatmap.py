@@ -1,4 +1,4 @@
-"""From gaze points to a heatmap and a region, as GazeVLM defines them (its section 4.1)."""
+"""Gaze heatmaps and regions of interest, as defined in section 4.1 of the GazeVLM paper."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,11 +10,11 @@ from gaze_core.records import Box, GazeSample, Heatmap
 from gaze_core.settings.geometry import RegionSettings
 
 GRID_CELLS = 224
-"""Along a frame's longer side: the paper's resolution, and under half a degree on a headset."""
+"""Cells along the longer side, as in the paper. On a headset, a cell is under half a degree."""
 
 
 def gaze_heatmap(gaze: Iterable[GazeSample], camera: Camera, settings: RegionSettings) -> Heatmap:
-    """A Gaussian at each gaze point on the frame, summed and scaled to a total of 1."""
+    """Sum a Gaussian at each sample on the frame. The grid sums to 1, or is 0 without gaze."""
     scale = min(1.0, GRID_CELLS / max(camera.width_px, camera.height_px))
     columns, rows = (max(1, round(side * scale)) for side in (camera.width_px, camera.height_px))
     points = np.array([(sample.x, sample.y) for sample in gaze if sample.in_frame])
@@ -32,17 +32,23 @@ def gaussian_grid(
     sigmas: tuple[float, float],
     weights: np.ndarray | None = None,
 ) -> np.ndarray:
-    """A grid with a Gaussian at each (x, y) that lies on it. Places and σ are in fractions."""
+    """Sum a Gaussian at each point, on a grid of `shape` (rows, columns), without normalising.
+
+    `points` (n, 2) and `sigmas` are (x, y) fractions of the grid. Points outside it are ignored.
+    """
     counts, _, _ = np.histogram2d(points[:, 1], points[:, 0], shape, [(0, 1)] * 2, weights=weights)
-    across, down = _gaussian_spread(shape[1], sigmas[0]), _gaussian_spread(shape[0], sigmas[1])
-    return np.asarray(down @ counts @ across)
+    horizontal, vertical = (
+        _gaussian_kernel(shape[1], sigmas[0]),
+        _gaussian_kernel(shape[0], sigmas[1]),
+    )
+    return np.asarray(vertical @ counts @ horizontal)
 
 
 def support_box(heatmap: Heatmap, mass: float, width_px: int, height_px: int) -> Box:
     """The tightest box around the fewest cells that hold `mass` of the gaze."""
     hottest_first = np.argsort(-heatmap, axis=None, kind="stable")
-    held = np.cumsum(heatmap.ravel()[hottest_first], dtype=np.float64)
-    support = hottest_first[: np.searchsorted(held, mass * held[-1]) + 1]
+    cumulative = np.cumsum(heatmap.ravel()[hottest_first], dtype=np.float64)
+    support = hottest_first[: np.searchsorted(cumulative, mass * cumulative[-1]) + 1]
     rows, columns = heatmap.shape
     ys, xs = np.unravel_index(support, heatmap.shape)
     return Box(
@@ -53,28 +59,34 @@ def support_box(heatmap: Heatmap, mass: float, width_px: int, height_px: int) ->
     )
 
 
-def box_iou(one: Sequence[float], other: Sequence[float]) -> float:
-    """Two boxes' intersection over their union."""
-    sides = np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])
-    shared = sides.clip(0).prod()
-    return float(shared / (sum((b[2] - b[0]) * (b[3] - b[1]) for b in (one, other)) - shared))
+def box_iou(first: Sequence[float], second: Sequence[float]) -> float:
+    """The intersection over union of two boxes, each (x0, y0, x1, y1)."""
+    sides = np.minimum(first[2:], second[2:]) - np.maximum(first[:2], second[:2])
+    intersection = sides.clip(0).prod()
+    return float(
+        intersection / (sum((b[2] - b[0]) * (b[3] - b[1]) for b in (first, second)) - intersection)
+    )
 
 
-def expand_box(box: Box, least_px: tuple[int, int], frame_px: tuple[int, int]) -> Box:
-    """`box` grown about its centre to a least width and height, and slid back onto the frame."""
-    x0, x1 = _grown_span(box.x0, box.x1, least_px[0], frame_px[0])
-    y0, y1 = _grown_span(box.y0, box.y1, least_px[1], frame_px[1])
+def expand_box(box: Box, min_size_px: tuple[int, int], frame_px: tuple[int, int]) -> Box:
+    """Expand `box` about its centre to a minimum (width, height), and shift it into the frame."""
+    x0, x1 = _expand_interval(box.x0, box.x1, min_size_px[0], frame_px[0])
+    y0, y1 = _expand_interval(box.y0, box.y1, min_size_px[1], frame_px[1])
     return Box(x0, y0, x1, y1)
 
 
 def gaze_regions(heatmap: Heatmap, camera: Camera, settings: RegionSettings) -> tuple[Box, ...]:
-    """GazeVLM's one region, or none without gaze."""
+    """GazeVLM's single region, in frame pixels. There is none if the heatmap is empty."""
     if not heatmap.any():
         return ()
     width, height = camera.width_px, camera.height_px
-    across, down = _as_fractions(settings.min_region_deg, settings.min_region_fraction, camera)
+    horizontal, vertical = _as_fractions(
+        settings.min_region_deg, settings.min_region_fraction, camera
+    )
     box = support_box(heatmap, settings.rho, width, height)
-    return (expand_box(box, (round(across * width), round(down * height)), (width, height)),)
+    return (
+        expand_box(box, (round(horizontal * width), round(vertical * height)), (width, height)),
+    )
 
 
 def _as_fractions(angle_deg: float, fraction: float, camera: Camera) -> tuple[float, float]:
@@ -84,13 +96,13 @@ def _as_fractions(angle_deg: float, fraction: float, camera: Camera) -> tuple[fl
     return span_px / camera.width_px, span_px / camera.height_px
 
 
-def _gaussian_spread(cells: int, sigma: float) -> np.ndarray:
+def _gaussian_kernel(cells: int, sigma: float) -> np.ndarray:
     centres = (np.arange(cells) + 0.5) / cells
-    spread: np.ndarray = np.exp(-0.5 * ((centres[:, None] - centres) / sigma) ** 2)
-    return spread
+    kernel: np.ndarray = np.exp(-0.5 * ((centres[:, None] - centres) / sigma) ** 2)
+    return kernel
 
 
-def _grown_span(low: int, high: int, least: int, limit: int) -> tuple[int, int]:
-    size = min(max(high - low, least), limit)
+def _expand_interval(low: int, high: int, min_size: int, limit: int) -> tuple[int, int]:
+    size = min(max(high - low, min_size), limit)
     start = min(max((low + high - size) // 2, 0), limit - size)
     return start, start + size

@@ -1,4 +1,7 @@
-"""Between pixels, image files and the raw layouts of `sensor_msgs/Image`."""
+"""Converts between RGB pixels, compressed images and the raw encodings of `sensor_msgs/Image`.
+
+Data that cannot be decoded, or that exceeds `MAX_PIXELS`, raises `InputError`.
+"""
 
 import io
 import warnings
@@ -14,7 +17,7 @@ from gaze_core.records import Frame, Pixels
 
 MAX_PIXELS = 80_000_000
 JPEG_QUALITY = 90
-_UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
+_DECODE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 
 # ROS names a Bayer pattern by its first row; OpenCV's two-letter codes by its second.
 _BAYER = {
@@ -23,7 +26,7 @@ _BAYER = {
     "gbrg": cv2.COLOR_BayerGR2RGB,
     "grbg": cv2.COLOR_BayerGB2RGB,
 }
-# Encoding: channels, bytes a channel, and OpenCV's conversion to RGB.
+# For each encoding: the number of channels, the bytes per channel, and OpenCV's conversion to RGB.
 _RAW_LAYOUTS: dict[str, tuple[int, int, int | None]] = {
     **{
         f"{name}{8 * depth}": (channels, depth, conversion)
@@ -52,19 +55,19 @@ _RAW_LAYOUTS: dict[str, tuple[int, int, int | None]] = {
 def raw_pixels(
     data: bytes, encoding: str, width_px: int, height_px: int, step: int, big_endian: bool = False
 ) -> Pixels:
-    """RGB pixels from a raw image whose rows start `step` bytes apart."""
+    """Convert a raw image, whose rows start `step` bytes apart, to RGB (height, width, 3)."""
     encoding = encoding.lower()
     if encoding not in _RAW_LAYOUTS:
         raise InputError(f"Image encoding '{encoding}' is not one of {', '.join(_RAW_LAYOUTS)}.")
     channels, depth, conversion = _RAW_LAYOUTS[encoding]
     rows = height_px * 3 // 2 if encoding.startswith("nv") else height_px
     row_bytes = width_px * channels * depth
-    misfit = InputError(
+    size_error = InputError(
         f"A {width_px}×{height_px} {encoding} image does not fit {len(data)} bytes "
         f"in rows of {step}."
     )
     if not (rows > 0 and 0 < row_bytes <= step and rows * step <= len(data)):
-        raise misfit
+        raise size_error
     padded = np.frombuffer(data, np.uint8, rows * step).reshape(rows, step)
     high_byte = 0 if big_endian else depth - 1
     pixels = np.ascontiguousarray(padded[:, high_byte:row_bytes:depth])
@@ -72,40 +75,42 @@ def raw_pixels(
     try:
         return pixels if conversion is None else np.asarray(cv2.cvtColor(pixels, conversion))
     except cv2.error:
-        raise misfit from None
+        raise size_error from None
 
 
 def frame_from_rgb(stamp_ns: int, pixels: Pixels) -> Frame:
+    """Encode RGB pixels (height, width, 3) as a JPEG frame."""
     return frame_from_bgr(stamp_ns, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
 
 
 def frame_from_bgr(stamp_ns: int, bgr: cv2.typing.MatLike) -> Frame:
+    """Encode OpenCV's BGR pixels (height, width, 3) as a JPEG frame."""
     _, data = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
     return Frame(stamp_ns, data.tobytes(), bgr.shape[1], bgr.shape[0])
 
 
 def thumbnail_frame(frame: Frame, side_px: int, quality: int) -> Frame:
-    """A JPEG whose longer side is at most `side_px`."""
+    """Re-encode a frame as a JPEG whose longer side is at most `side_px`."""
     try:
         (image := _open(frame.data)).thumbnail((side_px, side_px), Image.Resampling.BILINEAR, 1.0)
         image.convert("RGB").save(data := io.BytesIO(), "JPEG", quality=quality)
-    except _UNREADABLE as error:
+    except _DECODE_ERRORS as error:
         raise InputError(f"The image is broken: {one_line(error)}") from None
     return Frame(frame.stamp_ns, data.getvalue(), *image.size)
 
 
 def frame_from_compressed(stamp_ns: int, data: bytes) -> Frame:
-    """A frame of an already compressed image, of which only the header is read."""
+    """Wrap a JPEG or PNG as a frame. Only its header is parsed, so corrupt data may pass."""
     return Frame(stamp_ns, data, *_open(data).size)
 
 
 def compressed_format(data: bytes) -> str:
-    """As `sensor_msgs/CompressedImage` names it."""
+    """The `format` field of a `sensor_msgs/CompressedImage` that holds `data`."""
     return "png" if data.startswith(b"\x89PNG") else "jpeg"
 
 
 def read_photograph(path: Path) -> Frame:
-    """A photograph as a frame at time 0, upright as a viewer would show it."""
+    """Read an image as a frame at time 0, applying its EXIF rotation, or raise `InputError`."""
     require_file(path)
     try:
         data = path.read_bytes()
@@ -116,15 +121,16 @@ def read_photograph(path: Path) -> Frame:
             and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         ):
             return Frame(0, data, *image.size)
-        return frame_from_rgb(0, _rgb(ImageOps.exif_transpose(image)))
-    except (InputError, *_UNREADABLE) as error:
+        return frame_from_rgb(0, _to_rgb(ImageOps.exif_transpose(image)))
+    except (InputError, *_DECODE_ERRORS) as error:
         raise InputError(f"{path}: cannot be read as an image: {one_line(error)}") from None
 
 
 def decode(data: bytes) -> Pixels:
+    """Decode a compressed image to RGB (height, width, 3)."""
     try:
-        return _rgb(_open(data))
-    except _UNREADABLE as error:
+        return _to_rgb(_open(data))
+    except _DECODE_ERRORS as error:
         raise InputError(f"The image is broken: {one_line(error)}") from None
 
 
@@ -133,7 +139,7 @@ def to_png(pixels: Pixels) -> bytes:
 
 
 def resize(pixels: Pixels, width_px: int, height_px: int) -> Pixels:
-    """Antialiased bicubic scaling."""
+    """Resize with antialiased bicubic interpolation."""
     image = Image.fromarray(pixels).resize((width_px, height_px), Image.Resampling.BICUBIC)
     return np.asarray(image)
 
@@ -146,12 +152,12 @@ def _open(data: bytes) -> Image.Image:
             return image
     except Image.DecompressionBombError:
         pass
-    except _UNREADABLE:
+    except _DECODE_ERRORS:
         raise InputError("The data is not JPEG, PNG or another known image format.") from None
     raise InputError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
 
 
-def _rgb(image: Image.Image) -> Pixels:
+def _to_rgb(image: Image.Image) -> Pixels:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return np.asarray(image.convert("RGB"))

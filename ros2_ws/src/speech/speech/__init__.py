@@ -1,3 +1,3 @@
-"""Voice activity, Whisper and the voice."""
+"""Speech recognition, turn taking and speech synthesis."""
 
-import gaze_core  # noqa: F401  (It switches off ONNX Runtime's telemetry, so it must come first.)
+import gaze_core  # noqa: F401  (Must load before ONNX Runtime, to switch off its telemetry.)

@@ -1,4 +1,4 @@
-"""What a user chooses about hearing and speaking."""
+"""Settings for speech recognition, turn taking and audio devices."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from gaze_core.errors import InputError
 from gaze_core.settings import Settings, setting
 
 RATE_HZ = 16_000
-"""What Silero and Whisper take."""
+"""The sample rate of Silero VAD and of Whisper."""
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,11 @@ class SpeechSettings(Settings):
 
     whisper: str = setting(
         "openai/whisper-base",
-        "A name on huggingface.co or a folder, for transformers.",
+        "The Whisper model, in transformers' format: a name on huggingface.co, or a folder.",
     )
     whisper_padding_s: float = setting(
         7.0,
-        "Silence that Whisper is given after the speech. It was trained with 30, which is slow.",
+        "Silence added after the speech for Whisper. 30 matches its training, but is slow.",
         within=(0, 30),
     )
     language: str = setting("en", "Whisper's code for the language spoken, or auto.")
@@ -29,19 +29,25 @@ class SpeechSettings(Settings):
         "or what follows the wake phrase.",
         choices=("open", "push_to_talk", "wake_phrase"),
     )
-    wake_phrase: str = setting("hey glasses", "Ordinary words, spelt as Whisper would.")
+    wake_phrase: str = setting(
+        "hey glasses", "The wake phrase: ordinary words, spelt as Whisper would spell them."
+    )
     speech_threshold: float = setting(
-        0.5, "Silero's probability above which sound is speech.", within=(0.05, 0.99)
+        0.5,
+        "The voice activity probability above which audio counts as speech.",
+        within=(0.05, 0.99),
     )
     end_silence_s: float = setting(0.5, "This much silence ends a question.", within=(0.1, 5))
     complete_silence_s: float = setting(
-        0.2, "Or only this much, if its English is plainly complete.", within=(0.1, 5)
+        0.2, "The shorter silence that ends a clearly complete English question.", within=(0.1, 5)
     )
     unfinished_silence_s: float = setting(
-        1.5, 'Or this much, if it breaks off, as after "the" or "um".', within=(0.1, 5)
+        1.5,
+        'The longer silence allowed in an unfinished question, as after "the" or "um".',
+        within=(0.1, 5),
     )
-    min_speech_s: float = setting(0.2, "Shorter speech is ignored.", within=(0.03, 5))
-    max_utterance_s: float = setting(25.0, "Longer speech is cut here.", within=(1, 29))
+    min_speech_s: float = setting(0.2, "Speech shorter than this is ignored.", within=(0.03, 5))
+    max_utterance_s: float = setting(25.0, "Longer speech is split at this length.", within=(1, 29))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -55,17 +61,18 @@ class AudioSettings(Settings):
 
     microphone: str = setting(
         "",
-        "One of this machine's: default, its number, or part of its name. "
-        "Without it, a Neon's own is used. With off, questions are typed.",
+        "A local microphone: default, its number, or part of its name. "
+        "If empty, a Neon's own is used. With off, questions are typed.",
     )
     speak: str = setting(
         "off",
-        "Speak the answers: where the microphone cannot hear them, or where it can.",
+        "Speak the answers. Choose loudspeaker if the microphone hears them, to reject the echo.",
         choices=("off", "earphones", "loudspeaker"),
     )
     speaker: str = setting(
         "default",
-        "Where they play: default, a number, or part of a name. With none, only on answer_audio.",
+        "The output device: default, its number, or part of its name. "
+        "With none, speech is only published on answer_audio.",
     )
     piper_voice: str = setting(
         "en_US-ljspeech-medium", "The name of one of Piper's voices, or the path of its .onnx file."

@@ -1,4 +1,4 @@
-"""Finding a model: in a folder, on this machine already, or on huggingface.co."""
+"""Locates a model's files: in a local folder, in the download cache, or on huggingface.co."""
 
 import hashlib
 import sys
@@ -11,52 +11,59 @@ from gaze_core.files.cache import cached_folder
 from gaze_core.inference.openai_api import RETRYABLE_STATUSES
 
 MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors", "spk_dict.pt")
-_SAMPLES, _SAMPLE_BYTES = 256, 1024
-_WAITS_S = (1, 2, 4, 8, 16)
+_FINGERPRINT_SAMPLES, _SAMPLE_BYTES = 256, 1024
+_RETRY_DELAYS_S = (1, 2, 4, 8, 16)
 
 
 def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
-    """The folder with a model's files. The network is used only the first time, with progress."""
+    """The folder of a model, named by a path or a hub id. A failed download raises `InputError`.
+
+    Only files that match `patterns` are downloaded, and only the first call uses the network.
+    """
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
 
-    def download(note: Path) -> None:
-        (note / "folder").write_text(_fetch(name, patterns))
+    def download(pointer: Path) -> None:
+        (pointer / "folder").write_text(_download_snapshot(name, patterns))
 
-    note = cached_folder(f"download-{_digest([name, *patterns])}", download)
-    folder = Path((note / "folder").read_text())
+    pointer = cached_folder(f"download-{_digest([name, *patterns])}", download)
+    folder = Path((pointer / "folder").read_text())
     if not folder.is_dir():
-        download(note)
-        folder = Path((note / "folder").read_text())
+        download(pointer)
+        folder = Path((pointer / "folder").read_text())
     return folder
 
 
-def _fetch(name: str, patterns: Sequence[str], waits_s: Sequence[float] = _WAITS_S) -> str:
+def _download_snapshot(
+    name: str, patterns: Sequence[str], retry_delays_s: Sequence[float] = _RETRY_DELAYS_S
+) -> str:
     from huggingface_hub import constants, errors, snapshot_download
 
     try:
         return snapshot_download(name, allow_patterns=list(patterns))
     except Exception as error:  # The hub's errors share no base class with its transport's.
-        # It asks for the list of files only once, and reports any fault there as a missing entry.
-        unlisted = isinstance(error, errors.LocalEntryNotFoundError)
-        cause = (error.__cause__ or error) if unlisted else error
+        # The client lists the files without retrying, and reports any error as a missing entry.
+        listing_failed = isinstance(error, errors.LocalEntryNotFoundError)
+        cause = (error.__cause__ or error) if listing_failed else error
     if isinstance(cause, errors.HfHubHTTPError):
         status = cause.response.status_code
-        fault, passing = f"HTTP {status}", status in RETRYABLE_STATUSES
+        reason, is_transient = f"HTTP {status}", status in RETRYABLE_STATUSES
     else:
-        fault, passing = one_line(cause), unlisted and not constants.HF_HUB_OFFLINE
-    if not (passing and waits_s):
+        reason, is_transient = one_line(cause), listing_failed and not constants.HF_HUB_OFFLINE
+    if not (is_transient and retry_delays_s):
         raise InputError(
             f"Model '{name}' is not a folder and could not be downloaded from huggingface.co "
-            f"({fault}). Check the name and the connection."
+            f"({reason}). Check the name and the connection."
         )
-    print(f"Downloading '{name}': {fault}. Trying again in {waits_s[0]} s.", file=sys.stderr)
-    sleep(waits_s[0])
-    return _fetch(name, patterns, waits_s[1:])
+    print(
+        f"Downloading '{name}': {reason}. Trying again in {retry_delays_s[0]} s.", file=sys.stderr
+    )
+    sleep(retry_delays_s[0])
+    return _download_snapshot(name, patterns, retry_delays_s[1:])
 
 
 def revision(folder: Path) -> str:
-    """A downloaded model's commit; for any other, a hash of its files' sizes and dates."""
+    """A downloaded model's commit, or for a local one a hash of its files' sizes and dates."""
     if folder.parent.name == "snapshots":
         return folder.name
     files = sorted(path for path in folder.iterdir() if path.is_file())
@@ -66,13 +73,13 @@ def revision(folder: Path) -> str:
 
 
 def fingerprint(folder: Path) -> str:
-    """The same for every copy of a model's weights. It samples each file, so it is quick."""
+    """A quick hash of samples from a model's weights, equal for every copy of the model."""
     digest = hashlib.sha256()
     for path in sorted(folder.glob("*.safetensors")):
         size = path.stat().st_size
         with path.open("rb") as file:
-            for place in range(_SAMPLES):
-                file.seek(size * place // _SAMPLES)
+            for sample in range(_FINGERPRINT_SAMPLES):
+                file.seek(size * sample // _FINGERPRINT_SAMPLES)
                 digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()[:16]
 

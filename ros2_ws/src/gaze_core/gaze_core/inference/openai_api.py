@@ -1,4 +1,4 @@
-"""What all our clients of HTTP servers share."""
+"""Authorisation and error handling for clients of OpenAI-compatible HTTP APIs."""
 
 import os
 from typing import Any
@@ -6,11 +6,15 @@ from typing import Any
 from gaze_core.errors import InputError
 
 RETRYABLE_STATUSES = (408, 409, 429, 500, 502, 503, 504)
-"""The statuses after which a request is worth sending again."""
+"""The HTTP statuses of transient errors."""
 
 
 def authorization_headers(role: str, key_variable: str) -> dict[str, str]:
-    """A key comes from the environment, so that no config, bag or list of processes shows it."""
+    """The bearer header for the API key in an environment variable, or none if none is named.
+
+    Using the environment keeps keys out of configs, bags and process lists. An unset variable
+    raises an `InputError` that mentions `role`, such as "judge".
+    """
     if not key_variable:
         return {}
     if not (key := os.environ.get(key_variable, "").strip()):
@@ -19,4 +23,5 @@ def authorization_headers(role: str, key_variable: str) -> dict[str, str]:
 
 
 def describe_http_error(response: Any) -> str:
+    """A response's status and the start of its body, on one line."""
     return f"HTTP {response.status_code} {' '.join(response.text.split())[:200]}"

@@ -1,4 +1,4 @@
-"""Sound in, questions out."""
+"""Turns an audio stream into questions: endpointing, Whisper, and the addressee filter."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -9,13 +9,14 @@ from speech.asr.whisper import Whisper
 from speech.settings import SpeechSettings
 from speech.turns.addressee_filter import AddresseeFilter
 from speech.turns.endpointer import Endpointer, SpeechSegment
-from speech.turns.turn_completion import endpoint_silence_s, mended
+from speech.turns.turn_completion import endpoint_silence_s, strip_hesitation_marks
 
 
 class Transcriber:
-    """Whisper hears words in silence, so it is given only what Silero takes for speech.
+    """Transcribes only the audio that the VAD accepts, since Whisper hallucinates on silence.
 
-    It is given that at each pause. So the words can say how long to wait, and are ready by then.
+    Whisper runs at each pause. The partial transcript then decides how much silence ends the turn,
+    and is reused as the final transcript if the wearer says no more.
     """
 
     def __init__(
@@ -25,76 +26,80 @@ class Transcriber:
         on_barge_in: Callable[[], None] = lambda: None,
         on_error: Callable[[str], None] | None = None,
     ) -> None:
-        """Without `on_error`, a failure of Whisper is raised."""
+        """Load the models.
+
+        `on_hearing` gets updates on speech in progress. `on_barge_in` is called for speech that
+        should stop playback. `on_error` gets Whisper's failures, which are otherwise raised.
+        """
         self._settings, self._on_hearing = settings, on_hearing
-        self._on_interruption, self._on_fault = on_barge_in, on_error
-        self.segmenter = Endpointer(settings, self._at_pause)
+        self._on_barge_in, self._on_error = on_barge_in, on_error
+        self.segmenter = Endpointer(settings, self._on_pause)
         self.whisper = Whisper(settings)
         self.attention = AddresseeFilter(settings)
-        self._words_in = lru_cache(1)(self._transcribe)
-        self._told: Hearing | None = None
+        self._transcribe_cached = lru_cache(1)(self._transcribe)
+        self._last_hearing: Hearing | None = None
 
     def utterances(self, chunks: Iterable[AudioChunk]) -> Iterator[Utterance]:
-        """Each question as soon as it has ended; the end of the sound ends one too."""
+        """Yield each question as soon as it ends. The end of the audio also ends a question."""
         for chunk in chunks:
             yield from self.add(chunk)
-        yield from self._questions(self.segmenter.flush())
+        yield from self._questions_in(self.segmenter.flush())
 
     def add(self, chunk: AudioChunk) -> list[Utterance]:
-        questions = self._questions(self.segmenter.add(chunk))
+        """Process a chunk of audio, and return the questions that ended in it."""
+        questions = self._questions_in(self.segmenter.add(chunk))
         start_ns = self.segmenter.speaking_since_ns
         if start_ns is None:
-            self._take_back()
-        elif not self.segmenter.paused and self.attention.expects(start_ns):
-            self._tell(Hearing(HearingState.SPEAKING, Utterance(start_ns, start_ns, "")))
+            self._retract_hearing()
+        elif not self.segmenter.paused and self.attention.expects_question(start_ns):
+            self._announce(Hearing(HearingState.SPEAKING, Utterance(start_ns, start_ns, "")))
         return questions
 
     def discard_speech(self) -> None:
-        """What is being said is no question."""
+        """Drop the speech in progress, so that it never becomes a question."""
         self.segmenter.flush()
-        self._take_back()
+        self._retract_hearing()
 
-    def check_barge_in(self, so_far: SpeechSegment) -> None:
-        """Speech that still goes on, which may interrupt our own voice."""
-        self._hear(so_far, self.attention.interrupts_so_far)
+    def check_barge_in(self, partial: SpeechSegment) -> None:
+        """Transcribe speech in progress, and call `on_barge_in` if it should stop playback."""
+        transcript = self._transcribe_cached(partial)
+        if transcript and self.attention.is_partial_barge_in(transcript):
+            self._on_barge_in()
 
-    def _hear(
-        self, segment: SpeechSegment, interrupts: Callable[[Utterance], bool]
-    ) -> Utterance | None:
-        if (heard := self._words_in(segment)) and interrupts(heard):
-            self._on_interruption()
-        return heard
-
-    def _questions(self, segments: list[SpeechSegment]) -> list[Utterance]:
-        heard = filter(None, (self._hear(each, self.attention.interrupts) for each in segments))
-        questions = list(filter(None, map(self.attention.question_in, heard)))
-        if questions:
-            self._told = None
+    def _questions_in(self, segments: list[SpeechSegment]) -> list[Utterance]:
+        questions = []
+        for transcript in filter(None, map(self._transcribe_cached, segments)):
+            if self.attention.is_barge_in(transcript):
+                self._on_barge_in()
+            if question := self.attention.take_question(transcript):
+                questions.append(question)
+                self._last_hearing = None
         return questions
 
-    def _at_pause(self, segment: SpeechSegment) -> float:
-        if not (heard := self._words_in(segment)):
+    def _on_pause(self, segment: SpeechSegment) -> float:
+        """Announce the partial transcript, and return the seconds of silence that end the turn."""
+        if not (transcript := self._transcribe_cached(segment)):
             return self._settings.end_silence_s
-        if draft := self.attention.would_ask(heard):
-            self._tell(Hearing(HearingState.PAUSED, draft))
-        return endpoint_silence_s((draft or heard).text, self._settings)
+        if question := self.attention.peek_question(transcript):
+            self._announce(Hearing(HearingState.PAUSED, question))
+        return endpoint_silence_s((question or transcript).text, self._settings)
 
-    def _take_back(self) -> None:
-        if self._told:
-            self._tell(replace(self._told, state=HearingState.NO_QUESTION))
-            self._told = None
+    def _retract_hearing(self) -> None:
+        if self._last_hearing:
+            self._announce(replace(self._last_hearing, state=HearingState.NO_QUESTION))
+            self._last_hearing = None
 
-    def _tell(self, hearing: Hearing) -> None:
-        if hearing != self._told:
-            self._told = hearing
+    def _announce(self, hearing: Hearing) -> None:
+        if hearing != self._last_hearing:
+            self._last_hearing = hearing
             self._on_hearing(hearing)
 
     def _transcribe(self, segment: SpeechSegment) -> Utterance | None:
         try:
-            heard = self.whisper.transcribe(segment)
+            transcript = self.whisper.transcribe(segment)
         except (RuntimeError, MemoryError) as error:
-            if not self._on_fault:
+            if not self._on_error:
                 raise
-            self._on_fault(f"Whisper failed on a stretch of speech: {error}")
+            self._on_error(f"Whisper failed on a stretch of speech: {error}")
             return None
-        return mended(heard, self._settings) if heard else None
+        return strip_hesitation_marks(transcript, self._settings) if transcript else None

@@ -1,4 +1,4 @@
-"""When each word was said, from where Whisper listened as it wrote each token."""
+"""Word timestamps from Whisper's cross-attention, aligned to the audio by dynamic time warping."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,44 +7,49 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-_SMOOTHED_FRAMES = 7
-_UNSPACED = re.compile("[\u0e00-\u109f\u2e80-\u9fff]")
+_MEDIAN_FILTER_FRAMES = 7
+_UNSPACED_SCRIPT = re.compile("[\u0e00-\u109f\u2e80-\u9fff]")
 """Scripts such as Thai and Chinese, in which any token may begin a word."""
 
 
-def token_starts(listened: NDArray[np.float32]) -> NDArray[np.int64]:
-    """From tokens × heads × frames: the frame at which each token begins, never going back."""
-    shares = listened / listened.sum(2, keepdims=True).clip(1e-12)
-    unusual = (shares - shares.mean(0)) / shares.std(0).clip(1e-12)
-    merits = median_filter(unusual, (1, 1, _SMOOTHED_FRAMES), mode="mirror").mean(1)
+def token_start_frames(cross_attention: NDArray[np.float32]) -> NDArray[np.int64]:
+    """Each token's first frame, never decreasing, from weights of shape (tokens, heads, frames)."""
+    weights = cross_attention / cross_attention.sum(2, keepdims=True).clip(1e-12)
+    z_scores = (weights - weights.mean(0)) / weights.std(0).clip(1e-12)
+    scores = median_filter(z_scores, (1, 1, _MEDIAN_FILTER_FRAMES), mode="mirror").mean(1)
 
-    # Dynamic time warping. A row's best totals are a running maximum over where it was entered.
-    frames = np.arange(merits.shape[1])
-    arrivals, entries = np.where(frames, -np.inf, 0), []
-    stayed = np.zeros(len(frames), bool)
-    for row in merits:
+    # The warping is vectorised by token: its best total at each frame is a running maximum over
+    # the frames at which the path may enter its row.
+    frames = np.arange(scores.shape[1])
+    entry_totals, backpointers = np.where(frames, -np.inf, 0), []
+    same_frame = np.zeros(len(frames), bool)
+    for row in scores:
         sums = row.cumsum()
-        gains = arrivals - sums + row
+        gains = entry_totals - sums + row
         best = np.maximum.accumulate(gains)
-        entries.append((np.maximum.accumulate(np.where(gains == best, frames, 0)), stayed))
+        entry_frames = np.maximum.accumulate(np.where(gains == best, frames, 0))
+        backpointers.append((entry_frames, same_frame))
         totals = best + sums
-        arrivals = np.maximum(totals, np.r_[-np.inf, totals[:-1]])
-        stayed = arrivals == totals
+        entry_totals = np.maximum(totals, np.r_[-np.inf, totals[:-1]])
+        same_frame = entry_totals == totals
     starts, end = [], frames[-1]
-    for entered, stayed in reversed(entries):
-        starts.append(entered[end])
-        end = starts[-1] - (not stayed[starts[-1]])
+    for entry_frames, same_frame in reversed(backpointers):
+        starts.append(entry_frames[end])
+        end = starts[-1] - (not same_frame[starts[-1]])
     return np.array(starts[::-1])
 
 
-def words_of(
+def split_words(
     tokens: list[int], decode: Callable[[list[int]], str]
 ) -> Iterator[tuple[str, int, int]]:
-    """Each word, and the span of its tokens. Marks stay with the word that they touch."""
+    """Yield each word, with its punctuation, and the start and end of its slice of `tokens`."""
     start = 0
     for end in range(1, len(tokens) + 1):
         word, following = decode(tokens[start:end]), decode(tokens[end : end + 3])
-        parted = following[:1].isspace() or (_UNSPACED.match(following) and following[0].isalnum())
-        if end == len(tokens) or (parted and not word.endswith("\ufffd")):
+        is_boundary = following[:1].isspace() or (
+            _UNSPACED_SCRIPT.match(following) and following[0].isalnum()
+        )
+        # A replacement character means that the token ends inside a UTF-8 sequence.
+        if end == len(tokens) or (is_boundary and not word.endswith("\ufffd")):
             yield word, start, end
             start = end

@@ -1,4 +1,4 @@
-"""A synthetic voice, through Piper."""
+"""Speech synthesis with Piper."""
 
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,15 @@ from gaze_core.inference.hub import model_folder
 from gaze_core.records import AudioChunk
 
 CLEAREST_VOICE = "en_GB-cori-high"
-"""It asks the demo's questions. It is too slow to answer."""
+"""The voice of synthetic questions, as in the demo. It is too slow for speaking answers."""
+_AUDIBLE_SHARE = 0.02
 
 
 def voice_file(name: str) -> Path:
-    """Downloaded if need be. A voice's name spells its folder in Piper's collection."""
+    """The .onnx file of a voice's name or path, downloaded if needed. Else raise `InputError`."""
     path = Path(name).expanduser()
     if path.suffix != ".onnx":
+        # A voice's name spells out its folder in Piper's repository.
         file = f"{name.partition('_')[0]}/{name.replace('-', '/')}/{name}.onnx"
         path = model_folder("rhasspy/piper-voices", [file, f"{file}.json"]) / file
     if not (path.is_file() and Path(f"{path}.json").is_file()):
@@ -28,26 +30,25 @@ def voice_file(name: str) -> Path:
     return path
 
 
-_AUDIBLE = 0.02
-
-
 def audible_indices(samples: NDArray[Any]) -> NDArray[np.intp]:
-    """The places of those that are not faint beside the loudest."""
+    """The indices of the samples that exceed 2% of the peak amplitude."""
     levels = np.abs(samples.astype(np.float32))
-    return np.flatnonzero(levels > _AUDIBLE * levels.max(initial=0))
+    return np.flatnonzero(levels > _AUDIBLE_SHARE * levels.max(initial=0))
 
 
 class PiperTts:
+    """A loaded Piper voice."""
+
     def __init__(self, name: str = CLEAREST_VOICE) -> None:
         from piper import PiperVoice
 
         self._piper = PiperVoice.load(voice_file(name))
 
     def say(self, text: str, stamp_ns: int = 0) -> AudioChunk:
-        """`text` spoken, the same way each time."""
+        """Synthesise `text` as one chunk. Piper's noise is off, so the result is deterministic."""
         from piper import SynthesisConfig
 
-        steady = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
-        sentences = [each.audio_int16_array for each in self._piper.synthesize(text, steady)]
+        config = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
+        sentences = [part.audio_int16_array for part in self._piper.synthesize(text, config)]
         samples = np.concatenate([np.zeros(0, np.int16), *sentences])
         return AudioChunk(stamp_ns, self._piper.config.sample_rate, samples)

@@ -1,4 +1,8 @@
-"""Which of the things heard were said to us: not talk in the room, and not our own voice."""
+"""Decides which transcribed words are addressed to askgaze: echo, wake phrase and barge-in.
+
+Echo is askgaze's own speech, picked up from a loudspeaker. It is rejected by comparing the
+transcript with the text being played, and not by acoustic echo cancellation.
+"""
 
 import re
 from collections import deque
@@ -10,122 +14,135 @@ from gaze_core.clock import to_ns
 from gaze_core.records import Utterance, Word
 from speech.settings import SpeechSettings
 
-_QUESTION_MARKS, _SENTENCE_ENDS = "?\uff1f\u061f", ".!?\uff1f\u061f\u3002"
-_STOP = re.compile(
+_QUESTION_MARKS = ("?", "\uff1f", "\u061f")
+_SENTENCE_ENDS = (*_QUESTION_MARKS, ".", "!", "\u3002")
+_STOP_COMMAND = re.compile(
     r"(ok|okay|please)?(stop(it|talking)?|(be)?quiet|enough|thanks|thankyou)+(please)?"
 )
-_ECHO_NS, _AWAKE_NS = to_ns(0.5), to_ns(6.0)
-_LEAST_RUN, _OWN_SHARE, _WAKE_LIKENESS = 4, 0.6, 0.85
+_ECHO_TAIL_NS = to_ns(0.5)
+_MIN_ECHO_RUN_LETTERS, _MIN_ECHO_SHARE = 4, 0.6
+_AWAKE_NS = to_ns(6.0)
+"""After the wake phrase alone, a question may start within this time."""
+_MIN_WAKE_SIMILARITY = 0.85
 
 
 class AddresseeFilter:
+    """Extracts questions from transcripts, and recognises speech that should stop playback."""
+
     def __init__(self, settings: SpeechSettings) -> None:
-        self._phrase = _letters(settings.wake_phrase) if settings.listen == "wake_phrase" else ""
-        self._spoken: deque[Utterance] = deque(maxlen=32)
+        uses_wake_phrase = settings.listen == "wake_phrase"
+        self._wake_phrase = _letters(settings.wake_phrase) if uses_wake_phrase else ""
+        self._playback: deque[Utterance] = deque(maxlen=32)
         self._woken_ns: int | None = None
 
     def add_playback(self, sentence: Utterance) -> None:
-        """What a loudspeaker is saying, timed on the microphone's clock."""
-        self._spoken.append(sentence)
+        """Register a sentence that the loudspeaker plays, timed on the microphone's clock."""
+        self._playback.append(sentence)
 
     def playback_text_during(self, start_ns: int, end_ns: int) -> str:
+        """The played text whose echo the microphone may pick up in this span."""
         return " ".join(
-            each.text
-            for each in self._spoken.copy()
-            if each.start_ns < end_ns and start_ns < each.end_ns + _ECHO_NS
+            sentence.text
+            for sentence in self._playback.copy()  # Another thread may add to it.
+            if sentence.start_ns < end_ns and start_ns < sentence.end_ns + _ECHO_TAIL_NS
         )
 
-    def expects(self, start_ns: int) -> bool:
-        """Whether speech that begins then is likely to be a question, whatever its words."""
+    def expects_question(self, start_ns: int) -> bool:
+        """Whether speech that starts then is probably a question, before its words are known."""
         return self._is_awake(start_ns) and not self.playback_text_during(start_ns, start_ns)
 
-    def question_in(self, heard: Utterance) -> Utterance | None:
-        question, words = self.would_ask(heard), self._addressed(heard)
+    def take_question(self, transcript: Utterance) -> Utterance | None:
+        """The question in a final transcript, if any. The wake phrase alone wakes the filter."""
+        question, words = self.peek_question(transcript), self._addressed_words(transcript)
         if words is not None:
-            self._woken_ns = heard.end_ns if self._phrase and not words else None
+            self._woken_ns = transcript.end_ns if self._wake_phrase and not words else None
         return question
 
-    def would_ask(self, heard: Utterance) -> Utterance | None:
-        """As `question_in`, for speech that may go on."""
-        words = self._addressed(heard)
-        if not words or _is_stop(words):
+    def peek_question(self, transcript: Utterance) -> Utterance | None:
+        """As `take_question`, but without changing state, so that it suits a partial transcript."""
+        words = self._addressed_words(transcript)
+        if not words or _is_stop_command(words):
             return None
-        if len(words) == len(heard.words):
-            return heard
-        text = " ".join(word.text for word in words)
+        if len(words) == len(transcript.words):
+            return transcript
         return replace(
-            heard, start_ns=words[0].start_ns, end_ns=words[-1].end_ns, text=text, words=(*words,)
+            transcript,
+            start_ns=words[0].start_ns,
+            end_ns=words[-1].end_ns,
+            text=" ".join(word.text for word in words),
+            words=tuple(words),
         )
 
-    def interrupts(self, heard: Utterance) -> bool:
-        """A question, the wake phrase, or a word such as "stop", which needs no wake phrase."""
-        stops = any(map(_is_stop, _sentences(self._not_ours(heard))))
-        return stops or self._addressed(heard) is not None
+    def is_barge_in(self, transcript: Utterance) -> bool:
+        """True for a question, the wake phrase, or a stop command, which needs no wake phrase."""
+        has_stop = any(map(_is_stop_command, _sentences(self._without_echo(transcript))))
+        return has_stop or self._addressed_words(transcript) is not None
 
-    def interrupts_so_far(self, heard: Utterance) -> bool:
-        """As `interrupts`, for speech cut off in a word, whose end Whisper makes up."""
-        *_, last = (), *_sentences(heard.words)
-        if len(last) > 1 and _is_mostly(last[:-1], self._own_letters(heard)):
-            heard = replace(heard, words=heard.words[: -len(last)])
-        return self.interrupts(heard)
+    def is_partial_barge_in(self, transcript: Utterance) -> bool:
+        """As `is_barge_in`, for audio that may stop mid-word, so that the last word is a guess."""
+        *_, last = (), *_sentences(transcript.words)
+        if len(last) > 1 and _is_echo(last[:-1], self._playback_letters(transcript)):
+            transcript = replace(transcript, words=transcript.words[: -len(last)])
+        return self.is_barge_in(transcript)
 
-    def _addressed(self, heard: Utterance) -> list[Word] | None:
-        """The words for us; none if the wake phrase came alone; None if we were not addressed."""
-        words = self._not_ours(heard)
-        if self._phrase and (after := _after_phrase(words, self._phrase)) is not None:
+    def _addressed_words(self, transcript: Utterance) -> list[Word] | None:
+        """The words meant for askgaze: empty for the wake phrase alone, None if not addressed."""
+        words = self._without_echo(transcript)
+        if self._wake_phrase and (after := _words_after(self._wake_phrase, words)) is not None:
             return after
-        if not self._is_awake(heard.start_ns):
+        if not self._is_awake(transcript.start_ns):
             return None
-        if self.playback_text_during(heard.start_ns, heard.end_ns):
-            # What is left of our voice may be misheard beyond recognition, but not as a question.
-            asked = [s for s in _sentences(words) if s[-1].text.endswith((*_QUESTION_MARKS,))]
-            words = [word for sentence in asked for word in sentence]
+        if self.playback_text_during(transcript.start_ns, transcript.end_ns):
+            # Badly transcribed echo escapes the comparison, but rarely ends in a question mark.
+            questions = [s for s in _sentences(words) if s[-1].text.endswith(_QUESTION_MARKS)]
+            words = [word for sentence in questions for word in sentence]
         return words or None
 
     def _is_awake(self, start_ns: int) -> bool:
         woken = self._woken_ns is not None and 0 <= start_ns - self._woken_ns < _AWAKE_NS
-        return woken or not self._phrase
+        return woken or not self._wake_phrase
 
-    def _not_ours(self, heard: Utterance) -> list[Word]:
-        own = self._own_letters(heard)
-        others = [each for each in _sentences(heard.words) if not _is_mostly(each, own)]
-        return [word for sentence in others for word in sentence]
+    def _without_echo(self, transcript: Utterance) -> list[Word]:
+        playback = self._playback_letters(transcript)
+        sentences = [s for s in _sentences(transcript.words) if not _is_echo(s, playback)]
+        return [word for sentence in sentences for word in sentence]
 
-    def _own_letters(self, heard: Utterance) -> str:
-        return _letters(self.playback_text_during(heard.start_ns, heard.end_ns))
+    def _playback_letters(self, transcript: Utterance) -> str:
+        return _letters(self.playback_text_during(transcript.start_ns, transcript.end_ns))
 
 
 def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     start = 0
     for end, word in enumerate(words, 1):
-        if word.text.endswith((*_SENTENCE_ENDS,)) or end == len(words):
+        if word.text.endswith(_SENTENCE_ENDS) or end == len(words):
             yield words[start:end]
             start = end
 
 
-def _is_mostly(words: Sequence[Word], own: str) -> bool:
-    heard = _spelt(words)
-    runs = SequenceMatcher(None, heard, own, autojunk=False).get_matching_blocks()
-    same = sum(run.size for run in runs if run.size >= min(_LEAST_RUN, len(heard)))
-    return same > _OWN_SHARE * len(heard)
+def _is_echo(words: Sequence[Word], playback_letters: str) -> bool:
+    """Whether most of the words' letters lie in runs that also occur in the playback."""
+    letters = _word_letters(words)
+    runs = SequenceMatcher(None, letters, playback_letters, autojunk=False).get_matching_blocks()
+    matched = sum(run.size for run in runs if run.size >= min(_MIN_ECHO_RUN_LETTERS, len(letters)))
+    return matched > _MIN_ECHO_SHARE * len(letters)
 
 
-def _is_stop(words: Sequence[Word]) -> bool:
-    return bool(_STOP.fullmatch(_spelt(words)))
+def _is_stop_command(words: Sequence[Word]) -> bool:
+    return bool(_STOP_COMMAND.fullmatch(_word_letters(words)))
 
 
-def _after_phrase(words: list[Word], phrase: str) -> list[Word] | None:
-    """It is matched by its letters, since Whisper may spell or split it another way."""
-    spans = (
-        (SequenceMatcher(None, _spelt(words[start:end]), phrase).ratio(), -end)
+def _words_after(phrase: str, words: list[Word]) -> list[Word] | None:
+    """The words after `phrase`, or None. The match is fuzzy, since Whisper's spelling varies."""
+    matches = (
+        (SequenceMatcher(None, _word_letters(words[start:end]), phrase).ratio(), -end)
         for start in range(len(words))
         for end in range(start + 1, min(start + len(phrase), len(words)) + 1)
     )
-    likeness, end = max(spans, default=(0.0, 0))
-    return words[-end:] if likeness >= _WAKE_LIKENESS else None
+    similarity, negated_end = max(matches, default=(0.0, 0))  # A tie goes to the earliest end.
+    return words[-negated_end:] if similarity >= _MIN_WAKE_SIMILARITY else None
 
 
-def _spelt(words: Sequence[Word]) -> str:
+def _word_letters(words: Sequence[Word]) -> str:
     return _letters("".join(word.text for word in words))
 
 

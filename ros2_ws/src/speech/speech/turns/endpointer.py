@@ -1,4 +1,4 @@
-"""Cuts a stream of sound into stretches of speech, on the sound's own clock."""
+"""Endpointing: cuts an audio stream into speech segments by VAD, timed on the audio's own clock."""
 
 from collections import deque
 from collections.abc import Callable
@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 from gaze_core.clock import SECOND_NS, to_ns
 from gaze_core.records import AudioChunk
 from speech.settings import RATE_HZ, SpeechSettings
-from speech.turns.silero_vad import WINDOW_SAMPLES, Silero
+from speech.turns.silero_vad import WINDOW_SAMPLES, SileroVad
 
 _SAMPLE_NS = SECOND_NS // RATE_HZ
 _WINDOW_NS = WINDOW_SAMPLES * _SAMPLE_NS
-_MARGIN_WINDOWS = 8
-"""About a quarter second kept before the speech, for soft first sounds."""
+_PRE_ROLL_WINDOWS = 8
+"""About 0.25 s is kept before the speech, so that a soft onset is not clipped."""
 _PAUSE_WINDOWS = 2
-"""So much silence is a pause, at which the speech so far is handed over."""
+"""This much silence is a pause, at which `on_pause` gets the speech so far."""
 _HYSTERESIS = 0.7
-"""Once begun, speech goes on down to this share of the threshold."""
-_BREAK_NS = to_ns(0.25)
-"""A jump in the stamps beyond this starts the stream anew."""
+"""Once speech has started, the VAD threshold is multiplied by this."""
+_MAX_STAMP_JUMP_NS = to_ns(0.25)
+"""A larger jump in the stamps ends any speech, and restarts the stream."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,16 +36,18 @@ class SpeechSegment:
     samples: NDArray[np.float32]
 
 
-class _Window(NamedTuple):
+class _VadWindow(NamedTuple):
     stamp_ns: int
     samples: NDArray[np.float32]
     voiced: bool
 
 
 class Endpointer:
-    """`on_pause` is given the speech so far, and says how many seconds of silence would end it.
+    """Finds where speech starts and ends.
 
-    If they come, that very segment is the result.
+    At each pause, `on_pause` gets the speech so far and returns the seconds of silence that end
+    it. If the silence lasts that long, the same segment object is returned as final, so that a
+    transcript cached for it can be reused.
     """
 
     def __init__(
@@ -53,13 +55,13 @@ class Endpointer:
     ) -> None:
         self._settings = settings
         self._on_pause = on_pause or (lambda _: settings.end_silence_s)
-        self._silero = Silero()
-        self._previous: AudioChunk | None = None
-        self._before: deque[_Window] = deque(maxlen=_MARGIN_WINDOWS)
-        self._speech: list[_Window] = []
+        self._vad = SileroVad()
+        self._last_chunk: AudioChunk | None = None
+        self._pre_roll: deque[_VadWindow] = deque(maxlen=_PRE_ROLL_WINDOWS)
+        self._speech: list[_VadWindow] = []
         self._silent_windows = 0
-        self._paused: SpeechSegment | None = None
-        self._ending_s = settings.end_silence_s
+        self._segment_at_pause: SpeechSegment | None = None
+        self._endpoint_silence_s = settings.end_silence_s
 
     @property
     def speaking_since_ns(self) -> int | None:
@@ -68,86 +70,93 @@ class Endpointer:
 
     @property
     def paused(self) -> bool:
-        return self._paused is not None
+        return self._segment_at_pause is not None
 
     def add(self, chunk: AudioChunk) -> list[SpeechSegment]:
+        """Process a chunk at any sample rate, and return the segments that ended in it."""
         segments = []
-        if self._previous and (
-            chunk.rate_hz != self._previous.rate_hz
-            or abs(chunk.stamp_ns - self._previous.end_ns) > _BREAK_NS
+        if self._last_chunk and (
+            chunk.rate_hz != self._last_chunk.rate_hz
+            or abs(chunk.stamp_ns - self._last_chunk.end_ns) > _MAX_STAMP_JUMP_NS
         ):
             segments += self.flush()
-        if not self._previous:
+        if not self._last_chunk:
             self._resampler = soxr.ResampleStream(chunk.rate_hz, RATE_HZ, 1)
             self._pending = np.zeros(0, np.float32)
             self._samples_in = self._samples_out = 0
-        # Anchored anew on each chunk, so that a drifting sound card does not add up.
-        self._zero_ns = chunk.stamp_ns - self._samples_in * SECOND_NS // chunk.rate_hz
+        # Recomputed for each chunk, so that the sound card's clock drift does not accumulate.
+        self._stream_start_ns = chunk.stamp_ns - self._samples_in * SECOND_NS // chunk.rate_hz
         self._samples_in += len(chunk.samples)
-        self._previous = chunk
-        segments += self._listen(self._resampler.resample_chunk(chunk.samples / np.float32(32768)))
+        self._last_chunk = chunk
+        segments += self._add_samples(
+            self._resampler.resample_chunk(chunk.samples / np.float32(32768))
+        )
         return segments + (self.flush() if chunk.last else [])
 
-    def so_far(self, most_s: float) -> SpeechSegment | None:
-        """The end of the speech in progress, once it is long enough to count."""
-        if not self._counts():
+    def so_far(self, max_s: float) -> SpeechSegment | None:
+        """The last `max_s` of the speech in progress, or None until it reaches `min_speech_s`."""
+        if not self._is_long_enough():
             return None
-        kept = self._speech[-to_ns(most_s) // _WINDOW_NS :]
-        samples = np.concatenate([window.samples for window in kept])
+        windows = self._speech[-to_ns(max_s) // _WINDOW_NS :]
+        samples = np.concatenate([window.samples for window in windows])
         return SpeechSegment(
-            kept[0].stamp_ns, kept[0].stamp_ns, kept[-1].stamp_ns + _WINDOW_NS, samples
+            windows[0].stamp_ns, windows[0].stamp_ns, windows[-1].stamp_ns + _WINDOW_NS, samples
         )
 
     def flush(self) -> list[SpeechSegment]:
-        """End any speech in progress, and the stream with it."""
-        if not self._previous:
+        """End the stream, and return any speech that was in progress."""
+        if not self._last_chunk:
             return []
         tail = self._resampler.resample_chunk(np.zeros(0, np.float32), last=True)
-        segments = self._listen(tail) + self._end_speech()
-        self._previous = None
-        self._before.clear()
-        self._silero.reset()
+        segments = self._add_samples(tail) + self._end_speech()
+        self._last_chunk = None
+        self._pre_roll.clear()
+        self._vad.reset()
         return segments
 
-    def _listen(self, samples: NDArray[np.float32]) -> list[SpeechSegment]:
+    def _add_samples(self, samples: NDArray[np.float32]) -> list[SpeechSegment]:
         segments = []
         self._pending = np.concatenate([self._pending, samples])
         while len(self._pending) >= WINDOW_SAMPLES:
             window, self._pending = np.split(self._pending, [WINDOW_SAMPLES])
-            segments += self._judge(self._zero_ns + self._samples_out * _SAMPLE_NS, window)
+            segments += self._add_window(
+                self._stream_start_ns + self._samples_out * _SAMPLE_NS, window
+            )
             self._samples_out += WINDOW_SAMPLES
         return segments
 
-    def _judge(self, stamp_ns: int, samples: NDArray[np.float32]) -> list[SpeechSegment]:
+    def _add_window(self, stamp_ns: int, samples: NDArray[np.float32]) -> list[SpeechSegment]:
         threshold = self._settings.speech_threshold * (_HYSTERESIS if self._speech else 1)
-        window = _Window(stamp_ns, samples, self._silero.probability(samples) >= threshold)
+        window = _VadWindow(stamp_ns, samples, self._vad.probability(samples) >= threshold)
         if not (self._speech or window.voiced):
-            self._before.append(window)
+            self._pre_roll.append(window)
             return []
         self._speech.append(window)
         self._silent_windows = 0 if window.voiced else self._silent_windows + 1
         if window.voiced:
-            self._paused, self._ending_s = None, self._settings.end_silence_s
-        elif self._silent_windows == _PAUSE_WINDOWS and self._counts():
-            self._paused = self._segment()
-            self._ending_s = self._on_pause(self._paused)
-        silent = self._silent_windows >= round(to_ns(self._ending_s) / _WINDOW_NS)
+            self._segment_at_pause, self._endpoint_silence_s = None, self._settings.end_silence_s
+        elif self._silent_windows == _PAUSE_WINDOWS and self._is_long_enough():
+            self._segment_at_pause = self._make_segment()
+            self._endpoint_silence_s = self._on_pause(self._segment_at_pause)
+        silent = self._silent_windows >= round(to_ns(self._endpoint_silence_s) / _WINDOW_NS)
         too_long = len(self._speech) * _WINDOW_NS >= to_ns(self._settings.max_utterance_s)
         return self._end_speech() if silent or too_long else []
 
-    def _counts(self) -> bool:
+    def _is_long_enough(self) -> bool:
         voiced = sum(window.voiced for window in self._speech)
         return voiced * _WINDOW_NS >= to_ns(self._settings.min_speech_s)
 
-    def _segment(self) -> SpeechSegment:
-        kept = [*self._before, *self._speech]
+    def _make_segment(self) -> SpeechSegment:
+        windows = [*self._pre_roll, *self._speech]
         end_ns = self._speech[-1 - self._silent_windows].stamp_ns + _WINDOW_NS
-        samples = np.concatenate([window.samples for window in kept])
-        return SpeechSegment(kept[0].stamp_ns, self._speech[0].stamp_ns, end_ns, samples)
+        samples = np.concatenate([window.samples for window in windows])
+        return SpeechSegment(windows[0].stamp_ns, self._speech[0].stamp_ns, end_ns, samples)
 
     def _end_speech(self) -> list[SpeechSegment]:
-        found = [self._paused or self._segment()] if self._counts() else []
-        self._before.clear()
-        self._before.extend(self._speech[len(self._speech) - self._silent_windows :])
-        self._speech, self._paused, self._silent_windows = [], None, 0
-        return found
+        segments = (
+            [self._segment_at_pause or self._make_segment()] if self._is_long_enough() else []
+        )
+        self._pre_roll.clear()
+        self._pre_roll.extend(self._speech[len(self._speech) - self._silent_windows :])
+        self._speech, self._segment_at_pause, self._silent_windows = [], None, 0
+        return segments

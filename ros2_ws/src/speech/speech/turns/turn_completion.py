@@ -1,4 +1,4 @@
-"""Whether the words before a pause are a whole question, by rules of English.
+"""Rule-based end-of-turn detection: whether an English partial transcript is a complete question.
 
 Whisper ends nearly any fragment of a question with "?", so that mark alone proves nothing.
 """
@@ -9,57 +9,61 @@ from dataclasses import replace
 from gaze_core.records import Utterance, Word
 from speech.settings import SpeechSettings
 
-_ASKING = "what|which|who|whose|where|when|why|how"
+_WH_WORD = "what|which|who|whose|where|when|why|how"
 _BE = "is|are|was|were"
-_HELPING = "do|does|did|can|could|should|would|will|has|have|am"
-_THING = "(this|that|these|those|it|they|he|she)( (thing|things|one|ones))?( over)?( here| there)?"
-_PLACING = "of|for|from|at|to|with|in|on|about|like|into|by|as|over"
+_AUXILIARY = "do|does|did|can|could|should|would|will|has|have|am"
+_PRONOUN = (
+    "(this|that|these|those|it|they|he|she)( (thing|things|one|ones))?( over)?( here| there)?"
+)
+_PREPOSITION = "of|for|from|at|to|with|in|on|about|like|into|by|as|over"
 _NEVER_LAST = (
     "the|a|an|my|your|our|their|its|any|some|and|or|but|than|if|because|whether|very|i|we"
     "|um|umm|uh|er|erm|hmm"
 )
-_ENDS_WELL = re.compile(
-    rf"({_ASKING}) (\w+ )?{_THING} ({_BE}|do|does)$|(where|who) am i$|where are we$"
-    rf"|({_ASKING}) .*(made|used|looking|come|comes|going|look|{_THING}) ({_PLACING})$"
-    rf"|({_ASKING}) .*({_THING}|i|we) (\w+ )?(do|have)$|{_THING} on$"
+# Questions that are complete although `_UNFINISHED` matches them, such as "what is this for".
+_COMPLETE_EXCEPTIONS = re.compile(
+    rf"({_WH_WORD}) (\w+ )?{_PRONOUN} ({_BE}|do|does)$|(where|who) am i$|where are we$"
+    rf"|({_WH_WORD}) .*(made|used|looking|come|comes|going|look|{_PRONOUN}) ({_PREPOSITION})$"
+    rf"|({_WH_WORD}) .*({_PRONOUN}|i|we) (\w+ )?(do|have)$|{_PRONOUN} on$"
 )
-_BREAKS_OFF = re.compile(
-    rf"\b({_NEVER_LAST}|{_PLACING}|{_ASKING}|{_BE}|{_HELPING})$"
-    rf"|\b({_HELPING}) (you|{_THING})$|(^|\bwhy |\band )({_BE}) ({_THING}|there)$"
+_UNFINISHED = re.compile(
+    rf"\b({_NEVER_LAST}|{_PREPOSITION}|{_WH_WORD}|{_BE}|{_AUXILIARY})$"
+    rf"|\b({_AUXILIARY}) (you|{_PRONOUN})$|(^|\bwhy |\band )({_BE}) ({_PRONOUN}|there)$"
     r"|\b(tell me|you know|you tell|(what|which) (kind|sort|type|colou?r)|how (many|much|\w+))$"
     r"|\b(bigger|smaller|better|same|more|less)$"
-    rf"|\b(me|know) ({_ASKING}) (\w+ )?{_THING}$|\bthe \w+ ({_BE})$"
+    rf"|\b(me|know) ({_WH_WORD}) (\w+ )?{_PRONOUN}$|\bthe \w+ ({_BE})$"
 )
-_MAY_GO_ON = re.compile(rf"\b({_ASKING})( \w+)* ({_BE}|{_HELPING}) the \w+$")
+# "What is the name" is grammatical, but usually continues with "of".
+_MAY_CONTINUE = re.compile(rf"\b({_WH_WORD})( \w+)* ({_BE}|{_AUXILIARY}) the \w+$")
 
 
 def endpoint_silence_s(text: str, settings: SpeechSettings) -> float:
-    """How long a silence after `text` ends the wearer's turn."""
-    usual_s, words = settings.end_silence_s, _last_clause(text)
-    if not _in_english(settings):
-        return usual_s
-    if text.endswith((",", "...", "-")) or _breaks_off(words):
-        return max(usual_s, settings.unfinished_silence_s)
-    is_whole = text.endswith("?") and len(words.split()) > 2 and not _MAY_GO_ON.search(words)
-    return min(usual_s, settings.complete_silence_s) if is_whole else usual_s
+    """The seconds of silence after `text` that end the turn. Other languages get the default."""
+    default_s, words = settings.end_silence_s, _last_clause(text)
+    if not _is_english(settings):
+        return default_s
+    if text.endswith((",", "...", "-")) or _is_unfinished(words):
+        return max(default_s, settings.unfinished_silence_s)
+    is_complete = text.endswith("?") and len(words.split()) > 2 and not _MAY_CONTINUE.search(words)
+    return min(default_s, settings.complete_silence_s) if is_complete else default_s
 
 
-def mended(heard: Utterance, settings: SpeechSettings) -> Utterance:
-    """Without the marks that Whisper puts at a hesitation, as in "What is the name of? that"."""
-    words = list(heard.words)
-    for place, word in enumerate(words[:-1] if _in_english(settings) else ()):
-        if _breaks_off(_last_clause(_text_of(words[: place + 1]))):
-            words[place] = replace(word, text=word.text.rstrip(".?!"))
-    return (
-        heard if words == [*heard.words] else replace(heard, text=_text_of(words), words=(*words,))
-    )
+def strip_hesitation_marks(transcript: Utterance, settings: SpeechSettings) -> Utterance:
+    """Remove the punctuation that Whisper puts at a pause, as in "What is the name of? that"."""
+    words = list(transcript.words)
+    for index, word in enumerate(words[:-1] if _is_english(settings) else ()):
+        if _is_unfinished(_last_clause(_join_words(words[: index + 1]))):
+            words[index] = replace(word, text=word.text.rstrip(".?!"))
+    if words == list(transcript.words):
+        return transcript
+    return replace(transcript, text=_join_words(words), words=tuple(words))
 
 
-def _text_of(words: list[Word]) -> str:
+def _join_words(words: list[Word]) -> str:
     return " ".join(word.text for word in words)
 
 
-def _in_english(settings: SpeechSettings) -> bool:
+def _is_english(settings: SpeechSettings) -> bool:
     return settings.language.strip().lower() == "en"
 
 
@@ -68,5 +72,5 @@ def _last_clause(text: str) -> str:
     return " ".join(re.findall(r"\w+", clause.replace("'s", " is").replace("'re", " are")))
 
 
-def _breaks_off(words: str) -> bool:
-    return bool(_BREAKS_OFF.search(words) and not _ENDS_WELL.search(words))
+def _is_unfinished(words: str) -> bool:
+    return bool(_UNFINISHED.search(words) and not _COMPLETE_EXCEPTIONS.search(words))
