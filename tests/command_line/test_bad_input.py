@@ -1,15 +1,16 @@
+"""Bad input ends a command with status 2 and one line that says what is wrong."""
+
 import pytest
 from PIL import Image
 
-from askgaze.cli import main
-from askgaze.configuration import configured
-from making import quadrants
+from making import quadrants, run
 
 ASK = "ask desk.jpg --question Why? --gaze"
 
 
 @pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
+def input_files(tmp_path, monkeypatch):
+    """Work in a folder of good and bad files, which the command lines below name."""
     monkeypatch.chdir(tmp_path)
     Image.fromarray(quadrants()).save("desk.jpg")
     (tmp_path / "broken.jpg").write_bytes((tmp_path / "desk.jpg").read_bytes()[:900])
@@ -31,7 +32,7 @@ def files(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("command", "words"),
+    ("command_line", "message"),
     [
         ("ask nowhere.jpg --question Why? --gaze 5,5", "nowhere.jpg: no such file"),
         ("ask broken.jpg --question Why? --gaze 5,5", "broken.jpg: cannot be read as an image"),
@@ -55,6 +56,11 @@ def files(tmp_path, monkeypatch):
         (f"{ASK} 5,5 --rho nan", "rho is 'nan', but must be a number from 0.01 to 1"),
         (f"{ASK} 5,5 --keyframes 1.5", "a whole number"),
         (f"{ASK} 5,5 --sigma-dg 2", "Did you mean '--sigma-deg'"),
+        ("replay desk.jpg --ofline", "Did you mean '--offline'"),
+        ("live --rig neon --backup maybe", "backup is 'maybe', but must be on or off"),
+        ("live --rig neon --backup", "--backup: expected one argument"),
+        ("", "required: COMMAND"),
+        ("aks desk.jpg", "invalid choice: 'aks'"),
         (f"{ASK} 5,5 --config typo.yaml", "typo.yaml: 'roh' is not a setting. Did you mean 'rho'"),
         (f"{ASK} 5,5 --config range.yaml", "range.yaml: rho is 3"),
         (f"{ASK} 5,5 --config tabs.yaml", "tabs.yaml, line 2"),
@@ -74,14 +80,9 @@ def files(tmp_path, monkeypatch):
         ("live --rig ros --namespace my-rig", "not a ROS namespace"),
     ],
 )
-def test_bad_input_gets_one_clear_line(command, words, capfd):
-    with pytest.raises(SystemExit) as exit_:
-        main(command.split())
-    out, error = capfd.readouterr()
-    assert (exit_.value.code, out, error.count("\n")) == (2, "", 1)
-    assert words in error
-
-
-def test_a_config_means_the_words_on_off_and_no(tmp_path):
-    (tmp_path / "rig.yaml").write_text("backup: on\nSpeak: OFF\nlanguage: no\n")
-    assert configured(["rig.yaml"], {}) == {"backup": True, "speak": "off", "language": "no"}
+def test_bad_input_gets_one_clear_line(command_line, message, capfd):
+    status, output, errors = run(capfd, *command_line.split())
+    assert status == 2
+    assert output == ""
+    assert errors.count("\n") == 1
+    assert message in errors

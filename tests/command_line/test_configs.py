@@ -12,7 +12,7 @@ from gaze_lab.evaluation.experiment import read_experiment
 
 RIG = "headset: neon\naddress: 192.168.1.20\nbackup: on\nstall_s: 2.5\nkeyframes: 3\n"
 EXPERIMENT = (Path(__file__).parents[2] / "experiments" / "answers.yaml").read_text()
-JUNK = [
+YAML_FRAGMENTS = [
     *"[]{}:,-?&*!|>'\"#\n\t\0", ": ", "- ", "~", "&a ", "*a", "<<: ", "!!set ", "!!int ", "!!bool ",
     "!!binary ", ": 2026-13-45\n", ": 1:30\n", ": .inf\n", ": .nan\n", ": 0x_\n", "9" * 5000,
 ]  # fmt: skip
@@ -23,25 +23,31 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("configs") / "typed.yaml"
 
 
-def rig(path):
+def read_rig(path):
     return configured([str(path)], {})
 
 
 def test_a_config_from_a_windows_editor_is_the_same_config(path):
     path.write_text(RIG)
-    clean = rig(path)
+    clean = read_rig(path)
     path.write_text("\ufeff# Our rig\r\n\r\n" + RIG.upper().replace("\n", " \r\n\r\n"))
-    assert rig(path) == clean and clean["backup"] is True
+    assert read_rig(path) == clean
+    assert clean["backup"] is True
+
+
+def test_on_off_and_no_are_booleans_only_for_boolean_settings(path):
+    path.write_text("backup: on\nSpeak: OFF\nlanguage: no\n")
+    assert read_rig(path) == {"backup": True, "speak": "off", "language": "no"}
 
 
 @pytest.mark.parametrize("name", ["2026-12-26", "2026-13-45", "007", "12:30", "1.10", "no", "7"])
 def test_a_folder_keeps_the_name_that_was_typed(path, name):
     path.write_text(f"record: {name}\nrho: .5\nkeyframes: 010\n")
-    assert rig(path) == {"record": name, "rho": 0.5, "keyframes": 10}
+    assert read_rig(path) == {"record": name, "rho": 0.5, "keyframes": 10}
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "message"),
     [
         (RIG + "backup: off\n", "line 6.*backup is given twice"),
         ("stall_s: 2,5\n", "stall_s is '2,5', but must be a number"),
@@ -50,21 +56,21 @@ def test_a_folder_keeps_the_name_that_was_typed(path, name):
         ("Our rig\n" + RIG, "line 2: not YAML"),
     ],
 )
-def test_a_doubtful_config_is_explained(path, text, words):
+def test_an_invalid_config_is_refused_with_the_reason(path, text, message):
     path.write_text(text)
-    with pytest.raises(InputError, match=words):
-        rig(path)
+    with pytest.raises(InputError, match=message):
+        read_rig(path)
 
 
 @pytest.mark.parametrize(
-    ("text", "read"), [(RIG, rig), (EXPERIMENT, read_experiment)], ids=["rig", "experiment"]
+    ("text", "read"), [(RIG, read_rig), (EXPERIMENT, read_experiment)], ids=["rig", "experiment"]
 )
-@given(chance=st.randoms(use_true_random=False))
-def test_a_damaged_config_is_read_or_named(path, text, read, chance):
-    for _ in range(chance.randint(1, 3)):
-        at = chance.choice([at for at, letter in enumerate(text) if letter in ": \n"] or [0])
-        at += chance.randint(0, 2)
-        text = text[:at] + chance.choice(JUNK) + text[at + chance.choice([0, 0, 1, 8]) :]
+@given(rng=st.randoms(use_true_random=False))
+def test_a_damaged_config_is_either_read_or_refused_by_its_file_name(path, text, read, rng):
+    for _ in range(rng.randint(1, 3)):
+        separators = [index for index, character in enumerate(text) if character in ": \n"]
+        start = rng.choice(separators or [0]) + rng.randint(0, 2)
+        text = text[:start] + rng.choice(YAML_FRAGMENTS) + text[start + rng.choice([0, 0, 1, 8]) :]
     path.write_text(text)
     try:
         assert isinstance(read(path), dict) or read(path).conditions

@@ -1,3 +1,5 @@
+"""Clean-up of the shared-memory files that Fast DDS leaves behind when a node is killed."""
+
 import fcntl
 import mmap
 import os
@@ -5,10 +7,10 @@ import os
 from askgaze.bringup.shared_memory import remove_abandoned
 
 
-def test_only_what_nobody_locks_or_maps_is_removed(tmp_path):
-    used = {"fastdds_port7000", "fastdds_port7000_el", "fastdds_port7001", "other_port1"}
+def test_only_files_that_no_process_locks_or_maps_are_removed(tmp_path):
+    in_use = {"fastdds_port7000", "fastdds_port7000_el", "fastdds_port7001", "other_port1"}
     abandoned = {"fastdds_ab", "fastdds_ab_el", "fastdds_port7002", "sem.fastdds_port7002_mutex"}
-    for name in used | abandoned:
+    for name in in_use | abandoned:
         (tmp_path / name).write_bytes(b"x")
         os.utime(tmp_path / name, (0, 0))
     with (
@@ -18,4 +20,4 @@ def test_only_what_nobody_locks_or_maps_is_removed(tmp_path):
     ):
         fcntl.flock(lock, fcntl.LOCK_EX)
         remove_abandoned(tmp_path)
-    assert {each.name for each in tmp_path.iterdir()} == used
+    assert {path.name for path in tmp_path.iterdir()} == in_use
