@@ -1,0 +1,9 @@
+format_version: 1
+headset: topics
+image_topic: /tracker/image
+gaze_topic: /tracker/gaze
+microphone: off
+backup: off
+work_ahead: on
+fov_deg: 60
+gaze_point: fraction

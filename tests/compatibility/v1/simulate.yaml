@@ -1,0 +1,3 @@
+categories: cup,book
+count: 1
+noise: 0.5
