@@ -11,7 +11,9 @@ class Argument:
 
     def __init__(self, name: str, metavar: str, description: str, **options: Any) -> None:
         self.name = name
-        self.options = {"help": description, **options} | ({"metavar": metavar} if metavar else {})
+        self.options: dict[str, Any] = {"help": description, **options}
+        if metavar:
+            self.options["metavar"] = metavar
 
 
 class Switch(Argument):
