@@ -1,4 +1,4 @@
-"""Compares the two SmolVLMs, and their wording for other questions, on tuning photographs."""
+"""Compares the two SmolVLMs, and prompt wordings for each kind of question, on tuning photos."""
 
 import random
 import re
@@ -23,41 +23,44 @@ PROMPTS = ("{question}", "{question} Answer briefly.")
 COLOURS = ("red", "green", "blue", "yellow", "purple", "orange")
 WORDS = ("exit", "pull", "sugar", "fragile", "closed", "danger")
 Trial = tuple[dict[str, object], dict[str, str], Query, Callable[[str], bool]]
+"""A result's key, the preset fields to override, the query, and a check of the answer."""
 
 
 def trials(objects: CocoTargets) -> Iterator[Trial]:
     targets = objects.targets(48, tuning=True)
     for index, target in enumerate(targets):
-        named = partial(lambda kind, text: first_named_category(text) == kind, target.category)
+        names_target = partial(
+            lambda kind, text: first_named_category(text) == kind, target.category
+        )
         key = {"kind": "name", "variant": "20°, {question} → 'This is a'", "id": target.id}
-        yield key, WORDING, target.query("What is this?"), named
+        yield key, WORDING, target.query("What is this?"), names_target
         if index < 12:
-            for kind, query, word in _other_kinds(target, targets[index - 1], index):
-                said = partial(lambda w, text: bool(re.search(rf"\b{w}\b", text.lower())), word)
+            for kind, query, word in _other_questions(target, targets[index - 1], index):
+                has_word = partial(lambda w, text: bool(re.search(rf"\b{w}\b", text.lower())), word)
                 for prompt in PROMPTS:
                     key = {"kind": kind, "variant": prompt, "id": target.id}
-                    yield key, {"prompt": prompt}, query, said
+                    yield key, {"prompt": prompt}, query, has_word
 
 
-def _other_kinds(target: Target, other: Target, index: int) -> Iterator[tuple[str, Query, str]]:
-    """A yes-or-no question, and two about a card drawn where the gaze is."""
+def _other_questions(target: Target, other: Target, index: int) -> Iterator[tuple[str, Query, str]]:
+    """Yield (kind, query, expected word): a yes-or-no question, and two about a drawn card."""
     region = replace(REGION, min_region_deg=28)
-    asked = other.category if index % 2 else target.category
-    truth = "yes" if asked == target.category else "no"
-    yield "yes or no", target.query(f"Is this a {asked}?", region), truth
-    chance = random.Random(index)
-    colour, word = chance.choice(COLOURS), chance.choice(WORDS)
+    category = other.category if index % 2 else target.category
+    truth = "yes" if category == target.category else "no"
+    yield "yes or no", target.query(f"Is this a {category}?", region), truth
+    rng = random.Random(index)
+    colour, word = rng.choice(COLOURS), rng.choice(WORDS)
     for kind, question, fill, text in [
         ("colour", "What colour is this card?", colour, ""),
         ("read", "What does this say?", "white", word),
     ]:
         query = target.query(question, region)
-        picture = Image.fromarray(images.decode(query.keyframe.frame.data))
+        image = Image.fromarray(images.decode(query.keyframe.frame.data))
         x, y = (query.regions[0].x0 + query.regions[0].x1) / 2, sum(query.regions[0][1::2]) / 2
-        draw = ImageDraw.Draw(picture)
+        draw = ImageDraw.Draw(image)
         draw.rectangle((x - 50, y - 25, x + 50, y + 25), fill)
         draw.text((x, y), text, "black", ImageFont.load_default(22), "mm")
-        keyframe = replace(query.keyframe, frame=images.frame_from_rgb(0, np.asarray(picture)))
+        keyframe = replace(query.keyframe, frame=images.frame_from_rgb(0, np.asarray(image)))
         yield kind, replace(query, keyframes=(keyframe,)), text or colour
 
 

@@ -1,7 +1,7 @@
-"""Qwen2.5-VL's tokens and FLOPs against ρ under GazeVLM's settings, beside its Table 1.
+"""Compares Qwen2.5-VL's visual tokens and FLOPs at each ρ with GazeVLM's Table 1.
 
-No weights are needed. The paper's traces are VOILA-COCO's; these are the mouse traces of Video
-Localized Narratives, one a noun. The text is taken to be the paper's 36 tokens.
+No weights are needed. The paper uses VOILA-COCO's traces. This uses the mouse traces of Video
+Localized Narratives, one per noun, and assumes the paper's 36 text tokens.
 """
 
 from statistics import fmean
@@ -14,12 +14,12 @@ from gaze_lab.evaluation.flops import FlopCounter
 from gaze_lab.offline import recording_queries
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
-from gaze_vlm.methods import model_input
+from gaze_vlm.methods import build_model_input
 from gaze_vlm.preset import PRESETS, read_preset
 from gaze_vlm.settings import MethodSettings
 
 TEXT_TOKENS = 36
-# Visual tokens, and GFLOPs of the 3B and the 7B. None is the full frame.
+# By ρ: visual tokens, and GFLOPs of the 3B and the 7B model. None is the full frame.
 PUBLISHED = {
     None: (64, 267.6, 631.0),
     0.05: (4.4, 132.8, 315.3),
@@ -31,31 +31,33 @@ PUBLISHED = {
 }
 
 
+def mean_gflops(counter: FlopCounter, shapes: list[tuple[int, ...]], tokens: list[int]) -> float:
+    pairs = zip(shapes, tokens, strict=True)
+    return fmean(counter.to_first_token([shape], n + TEXT_TOKENS) for shape, n in pairs) / 1e9
+
+
 def main() -> None:
     dataset = VideoNarratives(parse_data_folder(__doc__), None)
-    takes = [dataset.take(name, WearerSettings()) for name in dataset.names()]
+    recordings = [dataset.take(name, WearerSettings()) for name in dataset.names()]
     preset = read_preset(PRESETS["qwen2.5-vl-3b"])
     counters = [FlopCounter(qwen_config(size)) for size in SIZES]
-    ours = {}
+    measured = {}
     for rho in PUBLISHED:
         values = configured(["paper"], {"method": "roi" if rho else "full", "rho": rho or 1})
         builder, method = QueryBuilder.pick(values), MethodSettings.pick(values)
         shapes = [
-            model_input(query, method, preset).views[0].shape
-            for take in takes
-            for query in recording_queries(take.recording, [take.questions[0][0]], builder)
+            build_model_input(query, method, preset).views[0].shape
+            for annotated in recordings
+            for query in recording_queries(
+                annotated.recording, [annotated.questions[0][0]], builder
+            )
             if query.regions
         ]
         tokens = [height * width // preset.token_px**2 for height, width, _ in shapes]
-        ours[rho] = [fmean(tokens)] + [
-            fmean(
-                c.to_first_token([s], n + TEXT_TOKENS) for s, n in zip(shapes, tokens, strict=True)
-            )
-            / 1e9
-            for c in counters
-        ]
+        measured[rho] = [fmean(tokens), *(mean_gflops(c, shapes, tokens) for c in counters)]
 
     def cell(figures: dict, rho: float | None, column: int) -> str:
+        """A figure, with its change from the full frame's."""
         value, full = figures[rho][column], figures[None][column]
         return f"{value:.1f}" + (f" ({value / full - 1:+.0%})" if rho else "")
 
@@ -64,7 +66,10 @@ def main() -> None:
     print_table(
         ["ρ", *(title for name in names for title in (name, "published"))],
         [
-            [rho or "full frame", *(cell(f, rho, c) for c in range(3) for f in (ours, PUBLISHED))]
+            [
+                rho or "full frame",
+                *(cell(f, rho, c) for c in range(3) for f in (measured, PUBLISHED)),
+            ]
             for rho in PUBLISHED
         ],
     )

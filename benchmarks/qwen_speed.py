@@ -1,8 +1,8 @@
-"""Full-size Qwen2.5-VL on CUDA with random weights, beside stock transformers on the same ones.
+"""Times full-size Qwen2.5-VL on CUDA against stock transformers, with the same random weights.
 
-The clock runs from a question's frame and gaze to the first token, with nothing done ahead; then
-again with the work done ahead. Hearing is not in it. A token is one byte here, so the prompt is
-longer than the real tokenizer's.
+The time runs from a question's frame and gaze to the first token, with and without working ahead.
+Speech recognition is not included. The tokenizer has one token per byte, so prompts are longer than
+with the real one.
 """
 
 import statistics
@@ -27,17 +27,20 @@ from gaze_lab.offline import photograph_query
 from gaze_sim import demo_scene
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
-from gaze_vlm.cancellation import never
-from gaze_vlm.methods import model_input
+from gaze_vlm.cancellation import not_cancelled
+from gaze_vlm.methods import build_model_input
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
-from tests.tiny_qwen import SPECIAL, TEMPLATE, save_tokenizer
+from tests.tiny_qwen import CHAT_TEMPLATE, SPECIAL_TOKENS, save_tokenizer
 
+Timing = tuple[float, float, int]
+"""Milliseconds to the first token, tokens per second after it, and the prompt's tokens."""
 QUESTION, ROUNDS, TOKENS = "What is this?", 20, 32
 
 
 def save_random(size: str, folder: Path) -> None:
-    ids, _ = save_tokenizer(folder, SPECIAL, TEMPLATE)
+    """Save a Qwen2.5-VL and a SAM 2 with random weights."""
+    ids, _ = save_tokenizer(folder, SPECIAL_TOKENS, CHAT_TEMPLATE)
     config = qwen_config(size)
     config.image_token_id, config.video_token_id = ids["<|image_pad|>"], ids["<|video_pad|>"]
     with torch.device("cuda"):
@@ -47,53 +50,54 @@ def save_random(size: str, folder: Path) -> None:
     segmenter.save_pretrained(folder / "segmenter")
 
 
-def new_query(chance: np.random.Generator) -> Query:
-    """No two have the same pixels, so that nothing is found remembered."""
-    left, top = chance.integers(40, size=2)
+def new_query(rng: np.random.Generator) -> Query:
+    """Make a query with new pixels, so that no cache can hold its views."""
+    left, top = rng.integers(40, size=2)
     scene = demo_scene.wall()[top:, left:][: demo_scene.HEIGHT_PX, : demo_scene.WIDTH_PX]
-    frame = frame_from_rgb(0, scene // 2 + chance.integers(120, size=3, dtype=np.uint8))
-    x, y = chance.uniform(0.2, 0.8, 2)
+    frame = frame_from_rgb(0, scene // 2 + rng.integers(120, size=3, dtype=np.uint8))
+    x, y = rng.uniform(0.2, 0.8, 2)
     gaze = [GazeSample(i * 5_000_000, x, y) for i in range(300)]
     return photograph_query(frame, gaze, QUESTION, QueryBuilder())
 
 
 def measure(size: str, folder: Path, rows: ResultFile) -> None:
+    """Add a row for each contender. The first round only warms up, and is discarded."""
     save_random(size, folder)
-    brief = {"max_new_tokens": TOKENS, "max_sentences": 0, "segmenter": str(folder / "segmenter")}
-    referent, full = MethodSettings(**brief), MethodSettings("full", **brief)
-    started = time.perf_counter()
+    common = {"max_new_tokens": TOKENS, "max_sentences": 0, "segmenter": str(folder / "segmenter")}
+    referent, full = MethodSettings(**common), MethodSettings("full", **common)
+    started_s = time.perf_counter()
     model = load_model(ModelSettings(str(folder), "cuda"), method=referent)
-    start_s = time.perf_counter() - started
+    start_s = time.perf_counter() - started_s
     stock = StockModel(folder, "bfloat16", "cuda")
 
-    def ours(method: MethodSettings, ahead: bool, query: Query) -> tuple[float, float, int]:
+    def time_askgaze(method: MethodSettings, ahead: bool, query: Query) -> Timing:
         if ahead:
-            model.prepare(model_input(query, method, model.preset), 1, never)
+            model.prefill(build_model_input(query, method, model.preset), 1, not_cancelled)
         outcome = answer(query, model, method)
-        first_ms, all_ms = (outcome.timings_ms[stage] for stage in ("first_token", "total"))
+        first_ms, total_ms = (outcome.timings_ms[stage] for stage in ("first_token", "total"))
         steps = outcome.generated_tokens - 1
         return (
             first_ms,
-            np.nan if ahead else steps * 1000 / (all_ms - first_ms),
+            np.nan if ahead else steps * 1000 / (total_ms - first_ms),
             outcome.total_tokens,
         )
 
-    def theirs(shrunken: bool, query: Query) -> tuple[float, float, int]:
+    def time_stock(shrunken: bool, query: Query) -> Timing:
         reply = stock.reply(query.keyframe.frame, QUESTION, shrunken, TOKENS)
         return reply.first_token_ms, reply.tokens_a_second, reply.prompt_tokens
 
-    contenders: dict[str, Callable[[Query], tuple[float, float, int]]] = {
-        "askgaze, worked ahead": partial(ours, referent, True),
-        "askgaze": partial(ours, referent, False),
-        "askgaze, --method full": partial(ours, full, False),
-        "stock, shrunken": partial(theirs, True),
-        "stock": partial(theirs, False),
+    contenders: dict[str, Callable[[Query], Timing]] = {
+        "askgaze, worked ahead": partial(time_askgaze, referent, True),
+        "askgaze": partial(time_askgaze, referent, False),
+        "askgaze, --method full": partial(time_askgaze, full, False),
+        "stock, shrunken": partial(time_stock, True),
+        "stock": partial(time_stock, False),
     }
-    chance, runs = np.random.default_rng(0), {name: [] for name in contenders}
+    rng, runs = np.random.default_rng(0), {name: [] for name in contenders}
     for _ in range(ROUNDS + 1):
         for name, contender in contenders.items():
-            runs[name].append(contender(new_query(chance)))
-    largest = model_input(new_query(chance), full, model.preset).views[0].shape
+            runs[name].append(contender(new_query(rng)))
+    largest = build_model_input(new_query(rng), full, model.preset).views[0].shape
     floor = roofline_bounds(model, [largest], runs["askgaze, --method full"][0][2])
     for name, (_, *warm) in runs.items():
         first_ms, rates, tokens = zip(*warm, strict=True)

@@ -1,4 +1,4 @@
-"""Stand-ins for an OpenAI-compatible server, which fail as a test tells them to."""
+"""Fake HTTP servers on loopback, whose replies and failures a test scripts."""
 
 import json
 from contextlib import contextmanager
@@ -7,6 +7,8 @@ from threading import Event, Thread
 
 
 class JsonHandler(BaseHTTPRequestHandler):
+    """A base handler that parses JSON requests, and logs nothing."""
+
     def body(self):
         return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
 
@@ -14,8 +16,8 @@ class JsonHandler(BaseHTTPRequestHandler):
         pass
 
 
-class Streamer(JsonHandler):
-    """It streams the server's `lines`. At None it says no more, and waits to be hung up on."""
+class ChatHandler(JsonHandler):
+    """Streams the server's `lines`. At a None, it stalls until the client disconnects."""
 
     def do_GET(self):
         self.send_response(200 if self.headers["Authorization"] == self.server.key else 401)
@@ -37,7 +39,7 @@ class Streamer(JsonHandler):
 
 @contextmanager
 def serving(handler, **state):
-    """A server on loopback, whose attributes are `state` and its `url`."""
+    """Run a server on a free port. `state` and `url` become its attributes."""
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         vars(server).update(state)
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
@@ -47,5 +49,6 @@ def serving(handler, **state):
 
 
 def fake_chat_server():
+    """An OpenAI-compatible server, which streams the `lines` that a test sets."""
     names = ["org/SmolVLM-256M-Instruct"]
-    return serving(Streamer, names=names, key=None, status=200, stalled=Event(), hung_up=Event())
+    return serving(ChatHandler, names=names, key=None, status=200, stalled=Event(), hung_up=Event())

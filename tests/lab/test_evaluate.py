@@ -1,7 +1,8 @@
+"""Running experiments: resuming, clusters, stored replies, baselines and experiment files."""
+
 import json
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import psutil
@@ -11,60 +12,67 @@ from gaze_lab.evaluation.experiment import read_experiment
 from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.evaluation.sweep import evaluate
 from gaze_vlm.models.local import LocalModel
-from making import ASKGAZE, run, save_coco
+from making import ASKGAZE, run, save_coco, until
 
 EXPERIMENTS = sorted((Path(__file__).parents[2] / "experiments").rglob("*.yaml"))
 SWEEP = {"ours": {"method": "referent"}, "GazeVLM": {"method": "roi", "rho": [0.1, 0.6]}}
 
 
-def rows_of(folder):
-    """Without the timings, which no two runs share."""
+def stored_rows(folder):
+    """The stored rows, sorted, and without their timings, which differ between runs."""
     lines = (folder / "rows.jsonl").read_text().splitlines()
     return sorted(json.dumps(json.loads(line) | {"timings_ms": None}) for line in lines)
 
 
-def lines_in(folder):
+def count_rows(folder):
     path = folder / "rows.jsonl"
     return path.read_bytes().count(b"\n") if path.exists() else 0
 
 
-def until_some_rows(process, folder):
-    deadline = time.monotonic() + 200
-    while lines_in(folder) < 6:
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.01)
+def wait_for_some_rows(process, folder):
+    until(lambda: count_rows(folder) >= 6 or process.poll() is not None)
+    assert process.poll() is None
 
 
 @pytest.mark.long
 def test_a_sweep_killed_half_way_resumes_to_the_same_rows(experiment, tiny_qwen, tmp_path):
     path = experiment(SWEEP, count=12, settings={"model": tiny_qwen})
-    killed, alone = tmp_path / "killed", tmp_path / "alone"
+    killed, reference = tmp_path / "killed", tmp_path / "reference"
     with subprocess.Popen([*ASKGAZE, "evaluate", path, "--out", killed]) as process:
-        until_some_rows(process, killed)
+        wait_for_some_rows(process, killed)
         process.kill()
-    assert lines_in(killed) < 36
+    assert count_rows(killed) < 36
     with (killed / "rows.jsonl").open("a") as file:
         file.write('{"key": "cut sho')
-    for folder in (killed, alone):
+    for folder in (killed, reference):
         evaluate(read_experiment(path), folder)
-    assert len(rows_of(alone)) == 36 and rows_of(killed) == rows_of(alone)
-    row = json.loads(rows_of(alone)[0])
-    assert row["flops"] > 0 and row["model_revision"] and row["total_tokens"] > row["visual_tokens"]
+    assert len(stored_rows(reference)) == 36
+    assert stored_rows(killed) == stored_rows(reference)
+    row = json.loads(stored_rows(reference)[0])
+    assert row["flops"] > 0
+    assert row["model_revision"]
+    assert row["total_tokens"] > row["visual_tokens"]
 
 
 @pytest.mark.long
 def test_a_cluster_that_loses_a_worker_gives_the_same_rows(experiment, tmp_path):
-    path, spread, alone = experiment(SWEEP, count=30), tmp_path / "spread", tmp_path / "alone"
+    path, clustered, reference = (
+        experiment(SWEEP, count=30),
+        tmp_path / "clustered",
+        tmp_path / "reference",
+    )
     with subprocess.Popen(
-        [*ASKGAZE, "evaluate", path, "--out", spread, "--workers", "2"]
+        [*ASKGAZE, "evaluate", path, "--out", clustered, "--workers", "2"]
     ) as process:
-        until_some_rows(process, spread)
+        wait_for_some_rows(process, clustered)
         children = psutil.Process(process.pid).children()
         workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
         workers[0].send_signal(signal.SIGKILL)
-        assert len(workers) == 2 and lines_in(spread) < 90
-    evaluate(read_experiment(path), alone)
-    assert process.returncode == 0 and rows_of(spread) == rows_of(alone)
+        assert len(workers) == 2
+        assert count_rows(clustered) < 90
+    evaluate(read_experiment(path), reference)
+    assert process.returncode == 0
+    assert stored_rows(clustered) == stored_rows(reference)
 
 
 def test_a_running_cluster_is_reached_by_its_address(experiment, tmp_path, capfd):
@@ -76,17 +84,18 @@ def test_a_running_cluster_is_reached_by_its_address(experiment, tmp_path, capfd
         status, out, _ = run(
             capfd, "evaluate", experiment(SWEEP), "--out", tmp_path, "--scheduler", address
         )
-    assert status == 0 and "| GazeVLM (rho=0.6) | 4 |" in out
+    assert status == 0
+    assert "| GazeVLM (rho=0.6) | 4 |" in out
 
 
 def test_the_model_is_never_asked_the_same_thing_twice(
     experiment, tiny_qwen, tmp_path, monkeypatch
 ):
-    asked, generate = [], LocalModel.generate
+    digests, generate = [], LocalModel.generate
 
-    def counted(model, given, *more):
-        asked.append(given.sha256())
-        return generate(model, given, *more)
+    def counted(model, model_input, *more):
+        digests.append(model_input.sha256())
+        return generate(model, model_input, *more)
 
     monkeypatch.setattr(LocalModel, "generate", counted)
     monkeypatch.setattr(LocalModel, "warm_up", lambda _: None)
@@ -94,48 +103,73 @@ def test_the_model_is_never_asked_the_same_thing_twice(
     for more in ({}, {"reworded": {"method": "full", "naming_prompt": "Name it."}}):
         path = experiment(conditions | more, count=2, settings={"model": tiny_qwen})
         results = evaluate(read_experiment(path), tmp_path)
-    assert len(asked) == len(set(asked)) == 4
-    assert [len(each.rows) for each in results.outcomes.values()] == [2, 2, 2]
+    assert len(digests) == 4
+    assert len(set(digests)) == 4
+    assert [len(outcome.rows) for outcome in results.outcomes.values()] == [2, 2, 2]
 
 
 def test_changed_settings_get_new_rows_and_the_old_ones_are_kept(experiment, tmp_path):
-    def sides(degrees):
+    def region_areas(degrees):
         path = experiment({"crop": {"baseline": "centre", "baseline_deg": degrees}})
         rows = evaluate(read_experiment(path), tmp_path).outcomes["crop"].rows
         return {row["region_px"] for row in rows.values()}
 
-    assert [sides(10), sides(20), sides(10)] == [{40**2}, {81**2}, {40**2}] and lines_in(
-        tmp_path
-    ) == 8
+    assert [region_areas(10), region_areas(20), region_areas(10)] == [{40**2}, {81**2}, {40**2}]
+    assert count_rows(tmp_path) == 8
 
 
-def test_baselines_score_as_they_must_on_clean_gaze(experiment, tmp_path):
+def test_on_clean_gaze_the_oracle_and_last_gaze_crops_hit_and_the_other_baselines_miss(
+    experiment, tmp_path
+):
     names = ["true_object", "last_gaze", "centre", "marker"]
     path = experiment({"b": {"baseline": names, "baseline_deg": 26, "noise": 0}}, count=6)
     outcomes = evaluate(read_experiment(path), tmp_path).outcomes.values()
-    assert [sum(row["hit"] for row in each.rows.values()) for each in outcomes] == [6, 6, 0, 0]
+    assert [sum(row["hit"] for row in outcome.rows.values()) for outcome in outcomes] == [
+        6,
+        6,
+        0,
+        0,
+    ]
 
 
-def test_a_broken_recording_is_a_failed_row_until_it_is_mended(experiment, tmp_path, capfd):
-    photograph = save_coco(tmp_path / "own") / "images" / "000000000001.jpg"
-    whole, path = photograph.read_bytes(), experiment({"ours": {}}, dataset={"path": "own"})
+def test_a_broken_recording_is_a_failed_row_until_it_is_repaired(experiment, tmp_path, capfd):
+    photograph = save_coco(tmp_path / "photographs") / "images" / "000000000001.jpg"
+    original, path = (
+        photograph.read_bytes(),
+        experiment({"ours": {}}, dataset={"path": "photographs"}),
+    )
     photograph.write_bytes(b"junk")
     status, _, error = run(capfd, "evaluate", path, "--out", tmp_path)
-    assert status == 1 and "3 of 6 rows failed" in error and photograph.name in error
-    photograph.write_bytes(whole)
+    assert status == 1
+    assert "3 of 6 rows failed" in error
+    assert photograph.name in error
+    photograph.write_bytes(original)
     assert run(capfd, "evaluate", path, "--out", tmp_path)[0] == 0
     assert len(ExperimentResults(tmp_path).outcomes["ours"].rows) == 6
 
 
-def test_lists_make_a_grid_and_each_condition_meets_its_like(experiment):
+def test_lists_make_a_grid_and_each_condition_is_compared_with_its_match(experiment):
     grid = {"rho": [0.1, 0.5], "noise": [0, 1]}
     conditions = {"roi": grid, "two": grid | {"against": "roi"}, "some": grid | {"tries": 3}}
-    made = read_experiment(experiment(conditions)).conditions
-    assert [each.name for each in made] == ["roi"] * 4 + ["two"] * 4 + ["some"] * 3
-    assert (made[5].label, made[5].against) == (
-        "two (rho=0.1, noise=1.0)",
-        "roi (rho=0.1, noise=1.0)",
-    )
+    expanded = read_experiment(experiment(conditions)).conditions
+    assert [condition.name for condition in expanded] == ["roi"] * 4 + ["two"] * 4 + ["some"] * 3
+    assert expanded[5].label == "two (rho=0.1, noise=1.0)"
+    assert expanded[5].against == "roi (rho=0.1, noise=1.0)"
+
+
+def test_a_setting_changes_a_rows_key_only_where_it_can_change_the_row(experiment):
+    conditions = {
+        "plain": {},
+        "defaults spelt out": {"question_as": "text", "backend": "auto"},
+        "another method's settings": {"glarify_views": "keyframes", "max_reasoning_tokens": 9},
+        "audio": {"question_as": "audio"},
+        "glarify": {"method": "glarify", "glarify_views": ["primary", "keyframes"]},
+    }
+    parsed = read_experiment(experiment(conditions))
+    plain, spelt_out, irrelevant, *others = map(parsed.key, parsed.conditions)
+    assert spelt_out == plain
+    assert irrelevant == plain
+    assert len({plain, *others}) == 4
 
 
 @pytest.mark.parametrize(
@@ -155,6 +189,7 @@ def test_lists_make_a_grid_and_each_condition_meets_its_like(experiment):
         ({}, {}, "no conditions"),
         ({"full": {}, "a": {"against": "ful"}}, {}, "Did you mean 'full'"),
         ({"a": {"model": "smol"}}, {}, "not a preset"),
+        ({"a": {"model": "smolvlm-256m", "backend": "server"}}, {}, "runs only local models"),
         ({"a": {}}, {"datasets": {}}, "Did you mean 'dataset'"),
         ({"a": {}}, {"dataset": {"kind": "voila"}}, "Give --data"),
         ({"a": {}}, {"judge": {"judges": "both"}}, "needs a judge_model"),
@@ -167,10 +202,13 @@ def test_a_bad_experiment_is_refused_in_one_line(
     status, _, error = run(
         capfd, "evaluate", experiment(conditions, **more), "--out", tmp_path / "out"
     )
-    assert status == 2 and cause in error and error.count("\n") == 1
+    assert status == 2
+    assert cause in error
+    assert error.count("\n") == 1
 
 
 @pytest.mark.parametrize("path", EXPERIMENTS, ids=lambda path: path.stem)
 def test_every_shipped_experiment_reads(path):
-    labels = [each.label for each in read_experiment(path).conditions]
-    assert len(set(labels)) == len(labels) > 0
+    labels = [condition.label for condition in read_experiment(path).conditions]
+    assert labels
+    assert len(set(labels)) == len(labels)

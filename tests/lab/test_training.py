@@ -1,9 +1,10 @@
+"""Training GLARIFY: both stages, resuming, several processes, and the paper's ablations."""
+
 import json
 import os
 import socket
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,13 +24,12 @@ from gaze_lab.training.settings import TrainingSettings
 from gaze_lab.training.stages import plan_stages
 from gaze_lab.training.trainable_model import TrainableModel
 from gaze_vlm.glarify.checkpoint import read_checkpoint
-from gaze_vlm.glarify.model_inputs import heatmap_for
+from gaze_vlm.glarify.model_inputs import views_and_heatmaps
 from gaze_vlm.methods import ModelInput
 from gaze_vlm.models.families import QwenVl
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import ModelSettings
-from gaze_vlm.views import view_of
-from making import ASKGAZE, run
+from making import ASKGAZE, run, until
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +40,8 @@ def examples(coco, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def one_run_a_process():
-    """accelerate keeps its precision for as long as the process lives."""
+def reset_accelerate():
+    """accelerate would otherwise keep the first run's precision for the whole process."""
     yield
     AcceleratorState._reset_state(reset_partial_state=True)
 
@@ -53,6 +53,8 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def recipe(examples, tiny_qwen, cache):
+    """Builds the arguments of a very short `askgaze train` on the tiny Qwen."""
+
     def arguments(out, *flags):
         return [
             *("train", examples, "--out", out, "--model", tiny_qwen, "--device", "cpu"),
@@ -61,6 +63,11 @@ def recipe(examples, tiny_qwen, cache):
         ]
 
     return arguments
+
+
+def saved_stage(folder):
+    state = ResumeState.load(folder)
+    return state and state.stage
 
 
 def losses(folder, stage=None):
@@ -80,9 +87,10 @@ def test_one_command_takes_the_real_model_from_photographs_through_both_stages(
     assert (status, printed) == (0, f"{tmp_path}\n")
     for stage in (1, 2):
         assert losses(tmp_path, stage)[-1] < 0.9 * losses(tmp_path, stage)[0]
-    assert (tmp_path / "losses.png").exists() and not (tmp_path / "resume.pt").exists()
+    assert (tmp_path / "losses.png").exists()
+    assert not (tmp_path / "resume.pt").exists()
     assert (tmp_path / "weights.safetensors").stat().st_size < 5e6
-    first, last = (read_checkpoint(each).description for each in (tmp_path / "stage1", tmp_path))
+    first, last = (read_checkpoint(path).metadata for path in (tmp_path / "stage1", tmp_path))
     assert (first.reasons, last.reasons) == (False, True)
     assert last.base_model == "HuggingFaceTB/SmolVLM-256M-Instruct"
     assert len(load_file(tmp_path / "stage1" / "weights.safetensors")) == 2
@@ -90,24 +98,28 @@ def test_one_command_takes_the_real_model_from_photographs_through_both_stages(
 
 @pytest.mark.long
 def test_a_killed_run_ends_with_the_very_same_weights(capfd, recipe, tmp_path):
-    whole, killed, longer = tmp_path / "whole", tmp_path / "killed", ("--stage2-epochs", 5)
-    assert run(capfd, *recipe(whole, *longer))[0] == 0
+    uninterrupted, killed, longer = (
+        tmp_path / "uninterrupted",
+        tmp_path / "killed",
+        ("--stage2-epochs", 5),
+    )
+    assert run(capfd, *recipe(uninterrupted, *longer))[0] == 0
     with subprocess.Popen([*ASKGAZE, *map(str, recipe(killed, *longer))]) as process:
-        while process.poll() is None and (ResumeState.load(killed) or ResumeState({})).stage != 2:
-            time.sleep(0.02)
+        until(lambda: process.poll() is not None or saved_stage(killed) == 2)
         process.kill()
     assert 0 < ResumeState.load(killed).step < 20
 
     status, _, messages = run(capfd, *recipe(killed, *longer, "--lora-rank", 2))
-    assert status == 2 and "lora_rank 8, not 2" in messages
+    assert status == 2
+    assert "lora_rank 8, not 2" in messages
     assert run(capfd, *recipe(killed, *longer))[0] == 0
-    assert losses(killed) == losses(whole)
-    assert read_checkpoint(killed).weights() == read_checkpoint(whole).weights()
+    assert losses(killed) == losses(uninterrupted)
+    assert read_checkpoint(killed).weights() == read_checkpoint(uninterrupted).weights()
 
 
-def test_a_run_stopped_in_stage_1_goes_on_exactly(capfd, recipe, tmp_path, monkeypatch):
+def test_a_run_stopped_in_stage_1_resumes_exactly(capfd, recipe, tmp_path, monkeypatch):
     flags = "--stage1-epochs", 3, "--tuning", "full", "--stage2-projection-rate", 0
-    run(capfd, *recipe(tmp_path / "whole", *flags))
+    run(capfd, *recipe(tmp_path / "uninterrupted", *flags))
     save = ResumeState.save
 
     def save_and_stop(progress, folder):
@@ -117,8 +129,10 @@ def test_a_run_stopped_in_stage_1_goes_on_exactly(capfd, recipe, tmp_path, monke
     monkeypatch.setattr(ResumeState, "save", save_and_stop)
     statuses = [run(capfd, *recipe(tmp_path / "stopped", *flags))[0] for _ in range(5)]
     assert statuses == [130] * 4 + [0]
-    whole, stopped = (read_checkpoint(tmp_path / name).weights() for name in ("whole", "stopped"))
-    assert whole == stopped
+    uninterrupted, stopped = (
+        read_checkpoint(tmp_path / name).weights() for name in ("uninterrupted", "stopped")
+    )
+    assert uninterrupted == stopped
 
 
 @pytest.mark.long
@@ -131,7 +145,7 @@ def test_two_processes_learn_what_one_does_with_twice_the_batches(capfd, recipe,
     command = [*launch, "-m", "askgaze", *recipe(tmp_path / "two", "--accumulate", 1)]
     environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
     subprocess.run(list(map(str, command)), env=environment, check=True, timeout=300)
-    assert read_checkpoint(tmp_path / "two").description.training["settings"]["processes"] == 2
+    assert read_checkpoint(tmp_path / "two").metadata.training["settings"]["processes"] == 2
     assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), rel=1e-3)
 
 
@@ -145,45 +159,50 @@ def test_two_processes_learn_what_one_does_with_twice_the_batches(capfd, recipe,
 def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
     request, capfd, recipe, examples, tmp_path, monkeypatch, family, flags
 ):
-    model, learners, encoded = request.getfixturevalue(family), [], []
-    tensors, encode = TrainableModel.checkpoint_tensors, QwenVl.encode
-    monkeypatch.setattr(
-        TrainableModel, "checkpoint_tensors", lambda s, d: learners.append(s) or tensors(s, d)
-    )
-    monkeypatch.setattr(
-        QwenVl, "encode", lambda s, n, v, *_: encoded.append(v.tobytes()) or encode(s, n, v)
-    )
-    assert (
-        run(capfd, *recipe(tmp_path / "out", "--model", model, "--stage2-rate", 0.01, *flags))[0]
-        == 0
-    )
-    assert 0 < len(encoded) == len(set(encoded))
+    model, trained, encoded_views = request.getfixturevalue(family), [], []
+    checkpoint_tensors, encode = TrainableModel.checkpoint_tensors, QwenVl.encode
+
+    def capture_model(trainable, dtype):
+        trained.append(trainable)
+        return checkpoint_tensors(trainable, dtype)
+
+    def record_view(qwen, network, view, cancelled):
+        encoded_views.append(view.tobytes())
+        return encode(qwen, network, view, cancelled)
+
+    monkeypatch.setattr(TrainableModel, "checkpoint_tensors", capture_model)
+    monkeypatch.setattr(QwenVl, "encode", record_view)
+    arguments = recipe(tmp_path / "out", "--model", model, "--stage2-rate", 0.01, *flags)
+    assert run(capfd, *arguments)[0] == 0
+    assert encoded_views
+    assert len(encoded_views) == len(set(encoded_views)), "a view was encoded twice"
 
     data, checkpoint = TrainingSet(examples), read_checkpoint(tmp_path / "out")
     samples = plan_stages(data, TrainingSettings())[1].samples
-    short, long = (next(each for each in samples if len(each.shown) == n) for n in (1, 3))
+    short, long = (next(s for s in samples if len(s.shown) == count) for count in (1, 3))
     served = LocalModel(ModelSettings(model, "cpu", "float32"))
-    sights = data.sights(short.shown)
-    views = tuple(view_of(each.frame, each.box, served.preset) for each in sights)
-    heat = (heatmap_for(sights[0], views[0].shape, served.preset, checkpoint.description),)
-    given = ModelInput("glarify", views, (), short.question, short.reply, heat, checkpoint)
+    gaze_views = data.sights(short.shown)
+    views, heatmaps = views_and_heatmaps(gaze_views, served.preset, checkpoint.metadata)
+    tuned_input = ModelInput("", views, (), short.question, short.reply, heatmaps, checkpoint)
     with torch.no_grad():
-        logits, targets = learners[-1].reply_logits([short, long])
-        ours, base = (
-            served.network(**served.inputs(each, served.view_tokens.of(views)[0])).logits[0]
-            for each in (given, replace(given, checkpoint=None))
+        logits, targets = trained[-1].reply_logits([short, long])
+        features, _ = served.token_cache.encode(views)
+        tuned, base = (
+            served.network(**served.network_inputs(model_input, features)).logits[0]
+            for model_input in (tuned_input, replace(tuned_input, checkpoint=None))
         )
     assert served.tokenizer.decode(targets) == f"{short.reply}<|im_end|>{long.reply}<|im_end|>"
-    count = len(short.reply) + 1
-    assert torch.allclose(ours[-count:], logits[:count], atol=1e-3)
-    assert not torch.allclose(base[-count:], logits[:count], atol=0.05)
+    reply_tokens = len(short.reply) + 1
+    assert torch.allclose(tuned[-reply_tokens:], logits[:reply_tokens], atol=1e-3)
+    assert not torch.allclose(base[-reply_tokens:], logits[:reply_tokens], atol=0.05)
 
 
 def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
     data = TrainingSet(examples)
-    noisy = [each.noisy for each in data.examples]
+    noisy = [example.noisy for example in data.examples]
 
     def plan(**settings):
+        """For each stage: its number, noisy gaze or not, reasoning or not, and the LM's rate."""
         return [
             (
                 s.number,
@@ -199,7 +218,7 @@ def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
     assert plan(reasoning="both") == [(1, True, True, None), (2, True, True, 1)]
     assert plan(stage2_epochs=0) == [(1, False, False, None)]
     (blind,) = plan_stages(data, TrainingSettings(heatmaps="none"))
-    assert not any(shown.box for lesson in blind.samples for shown in lesson.shown)
+    assert not any(shown.box for sample in blind.samples for shown in sample.shown)
 
 
 def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, tiny_qwen, tmp_path):
@@ -217,29 +236,32 @@ def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, ti
     settings = {"model": tiny_qwen, "glarify_views": "keyframes", "max_reasoning_tokens": 8}
     path = experiment(conditions, settings=settings)
     outcomes = evaluate(read_experiment(path), tmp_path / "results").outcomes
-    said = {
+    replies = {
         name: [row.get("reasoning", "") + row["answer"] for row in outcome.rows.values()]
         for name, outcome in outcomes.items()
     }
-    assert said["blind"] == said["blind, swapped"] and said["ours"] != said["ours, swapped"]
+    assert replies["blind"] == replies["blind, swapped"]
+    assert replies["ours"] != replies["ours, swapped"]
     assert len({row["visual_tokens"] for o in outcomes.values() for row in o.rows.values()}) == 1
 
-    keys = [read_experiment(path).key(each) for each in read_experiment(path).conditions]
+    # Rows are keyed by a checkpoint's weights, so replacing those invalidates them.
+    parsed = read_experiment(path)
+    keys = [parsed.key(condition) for condition in parsed.conditions]
     for name in ("glarify.json", "weights.safetensors"):
         Path(ours, "stage1", name).replace(ours / name)
-    now = [read_experiment(path).key(each) for each in read_experiment(path).conditions]
-    assert [a == b for a, b in zip(keys, now, strict=True)] == [True, False, False, True, True]
+    new_keys = [parsed.key(condition) for condition in parsed.conditions]
+    assert [a == b for a, b in zip(keys, new_keys, strict=True)] == [True, False, False, True, True]
 
 
 @pytest.mark.long
-def test_the_papers_recipe_is_the_papers_and_it_runs(capfd, examples, tiny_omni, cache, tmp_path):
+def test_the_papers_config_matches_the_paper_and_trains_and_evaluates(
+    capfd, examples, tiny_omni, cache, tmp_path
+):
     paper = configured(["glarify-paper"], {}, (*ALL_GROUPS, *TRAINING))
     first, second = plan_stages(data := TrainingSet(examples), TrainingSettings.pick(paper))
-    train = [each for each in data.examples if each.split == "train"]
-    assert (len(first.samples), len(second.samples)) == (
-        sum(bool(e.clean) for e in train),
-        2 * len(train),
-    )
+    train = [example for example in data.examples if example.split == "train"]
+    assert len(first.samples) == sum(bool(example.clean) for example in train)
+    assert len(second.samples) == 2 * len(train)
     assert (first.batch, second.batch, paper["accumulate"]) == (2, 4, 2)
     assert {first.projection_lr, second.projection_lr, second.language_lr} == {1e-4}
     flags = "--config", "glarify-paper", "--model", tiny_omni, "--device", "cpu"

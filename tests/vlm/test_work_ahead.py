@@ -1,4 +1,4 @@
-"""Working ahead: what is kept, what is dropped, and that the answer is the same."""
+"""Working ahead: which work is reused, which is cancelled, and that the answer is unchanged."""
 
 from dataclasses import replace
 from threading import Event
@@ -6,67 +6,68 @@ from threading import Event
 import pytest
 
 from gaze_vlm.answerer import answer
-from gaze_vlm.cancellation import check
-from gaze_vlm.methods import regions_of
+from gaze_vlm.cancellation import raise_if_cancelled
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from gaze_vlm.work_ahead import WorkAheadScheduler
 from making import query_about, texture, until
 
 METHOD = MethodSettings(fit="gaze", max_new_tokens=8, max_sentences=0)
-HERE, THERE = (query_about(texture(), x, 0.5, "Is this red?") for x in (0.2, 0.8))
+LEFT, RIGHT = (query_about(texture(), x, 0.5, "Is this red?") for x in (0.2, 0.8))
+
+
+class GatedEncoder:
+    """Records each view that it starts on, and finishes none until `gate` is set."""
+
+    def __init__(self, encoder):
+        self._encoder, self.views, self.gate = encoder, [], Event()
+
+    def __call__(self, view, cancelled):
+        self.views.append(view)
+        while not self.gate.wait(0.005):
+            raise_if_cancelled(cancelled)
+        return self._encoder(view, cancelled)
 
 
 @pytest.fixture
-def worker(tiny_qwen):
-    """Its encoder notes each view, and is as slow as `gate` makes it."""
+def scheduler(tiny_qwen):
     model = load_model(ModelSettings(tiny_qwen, "cpu", "float32", decoder="static"), warm=False)
-    worker, encoder = WorkAheadScheduler(model, METHOD), model.view_tokens.encoder
-    worker.begun, worker.gate = [], Event()
-
-    def slow(view, dropped):
-        worker.begun.append(view)
-        while not worker.gate.wait(0.005):
-            check(dropped)
-        return encoder(view, dropped)
-
-    model.view_tokens.encoder = slow
-    yield worker
-    worker.close()
+    model.token_cache.encoder = GatedEncoder(model.token_cache.encoder)
+    scheduler = WorkAheadScheduler(model, METHOD)
+    yield scheduler
+    scheduler.close()
 
 
-def test_a_right_guess_is_finished_and_used_and_changes_nothing(worker, tiny_qwen):
-    worker.guess(replace(HERE, utterance=replace(HERE.utterance, text="What is this?")))
-    until(lambda: worker.begun)
-    worker.guess(HERE)
-    worker.gate.set()
-    with worker.turn(HERE):
-        ahead = answer(HERE, worker.model, METHOD)
-    assert len(worker.begun) == 1
-    plain = answer(HERE, load_model(ModelSettings(tiny_qwen, "cpu", "float32")), METHOD)
-    assert replace(ahead, timings_ms={}) == replace(plain, timings_ms={})
+@pytest.fixture
+def encoder(scheduler):
+    return scheduler.model.token_cache.encoder
 
 
-def test_a_wrong_guess_is_dropped_for_the_next_and_for_the_question(worker):
-    worker.guess(THERE)
-    until(lambda: worker.begun)
-    worker.guess(HERE)
-    until(lambda: len(worker.begun) == 2)
-    with worker.turn(THERE) as timings_ms:
-        assert timings_ms["ahead_spent"] > 0 and not worker.gate.is_set()
+def test_a_right_guess_is_encoded_once_and_does_not_change_the_answer(scheduler, encoder, qwen):
+    scheduler.guess(replace(LEFT, utterance=replace(LEFT.utterance, text="What is this?")))
+    until(lambda: encoder.views)
+    scheduler.guess(LEFT)
+    encoder.gate.set()
+    with scheduler.turn(LEFT):
+        worked_ahead = answer(LEFT, scheduler.model, METHOD)
+    assert len(encoder.views) == 1
+    plain = answer(LEFT, qwen, METHOD)
+    assert replace(worked_ahead, timings_ms={}) == replace(plain, timings_ms={})
 
 
-def test_a_broken_guess_does_not_stop_the_next(worker):
-    broken = replace(HERE.keyframe, frame=replace(HERE.keyframe.frame, data=b"?"))
-    worker.guess(replace(THERE, keyframes=(broken,)))
-    until(lambda: worker._spent_ms)
-    worker.guess(HERE)
-    assert until(lambda: worker.begun)
+def test_a_wrong_guess_gives_way_to_the_next_guess_and_to_the_question(scheduler, encoder):
+    scheduler.guess(RIGHT)
+    until(lambda: encoder.views)
+    scheduler.guess(LEFT)
+    until(lambda: len(encoder.views) == 2)
+    with scheduler.turn(RIGHT) as timings_ms:
+        assert timings_ms["ahead_spent"] > 0
+        assert not encoder.gate.is_set()
 
 
-@pytest.mark.parametrize(("held_x", "stands_in"), [(0.22, True), (0.4, False)])
-def test_a_held_view_stands_in_only_if_it_is_nearly_the_questions_own(held_x, stands_in):
-    first_seen = query_about(texture(), held_x, 0.5, "Is this red?")
-    shown = regions_of(replace(HERE, focus=first_seen.referents[0]), METHOD)
-    assert regions_of(first_seen, METHOD) != regions_of(HERE, METHOD)
-    assert shown == regions_of(first_seen if stands_in else HERE, METHOD)
+def test_a_guess_with_a_broken_frame_does_not_stop_the_next(scheduler, encoder):
+    broken = replace(LEFT.keyframe, frame=replace(LEFT.keyframe.frame, data=b"?"))
+    scheduler.guess(replace(RIGHT, keyframes=(broken,)))
+    until(lambda: scheduler._spent_ms)
+    scheduler.guess(LEFT)
+    assert until(lambda: encoder.views)

@@ -1,4 +1,7 @@
-"""Visual tokens kept on disk, so that a frame is encoded once however many heatmaps it is under."""
+"""A disk cache of visual tokens, which synthesis, training and evaluation share.
+
+With it, a frame is encoded once, however many heatmaps and checkpoints it is used with.
+"""
 
 import torch
 from safetensors.torch import load_file, save
@@ -6,29 +9,45 @@ from safetensors.torch import load_file, save
 from gaze_core.files.cache import cache_root
 from gaze_core.files.text import write_atomically
 from gaze_core.records import Pixels
-from gaze_vlm.cancellation import CancelCheck, never
-from gaze_vlm.engines.visual_token_cache import Encoded, VisualTokenCache, digest
+from gaze_vlm.cancellation import CancelCheck
+from gaze_vlm.engines.visual_token_cache import EncodedView, VisualTokenCache
 from gaze_vlm.models.local import LocalModel
 
-_VERSION = 2
+_FORMAT_VERSION = 2
 
 
 class DiskTokenCache(VisualTokenCache):
-    """Synthesis, training and evaluation share them. Only while `keeps` is the disk used."""
+    """Backs the in-memory cache with a file per view. Set `use_disk` to False to bypass the files.
+
+    There is one folder for each combination of weights, encoder engine and precision.
+    """
 
     def __init__(self, model: LocalModel) -> None:
-        super().__init__(model.view_tokens.encoder)
-        self.keeps, self._device = True, model.network.device
-        how = model.revision, model.engines.encoder, str(model.network.dtype).removeprefix("torch.")
-        self._folder = cache_root() / f"tokens-{'-'.join(how)}-v{_VERSION}"
+        super().__init__(model.token_cache.encoder)
+        self.use_disk, self._device = True, model.network.device
+        name = f"{model.revision}-{model.engines.encoder}-{model.precision}"
+        self._folder = cache_root() / f"tokens-{name}-v{_FORMAT_VERSION}"
 
-    def make(self, view: Pixels, dropped: CancelCheck = never) -> Encoded:
-        if not self.keeps:
-            return super().make(view, dropped)
-        path = self._folder / f"{digest(view)}.safetensors"
+    @classmethod
+    def install(cls, model: LocalModel) -> "DiskTokenCache":
+        """Replace the model's token cache with one of these, and return it."""
+        model.token_cache = cache = cls(model)
+        return cache
+
+    def load(self, key: str) -> EncodedView | None:
+        """Read the tokens of the view whose `array_digest` is `key`, if they are on disk."""
+        path = self._folder / f"{key}.safetensors"
         if not path.exists():
-            tokens, encode_ms = super().make(view, dropped)
-            stored = {"tokens": tokens.cpu().contiguous(), "encode_ms": torch.tensor(encode_ms)}
-            write_atomically(path, save(stored))
-        stored = load_file(path)
-        return stored["tokens"].to(self._device), float(stored["encode_ms"])
+            return None
+        tensors = load_file(path)
+        return EncodedView(tensors["tokens"].to(self._device), float(tensors["encode_ms"]))
+
+    def _encode_uncached(self, key: str, view: Pixels, cancelled: CancelCheck) -> EncodedView:
+        if self.use_disk and (stored := self.load(key)):
+            return stored
+        tokens, encode_ms = super()._encode_uncached(key, view, cancelled)
+        if self.use_disk:
+            tensors = {"tokens": tokens.cpu().contiguous(), "encode_ms": torch.tensor(encode_ms)}
+            write_atomically(self._folder / f"{key}.safetensors", save(tensors))
+        # A clone is no longer an inference-mode tensor, so training can use it.
+        return EncodedView(tokens.clone(), encode_ms)

@@ -1,18 +1,19 @@
-"""One query through a method and a model. The VLM node and the offline pipeline both call this."""
+"""Answering one query with a method and a model. The VLM node and offline runs both call this."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from gaze_core import images
 from gaze_core.errors import InputError, one_line
 from gaze_core.language import first_sentences
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Query, Status
-from gaze_vlm.cancellation import WorkCancelledError
+from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled, raise_if_cancelled
 from gaze_vlm.glarify.replies import format_reply, split_reply
-from gaze_vlm.methods import ModelInput, model_input
-from gaze_vlm.models.interface import Model, Usage
+from gaze_vlm.methods import build_model_input
+from gaze_vlm.models.interface import Model, ModelInput, Usage
 from gaze_vlm.settings import MethodSettings
 
 
@@ -21,21 +22,30 @@ def answer(
     model: Model,
     settings: MethodSettings,
     on_text: Callable[[str], None] = lambda _: None,
-    cancelled: Callable[[], bool] = lambda: False,
+    cancelled: CancelCheck = not_cancelled,
     *,
     given: ModelInput | None = None,
     on_token: Callable[[], None] = lambda: None,
 ) -> Answer:
-    """The query's one outcome. `on_text` gets the answer so far, each time it grows.
+    """Answer a query. Bad queries, model errors and cancellation are returned as its status.
 
-    `given` is the model's input, for a caller that has made it already. `on_token` is called for
-    each token, of reasoning too.
+    Args:
+        on_text: Called with the whole answer so far each time it grows, never with reasoning.
+        cancelled: Polled during the work, which stops once it returns True.
+        given: The model's input, if the caller has built it already.
+        on_token: Called for every generated token, reasoning included.
+
+    The answer's `timings_ms` count from this call: `prepare` until the input is built,
+    `first_token` until the answer's first token, `first_word` until its first non-empty text
+    (absent if there is none), and `total` until its last token. `encode` and `ahead_used` are the
+    durations in `Usage`.
     """
     try:
-        if cancelled():
-            raise WorkCancelledError
-        reply = _Reply(settings, on_text, on_token, cancelled)
-        outcome = unanswerable(query) or _generate(query, given, model, settings, reply)
+        raise_if_cancelled(cancelled)
+        reply = _ReplyStream(settings, on_text, on_token, cancelled)
+        outcome = unanswerable(query) or _run_model(
+            query, given or build_model_input(query, settings, model.preset), model, reply
+        )
     except WorkCancelledError:
         outcome = answer_to(query, Status.CANCELLED)
     except TimeoutError as error:
@@ -48,85 +58,87 @@ def answer(
     return replace(outcome, method=method, model=model.preset.source, model_revision=model.revision)
 
 
-def _generate(
-    query: Query,
-    given: ModelInput | None,
-    model: Model,
-    settings: MethodSettings,
-    reply: "_Reply",
+def _run_model(
+    query: Query, model_input: ModelInput, model: Model, reply: "_ReplyStream"
 ) -> Answer:
-    given = given or model_input(query, settings, model.preset)
-    reply.note("prepare")
-    usage = reply.generate(model, given)
-    answering = (
-        replace(given, reply_start=format_reply(reply.reasoning)) if given.reasons else given
-    )
-    if given.reasons and not reply.answer_tokens and reply.status is Status.ANSWERED:
-        reply.generate(model, answering)  # Its reasoning ran on, or ended with no answer.
-    reply.note("first_token")
-    reply.note("total")
-    speech = model.speak(answering, reply.text) if reply.status is Status.ANSWERED else None
+    reply.mark_time("prepare")
+    usage = reply.generate(model, model_input)
+    answer_input = model_input
+    if model_input.reasons:
+        answer_input = replace(model_input, reply_start=format_reply(reply.reasoning))
+        if not reply.answer_tokens and reply.status is Status.ANSWERED:
+            # The reasoning hit its limit, or ended without an answer, so force the answer's start.
+            reply.generate(model, answer_input)
+    reply.mark_time("first_token")
+    reply.mark_time("total")
+    speech = model.speak(answer_input, reply.text) if reply.status is Status.ANSWERED else None
     return replace(
         answer_to(query, reply.status, reply.text),
         reasoning=reply.reasoning,
-        method=given.method,
-        regions=given.regions,
-        views=tuple(images.to_png(view) for view in given.views),
-        prompt=given.prompt,
-        input_sha256=given.sha256(),
+        method=model_input.method,
+        regions=model_input.regions,
+        views=tuple(images.to_png(view) for view in model_input.views),
+        prompt=model_input.prompt,
+        input_sha256=model_input.sha256(),
         visual_tokens=usage.visual_tokens,
         total_tokens=usage.total_tokens,
-        generated_tokens=reply.tokens,
+        generated_tokens=reply.generated_tokens,
         timings_ms=reply.timings_ms | {"encode": usage.encode_ms, "ahead_used": usage.ahead_ms},
         speech=speech and replace(speech, stamp_ns=query.utterance.start_ns),
     )
 
 
-class _Reply:
-    """A reply as it grows. Reasoning is kept apart, and is never passed to `on_text`."""
+class _ReplyStream:
+    """Collects a reply token by token: separates reasoning from answer, and enforces the limits."""
 
     def __init__(
         self,
         settings: MethodSettings,
         on_text: Callable[[str], None],
         on_token: Callable[[], None],
-        cancelled: Callable[[], bool],
+        cancelled: CancelCheck,
     ) -> None:
-        self._settings, self._on_text, self._cancelled = settings, on_text, cancelled
-        self._on_token = on_token
-        self._started = time.perf_counter()
+        self._settings, self._cancelled = settings, cancelled
+        self._on_text, self._on_token = on_text, on_token
+        self._started_s = time.perf_counter()
         self.text, self.reasoning, self.status = "", "", Status.ANSWERED
-        self.tokens = self.answer_tokens = 0
+        self.generated_tokens = self.answer_tokens = 0
         self.timings_ms: dict[str, float] = {}
 
-    def note(self, stage: str) -> None:
-        """When a stage was first reached."""
-        self.timings_ms.setdefault(stage, (time.perf_counter() - self._started) * 1000)
+    def mark_time(self, stage: str) -> None:
+        """Record when a stage is reached. Later calls for the same stage are ignored."""
+        self.timings_ms.setdefault(stage, (time.perf_counter() - self._started_s) * 1000)
 
-    def generate(self, model: Model, given: ModelInput) -> Usage:
-        def on_token(generated: str) -> bool:
-            self._on_token()
-            self.tokens += 1
-            answer: str | None = given.reply_start + generated
-            if given.reasons:
-                self.reasoning, answer = split_reply(given.reply_start + generated)
-            if given.reasons and not answer:
-                goes_on = answer == "" or self.tokens < self._settings.max_reasoning_tokens
-            else:
-                goes_on = self._grow((answer or "").lstrip())
-            if self._cancelled():
-                self.status = Status.CANCELLED
-            return goes_on and self.status is Status.ANSWERED
+    def generate(self, model: Model, model_input: ModelInput) -> Usage:
+        max_tokens = self._settings.max_new_tokens
+        if model_input.reasons:
+            max_tokens += self._settings.max_reasoning_tokens
+        on_token = partial(self._add_token, model_input)
+        return model.generate(model_input, max_tokens, on_token, self._cancelled)
 
-        for_reasoning = self._settings.max_reasoning_tokens * given.reasons
-        most = for_reasoning + self._settings.max_new_tokens
-        return model.generate(given, most, on_token, self._cancelled)
+    def _add_token(self, model_input: ModelInput, generated: str) -> bool:
+        """Take all the text generated so far, and return whether to continue."""
+        self._on_token()
+        self.generated_tokens += 1
+        update = self._update_reasoned_reply if model_input.reasons else self._update_answer
+        wants_more = update(model_input.reply_start + generated)
+        if self._cancelled():
+            self.status = Status.CANCELLED
+        return wants_more and self.status is Status.ANSWERED
 
-    def _grow(self, answer: str) -> bool:
-        self.note("first_token")
+    def _update_reasoned_reply(self, reply: str) -> bool:
+        self.reasoning, answer_text = split_reply(reply)
+        if answer_text is None:
+            return self.generated_tokens < self._settings.max_reasoning_tokens
+        return self._update_answer(answer_text) if answer_text else True
+
+    def _update_answer(self, answer_text: str) -> bool:
+        self.mark_time("first_token")
         self.answer_tokens += 1
-        complete = first_sentences(answer, self._settings.max_sentences)
-        if (longer := (complete or answer).rstrip()) != self.text:
-            self.text = longer
-            self._on_text(longer)
+        answer_text = answer_text.lstrip()
+        complete = first_sentences(answer_text, self._settings.max_sentences)
+        if (text := (complete or answer_text).rstrip()) != self.text:
+            self.mark_time("first_word")
+            self.text = text
+            self._on_text(text)
         return complete is None and self.answer_tokens < self._settings.max_new_tokens

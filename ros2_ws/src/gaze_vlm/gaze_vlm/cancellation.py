@@ -1,21 +1,20 @@
-"""Giving up on work that is no longer wanted."""
+"""Cooperative cancellation of long-running model work."""
 
 from collections.abc import Callable
 
 CancelCheck = Callable[[], bool]
-"""Whether to give up. It may be asked often, and from any thread."""
-
-POLL_S = 0.02
+"""Returns True once the work should stop. It may be called often, and from any thread."""
 
 
 class WorkCancelledError(Exception):
-    """The work was given up part of the way through."""
+    """The work stopped part of the way through, because its `CancelCheck` returned True."""
 
 
-def never() -> bool:
+def not_cancelled() -> bool:
+    """The `CancelCheck` for work that always runs to its end."""
     return False
 
 
-def check(dropped: CancelCheck) -> None:
-    if dropped():
+def raise_if_cancelled(cancelled: CancelCheck) -> None:
+    if cancelled():
         raise WorkCancelledError

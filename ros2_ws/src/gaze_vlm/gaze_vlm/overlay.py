@@ -1,4 +1,4 @@
-"""Pictures of what askgaze saw and said."""
+"""Drawing overlays: the scene with its gaze, heatmap, regions, question and answer."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,8 +11,9 @@ from gaze_core import images
 from gaze_core.records import Answer, Box, Fixation, Frame, GazeSample, Pixels, Query, Status
 
 WIDTH_PX = 960
+"""The longer side of an overlay."""
 TRAIL_NS = 500_000_000
-"""How much recent gaze a live picture is given."""
+"""How much recent gaze the live overlay draws as a trail."""
 _MARGIN_PX = 16
 _TEXT_PX = 24
 _MAX_LINES = 4
@@ -27,65 +28,66 @@ def draw_live_overlay(
     ringed: Fixation | GazeSample | None,
     answer: Answer | None,
 ) -> Pixels:
-    """The scene now, with recent gaze and the latest exchange."""
-    picture = Image.fromarray(scene)
-    _draw_gaze(picture, gaze, [ringed] if ringed else [])
+    """Draw a gaze trail, a ring at `ringed`, and the latest answer on a copy of `scene`."""
+    image = Image.fromarray(scene)
+    _draw_gaze(image, gaze, [ringed] if ringed else [])
     if answer:
-        _draw_caption(picture, answer)
-    return np.asarray(picture)
+        _draw_caption(image, answer)
+    return np.asarray(image)
 
 
 def regions_to_draw(query: Query, answer: Answer) -> tuple[Box, ...]:
-    """What the model saw; until that is known, where the gaze is dense."""
+    """The regions that the model saw or, until those are known, the query's heatmap regions."""
     return answer.regions if answer.views else query.regions
 
 
 def draw_question_overlay(query: Query, answer: Answer) -> Pixels:
-    """A question's keyframe with its heatmap, gaze, regions and answer."""
+    """Draw a question's heatmap, gaze, regions and answer on its primary keyframe."""
     frame = query.keyframe.frame
     scene = display_image(frame)
-    picture = Image.fromarray(_tinted(scene, query) if query.heatmap.any() else scene)
-    _draw_gaze(picture, query.keyframe.gaze, query.fixations)
-    scale = picture.width / frame.width_px
+    image = Image.fromarray(_blend_heatmap(scene, query) if query.heatmap.any() else scene)
+    _draw_gaze(image, query.keyframe.gaze, query.fixations)
+    scale = image.width / frame.width_px
     for box in regions_to_draw(query, answer):
         corners = [edge * scale for edge in box]
-        ImageDraw.Draw(picture).rectangle(corners, outline=_REGION_COLOUR, width=3)
-    _draw_caption(picture, answer)
-    return np.asarray(picture)
+        ImageDraw.Draw(image).rectangle(corners, outline=_REGION_COLOUR, width=3)
+    _draw_caption(image, answer)
+    return np.asarray(image)
 
 
 def tile_views(answer: Answer) -> Pixels:
-    """The model's views side by side, pixel for pixel."""
+    """Put the model's views side by side, unscaled, and pad the shorter ones with black."""
     views = [images.decode(view) for view in answer.views]
     height = max(len(view) for view in views)
     return np.hstack([np.pad(view, ((0, height - len(view)), (0, 0), (0, 0))) for view in views])
 
 
 def display_image(frame: Frame) -> Pixels:
+    """Decode a frame, and scale its longer side to `WIDTH_PX`."""
     scale = WIDTH_PX / max(frame.width_px, frame.height_px)
     size = max(1, round(frame.width_px * scale)), max(1, round(frame.height_px * scale))
     return np.asarray(cv2.resize(images.decode(frame.data), size, interpolation=cv2.INTER_AREA))
 
 
-def _tinted(scene: Pixels, query: Query) -> Pixels:
+def _blend_heatmap(scene: Pixels, query: Query) -> Pixels:
     heat = cv2.resize(query.heatmap / query.heatmap.max(), scene.shape[1::-1])
     colours = cv2.applyColorMap((heat * 255).astype(np.uint8), cv2.COLORMAP_TURBO)[..., ::-1]
     opacity = 0.5 * np.sqrt(heat)[..., None]
-    tinted: Pixels = (scene * (1 - opacity) + colours * opacity).astype(np.uint8)
-    return tinted
+    blended: Pixels = (scene * (1 - opacity) + colours * opacity).astype(np.uint8)
+    return blended
 
 
 def _draw_gaze(
-    picture: Image.Image, gaze: Sequence[GazeSample], ringed: Sequence[Fixation | GazeSample]
+    image: Image.Image, gaze: Sequence[GazeSample], ringed: Sequence[Fixation | GazeSample]
 ) -> None:
-    draw, (width, height) = ImageDraw.Draw(picture), picture.size
+    draw, (width, height) = ImageDraw.Draw(image), image.size
     draw.line([(s.x * width, s.y * height) for s in gaze if s.in_frame], _GAZE_COLOUR, 2)
-    for place in ringed:
-        x, y = place.x * width, place.y * height
+    for point in ringed:
+        x, y = point.x * width, point.y * height
         draw.ellipse((x - 9, y - 9, x + 9, y + 9), outline="white", width=2)
 
 
-def _draw_caption(picture: Image.Image, answer: Answer) -> None:
+def _draw_caption(image: Image.Image, answer: Answer) -> None:
     parts = [
         (answer.question, _QUESTION_COLOUR),
         (answer.reasoning, _REASONING_COLOUR),
@@ -94,17 +96,17 @@ def _draw_caption(picture: Image.Image, answer: Answer) -> None:
     if answer.status in (Status.FAILED, Status.CANCELLED):
         parts.append((answer.detail or "Cancelled.", _NOTICE_COLOUR))
     parts += [(notice, _NOTICE_COLOUR) for notice in answer.notices]
-    width = picture.width - 2 * _MARGIN_PX
-    lines = [(line, colour) for text, colour in parts for line in _wrapped(text, width)]
-    step = round(_TEXT_PX * 1.3)
-    top = picture.height - len(lines) * step - _MARGIN_PX
-    draw = ImageDraw.Draw(picture, "RGBA")
-    draw.rectangle((0, top - _MARGIN_PX // 2, *picture.size), (10, 14, 20, 205))
+    width = image.width - 2 * _MARGIN_PX
+    lines = [(line, colour) for text, colour in parts for line in _wrap_text(text, width)]
+    line_height_px = round(_TEXT_PX * 1.3)
+    top = image.height - len(lines) * line_height_px - _MARGIN_PX
+    draw = ImageDraw.Draw(image, "RGBA")
+    draw.rectangle((0, top - _MARGIN_PX // 2, *image.size), (10, 14, 20, 205))
     for index, (line, colour) in enumerate(lines):
-        draw.text((_MARGIN_PX, top + index * step), line, colour, _font())
+        draw.text((_MARGIN_PX, top + index * line_height_px), line, colour, _font())
 
 
-def _wrapped(text: str, width_px: int) -> list[str]:
+def _wrap_text(text: str, width_px: int) -> list[str]:
     lines: list[str] = []
     for word in text.split():
         if lines and _font().getlength(f"{lines[-1]} {word}") <= width_px:

@@ -1,9 +1,9 @@
-"""What askgaze knows about one model: where it is, the views it can read, and how to ask it."""
+"""Model presets: where a model's weights are, which views it accepts, and how to prompt it."""
 
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaze_core.errors import InputError, suggestion
 from gaze_core.files.text import read_text
@@ -12,7 +12,8 @@ from gaze_core.settings import Settings, read_settings, setting
 from gaze_vlm.settings import ModelSettings
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
-_BY_MODEL_TYPE = {
+"""The file of each preset that ships, by name."""
+_PRESET_BY_MODEL_TYPE = {
     "idefics3": "smolvlm-256m",
     "smolvlm": "smolvlm-500m",
     "qwen2_5_vl": "qwen2.5-vl-3b",
@@ -24,22 +25,30 @@ _BY_MODEL_TYPE = {
 class Preset(Settings):
     """Model preset"""
 
-    source: str = setting("", "A name on huggingface.co, or a folder.")
-    view_shape: str = setting("any", "Which views the model takes.", choices=("any", "square"))
+    source: str = setting("", "The weights: a name on huggingface.co, or a folder.")
+    view_shape: str = setting(
+        "any", "The shape of view that the model accepts.", choices=("any", "square")
+    )
     token_px: int = setting(28, "Side of the patch that one visual token covers.", within=(1, 512))
-    min_view_px: int = setting(224, "Smaller views are enlarged to this side.", within=(1, 8192))
+    min_view_px: int = setting(
+        224, "Smaller views are enlarged to the area of a square of this side.", within=(1, 8192)
+    )
     max_view_px: int = setting(
-        896, "Larger views shrink to this side's square area.", within=(1, 8192)
+        896, "Larger views are reduced to the area of a square of this side.", within=(1, 8192)
     )
     default_thumbnail_px: int = setting(28, "Side of two_scale's thumbnail.", within=(1, 2048))
-    system_prompt: str = setting("", "If given, the system's turn.")
-    prompt: str = setting("{question}", "The user's turn, after the views.")
+    system_prompt: str = setting("", "The system message, if any.")
+    prompt: str = setting("{question}", "The user's message, which follows the views.")
     two_scale_preface: str = setting(
         "The first image is the whole scene. The second is where I am looking: answer about it. ",
-        "Put before the prompt by two_scale.",
+        "Text that two_scale puts before the prompt.",
     )
-    naming_prompt: str = setting("", 'If given, the prompt for questions like "what is this?".')
-    naming_reply_start: str = setting("", "Begins the model's reply to such a question.")
+    naming_prompt: str = setting(
+        "", 'If set, replaces the prompt for naming questions such as "what is this?".'
+    )
+    naming_reply_start: str = setting(
+        "", "The first words of the reply to a naming question, which the model continues."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,14 +56,25 @@ class Preset(Settings):
             raise InputError("A preset's prompt must contain {question}.")
 
 
-def find_model(settings: ModelSettings) -> tuple[Preset, Path]:
-    """The preset and the folder of a model, which is downloaded if need be."""
+class ModelFiles(NamedTuple):
+    """A model's preset, and the local folder that holds its weights."""
+
+    preset: Preset
+    folder: Path
+
+
+def find_model(settings: ModelSettings) -> ModelFiles:
+    """Resolve the `model` setting, downloading the weights if needed.
+
+    An unsupported architecture raises `InputError` before any weights are downloaded.
+    """
     preset = find_preset(settings)
-    _config(preset.source)
-    return preset, model_folder(preset.source)
+    _read_config(preset.source)
+    return ModelFiles(preset, model_folder(preset.source))
 
 
 def find_preset(settings: ModelSettings) -> Preset:
+    """Resolve the `model` setting to a preset, without downloading any weights."""
     name = settings.model
     if name == "auto":
         from gaze_vlm.models.hardware import choose_device  # Only this case needs torch.
@@ -63,8 +83,10 @@ def find_preset(settings: ModelSettings) -> Preset:
     if name.lower() in PRESETS or name.endswith((".yaml", ".yml")):
         return read_preset(PRESETS.get(name.lower(), Path(name)))
     if "/" in name or Path(name).is_dir():
-        shipped = (read_preset(path) for path in PRESETS.values())
-        return next((each for each in shipped if each.source == name), None) or _of_family(name)
+        for preset in map(read_preset, PRESETS.values()):
+            if preset.source == name:
+                return preset
+        return _family_preset(name)
     raise InputError(
         f"Model '{name}' is not a preset ({', '.join(PRESETS)}), a folder, "
         f"or an owner/name on huggingface.co.{suggestion(name, PRESETS)}"
@@ -79,13 +101,15 @@ def read_preset(path: Path) -> Preset:
 
 
 def model_type(source: str) -> str:
-    return str(_config(source)["model_type"])
+    """The `model_type` in the model's transformers configuration."""
+    return str(_read_config(source)["model_type"])
 
 
-def _of_family(source: str) -> Preset:
-    """The preset of a model's family. SmolVLM's tile differs between its sizes."""
-    config = _config(source)
-    preset = replace(read_preset(PRESETS[_BY_MODEL_TYPE[config["model_type"]]]), source=source)
+def _family_preset(source: str) -> Preset:
+    """Adapt the preset of the model's family. SmolVLM's tile size differs between its models."""
+    config = _read_config(source)
+    preset = read_preset(PRESETS[_PRESET_BY_MODEL_TYPE[config["model_type"]]])
+    preset = replace(preset, source=source)
     vision = config.get("vision_config", {})
     if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
         tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]
@@ -93,16 +117,17 @@ def _of_family(source: str) -> Preset:
     return preset
 
 
-def _config(source: str) -> Any:
-    """A supported model's configuration, found without downloading any weights."""
+def _read_config(source: str) -> Any:
+    """Fetch only `config.json`, and refuse an architecture that askgaze cannot run."""
     path = model_folder(source, ["config.json"]) / "config.json"
     try:
         config = json.loads(read_text(path))
-        kind = str(config["model_type"])
+        architecture = str(config["model_type"])
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not the configuration of a transformers model.") from None
-    if kind not in _BY_MODEL_TYPE:
+    if architecture not in _PRESET_BY_MODEL_TYPE:
         raise InputError(
-            f"Model '{source}' is a {kind}; askgaze runs SmolVLM, Qwen2.5-VL and Qwen2.5-Omni."
+            f"Model '{source}' is a {architecture}; "
+            "askgaze runs SmolVLM, Qwen2.5-VL and Qwen2.5-Omni."
         )
     return config

@@ -1,4 +1,7 @@
-"""The methods. Other packages add theirs to the `askgaze.methods` entry points."""
+"""The registries of methods and model back ends, which other packages extend by entry points.
+
+Settings import this module for their choices, so it must not import any implementation.
+"""
 
 from typing import Any
 
@@ -7,7 +10,21 @@ from gaze_core.plugins import Registry
 METHODS: Registry[Any] = Registry(
     "askgaze.methods",
     {
-        name: f"gaze_vlm.methods.{name}:METHOD"
-        for name in ("referent", "full", "roi", "two_scale", "glarify")
+        "referent": "gaze_vlm.methods.referent:ReferentMethod",
+        "full": "gaze_vlm.methods.full:FullFrameMethod",
+        "roi": "gaze_vlm.methods.roi:RoiMethod",
+        "two_scale": "gaze_vlm.methods.two_scale:TwoScaleMethod",
+        "glarify": "gaze_vlm.methods.glarify:GlarifyMethod",
     },
 )
+"""Subclasses of `gaze_vlm.methods.Method`, chosen by the `method` setting."""
+
+BACKENDS: Registry[Any] = Registry(
+    "askgaze.backends",
+    {
+        "local": "gaze_vlm.models.backends:LocalBackend",
+        "server": "gaze_vlm.models.backends:ServerBackend",
+    },
+    keywords=("auto",),
+)
+"""Subclasses of `gaze_vlm.models.backends.Backend`, chosen by the `backend` setting."""

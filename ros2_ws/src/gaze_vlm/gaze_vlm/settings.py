@@ -1,9 +1,13 @@
-"""What a user chooses about the method and the model."""
+"""Settings for methods, models, model servers and the VLM node.
+
+`row_key` metadata says when a setting is part of an experiment's row key; see
+`gaze_lab.evaluation.experiment`.
+"""
 
 from dataclasses import dataclass
 
 from gaze_core.settings import Settings, setting
-from gaze_vlm.registries import METHODS
+from gaze_vlm.registries import BACKENDS, METHODS
 
 
 @dataclass(frozen=True)
@@ -12,77 +16,94 @@ class MethodSettings(Settings):
 
     method: str = setting(
         "referent",
-        "What the model sees: the thing meant, the whole frame, GazeVLM's region, "
-        "a thumbnail and that region, or whole frames with GLARIFY's heatmaps.",
+        "What the model sees. referent: a crop of the object meant. full: the whole frame. "
+        "roi: GazeVLM's gaze region. two_scale: a thumbnail and that region. "
+        "glarify: whole frames with gaze heatmaps.",
         choices=METHODS,
     )
     fit: str = setting(
         "outline",
-        "referent: fit the view to the thing's outline, or only to the spread of the gaze.",
+        "referent: fit the crop to the object's segmented outline, or to the spread of the gaze, "
+        "which needs no segmenter.",
         choices=("outline", "gaze"),
     )
     context: float = setting(
-        0.2, "referent: room around the thing, as a share of its length.", within=(0, 10)
+        0.2,
+        "referent: margin added to the crop, as a fraction of the object's longer side.",
+        within=(0, 10),
     )
     min_view_deg: float = setting(
-        14.0, "referent: least side of an outline's view.", within=(0, 170)
+        14.0, "referent: minimum side of a crop that is fitted to an outline.", within=(0, 170)
     )
     unfitted_view_deg: float = setting(
-        21.0, "referent: least side of a view without an outline.", within=(0, 170)
+        21.0, "referent: minimum side of a crop that has no outline.", within=(0, 170)
     )
     scene_questions: str = setting(
         "whole_frame",
-        'referent, glarify: what a question such as "where am I?" is shown.',
+        'referent, glarify: whether a question about the scene, such as "where am I?", gets the '
+        "whole frame or follows the gaze like any other.",
         choices=("whole_frame", "gaze"),
     )
     segmenter: str = setting(
-        "facebook/sam2.1-hiera-tiny", "referent: the SAM 2 that finds outlines."
+        "facebook/sam2.1-hiera-tiny",
+        "referent: the SAM 2 model that finds outlines, as a name on huggingface.co or a folder.",
     )
     segmenter_px: int = setting(
         224,
-        "referent: the side of its input, rounded down to a multiple of 32.",
+        "referent: side of the segmenter's input, rounded down to a multiple of 32.",
         within=(224, 1024),
     )
     checkpoint: str = setting(
-        "", "glarify: the --out of askgaze train. Without it, the one that ships for the model."
+        "",
+        "glarify: a folder written by askgaze train. The default is the checkpoint that ships "
+        "for the model.",
+        row_key="with_checkpoint",
     )
     glarify_views: str = setting(
         "primary",
-        "glarify: the primary keyframe, that and the thing's crop, "
+        "glarify: show the primary keyframe, that keyframe and a crop of the object, "
         "or every keyframe with its own gaze, as published.",
         choices=("primary", "primary_and_crop", "keyframes"),
+        row_key="with_checkpoint",
     )
     glarify_gaze: str = setting(
         "referents",
-        "glarify: the primary keyframe's heatmap is of the looks at the thing meant, "
-        "weighted by the words; or of all the gaze.",
+        "glarify: build the primary keyframe's heatmap from the fixations on the object meant, "
+        "weighted by the words' timing, or from all the gaze.",
         choices=("referents", "all"),
+        row_key="with_checkpoint",
     )
     glarify_reading: str = setting(
         "base",
-        "glarify: a question that asks to read goes to the base model, with the frame and "
-        "referent's crop; or to the checkpoint like any other.",
+        "glarify: send a question about printed text to the base model, with the frame and a "
+        "crop, or to the checkpoint like any other question.",
         choices=("base", "checkpoint"),
+        row_key="with_checkpoint",
     )
     max_reasoning_tokens: int = setting(
-        256, "glarify: longest reasoning, after which it must answer.", within=(1, 4096)
+        256,
+        "glarify: maximum length of the reasoning, after which the model must answer.",
+        within=(1, 4096),
+        row_key="with_checkpoint",
     )
     question_as: str = setting(
-        "text", "Qwen2.5-Omni can be given a spoken question's sound.", choices=("text", "audio")
+        "text",
+        "Give the model a spoken question's transcript, or its audio (Qwen2.5-Omni only).",
+        choices=("text", "audio"),
+        row_key="if_changed",
     )
     frame_px: int = setting(
-        0, "If above 0, shrink the frame to this square before cropping.", within=(0, 8192)
+        0,
+        "If above 0, resize the frame to a square of this side before cropping.",
+        within=(0, 8192),
     )
     thumbnail_px: int = setting(
-        0, "Side of two_scale's thumbnail; 0 takes the model's preset.", within=(0, 2048)
+        0, "two_scale: side of the thumbnail; 0 uses the model's preset.", within=(0, 2048)
     )
-    max_new_tokens: int = setting(64, "Longest answer, in tokens.", within=(1, 4096))
-    max_sentences: int = setting(1, "Longest answer, in sentences; 0 for any.", within=(0, 100))
-
-    @property
-    def fits_regions(self) -> bool:
-        with_crop = self.method == "glarify" and self.glarify_views == "primary_and_crop"
-        return self.method == "referent" or with_crop
+    max_new_tokens: int = setting(64, "Maximum length of an answer, in tokens.", within=(1, 4096))
+    max_sentences: int = setting(
+        1, "Maximum length of an answer, in sentences; 0 for no limit.", within=(0, 100)
+    )
 
 
 @dataclass(frozen=True)
@@ -94,26 +115,39 @@ class ModelSettings(Settings):
         "A preset's name or file, a name on huggingface.co, or a folder. "
         "auto is smolvlm-256m on a CPU and qwen2.5-vl-3b on CUDA.",
     )
-    device: str = setting("auto", "Where the model runs.", choices=("auto", "cpu", "cuda"))
+    device: str = setting(
+        "auto", "Where the model runs. auto prefers CUDA.", choices=("auto", "cpu", "cuda")
+    )
     precision: str = setting(
         "auto",
-        "auto is bfloat16 where the hardware has it.",
+        "The weights' data type. auto is bfloat16 where the hardware supports it.",
         choices=("auto", "float32", "bfloat16", "float16"),
     )
     encoder: str = setting(
         "auto",
-        "What runs the vision encoder: an int8 graph (auto for SmolVLM on a CPU), "
-        "fixed shapes (auto for Qwen2.5-VL on CUDA), or transformers unchanged.",
+        "The vision encoder's engine. int8: ONNX Runtime (auto for SmolVLM on a CPU). "
+        "static: CUDA graphs (auto for Qwen2.5-VL on CUDA). torch: stock transformers.",
         choices=("auto", "int8", "static", "torch"),
     )
     decoder: str = setting(
         "auto",
-        "What runs the language model: an int8 graph (auto for SmolVLM on a CPU), "
-        "fixed shapes (auto on CUDA), or transformers unchanged.",
+        "The language model's engine. int8: ONNX Runtime (auto for SmolVLM on a CPU). "
+        "static: CUDA graphs (auto on CUDA). torch: stock transformers.",
         choices=("auto", "int8", "static", "torch"),
     )
-    voice: str = setting("", "Qwen2.5-Omni speaks its answers in this voice: Chelsie or Ethan.")
-    threads: int = setting(0, "CPU threads; 0 for one a physical core.", within=(0, 1024))
+    voice: str = setting(
+        "",
+        "Have Qwen2.5-Omni speak its answers in this voice: Chelsie or Ethan.",
+        row_key="if_changed",
+    )
+    threads: int = setting(0, "CPU threads; 0 for one per physical core.", within=(0, 1024))
+    backend: str = setting(
+        "auto",
+        "What runs the model: this process, an OpenAI-compatible server, or a plugin. "
+        "auto is server if server_url is set, and local otherwise.",
+        choices=BACKENDS,
+        row_key="if_changed",
+    )
 
 
 @dataclass(frozen=True)
@@ -121,12 +155,14 @@ class ServerSettings(Settings):
     """Model on a server"""
 
     server_url: str = setting(
-        "", "An OpenAI-compatible server to answer instead, such as http://gpu:8000/v1."
+        "", "Send questions to this OpenAI-compatible server, such as http://gpu:8000/v1."
     )
-    server_model: str = setting("", "The model's name there, if it serves several.")
-    server_key_variable: str = setting("", "The environment variable that holds its key.")
+    server_model: str = setting("", "The model's name on the server, if it serves several.")
+    server_key_variable: str = setting(
+        "", "The environment variable that holds the server's API key."
+    )
     server_timeout_s: float = setting(
-        20.0, "A question fails if the server is silent this long.", within=(0.01, 3600)
+        20.0, "A question fails if the server sends nothing for this long.", within=(0.01, 3600)
     )
 
 
@@ -139,15 +175,16 @@ class LifecycleSettings(Settings):
 
     start_state: str = setting(
         "active",
-        "The lifecycle state that the node brings itself to.",
+        "The lifecycle state that the node enters by itself at start-up.",
         choices=("active", "inactive", "unconfigured"),
     )
     work_ahead: bool = setting(
         True,
-        "Encode and begin to answer while the wearer still talks. It never changes an answer.",
+        "Encode the views and start the answer while the wearer is still speaking. "
+        "This never changes an answer.",
     )
     hang_s: float = setting(
         100.0,
-        "In a live graph, a model that goes this long without a token is restarted.",
+        "In a live graph, restart the node if the model produces no token for this long.",
         within=(0.001, 86400),
     )

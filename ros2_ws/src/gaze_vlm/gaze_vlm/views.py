@@ -1,4 +1,4 @@
-"""Pictures in the shapes and sizes that a model reads."""
+"""Views: crops of a frame, in the shapes and sizes that a model accepts."""
 
 import math
 from functools import lru_cache
@@ -8,53 +8,56 @@ from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Pixels
 from gaze_vlm.preset import Preset
 
-_MAX_ASPECT = 20
+_MAX_ASPECT_RATIO = 20
 
 
 @lru_cache(2)
-def scene_of(frame: Frame, frame_px: int) -> Pixels:
-    """Its pixels, shrunk to a square if `frame_px` is above 0. They are shared: do not write."""
-    scene = images.decode(frame.data)
-    return images.resize(scene, frame_px, frame_px) if frame_px else scene
+def frame_pixels(frame: Frame, frame_px: int) -> Pixels:
+    """Decode a frame, and resize it to a square if `frame_px` is above 0.
+
+    The result is cached and shared, so callers must not write to it.
+    """
+    pixels = images.decode(frame.data)
+    return images.resize(pixels, frame_px, frame_px) if frame_px else pixels
 
 
 @lru_cache(8)
-def view_of(frame: Frame, box: Box | None, preset: Preset, frame_px: int = 0) -> Pixels:
-    """A part of the frame, or all of it, at the model's size."""
-    scene = scene_of(frame, frame_px)
-    return sized(cropped(scene, box, frame.width_px, frame.height_px) if box else scene, preset)
+def cut_view(frame: Frame, box: Box | None, preset: Preset, frame_px: int = 0) -> Pixels:
+    """Crop `box` from a frame (None for the whole frame) and resize it for the model."""
+    pixels = frame_pixels(frame, frame_px)
+    return resize_for_model(_crop(pixels, box, frame) if box else pixels, preset)
 
 
 def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
-    """The size nearest to an image's that the model reads well."""
-    side = math.sqrt(width_px * height_px)
-    fitted = min(max(side, preset.min_view_px), preset.max_view_px)
+    """The width and height, in whole tokens' pixels, to which the preset resizes an image."""
+    side_px = min(max(math.sqrt(width_px * height_px), preset.min_view_px), preset.max_view_px)
     if preset.view_shape == "square":
-        return whole_tokens(fitted, preset), whole_tokens(fitted, preset)
-    stretch = math.sqrt(min(max(width_px / height_px, 1 / _MAX_ASPECT), _MAX_ASPECT))
-    return whole_tokens(fitted * stretch, preset), whole_tokens(fitted / stretch, preset)
+        return round_to_tokens(side_px, preset), round_to_tokens(side_px, preset)
+    stretch = math.sqrt(min(max(width_px / height_px, 1 / _MAX_ASPECT_RATIO), _MAX_ASPECT_RATIO))
+    return round_to_tokens(side_px * stretch, preset), round_to_tokens(side_px / stretch, preset)
 
 
-def shaped(box: Box, width_px: int, height_px: int, preset: Preset) -> Box:
-    """A model that takes only squares gets more of the scene, not a stretched region."""
+def expand_to_view_shape(box: Box, frame: Frame, preset: Preset) -> Box:
+    """Grow a box to a square if the model takes only squares, so that the crop is not stretched."""
     if preset.view_shape != "square":
         return box
-    side = max(box.x1 - box.x0, box.y1 - box.y0)
-    return expand_box(box, (side, side), (width_px, height_px))
+    side_px = max(box.x1 - box.x0, box.y1 - box.y0)
+    return expand_box(box, (side_px, side_px), (frame.width_px, frame.height_px))
 
 
-def cropped(scene: Pixels, box: Box, width_px: int, height_px: int) -> Pixels:
-    """The part of `scene`, which may have been shrunk, under a box in frame pixels."""
-    rows, columns = scene.shape[:2]
-    return scene[
-        box.y0 * rows // height_px : math.ceil(box.y1 * rows / height_px),
-        box.x0 * columns // width_px : math.ceil(box.x1 * columns / width_px),
-    ]
-
-
-def sized(pixels: Pixels, preset: Preset) -> Pixels:
+def resize_for_model(pixels: Pixels, preset: Preset) -> Pixels:
     return images.resize(pixels, *view_size(pixels.shape[1], pixels.shape[0], preset))
 
 
-def whole_tokens(side_px: float, preset: Preset) -> int:
+def round_to_tokens(side_px: float, preset: Preset) -> int:
+    """Round a length to a whole number of visual tokens, at least one. The result is in pixels."""
     return max(1, round(side_px / preset.token_px)) * preset.token_px
+
+
+def _crop(pixels: Pixels, box: Box, frame: Frame) -> Pixels:
+    """`box` is in the frame's pixels, and `pixels` may be a resized copy of the frame."""
+    rows, columns = pixels.shape[:2]
+    return pixels[
+        box.y0 * rows // frame.height_px : math.ceil(box.y1 * rows / frame.height_px),
+        box.x0 * columns // frame.width_px : math.ceil(box.x1 * columns / frame.width_px),
+    ]

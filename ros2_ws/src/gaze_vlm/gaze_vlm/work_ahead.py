@@ -1,4 +1,4 @@
-"""Working on a question that is still being spoken. Only the model's caches are changed."""
+"""Working ahead on a question that is still being spoken. It only fills caches."""
 
 import time
 from collections.abc import Hashable, Iterator
@@ -9,111 +9,123 @@ from gaze_core.errors import InputError
 from gaze_core.language import asks_to_read, is_about_the_scene
 from gaze_core.outcomes import unanswerable
 from gaze_core.records import Query
-from gaze_vlm.cancellation import WorkCancelledError, check
-from gaze_vlm.methods import model_input
+from gaze_vlm.cancellation import WorkCancelledError, raise_if_cancelled
+from gaze_vlm.methods import build_model_input, create_method
 from gaze_vlm.models.interface import Model
 from gaze_vlm.settings import MethodSettings
 
 TOKENS_AHEAD = 3
-"""Enough for a first word."""
+"""How many reply tokens are generated ahead: enough for a first word."""
 
 
 class WorkAheadScheduler:
-    """It owns the model's time: a guess gets it only while no real question wants it."""
+    """Shares one model between questions and guesses, and gives questions priority.
+
+    A guess is a provisional query, built from the partial transcript. A background thread prefills
+    the model with the latest guess whenever no question is running or waiting.
+    """
 
     def __init__(self, model: Model, method: MethodSettings) -> None:
         self.model, self.method = model, method
-        self._changed = Condition()
-        self._next: Query | None = None
-        self._wanted: Hashable = None
-        self._questions = 0
-        self._working = self._closed = False
+        self._works_ahead_of_words = create_method(method).works_ahead_of_words
+        self._state_changed = Condition()
+        self._pending_guess: Query | None = None
+        self._wanted_views: Hashable = None
+        self._open_questions = 0
+        self._model_busy = self._closed = False
         self._spent_ms = 0.0
-        self._thread = Thread(target=self._work, daemon=True)
+        self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def guess(self, query: Query) -> None:
-        """It replaces any earlier guess. Work on other views is dropped."""
-        # GazeVLM's region moves with every sample, so it is not known until the words are.
-        too_early = self.method.method in ("roi", "two_scale") and not query.utterance.words
-        with self._changed:
-            self._next = None if too_early or unanswerable(query) else query
-            if not self._questions:
-                self._wanted = _sight(query)
-            self._changed.notify_all()
+        """Replace the pending guess, and cancel any work ahead that is on other views."""
+        too_early = not (self._works_ahead_of_words or query.utterance.words)
+        with self._state_changed:
+            self._pending_guess = None if too_early or unanswerable(query) else query
+            if not self._open_questions:
+                self._wanted_views = _views_key(query)
+            self._state_changed.notify_all()
 
     @contextmanager
     def turn(self, query: Query) -> Iterator[dict[str, float]]:
-        """The model, for a real question.
+        """Wait for the model, and hold it for a real question.
 
-        It gives the milliseconds `waited` for it, and `ahead_spent` on guesses since the last.
+        Yields two timings in milliseconds: `waited` for the model, and `ahead_spent` on guesses
+        since the previous question.
         """
-        started = time.perf_counter()
-        with self._changed:
-            self._questions += 1
-            self._wanted = _sight(query)
-            if self._next and self._next.utterance.start_ns <= query.utterance.start_ns:
-                self._next = None
-            self._changed.wait_for(lambda: not self._working)
-            self._working = True
+        started_s = time.perf_counter()
+        with self._state_changed:
+            self._open_questions += 1
+            self._wanted_views = _views_key(query)
+            guess = self._pending_guess
+            if guess and guess.utterance.start_ns <= query.utterance.start_ns:
+                self._pending_guess = None
+            self._state_changed.wait_for(lambda: not self._model_busy)
+            self._model_busy = True
             spent_ms, self._spent_ms = self._spent_ms, 0.0
         try:
-            yield {"waited": (time.perf_counter() - started) * 1000, "ahead_spent": spent_ms}
+            yield {"waited": (time.perf_counter() - started_s) * 1000, "ahead_spent": spent_ms}
         finally:
-            with self._changed:
-                self._working, self._questions = False, self._questions - 1
-                self._changed.notify_all()
+            with self._state_changed:
+                self._model_busy = False
+                self._open_questions -= 1
+                self._state_changed.notify_all()
 
     def close(self) -> None:
-        """It returns once the model is at rest."""
-        with self._changed:
-            self._closed, self._wanted = True, None
-            self._changed.notify_all()
-            self._changed.wait_for(lambda: not self._working)
+        """Cancel the work ahead, and wait until the model is idle."""
+        with self._state_changed:
+            self._closed, self._wanted_views = True, None
+            self._state_changed.notify_all()
+            self._state_changed.wait_for(lambda: not self._model_busy)
         self._thread.join()
 
-    def _work(self) -> None:
-        while query := self._take():
-            started = time.perf_counter()
+    def _run(self) -> None:
+        while guess := self._wait_for_guess():
+            started_s = time.perf_counter()
             try:
-                self._prepare(query)
+                self._prefill(guess)
             finally:
-                with self._changed:
-                    self._working = False
-                    self._spent_ms += (time.perf_counter() - started) * 1000
-                    self._changed.notify_all()
+                with self._state_changed:
+                    self._model_busy = False
+                    self._spent_ms += (time.perf_counter() - started_s) * 1000
+                    self._state_changed.notify_all()
 
-    def _take(self) -> Query | None:
-        with self._changed:
-            self._changed.wait_for(
-                lambda: self._closed or (self._next and not (self._questions or self._working))
-            )
-            if self._closed or not (query := self._next):
+    def _wait_for_guess(self) -> Query | None:
+        """Claim the model for the next guess. Returns None once the scheduler is closed."""
+
+        def can_start() -> bool:
+            return bool(self._pending_guess) and not (self._open_questions or self._model_busy)
+
+        with self._state_changed:
+            self._state_changed.wait_for(lambda: self._closed or can_start())
+            if self._closed or not (guess := self._pending_guess):
                 return None
-            self._next, self._wanted, self._working = None, _sight(query), True
-            return query
+            self._pending_guess, self._wanted_views = None, _views_key(guess)
+            self._model_busy = True
+            return guess
 
-    def _prepare(self, query: Query) -> None:
-        sight = _sight(query)
+    def _prefill(self, guess: Query) -> None:
+        views_key = _views_key(guess)
 
-        def dropped() -> bool:
-            return self._wanted != sight
+        def views_changed() -> bool:
+            return self._wanted_views != views_key
 
-        def overtaken() -> bool:
-            return bool(self._next or self._questions) or dropped()
+        def superseded() -> bool:
+            return bool(self._pending_guess or self._open_questions) or views_changed()
 
-        # A fault is left for the real question to meet and report.
+        # The real question will meet the same error, and report it.
         with suppress(WorkCancelledError, InputError, RuntimeError, MemoryError, ValueError):
-            given = model_input(query, self.method, self.model.preset)
-            check(dropped)
-            self.model.prepare(given, 0, dropped)
-            self.model.prepare(given, TOKENS_AHEAD, overtaken)
+            model_input = build_model_input(guess, self.method, self.model.preset)
+            raise_if_cancelled(views_changed)
+            # A newer query with the same views can still use them, but probably not these words.
+            self.model.prefill(model_input, 0, views_changed)
+            self.model.prefill(model_input, TOKENS_AHEAD, superseded)
 
 
-def _sight(query: Query) -> Hashable:
-    """Queries with the same sight are likely to be shown the same views."""
+def _views_key(query: Query) -> Hashable:
+    """A cheap key that is equal for queries which will probably be shown the same views."""
     if unanswerable(query):
         return None
     text = query.utterance.text
-    objects = query.focus, query.referents
-    return query.keyframe.frame.stamp_ns, objects, asks_to_read(text), is_about_the_scene(text)
+    kind = asks_to_read(text), is_about_the_scene(text)
+    return query.keyframe.frame.stamp_ns, query.focus, query.referents, kind

@@ -1,4 +1,4 @@
-"""What the methods are measured against: simpler uses of gaze, and the true object's crop."""
+"""Baselines for the methods: simpler uses of gaze, and an oracle crop of the true object."""
 
 from dataclasses import dataclass, replace
 
@@ -11,14 +11,14 @@ from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Query
 from gaze_core.scoring.ground_truth import AnnotatedRecording, TargetOutlines, polygon_mask
 from gaze_core.settings import Settings, setting
-from gaze_vlm.glarify.gaze_views import select_gaze_views
-from gaze_vlm.grounding.regions import outlined
-from gaze_vlm.methods import ModelInput, regions_of
+from gaze_vlm.grounding import Grounding
+from gaze_vlm.grounding.regions import from_mask
+from gaze_vlm.methods import ModelInput, ViewPlan, create_method, plan_views
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
-from gaze_vlm.views import view_of
+from gaze_vlm.views import cut_view
 
-_RED = (255, 0, 0)
+_MARKER_RGB = (255, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,10 @@ class BaselineSettings(Settings):
 
     baseline: str = setting(
         "none",
-        "In place of the method: a crop at the frame's centre or at the last gaze sample, "
-        "a red circle where gaze is densest, the true object's crop, "
-        "or every keyframe without gaze. swapped_gaze gives the method another question's gaze.",
+        "Replaces the method. centre, last_gaze: a crop at the frame's centre or the last gaze "
+        "sample. marker: a red circle where gaze is densest. true_object: a crop of the true "
+        "object. keyframes: every keyframe, without gaze. swapped_gaze keeps the method, but gives "
+        "it another question's gaze.",
         choices=(
             "none",
             "centre",
@@ -41,106 +42,133 @@ class BaselineSettings(Settings):
         ),
     )
     baseline_deg: float = setting(
-        20.0, "The side of such a crop, or the circle's width.", within=(0.5, 170)
+        20.0,
+        "Side of the centre and last_gaze crops, and diameter of the marker.",
+        within=(0.5, 170),
     )
 
+    @property
+    def replaces_method(self) -> bool:
+        return self.baseline not in ("none", "swapped_gaze")
 
-def posed(
+
+def plan_with_baseline(
     query: Query,
-    take: AnnotatedRecording,
+    annotated: AnnotatedRecording,
     targets: TargetOutlines,
-    chosen: BaselineSettings,
+    settings: BaselineSettings,
     method: MethodSettings,
-) -> tuple[Query, tuple[Box, ...]]:
-    """The query as it is put to the model, and what of its primary keyframe is shown."""
-    keyframe = query.keyframe
-    side_px = max(1, round(keyframe.camera.span_px(chosen.baseline_deg)))
-    match chosen.baseline:
+) -> tuple[Query, ViewPlan]:
+    """Return the query as the model will see it, and its views under the baseline, if any.
+
+    Some baselines replace or draw on the primary keyframe. true_object raises `InputError` for a
+    question without outlines.
+    """
+    if not settings.replaces_method:
+        return query, plan_views(query, method)
+    side_px = max(1, round(query.keyframe.camera.span_px(settings.baseline_deg)))
+    grounding = Grounding()
+    regions: tuple[Box, ...] = ()
+    match settings.baseline:
         case "centre":
-            return query, (_square(query, 0.5, 0.5, side_px),)
+            regions = (_square_at(query, 0.5, 0.5, side_px),)
         case "last_gaze":
-            last = next((sample for sample in reversed(keyframe.gaze) if sample.in_frame), None)
-            if last is None:
-                return query, ()
-            frame = min(take.recording.frames(), key=lambda f: abs(f.stamp_ns - last.stamp_ns))
-            query = _showing(query, frame)
-            return query, (_square(query, last.x, last.y, side_px),)
+            query, regions = _crop_at_last_gaze(query, annotated, side_px)
         case "marker":
-            return _marked(query, side_px), ()
-        case "keyframes":
-            return query, ()
+            query = _draw_marker(query, side_px)
         case "true_object":
-            return _true_object(query, take, targets, method)
-    return query, regions_of(query, method)
+            query, grounding = _ground_from_truth(query, annotated, targets, method)
+            regions = grounding.regions
+    # roi shows the regions as plain crops, and adds nothing to the prompt.
+    return query, ViewPlan(create_method(replace(method, method="roi")), grounding, regions)
 
 
 def with_gaze_of(other: Query, query: Query) -> Query:
-    """The question and frames of `query`, under the gaze of `other`, keyframe by keyframe."""
+    """Give `query` the gaze of `other`, keyframe by keyframe. Its question and frames stay."""
     keyframes = []
-    for index, own in enumerate(query.keyframes):
-        theirs = other.keyframes[index * len(other.keyframes) // len(query.keyframes)]
-        keyframes.append(replace(theirs, frame=own.frame, camera=own.camera))
-    size = np.array([query.keyframe.frame.width_px, query.keyframe.frame.height_px] * 2)
-    scale = size / ([other.keyframe.frame.width_px, other.keyframe.frame.height_px] * 2)
-    regions = tuple(
-        Box(
-            *np.minimum(np.r_[np.floor(corners[:2]), np.ceil(corners[2:])], size)
-            .astype(int)
-            .tolist()
-        )
-        for corners in (scale * box for box in other.regions)
-    )
-    moved = replace(query, keyframes=tuple(keyframes), heatmap=other.heatmap)
-    return replace(moved, regions=regions, referents=other.referents)
-
-
-def keyframes_input(query: Query, given: ModelInput, preset: Preset) -> ModelInput:
-    """GLARIFY's base model: the same frames, asked in the preset's words, with no heatmap."""
+    for index, keyframe in enumerate(query.keyframes):
+        donor = other.keyframes[index * len(other.keyframes) // len(query.keyframes)]
+        keyframes.append(replace(donor, frame=keyframe.frame, camera=keyframe.camera))
+    regions = (_rescale(box, other.keyframe.frame, query.keyframe.frame) for box in other.regions)
     return replace(
-        given,
-        views=tuple(view_of(s.frame, s.box, preset) for s in select_gaze_views(query, "keyframes")),
+        query,
+        keyframes=tuple(keyframes),
+        heatmap=other.heatmap,
+        regions=tuple(regions),
+        referents=other.referents,
     )
 
 
-def _square(query: Query, x: float, y: float, side_px: int) -> Box:
+def with_all_keyframes(query: Query, model_input: ModelInput, preset: Preset) -> ModelInput:
+    """Show every keyframe, as GLARIFY does, but to the base model and without heatmaps."""
+    views = tuple(cut_view(keyframe.frame, None, preset) for keyframe in query.keyframes)
+    return replace(model_input, views=views)
+
+
+def _rescale(box: Box, source: Frame, target: Frame) -> Box:
+    """Map a box to a frame of another size, rounding outwards."""
+    limits_px = np.array([target.width_px, target.height_px] * 2)
+    edges_px = limits_px / ([source.width_px, source.height_px] * 2) * box
+    rounded_px = np.r_[np.floor(edges_px[:2]), np.ceil(edges_px[2:])]
+    return Box(*np.minimum(rounded_px, limits_px).astype(int).tolist())
+
+
+def _square_at(query: Query, x: float, y: float, side_px: int) -> Box:
     size = query.keyframe.frame.width_px, query.keyframe.frame.height_px
     column, row = round(x * size[0]), round(y * size[1])
     return expand_box(Box(column, row, column, row), (side_px, side_px), size)
 
 
-def _marked(query: Query, width_px: int) -> Query:
+def _crop_at_last_gaze(
+    query: Query, annotated: AnnotatedRecording, side_px: int
+) -> tuple[Query, tuple[Box, ...]]:
+    """Crop at the last gaze sample, in the frame that is nearest to it in time."""
+    last = next((sample for sample in reversed(query.keyframe.gaze) if sample.in_frame), None)
+    if last is None:
+        return query, ()
+    frame = min(annotated.recording.frames(), key=lambda f: abs(f.stamp_ns - last.stamp_ns))
+    query = _with_frame(query, frame)
+    return query, (_square_at(query, last.x, last.y, side_px),)
+
+
+def _draw_marker(query: Query, diameter_px: int) -> Query:
     if not query.heatmap.any():
         return query
     frame = query.keyframe.frame
     row, column = np.add(np.unravel_index(query.heatmap.argmax(), query.heatmap.shape), 0.5)
     rows, columns = query.heatmap.shape
     centre = round(column / columns * frame.width_px), round(row / rows * frame.height_px)
-    pixels = images.decode(frame.data).copy()
-    cv2.circle(pixels, centre, width_px // 2, _RED, max(2, frame.width_px // 160), cv2.LINE_AA)
-    return _showing(query, images.frame_from_rgb(frame.stamp_ns, pixels))
+    pixels, thickness_px = images.decode(frame.data).copy(), max(2, frame.width_px // 160)
+    cv2.circle(pixels, centre, diameter_px // 2, _MARKER_RGB, thickness_px, cv2.LINE_AA)
+    return _with_frame(query, images.frame_from_rgb(frame.stamp_ns, pixels))
 
 
-def _true_object(
-    query: Query, take: AnnotatedRecording, targets: TargetOutlines, method: MethodSettings
-) -> tuple[Query, tuple[Box, ...]]:
-    """From the frame in which the things lie nearest the middle, so that they are whole."""
+def _ground_from_truth(
+    query: Query, annotated: AnnotatedRecording, targets: TargetOutlines, method: MethodSettings
+) -> tuple[Query, Grounding]:
+    """Ground on the true outlines, in the frame where they are most central and so least cut."""
     if not targets.objects:
         raise InputError("The true object's crop needs outlines, and this question has none.")
-    key = query.keyframe.frame
-    size = np.array([key.width_px, key.height_px])
+    primary = query.keyframe.frame
+    size = np.array([primary.width_px, primary.height_px])
     start_ns, end_ns = query.keyframes[0].span_start_ns, query.utterance.end_ns
 
-    def off_centre(stamp_ns: int) -> float:
-        corners = np.vstack([outline for thing in targets.at(stamp_ns, key) for outline in thing])
+    def distance_from_centre(frame: Frame) -> float:
+        objects = targets.at(frame.stamp_ns, primary)
+        corners = np.vstack([polygon for polygons in objects for polygon in polygons])
         return float(np.abs(corners / size - 0.5).max())
 
-    during = (each for each in take.recording.frames() if start_ns <= each.stamp_ns <= end_ns)
-    frames = [each for each in during if each.width_px == key.width_px]
-    frame = min(frames or [key], key=lambda each: off_centre(each.stamp_ns))
-    query = _showing(query, frame)
-    masks = (polygon_mask(thing, *size) for thing in targets.at(frame.stamp_ns, frame))
-    return query, tuple(outlined(mask, query.keyframe, method) for mask in masks)
+    candidates = [
+        frame
+        for frame in annotated.recording.frames()
+        if start_ns <= frame.stamp_ns <= end_ns and frame.width_px == primary.width_px
+    ]
+    best = min(candidates or [primary], key=distance_from_centre)
+    query = _with_frame(query, best)
+    masks = (polygon_mask(polygons, *size) for polygons in targets.at(best.stamp_ns, best))
+    return query, Grounding(tuple(from_mask("", mask, query.keyframe, method) for mask in masks))
 
 
-def _showing(query: Query, frame: Frame) -> Query:
+def _with_frame(query: Query, frame: Frame) -> Query:
+    """Make `frame` the query's only keyframe."""
     return replace(query, keyframes=(replace(query.keyframe, frame=frame),), primary=0)

@@ -1,4 +1,11 @@
-"""An experiment's YAML file: a dataset, and conditions whose lists of values expand to a grid."""
+"""Experiment files: a dataset, and conditions whose lists of values expand to a grid.
+
+Stored rows are reused under a key that digests their settings. So that a new setting does not
+invalidate older rows, its definition can say when it is part of the key:
+
+- `row_key="if_changed"`: only when it differs from its default.
+- `row_key="with_checkpoint"`: only for a method that takes a checkpoint.
+"""
 
 import random
 from collections.abc import Iterator, Mapping
@@ -17,25 +24,45 @@ from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.recordings.settings import SOURCE_GROUPS
 from gaze_tracker.settings import QUERY_GROUPS
 from gaze_vlm.glarify.checkpoint import find_checkpoint
+from gaze_vlm.methods import create_method
 from gaze_vlm.preset import Preset, find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
 
 NO_MODEL = "none"
-WORDING = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_preface")
-_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, MethodSettings, ModelSettings)
-_DEFAULTS = {name: value for group in _GROUPS for name, value in group().values().items()}
-_READING = (*SOURCE_GROUPS, SpeechSettings)
+"""The value of `model` that scores regions without answering."""
+PROMPT_SETTINGS = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_preface")
+"""The fields of a preset that a condition may override."""
+_CONDITION_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, MethodSettings, ModelSettings)
+_DEFAULTS = {name: v for group in _CONDITION_GROUPS for name, v in group().values().items()}
+_ROW_KEY_RULES = {
+    # Results written before these two dataset settings existed have keys without them.
+    "categories": "if_changed",
+    "coder": "if_changed",
+    **{
+        name: definition.metadata["row_key"]
+        for name, definition in definitions((DatasetSettings, *_CONDITION_GROUPS)).items()
+        if "row_key" in definition.metadata
+    },
+}
+_READING_GROUPS = (*SOURCE_GROUPS, SpeechSettings)
 _SECTIONS = ("title", "dataset", "settings", "conditions", "against", "judge")
-_MOST_CONDITIONS = 5000
+_MAX_CONDITIONS = 5000
 
 
 @dataclass(frozen=True)
 class Condition:
-    """One row of a table. `given` is what the file says, and `varied` the part from its lists."""
+    """One combination of settings, which becomes one line of the results table.
+
+    Attributes:
+        name: The entry under `conditions` that it was expanded from.
+        overrides: The settings that the file gives.
+        varied: Those of `overrides` that were chosen from lists.
+        against: The label of the condition that it is compared with, if any.
+    """
 
     name: str
-    given: dict[str, Value]
+    overrides: dict[str, Value]
     varied: dict[str, Value] = field(default_factory=dict)
     against: str = ""
 
@@ -46,11 +73,14 @@ class Condition:
 
     @property
     def values(self) -> dict[str, Value]:
-        return _DEFAULTS | self.given
+        """Every setting, defaults included."""
+        return _DEFAULTS | self.overrides
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """A parsed experiment file. `reading` holds the settings for opening its recordings."""
+
     title: str
     dataset: DatasetSettings
     reading: tuple[tuple[str, Value], ...]
@@ -58,30 +88,44 @@ class Experiment:
     judge: JudgeSettings
 
     def key(self, condition: Condition) -> str:
-        """Rows are reused only under this. It leaves out the data's place and count."""
+        """Digest all that can change a condition's rows, which are reused under this key.
+
+        The dataset's path and count are left out, so it can be moved or extended. A checkpoint
+        counts by its weights, and not by its path.
+        """
+        values = condition.values
+        takes_checkpoint = create_method(MethodSettings.pick(values)).takes_checkpoint
+        if takes_checkpoint and values["model"] != NO_MODEL:
+            source = find_model(ModelSettings.pick(values)).preset.source
+            checkpoint = find_checkpoint(str(values["checkpoint"]), source)
+            values["checkpoint"] = checkpoint.metadata.weights_sha256
         dataset = replace(self.dataset, path="", count=0, boxes=Path(self.dataset.boxes).name)
-        drawn = {k: v for k, v in dataset.values().items() if v or k not in ("categories", "coder")}
-        return json_digest([drawn, self.reading, _deciding(condition.values)])[:12]
+        dataset_part = _keyed(dataset.values(), DatasetSettings().values(), takes_checkpoint)
+        condition_part = _keyed(values, _DEFAULTS, takes_checkpoint)
+        return json_digest([dataset_part, self.reading, condition_part])[:12]
 
 
-def _deciding(values: dict[str, Value]) -> dict[str, Value]:
-    """Settings count where they can change a row, and a checkpoint counts by its weights."""
-    idle = {name for name in ("question_as", "voice") if values[name] == _DEFAULTS[name]}
-    if values["method"] != "glarify":
-        idle |= {"checkpoint", "max_reasoning_tokens"}
-        idle |= {name for name in values if name.startswith("glarify_")}
-    elif values["model"] != NO_MODEL:
-        weights = _checkpoint_weights(str(values["checkpoint"]), ModelSettings.pick(values))
-        values = values | {"checkpoint": weights}
-    return {name: value for name, value in values.items() if name not in idle}
+def _keyed(
+    values: dict[str, Value], defaults: dict[str, Value], takes_checkpoint: bool
+) -> dict[str, Value]:
+    """Keep the settings that are part of a row key, by their `row_key` rules."""
 
+    def is_keyed(name: str) -> bool:
+        match _ROW_KEY_RULES.get(name):
+            case "if_changed":
+                return values[name] != defaults[name]
+            case "with_checkpoint":
+                return takes_checkpoint
+        return True
 
-def _checkpoint_weights(name: str, model: ModelSettings) -> str:
-    return find_checkpoint(name, find_model(model)[0].source).description.weights_sha256
+    return {name: value for name, value in values.items() if is_keyed(name)}
 
 
 def read_experiment(path: Path, data: str = "") -> Experiment:
-    """`data` replaces the dataset's path. Paths in the file count from the file's folder."""
+    """Read and validate an experiment file, or raise `InputError`.
+
+    The dataset's paths are relative to the file. `data`, if given, replaces the dataset's path.
+    """
     sections = {str(key).strip().lower(): value for key, value in read_mapping(path).items()}
     for name in sections.keys() - set(_SECTIONS):
         raise InputError(f"{path}: '{name}' is not a section.{suggestion(name, _SECTIONS)}")
@@ -89,72 +133,77 @@ def read_experiment(path: Path, data: str = "") -> Experiment:
     def section(name: str) -> dict[Any, Any]:
         return yaml_section(sections.get(name), f"{path}, {name}")
 
-    source = check_all(section("dataset"), (DatasetSettings, *_READING), f"{path}, dataset")
+    dataset = check_all(section("dataset"), (DatasetSettings, *_READING_GROUPS), f"{path}, dataset")
     for name in ("path", "boxes"):
-        if source.get(name):
-            source[name] = str((path.parent / Path(str(source[name])).expanduser()).resolve())
+        if dataset.get(name):
+            dataset[name] = str((path.parent / Path(str(dataset[name])).expanduser()).resolve())
     if data:
-        source["path"] = str(Path(data).expanduser().resolve())
-    reading = tuple(sorted((k, v) for k, v in source.items() if k in definitions(_READING)))
+        dataset["path"] = str(Path(data).expanduser().resolve())
+    reading = tuple(sorted((k, v) for k, v in dataset.items() if k in definitions(_READING_GROUPS)))
 
     conditions: list[Condition] = []
-    for name, own in section("conditions").items():
-        where = f"{path}, condition '{name}'"
-        shared = {"against": sections.get("against") or ""} | section("settings")
-        conditions += _expanded(str(name), shared | yaml_section(own, where), where)
+    shared = {"against": sections.get("against") or ""} | section("settings")
+    for name, entry in section("conditions").items():
+        origin = f"{path}, condition '{name}'"
+        conditions += _expand_grid(str(name), shared | yaml_section(entry, origin), origin)
     if not conditions:
         raise InputError(f"{path}: it lists no conditions.")
     return Experiment(
         str(sections.get("title") or path.stem),
-        DatasetSettings.pick(source),
+        DatasetSettings.pick(dataset),
         reading,
-        tuple(replace(c, against=_rival(c, conditions, path)) for c in conditions),
+        tuple(replace(c, against=_resolve_against(c, conditions, path)) for c in conditions),
         JudgeSettings.pick(check_all(section("judge"), [JudgeSettings], f"{path}, judge")),
     )
 
 
-def _expanded(name: str, listed: dict[Any, Any], where: str) -> Iterator[Condition]:
-    """Every combination of the lists' values, or `tries` of them drawn at random."""
-    against, tries = str(listed.pop("against") or ""), listed.pop("tries", None)
+def _expand_grid(name: str, entry: dict[Any, Any], origin: str) -> Iterator[Condition]:
+    """Yield every combination of the entry's lists, or a fixed random sample of `tries` of them."""
+    against, tries = str(entry.pop("against") or ""), entry.pop("tries", None)
     if tries is not None and (type(tries) is not int or tries < 1):
-        raise InputError(f"{where}: tries is {tries!r}, but must be a whole number above 0.")
-    lists = {key: value for key, value in listed.items() if isinstance(value, list)}
-    fixed = _checked({key: value for key, value in listed.items() if key not in lists}, where)
-    for key, options in lists.items():
-        if len({str(_checked({key: each}, where)) for each in options}) < max(1, len(options)):
-            raise InputError(f"{where}: the list for {key} is empty or holds a value twice.")
-    total = prod(map(len, lists.values()))
+        raise InputError(f"{origin}: tries is {tries!r}, but must be a whole number above 0.")
+    axes = {key: value for key, value in entry.items() if isinstance(value, list)}
+    fixed = _parse({key: value for key, value in entry.items() if key not in axes}, origin)
+    for key, options in axes.items():
+        if len({str(_parse({key: option}, origin)) for option in options}) < max(1, len(options)):
+            raise InputError(f"{origin}: the list for {key} is empty or holds a value twice.")
+    total = prod(map(len, axes.values()))
     count = min(tries or total, total)
-    if count > _MOST_CONDITIONS or total > 2**62:
-        raise InputError(f"{where}: {total} combinations; the limit is {_MOST_CONDITIONS} tries.")
+    if count > _MAX_CONDITIONS or total > 2**62:
+        raise InputError(f"{origin}: {total} combinations; the limit is {_MAX_CONDITIONS} tries.")
     for index in sorted(random.Random(0).sample(range(total), count)):
-        chosen = {}
-        for key, options in reversed(lists.items()):
-            index, place = divmod(index, len(options))
-            chosen[key] = options[place]
-        varied = _checked(dict(reversed(chosen.items())), where)
+        combination = {}
+        for key, options in reversed(axes.items()):  # The last axis varies fastest.
+            index, position = divmod(index, len(options))
+            combination[key] = options[position]
+        varied = _parse(dict(reversed(combination.items())), origin)
         yield Condition(name, fixed | varied, varied, against)
 
 
-def _checked(values: Mapping[Any, Any], where: str) -> dict[str, Value]:
-    checked = check_all(values, (*_GROUPS, Preset), where)
-    for name in (checked.keys() & definitions([Preset]).keys()) - set(WORDING):
-        raise InputError(f"{where}: {name} belongs in a preset file, which model can name.")
-    if "{question}" not in str(checked.get("prompt", "{question}")):
-        raise InputError(f"{where}: prompt must contain {{question}}.")
-    return checked
+def _parse(values: Mapping[Any, Any], origin: str) -> dict[str, Value]:
+    parsed = check_all(values, (*_CONDITION_GROUPS, Preset), origin)
+    for name in (parsed.keys() & definitions([Preset]).keys()) - set(PROMPT_SETTINGS):
+        raise InputError(f"{origin}: {name} belongs in a preset file, which model can name.")
+    if "{question}" not in str(parsed.get("prompt", "{question}")):
+        raise InputError(f"{origin}: prompt must contain {{question}}.")
+    return parsed
 
 
-def _rival(condition: Condition, conditions: list[Condition], path: Path) -> str:
-    """The label of the condition named by `against` that agrees on every value varied in both."""
+def _resolve_against(condition: Condition, conditions: list[Condition], path: Path) -> str:
+    """Return the label of the one condition named by `against` whose varied values match."""
     if condition.against in ("", condition.name):
         return ""
-    named = [each for each in conditions if each.name == condition.against]
-    if not named:
-        hint = suggestion(condition.against, {each.name for each in conditions})
-        raise InputError(f"{path}: against is '{condition.against}', which is no condition.{hint}")
-    own = condition.values
-    matching = [each for each in named if all(own.get(k) == v for k, v in each.varied.items())]
-    if len(matching) != 1:
-        raise InputError(f"{path}: no one '{condition.against}' matches '{condition.label}'.")
-    return matching[0].label
+    candidates = [other for other in conditions if other.name == condition.against]
+    if not candidates:
+        hint = suggestion(condition.against, {other.name for other in conditions})
+        raise InputError(
+            f"{path}: against is '{condition.against}', which is not a condition.{hint}"
+        )
+    values = condition.values
+    matches = [c for c in candidates if all(values.get(k) == v for k, v in c.varied.items())]
+    if len(matches) != 1:
+        raise InputError(
+            f"{path}: '{condition.label}' matches {len(matches)} conditions of "
+            f"'{condition.against}', but against needs exactly one."
+        )
+    return matches[0].label

@@ -1,8 +1,8 @@
-"""FLOPs to the first token, by torch's counter on a copy of the model that has no weights.
+"""Counting the FLOPs up to the first token, on a weightless copy of the model.
 
-Counted: every matrix product, convolution and attention of the vision encoder and the language
-model over the prompt, and the output layer for one token. A multiply-add is 2. Attention is counted
-in full, as if it were not causal.
+The count covers every matrix product, convolution and attention in the vision encoder and in the
+language model's prefill, and the output layer for one token. A multiply-add is 2 FLOPs. Attention
+is counted in full, as if it were not causal.
 """
 
 from collections.abc import Sequence
@@ -15,29 +15,32 @@ from torch.utils.flop_counter import FlopCounterMode
 
 
 class FlopCounter:
+    """Counts FLOPs for a transformers configuration, on torch's meta device."""
+
     def __init__(self, config: Any) -> None:
         with torch.device("meta"):
             self._network = transformers.AutoModelForImageTextToText.from_config(
                 config, attn_implementation="eager"
             )
         if visual := getattr(self._network.model, "visual", None):
-            # Qwen works out its positions from real numbers, which must then join the empty ones.
+            # Qwen computes its positions on the CPU, so they must be moved to the meta device.
             visual.rotary_emb.register_forward_pre_hook(
-                lambda _, given: tuple(t.to("meta") for t in given)
+                lambda _, inputs: tuple(tensor.to("meta") for tensor in inputs)
             )
         self._vision, self._language = cache(self._count_vision), cache(self._count_language)
 
     def to_first_token(self, view_shapes: Sequence[Sequence[int]], total_tokens: int) -> int:
-        """Each shape begins with the view's height and width."""
-        return sum(self._vision(*each[:2]) for each in view_shapes) + self._language(total_tokens)
+        """Count a prompt of `total_tokens`. Each shape begins with a view's height and width."""
+        vision_flops = sum(self._vision(*shape[:2]) for shape in view_shapes)
+        return vision_flops + self._language(total_tokens)
 
     def _count_vision(self, height_px: int, width_px: int) -> int:
         model, config = self._network.model, self._network.config.vision_config
         rows, columns = height_px // config.patch_size, width_px // config.patch_size
         with torch.no_grad(), FlopCounterMode(display=False) as counter:
             if hasattr(model, "visual"):
-                values = 3 * config.temporal_patch_size * config.patch_size**2
-                patches = torch.zeros(rows * columns, values, device="meta")
+                patch_values = 3 * config.temporal_patch_size * config.patch_size**2
+                patches = torch.zeros(rows * columns, patch_values, device="meta")
                 model.visual(patches, grid_thw=torch.tensor([[1, rows, columns]]))
             else:
                 vision = model.vision_model
@@ -52,10 +55,10 @@ class FlopCounter:
         return int(counter.get_total_flops())
 
     def _count_language(self, tokens: int) -> int:
-        width = self._network.config.get_text_config().hidden_size
+        hidden_size = self._network.config.get_text_config().hidden_size
         with torch.no_grad(), FlopCounterMode(display=False) as counter:
             hidden = self._network.get_decoder()(
-                inputs_embeds=torch.zeros(1, tokens, width, device="meta"),
+                inputs_embeds=torch.zeros(1, tokens, hidden_size, device="meta"),
                 attention_mask=torch.zeros(1, 1, tokens, tokens, device="meta"),
                 use_cache=False,
             ).last_hidden_state

@@ -1,25 +1,30 @@
-"""One worker's piece of an experiment: a recording's questions, under conditions of one model."""
+"""A job: one recording's questions, under those conditions of an experiment that share a model."""
 
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaze_core.errors import InputError
 from gaze_core.files.digests import json_digest
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.outcomes import unanswerable
-from gaze_core.records import Answer, Box, Failure, Query, Status
-from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth
+from gaze_core.records import Answer, Box, Failure, Frame, Query, Status
+from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth, TargetOutlines
 from gaze_core.scoring.object_names import is_correct
 from gaze_core.settings.geometry import CameraSettings
 from gaze_lab.datasets.dataset import Dataset
 from gaze_lab.datasets.loading import open_dataset
-from gaze_lab.evaluation.baselines import BaselineSettings, keyframes_input, posed, with_gaze_of
-from gaze_lab.evaluation.cached_model import ModelFailedError, respondent
-from gaze_lab.evaluation.experiment import NO_MODEL, WORDING, Condition, Experiment
+from gaze_lab.evaluation.baselines import (
+    BaselineSettings,
+    plan_with_baseline,
+    with_all_keyframes,
+    with_gaze_of,
+)
+from gaze_lab.evaluation.cached_model import CachedModel, ModelFailedError, cached_model
+from gaze_lab.evaluation.experiment import NO_MODEL, PROMPT_SETTINGS, Condition, Experiment
 from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_lab.evaluation.thumbnails import save_scene_thumbnail, save_views_thumbnail
 from gaze_lab.offline import recording_queries
@@ -28,14 +33,18 @@ from gaze_lab.scoring.region_scores import region_score
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.sync.follow_ups import with_parent_answer
-from gaze_vlm.grounding.regions import prepare_fitting
-from gaze_vlm.methods import model_input
+from gaze_vlm.grounding import prepare_grounding
+from gaze_vlm.methods import ModelInput, ViewPlan, build_model_input, create_method
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
 
 @dataclass(frozen=True)
 class Job:
-    """`experiment` holds only the conditions still to be run."""
+    """The unit of work that is sent to a worker.
+
+    `experiment` holds only the conditions that are still to run, and `folder` is the results
+    folder. `threads` applies to conditions that do not set their own.
+    """
 
     experiment: Experiment
     recording: str
@@ -43,62 +52,177 @@ class Job:
     threads: int = 0
 
 
+class _TimedQuery(NamedTuple):
+    query: Query
+    build_ms: float
+
+
 def run_job(job: Job) -> tuple[list[JsonObject], list[JsonObject]]:
-    """The rows of its questions, and of its recording's quality."""
+    """Return a row for each condition and question, and the recording's data quality rows.
+
+    A recording that cannot be read gives one failed row for each condition.
+    """
     experiment = job.experiment
     dataset = open_dataset(experiment.dataset, experiment.reading)
-    rows, qualities = [], []
+    camera = CameraSettings.pick(experiment.conditions[0].values)
+    rows, quality_rows = [], []
 
     @cache
-    def take_of(wearer: WearerSettings) -> AnnotatedRecording:
-        take = dataset.take(job.recording, wearer)
-        if not take.questions:
+    def load(wearer: WearerSettings) -> AnnotatedRecording:
+        annotated = dataset.take(job.recording, wearer)
+        if not annotated.questions:
             raise InputError(f"{job.recording}: no question was heard in it.")
-        quality = measure_data_quality(take, CameraSettings.pick(experiment.conditions[0].values))
-        qualities.append({"recording": job.recording, "wearer": wearer_key(wearer), **quality})
-        return take
+        quality = measure_data_quality(annotated, camera)
+        quality_rows.append({"recording": job.recording, "wearer": wearer_key(wearer), **quality})
+        return annotated
 
+    # Each builder reads the video again, because keeping a long one's frames would exhaust memory.
     @cache
-    def queries_of(wearer: WearerSettings, builder: QueryBuilder) -> list[tuple[Query, float]]:
-        take = take_of(wearer)
-        return list(
-            _timed(recording_queries(take.recording, [q for q, _ in take.questions], builder))
-        )
-
-    def swapped(wearer: WearerSettings, builder: QueryBuilder) -> list[tuple[Query, float]]:
-        other = _other_query(dataset, job.recording, take_of(wearer).group, wearer, builder)
-        return [
-            (with_gaze_of(other, query) if query.keyframes else query, ms)
-            for query, ms in queries_of(wearer, builder)
-        ]
+    def build_queries(wearer: WearerSettings, builder: QueryBuilder) -> list[_TimedQuery]:
+        annotated = load(wearer)
+        utterances = [utterance for utterance, _ in annotated.questions]
+        return list(_timed(recording_queries(annotated.recording, utterances, builder)))
 
     for condition in experiment.conditions:
         values = condition.values
-        make_queries = swapped if values["baseline"] == "swapped_gaze" else queries_of
-        head = {"key": experiment.key(condition), "recording": job.recording}
         wearer = WearerSettings.pick(values)
         try:
-            take, queries = take_of(wearer), make_queries(wearer, QueryBuilder.pick(values))
+            annotated, builder = load(wearer), QueryBuilder.pick(values)
+            queries = build_queries(wearer, builder)
+            if values["baseline"] == "swapped_gaze":
+                donor = _gaze_donor(dataset, job.recording, annotated.group, wearer, builder)
+                queries = [_swap_gaze(donor, timed) for timed in queries]
         except InputError as error:
-            unread = {"failure": "bad_recording", "detail": str(error), "group": job.recording}
-            own = [{"number": 1, "of": 1, "status": Status.FAILED, **unread}]
+            failure = {"failure": "bad_recording", "detail": str(error), "group": job.recording}
+            condition_rows = [{"number": 1, "of": 1, "status": Status.FAILED, **failure}]
         else:
-            own = list(_rows(job, condition, take, queries))
-        rows += [head | row | {"settings": condition.given} for row in own]
-    return rows, qualities
+            condition_rows = list(_ConditionRunner(job, condition, annotated).rows(queries))
+        identity = {"key": experiment.key(condition), "recording": job.recording}
+        rows += [identity | row | {"settings": condition.overrides} for row in condition_rows]
+    return rows, quality_rows
 
 
 def wearer_key(wearer: WearerSettings) -> str:
+    """A short digest that links a condition to the data quality rows of its simulated wearer."""
     return json_digest(wearer.values())[:12]
 
 
-def _other_query(
+class _ConditionRunner:
+    """Answers and scores one recording's questions under one condition."""
+
+    def __init__(self, job: Job, condition: Condition, annotated: AnnotatedRecording) -> None:
+        values = condition.values
+        self._annotated, self._store = annotated, ResultsStore(job.folder)
+        self._is_private = job.experiment.dataset.is_private
+        self._method, self._baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
+        self._wording: dict[str, Any] = {k: values[k] for k in PROMPT_SETTINGS if k in values}
+        model = ModelSettings.pick(values | {"threads": values["threads"] or job.threads})
+        if not self._baseline.replaces_method and create_method(self._method).needs_grounding:
+            prepare_grounding(self._method, model)  # Now, so that loading is not timed.
+        self._model = None if model.model == NO_MODEL else cached_model(model)
+
+    def rows(self, queries: Sequence[_TimedQuery]) -> Iterator[JsonObject]:
+        """Yield each question's row. A follow-up gets this condition's previous answer."""
+        previous = None
+        truths = (truth for _, truth in self._annotated.questions)
+        for number, ((query, build_ms), truth) in enumerate(zip(queries, truths, strict=True), 1):
+            row: JsonObject = {
+                "number": number,
+                "of": len(queries),
+                "group": self._annotated.group,
+                "question": query.utterance.text,
+                "expected": truth.answer,
+                "status": Status.ANSWERED,
+                "gaze_status": query.gaze_status,
+                "timings_ms": {"query": build_ms},
+            }
+            try:
+                if refusal := unanswerable(query):
+                    row |= _failure_fields(refusal.failure, refusal.detail)
+                else:
+                    self._run_question(row, with_parent_answer(query, previous), truth.targets)
+            except InputError as error:
+                row |= _failure_fields(Failure.BAD_QUERY, str(error))
+            except ModelFailedError as error:
+                row |= _failure_fields(error.outcome.failure, error.outcome.detail)
+            self._add_verdict(row, truth)
+            row["timings_ms"] = {stage: round(ms, 1) for stage, ms in row["timings_ms"].items()}
+            previous = Answer(query.id, 0, row["question"], row["status"], row.get("answer", ""))
+            yield row
+
+    def _run_question(self, row: JsonObject, query: Query, targets: TargetOutlines) -> None:
+        """Fill the row step by step, so that a failure keeps what was measured before it."""
+        model = self._model
+        if model:
+            row |= {"model": model.preset.source, "model_revision": model.revision}
+        started_s = time.perf_counter()
+        shown, plan = plan_with_baseline(
+            query, self._annotated, targets, self._baseline, self._method
+        )
+        model_input = self._build_input(model, shown, plan) if model else None
+        row["timings_ms"]["prepare"] = (time.perf_counter() - started_s) * 1000
+        row |= _region_fields(plan.regions, shown.keyframe.frame, targets)
+        if model and model_input:
+            self._add_reply(row, model, shown, model_input)
+            row["scene"] = save_scene_thumbnail(self._store, query, targets)
+
+    def _build_input(self, model: CachedModel, query: Query, plan: ViewPlan) -> ModelInput:
+        preset = replace(model.preset, **self._wording)
+        model_input = build_model_input(query, self._method, preset, plan)
+        if self._baseline.baseline == "keyframes":
+            return with_all_keyframes(query, model_input, model.preset)
+        return model_input
+
+    def _add_reply(
+        self, row: JsonObject, model: CachedModel, query: Query, model_input: ModelInput
+    ) -> None:
+        reply = model.reply(query, model_input, self._method, self._store, self._is_private)
+        reply_ms, prepare_ms = reply.pop("timings_ms"), row["timings_ms"]["prepare"]
+        row["timings_ms"] |= {
+            "encode": reply_ms["encode"],
+            "first_token": prepare_ms + reply_ms["first_token"],
+            "total": prepare_ms + reply_ms["total"],
+        }
+        row |= reply | {"prompt": model_input.prompt, "input_sha256": model_input.sha256()}
+        row["view_px"] = sum(view.shape[0] * view.shape[1] for view in model_input.views)
+        save_views_thumbnail(self._store, row["input_sha256"], model_input.views)
+
+    def _add_verdict(self, row: JsonObject, truth: GroundTruth) -> None:
+        """Score the row. A failed question counts as a miss and as a wrong answer."""
+        if truth.targets.objects:
+            row.setdefault("hit", False)
+        if self._model:
+            right = is_correct(row.get("answer", ""), truth) and row["status"] == Status.ANSWERED
+            row |= {"right": right, "reference": truth.reference, "caption": truth.caption}
+
+
+def _region_fields(regions: Sequence[Box], frame: Frame, targets: TargetOutlines) -> JsonObject:
+    """Describe and score the regions. Without any, the whole frame is scored."""
+    boxes = regions or [Box(0, 0, frame.width_px, frame.height_px)]
+    area_px = sum((box.x1 - box.x0) * (box.y1 - box.y0) for box in boxes)
+    fields: JsonObject = {"regions": regions, "region_px": area_px}
+    if targets.objects:
+        score = region_score(boxes, targets.at(frame.stamp_ns, frame))
+        fields |= {
+            "hit": score.hit,
+            "held": round(score.held, 3),
+            "side_ratio": round(score.side_ratio, 2),
+        }
+    return fields
+
+
+def _failure_fields(failure: Failure, detail: str) -> JsonObject:
+    return {"status": Status.FAILED, "failure": failure, "detail": detail}
+
+
+def _gaze_donor(
     dataset: Dataset, name: str, group: str, wearer: WearerSettings, builder: QueryBuilder
 ) -> Query:
-    """The first question of the next recording that is of another photograph or participant."""
+    """The first question of the next recording from another photograph or participant."""
     names = dataset.names()
-    place = names.index(name)
-    for other in (dataset.take(each, wearer) for each in names[place + 1 :] + names[:place]):
+    index = names.index(name)
+    for other_name in names[index + 1 :] + names[:index]:
+        other = dataset.take(other_name, wearer)
         if other.group != group and other.questions:
             query = next(recording_queries(other.recording, [other.questions[0][0]], builder))
             if query.keyframes:
@@ -106,105 +230,13 @@ def _other_query(
     raise InputError("swapped_gaze needs a second photograph or participant.")
 
 
-def _rows(
-    job: Job, condition: Condition, take: AnnotatedRecording, queries: Sequence[tuple[Query, float]]
-) -> Iterator[JsonObject]:
-    last = None
-    for number, ((query, query_ms), (_, truth)) in enumerate(
-        zip(queries, take.questions, strict=True), 1
-    ):
-        row: JsonObject = {
-            "number": number,
-            "of": len(queries),
-            "group": take.group,
-            "question": query.utterance.text,
-            "expected": truth.answer,
-            "status": Status.ANSWERED,
-            "gaze_status": query.gaze_status,
-            "timings_ms": {"query": query_ms},
-        }
-        if refusal := unanswerable(query):
-            row |= _failure(refusal.failure, refusal.detail)
-        else:
-            _answer_into(row, job, condition, take, with_parent_answer(query, last), truth)
-        answered = row["status"] == Status.ANSWERED
-        if truth.targets.objects:
-            row.setdefault("hit", False)
-        if condition.values["model"] != NO_MODEL:
-            right = is_correct(row.get("answer", ""), truth)
-            row |= {
-                "right": right and answered,
-                "reference": truth.reference,
-                "caption": truth.caption,
-            }
-        row["timings_ms"] = {stage: round(ms, 1) for stage, ms in row["timings_ms"].items()}
-        last = Answer(query.id, 0, row["question"], row["status"], row.get("answer", ""))
-        yield row
+def _swap_gaze(donor: Query, timed: _TimedQuery) -> _TimedQuery:
+    query, build_ms = timed
+    return _TimedQuery(with_gaze_of(donor, query) if query.keyframes else query, build_ms)
 
 
-def _answer_into(
-    row: JsonObject,
-    job: Job,
-    condition: Condition,
-    take: AnnotatedRecording,
-    query: Query,
-    truth: GroundTruth,
-) -> None:
-    values, store = condition.values, ResultsStore(job.folder)
-    method, baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
-    if baseline.baseline in ("none", "swapped_gaze"):
-        prepare_fitting(method, ModelSettings.pick(values))
-    else:
-        method = replace(method, method="roi")
-    model = None
-    if values["model"] != NO_MODEL:
-        model = respondent(
-            ModelSettings.pick(values | {"threads": values["threads"] or job.threads})
-        )
-        row |= {"model": model.preset.source, "model_revision": model.revision}
-    try:
-        started = time.perf_counter()
-        shown, regions = posed(query, take, truth.targets, baseline, method)
-        frame = shown.keyframe.frame
-        if model:
-            wording: dict[str, Any] = {name: values[name] for name in WORDING if name in values}
-            given = model_input(shown, method, replace(model.preset, **wording), regions)
-            if baseline.baseline == "keyframes":
-                given = keyframes_input(shown, given, model.preset)
-        row["timings_ms"]["prepare"] = prepare_ms = (time.perf_counter() - started) * 1000
-        seen = regions or [Box(0, 0, frame.width_px, frame.height_px)]
-        row |= {"regions": regions, "region_px": sum((b.x1 - b.x0) * (b.y1 - b.y0) for b in seen)}
-        if truth.targets.objects:
-            score = region_score(seen, truth.targets.at(frame.stamp_ns, frame))
-            row |= {
-                "hit": score.hit,
-                "held": round(score.held, 3),
-                "side_ratio": round(score.side_ratio, 2),
-            }
-        if model:
-            reply = model.reply(shown, given, method, store, job.experiment.dataset.is_private)
-            encode, first_token, total = reply.pop("timings_ms").values()
-            row["timings_ms"] |= {
-                "encode": encode,
-                "first_token": prepare_ms + first_token,
-                "total": prepare_ms + total,
-            }
-            row |= reply | {"prompt": given.prompt, "input_sha256": given.sha256()}
-            row["view_px"] = sum(view.shape[0] * view.shape[1] for view in given.views)
-            save_views_thumbnail(store, row["input_sha256"], given.views)
-            row["scene"] = save_scene_thumbnail(store, query, truth.targets)
-    except InputError as error:
-        row |= _failure(Failure.BAD_QUERY, str(error))
-    except ModelFailedError as error:
-        row |= _failure(error.outcome.failure, error.outcome.detail)
-
-
-def _failure(failure: Failure, detail: str) -> JsonObject:
-    return {"status": Status.FAILED, "failure": failure, "detail": detail}
-
-
-def _timed(queries: Iterator[Query]) -> Iterator[tuple[Query, float]]:
-    started = time.perf_counter()
+def _timed(queries: Iterator[Query]) -> Iterator[_TimedQuery]:
+    started_s = time.perf_counter()
     for query in queries:
-        yield query, (time.perf_counter() - started) * 1000
-        started = time.perf_counter()
+        yield _TimedQuery(query, (time.perf_counter() - started_s) * 1000)
+        started_s = time.perf_counter()

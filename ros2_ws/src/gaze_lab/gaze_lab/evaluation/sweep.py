@@ -1,4 +1,4 @@
-"""Runs what is left of an experiment, in this process or on Dask's workers."""
+"""Running an experiment's remaining jobs, in this process or on Dask workers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,16 +19,21 @@ from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_lab.scoring.llm_judges import judge_results
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_study.copy_log import log_copy
-from gaze_vlm.models.loading import check_model
+from gaze_vlm.methods import create_method
+from gaze_vlm.models.loading import check_model, require_local_backend
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
-_WORTH_RETRYING = ("bad_recording", "model_error")
+_RETRIED_FAILURES = ("bad_recording", "model_error")
 
 
 def evaluate(
     experiment: Experiment, folder: Path, workers: int = 0, scheduler: str = ""
 ) -> ExperimentResults:
-    """Recordings that could not be read, and questions that broke the model, are tried again."""
+    """Run and judge the rows that `folder` does not hold yet, and return all the results.
+
+    Rows that failed on an unreadable recording or a model error are retried. `workers` starts that
+    many local Dask workers, and `scheduler` is the address of a running cluster.
+    """
     dataset = open_dataset(experiment.dataset, experiment.reading)
     recordings = dataset.names()[: experiment.dataset.count or None]
     if not recordings:
@@ -37,53 +42,61 @@ def evaluate(
         store = ResultsStore(folder.resolve())
         if experiment.dataset.is_private:
             log_copy(Path(experiment.dataset.path), "results", folder)
-        jobs = list(_jobs_left(experiment, recordings, store))
+        jobs = list(_remaining_jobs(experiment, recordings, store))
         store.write_manifest(_manifest(experiment, recordings, dataset.gaze_source))
-        spread = jobs and (workers or scheduler)
-        done = (
-            run_on_cluster(jobs, workers, scheduler) if spread else (run_job(job) for job in jobs)
+        use_cluster = jobs and (workers or scheduler)
+        outputs = (
+            run_on_cluster(jobs, workers, scheduler)
+            if use_cluster
+            else (run_job(job) for job in jobs)
         )
-        with closing(done):
-            for rows, qualities in tqdm(done, "Recordings", len(jobs), mininterval=1):
-                store.append("quality", qualities)
+        with closing(outputs):
+            for rows, quality_rows in tqdm(outputs, "Recordings", len(jobs), mininterval=1):
+                store.append("quality", quality_rows)
                 store.append("rows", rows)
         results = ExperimentResults(folder)
         judge_results(results, experiment.judge)
     return results
 
 
-def _jobs_left(
+def _remaining_jobs(
     experiment: Experiment, recordings: Sequence[str], store: ResultsStore
 ) -> Iterator[Job]:
-    """One model's jobs come together, so that each process loads it once."""
-    latest = {(row["key"], row["recording"], row["number"]): row for row in store.read("rows")}
-    finished = defaultdict(list)
-    for (key, recording, _), row in latest.items():
-        if row.get("failure") not in _WORTH_RETRYING:
-            finished[key, recording].append(row["of"])
-
+    """Yield the jobs grouped by model, so that each process loads each model once."""
+    complete = _complete_pairs(store)
     by_model: dict[ModelSettings, dict[str, Condition]] = defaultdict(dict)
     for condition in experiment.conditions:
         model = ModelSettings.pick(condition.values)
         if model.model != NO_MODEL:
-            method = MethodSettings.pick(condition.values)
-            # A checkpoint among the shared settings is no fault of the other methods.
-            check_model(
-                model, method if method.method == "glarify" else replace(method, checkpoint="")
-            )
+            _check_condition(model, MethodSettings.pick(condition.values))
         by_model[model][experiment.key(condition)] = condition
     for conditions in by_model.values():
         for name in recordings:
-            left = [
-                condition
-                for key, condition in conditions.items()
-                if len(counts := finished[key, name]) < max(counts, default=1)
-            ]
-            if left:
-                yield Job(replace(experiment, conditions=tuple(left)), name, store.folder)
+            remaining = tuple(c for key, c in conditions.items() if (key, name) not in complete)
+            if remaining:
+                yield Job(replace(experiment, conditions=remaining), name, store.folder)
+
+
+def _complete_pairs(store: ResultsStore) -> set[tuple[str, str]]:
+    """The (row key, recording) pairs that have a final row for each of their questions."""
+    latest = {(row["key"], row["recording"], row["number"]): row for row in store.read("rows")}
+    question_counts = defaultdict(list)
+    for (key, recording, _), row in latest.items():
+        if row.get("failure") not in _RETRIED_FAILURES:
+            question_counts[key, recording].append(row["of"])
+    return {pair for pair, counts in question_counts.items() if len(counts) >= max(counts)}
+
+
+def _check_condition(model: ModelSettings, method: MethodSettings) -> None:
+    require_local_backend(model, "evaluate")
+    if not create_method(method).takes_checkpoint:
+        # A checkpoint among the shared settings is meant for the conditions that take one.
+        method = replace(method, checkpoint="")
+    check_model(model, method)
 
 
 def _manifest(experiment: Experiment, recordings: list[str], gaze_source: str) -> dict[str, object]:
+    """Describe the experiment for `experiment.json`. Paths are cut to their last component."""
     dataset = experiment.dataset
     return {
         "title": experiment.title,
@@ -94,13 +107,13 @@ def _manifest(experiment: Experiment, recordings: list[str], gaze_source: str) -
         "recordings": recordings,
         "conditions": [
             {
-                "label": each.label,
-                "name": each.name,
-                "key": experiment.key(each),
-                "against": each.against,
-                "wearer": wearer_key(WearerSettings.pick(each.values)),
-                "settings": each.values,
+                "label": condition.label,
+                "name": condition.name,
+                "key": experiment.key(condition),
+                "against": condition.against,
+                "wearer": wearer_key(WearerSettings.pick(condition.values)),
+                "settings": condition.values,
             }
-            for each in experiment.conditions
+            for condition in experiment.conditions
         ],
     }

@@ -1,10 +1,10 @@
-"""Examples from outlined photographs: the simulated wearer looks, and outlines give the rest."""
+"""Training examples from COCO photographs: gaze is simulated, and labels come from the outlines."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -20,19 +20,23 @@ from gaze_sim.wearer.scenarios import Scenario, load_pixels, simulate_recording
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.glarify.gaze_views import GazeTrace, GazeView
-from gaze_vlm.glarify.model_inputs import glarify_sights
-from gaze_vlm.methods import regions_of
+from gaze_vlm.glarify.model_inputs import gaze_views_for
+from gaze_vlm.methods import plan_views
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
-_LAYOUTS = {"keyframes": 0.48, "primary": 0.42, "primary_and_crop": 0.1}
-_AREA = (0.007, 0.5)
-_NEAR = 0.012
-"""Gaze this close to an outline, as a share of the frame's width, is on the thing."""
+T = TypeVar("T")
+
+_LAYOUT_WEIGHTS = {"keyframes": 0.48, "primary": 0.42, "primary_and_crop": 0.1}
+_MIN_AREA_FRACTION, _MAX_AREA_FRACTION = 0.007, 0.5
+_RARITY_EXPONENT = 0.7
+"""A target's weight is its category's count to the minus this, so rare categories come up more."""
+_GAZE_TOLERANCE = 0.012
+"""Gaze this close to an outline, as a fraction of the frame's width, counts as on the object."""
 # The head is still, so that every question about a photograph has the same frame to encode.
-_NOISY = WearerSettings(head_sway_deg_s=0, head_follow=0)
-_CLEAN = WearerSettings(noise=0)
-_BUILDER = QueryBuilder.pick(
+_NOISY_WEARER = WearerSettings(head_sway_deg_s=0, head_follow=0)
+_CLEAN_WEARER = WearerSettings(noise=0)
+_QUERY_BUILDER = QueryBuilder.pick(
     {"head_motion": "ignore", "keyframe_choice": "main_look", "hold_deg": 0}
 )
 _SQUARE_VIEWS = Preset(view_shape="square")
@@ -41,120 +45,144 @@ _SQUARE_VIEWS = Preset(view_shape="square")
 def photograph_examples(
     coco: Path, folder: Path, settings: SynthesisSettings
 ) -> tuple[list[Example], dict[str, Any]]:
-    """The examples, and what to say of them. The laboratory's test photographs are never used."""
-    targets = _targets(CocoDataset(coco), settings)
+    """Make examples from the train split, and write their frames under `folder`.
+
+    Returns the examples, and the provenance and survival counts for `dataset.json`. A dataset with
+    no usable photograph raises `InputError`.
+    """
+    targets = _select_targets(CocoDataset(coco), settings)
     if not targets:
         raise InputError(
-            f"{coco}: no photograph of the train split shows two kinds of thing, one of which "
-            f"covers {_AREA[0]:.1%} to {_AREA[1]:.0%} of it."
+            f"{coco}: no photograph of the train split shows two kinds of object, one of which "
+            f"covers {_MIN_AREA_FRACTION:.1%} to {_MAX_AREA_FRACTION:.0%} of it."
         )
     teacher = Teacher(ModelSettings(model=settings.teacher), folder) if settings.teacher else None
-    kinds = {
-        kind: share for kind, share in QUESTION_KIND_WEIGHTS.items() if teacher or kind != "open"
+    kind_weights = {k: w for k, w in QUESTION_KIND_WEIGHTS.items() if teacher or k != "open"}
+    category_counts = Counter(target.category for _, target in targets)
+    target_weights = {
+        index: category_counts[target.category] ** -_RARITY_EXPONENT
+        for index, (_, target) in enumerate(targets)
     }
-    common = Counter(thing.category for _, thing in targets)
-    appeal = {index: common[thing.category] ** -0.7 for index, (_, thing) in enumerate(targets)}
     examples, on_target = [], 0
-    for number in tqdm(range(settings.attempts), "Questions", mininterval=1):
-        seeds = np.random.SeedSequence([settings.synthesis_seed, number])
-        chance = np.random.default_rng(seeds)
-        photograph, thing = targets[_drawn(appeal, chance)]
-        kind, layout = _drawn(kinds, chance), _drawn(_LAYOUTS, chance)
-        pixels, magnified = load_pixels(photograph), layout == "primary_and_crop"
-        topic, direct = sample_question(kind, photograph, pixels, thing, magnified, chance)
-        noisy = _sights(topic, seeds, _NOISY, layout)
-        if not (reasoning := _reasoning(topic, noisy)):
+    for attempt in tqdm(range(settings.attempts), "Questions", mininterval=1):
+        seeds = np.random.SeedSequence([settings.synthesis_seed, attempt])
+        rng = np.random.default_rng(seeds)
+        photograph, target = targets[_weighted_choice(target_weights, rng)]
+        kind, layout = _weighted_choice(kind_weights, rng), _weighted_choice(_LAYOUT_WEIGHTS, rng)
+        pixels, has_crop = load_pixels(photograph), layout == "primary_and_crop"
+        scenario, direct_question = sample_question(kind, photograph, pixels, target, has_crop, rng)
+        noisy = _simulate_gaze_views(scenario, seeds, _NOISY_WEARER, layout)
+        if not (reasoning := _write_reasoning(scenario, noisy)):
             continue
         on_target += 1
-        answer = (
-            teacher.answer(pixels, direct) if teacher and kind == "open" else topic.truth.reference
+        answer = scenario.truth.reference
+        if teacher and kind == "open":
+            answer = teacher.answer(pixels, direct_question)
+        if not answer:
+            continue
+        # Stage 1 freezes the language model, which cannot learn new replies, so it gets only names.
+        clean = []
+        if kind == "name":
+            clean = _simulate_gaze_views(scenario, seeds, _CLEAN_WEARER, "primary")
+        group = str(photograph.id)
+        examples.append(
+            Example(
+                id=f"{group}-{attempt}",
+                group=group,
+                split=split_by_group(group, settings.held_back),
+                kind=kind,
+                noise="simulated",
+                question=scenario.question,
+                direct_question=direct_question,
+                reasoning=reasoning,
+                answer=answer,
+                clean=store_frames(clean, folder),
+                noisy=store_frames(noisy, folder),
+            )
         )
-        if answer:
-            # A frozen language model can be shown where to look, but not taught a new reply.
-            clean = _sights(topic, seeds, _CLEAN, "primary") if kind == "name" else []
-            group = str(photograph.id)
-            example = Example(
-                f"{group}-{number}", group, split_by_group(group, settings.held_back), kind,
-                "simulated", topic.question, direct, reasoning, answer,
-                store_frames(clean, folder), store_frames(noisy, folder),
-            )  # fmt: skip
-            examples.append(example)
-    steps = {
+    survival = {
         "Simulated": settings.attempts,
         "With most gaze on the thing": on_target,
         "With a known answer": len(examples),
     }
-    return examples, {**_provenance(settings), "survival": steps}
+    return examples, {**_provenance(settings), "survival": survival}
 
 
 def _provenance(settings: SynthesisSettings) -> dict[str, str]:
-    taught = f" Answers to open questions are model-labelled, by {settings.teacher}."
+    labels = (
+        "Questions are templates. Names and reasoning come from the outlines, colours "
+        "from a rule over the pixels, and printed words were pasted in."
+    )
+    if settings.teacher:
+        labels += f" Answers to open questions are model-labelled, by {settings.teacher}."
     return {
         "source": "Outlined photographs in COCO's format.",
         "gaze": "Gaze is simulated, over still photographs.",
-        "labels": "Questions are templates. Names and reasoning come from the outlines, colours "
-        "from a rule over the pixels, and printed words were pasted in."
-        + taught
-        * bool(settings.teacher),
+        "labels": labels,
     }
 
 
-def _targets(
+def _select_targets(
     coco: CocoDataset, settings: SynthesisSettings
 ) -> list[tuple[Photograph, ObjectInstance]]:
-    """A category that is left out is not even glanced at, so that it is never named."""
+    """List the objects to ask about, in photographs that show at least two categories.
+
+    Categories in `leave_out` are removed altogether, so the reasoning never names them either.
+    """
     left_out = coco.parse_categories(settings.leave_out, "leave_out")
     usable = []
     for photograph in coco.photographs.values():
-        objects = [thing for thing in photograph.objects if thing.category not in left_out]
-        if split_of(photograph.id) == "train" and len({thing.category for thing in objects}) > 1:
+        objects = [o for o in photograph.objects if o.category not in left_out]
+        if split_of(photograph.id) == "train" and len({o.category for o in objects}) > 1:
             usable.append(replace(photograph, objects=objects))
-    chosen = np.random.default_rng(settings.synthesis_seed).permutation(len(usable))
+    order = np.random.default_rng(settings.synthesis_seed).permutation(len(usable))
     return [
-        (photograph, thing)
-        for photograph in (usable[index] for index in chosen[: settings.photographs])
-        for thing in photograph.objects
-        if _AREA[0] <= thing.area_px / photograph.width_px / photograph.height_px <= _AREA[1]
+        (photograph, target)
+        for photograph in (usable[index] for index in order[: settings.photographs])
+        for target in photograph.objects
+        if _MIN_AREA_FRACTION
+        <= target.area_px / photograph.width_px / photograph.height_px
+        <= _MAX_AREA_FRACTION
     ]
 
 
-def _drawn(shares: dict[Any, float], chance: np.random.Generator) -> Any:
-    weights = np.array([*shares.values()])
-    return [*shares][chance.choice(len(shares), p=weights / weights.sum())]
+def _weighted_choice(weights: dict[T, float], rng: np.random.Generator) -> T:
+    values = np.array([*weights.values()])
+    return [*weights][int(rng.choice(len(weights), p=values / values.sum()))]
 
 
-def _sights(
-    topic: Scenario, seeds: np.random.SeedSequence, wearer: WearerSettings, layout: str
+def _simulate_gaze_views(
+    scenario: Scenario, seeds: np.random.SeedSequence, wearer: WearerSettings, layout: str
 ) -> list[GazeView]:
-    """Through the synchronizer's own core, as a live question would go."""
-    recording, heard = simulate_recording(
-        topic, [*map(np.random.default_rng, seeds.spawn(4))], wearer
-    )
-    start_ns, end_ns = _BUILDER.span_ns(heard)
-    frames = [each for each in recording.frames() if start_ns <= each.stamp_ns <= end_ns]
-    gaze = [each for each in recording.gaze() if start_ns <= each.stamp_ns <= end_ns]
-    query = _BUILDER.build("q1", heard, frames, gaze, recording.camera)
-    # With all the gaze, since stage 2 is to learn from its noise.
-    method = MethodSettings("glarify", "gaze", glarify_views=layout, glarify_gaze="all")
-    return glarify_sights(query, method, _SQUARE_VIEWS, regions_of(query, method))
+    """Simulate the question, and pass it through the same query builder and method as live."""
+    rngs = [*map(np.random.default_rng, seeds.spawn(4))]
+    recording, utterance = simulate_recording(scenario, rngs, wearer)
+    start_ns, end_ns = _QUERY_BUILDER.span_ns(utterance)
+    frames = [frame for frame in recording.frames() if start_ns <= frame.stamp_ns <= end_ns]
+    gaze = [sample for sample in recording.gaze() if start_ns <= sample.stamp_ns <= end_ns]
+    query = _QUERY_BUILDER.build("q1", utterance, frames, gaze, recording.camera)
+    # The heatmap uses all the gaze, because stage 2 must learn to cope with its noise.
+    method = MethodSettings(method="glarify", fit="gaze", glarify_views=layout, glarify_gaze="all")
+    return gaze_views_for(query, method, _SQUARE_VIEWS, plan_views(query, method).regions)
 
 
-def _reasoning(topic: Scenario, sights: Sequence[GazeView]) -> str:
-    """What each frame's gaze is on, and what dominates. Empty if that is not the thing meant."""
-    photograph, meant = topic.photograph, topic.looked_at[0].category
-    objects = sorted(photograph.objects, key=lambda each: -each.area_px)
-    front = np.zeros((photograph.height_px, photograph.width_px), np.int32)
-    reach = np.ones((2 * round(_NEAR * photograph.width_px) + 1,) * 2, np.uint8)
-    for number, thing in enumerate(objects, 1):
-        front[cv2.dilate(photograph.mask(thing), reach) > 0] = number
+def _write_reasoning(scenario: Scenario, gaze_views: Sequence[GazeView]) -> str:
+    """Name what each frame's gaze is on. Returns "" unless most gaze is on the target's kind."""
+    photograph, target = scenario.photograph, scenario.looked_at[0].category
+    # Smaller objects are painted last, so they win where outlines overlap.
+    objects = sorted(photograph.objects, key=lambda instance: -instance.area_px)
+    labels = np.zeros((photograph.height_px, photograph.width_px), np.int32)
+    kernel = np.ones((2 * round(_GAZE_TOLERANCE * photograph.width_px) + 1,) * 2, np.uint8)
+    for label, instance in enumerate(objects, 1):
+        labels[cv2.dilate(photograph.mask(instance), kernel) > 0] = label
 
-    def looks(trace: GazeTrace) -> Counter[str]:
-        last = np.array(front.shape[::-1]) - 1
-        columns, rows = (trace[:, :2] * last).round().astype(int).T
-        return Counter(objects[number - 1].category for number in front[rows, columns] if number)
+    def count_categories(trace: GazeTrace) -> Counter[str]:
+        last_pixel = np.array(labels.shape[::-1]) - 1
+        columns, rows = (trace[:, :2] * last_pixel).round().astype(int).T
+        return Counter(objects[label - 1].category for label in labels[rows, columns] if label)
 
-    by_frame = [looks(sight.trace) for sight in sights if not sight.box]
-    if [name for name, _ in sum(by_frame, Counter()).most_common(1)] != [meant]:
+    by_frame = [count_categories(view.trace) for view in gaze_views if not view.box]
+    if [name for name, _ in sum(by_frame, Counter()).most_common(1)] != [target]:
         return ""
-    names = [each.most_common(1)[0][0] if each else "nothing" for each in by_frame]
-    return f"Gaze: {', '.join(names)}. Mostly {meant}." if len(names) > 1 else f"Gaze: {meant}."
+    names = [counts.most_common(1)[0][0] if counts else "nothing" for counts in by_frame]
+    return f"Gaze: {', '.join(names)}. Mostly {target}." if len(names) > 1 else f"Gaze: {target}."

@@ -1,8 +1,7 @@
-"""A model's own answers about a named thing, so that training on gaze does not erase them."""
+"""The teacher: a base model that labels open questions, so that training keeps its own answers."""
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from gaze_core import images
 from gaze_core.files.digests import json_digest
@@ -10,45 +9,49 @@ from gaze_core.inference.hub import revision
 from gaze_core.language import first_sentences
 from gaze_core.records import Pixels
 from gaze_lab.evaluation.results_store import ResultsStore
-from gaze_vlm.methods import ModelInput
+from gaze_vlm.models.interface import Model, ModelInput
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
-from gaze_vlm.views import sized
+from gaze_vlm.views import resize_for_model
 
-_MOST_TOKENS = 28
+_MAX_TOKENS = 28
 
 
 class Teacher:
-    """Its replies are kept in the training set's folder, so a run that is cut short goes on."""
+    """Replies are stored in the training set's `folder`, so an interrupted run can resume."""
 
     def __init__(self, settings: ModelSettings, folder: Path) -> None:
         self._settings, self._store = settings, ResultsStore(folder)
-        self._preset, weights = find_model(self._settings)
-        self._revision = revision(weights)
+        self._files = find_model(settings)
+        self._revision = revision(self._files.folder)
 
     def answer(self, pixels: Pixels, question: str) -> str:
-        """One whole sentence, or nothing."""
-        # Through JPEG, as the wearer's frame is, so that training finds it encoded already.
-        view = sized(images.decode(images.frame_from_rgb(0, pixels).data), self._preset)
-        given = ModelInput("full", (view,), (), question)
-        key = json_digest([self._revision, given.sha256()])
-        return str(self._store.get_or_compute(key, lambda: {"answer": self._ask(given)})["answer"])
+        """Return the reply's first sentence, or "" if it does not end within the token limit."""
+        # The simulated wearer's frames are JPEG too, so training finds this view already encoded.
+        decoded = images.decode(images.frame_from_rgb(0, pixels).data)
+        view = resize_for_model(decoded, self._files.preset)
+        model_input = ModelInput("full", (view,), (), question)
+        key = json_digest([self._revision, model_input.sha256()])
+        reply = self._store.get_or_compute(key, lambda: {"answer": self._generate(model_input)})
+        return str(reply["answer"])
 
-    def _ask(self, given: ModelInput) -> str:
-        said = [""]
+    def _generate(self, model_input: ModelInput) -> str:
+        reply = ""
 
         def on_token(text: str) -> bool:
-            said.append(text.strip())
+            nonlocal reply
+            reply = text.strip()
+            # With a space after it, a final full stop counts as the end of a sentence.
             return not first_sentences(f"{text} ", 1)
 
-        self._model.generate(given, _MOST_TOKENS, on_token)
-        return first_sentences(f"{said[-1]} ", 1) or ""
+        self._model.generate(model_input, _MAX_TOKENS, on_token)
+        return first_sentences(f"{reply} ", 1) or ""
 
     @cached_property
-    def _model(self) -> Any:
+    def _model(self) -> Model:
         from gaze_lab.disk_token_cache import DiskTokenCache
         from gaze_vlm.models.local import LocalModel
 
-        model = LocalModel(self._settings)
-        model.view_tokens = DiskTokenCache(model)
+        model = LocalModel(self._settings, self._files)
+        DiskTokenCache.install(model)
         return model

@@ -1,4 +1,4 @@
-"""Work of fixed shapes that a GPU replays as one CUDA graph, with no Python between its kernels."""
+"""CUDA graph capture, and the layer operations that the static encoder and decoder share."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,42 +6,47 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-_MASKED = -1e4
+_MASKED_LOGIT = -1e4
 
 
-class Replayed:
-    """`work` reads tensors that never move. Without CUDA it is simply called each time."""
+class CudaGraph:
+    """Captures a function as a CUDA graph, which replays with no Python between its kernels.
 
-    def __init__(self, work: Callable[[], torch.Tensor], device: torch.device) -> None:
-        self._work, self._graph = work, None
+    `function` must read its inputs from tensors whose addresses and shapes never change. On other
+    devices it is called directly each time.
+    """
+
+    def __init__(self, function: Callable[[], torch.Tensor], device: torch.device) -> None:
+        self._function, self._graph = function, None
         if device.type == "cuda":
-            work()  # Libraries choose their kernels at a first call, which cannot be captured.
+            function()  # Libraries select kernels on the first call, which cannot be captured.
             self._graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self._graph, capture_error_mode="thread_local"):
-                self._result = work()
+                self._output = function()
 
     def __call__(self) -> torch.Tensor:
         if self._graph is None:
-            return self._work()
+            return self._function()
         self._graph.replay()
-        return self._result.clone()
+        return self._output.clone()
 
 
-def normed(values: torch.Tensor, norm: Any) -> torch.Tensor:
-    """transformers' RMSNorm, as one kernel."""
-    return functional.rms_norm(values, norm.weight.shape, norm.weight, norm.variance_epsilon)
+def rms_norm(hidden: torch.Tensor, norm: Any) -> torch.Tensor:
+    """Apply a transformers RMSNorm module as one fused kernel."""
+    return functional.rms_norm(hidden, norm.weight.shape, norm.weight, norm.variance_epsilon)
 
 
-def signed(sines: torch.Tensor) -> torch.Tensor:
-    first, second = sines.chunk(2, -1)
+def negate_first_half(sin: torch.Tensor) -> torch.Tensor:
+    """Fold the sign of `rotate_half` into the sines once, for every layer's `apply_rotary`."""
+    first, second = sin.chunk(2, -1)
     return torch.cat([-first, second], -1)
 
 
-def turned(values: torch.Tensor, cosines: torch.Tensor, sines: torch.Tensor) -> torch.Tensor:
-    """Rotary positions, from `signed` sines."""
-    return torch.addcmul(values * cosines, values.roll(values.shape[-1] // 2, -1), sines)
+def apply_rotary(heads: torch.Tensor, cos: torch.Tensor, signed_sin: torch.Tensor) -> torch.Tensor:
+    """Apply rotary position embeddings along the last axis."""
+    return torch.addcmul(heads * cos, heads.roll(heads.shape[-1] // 2, -1), signed_sin)
 
 
 def attention_bias(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
-    """It is finite, so that padding which sees nothing still comes out as numbers."""
-    return torch.where(visible, 0.0, _MASKED).to(dtype)
+    """Convert a boolean mask to a bias. It is finite, so a fully masked row does not give NaN."""
+    return torch.where(visible, 0.0, _MASKED_LOGIT).to(dtype)

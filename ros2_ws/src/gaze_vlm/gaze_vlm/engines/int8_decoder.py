@@ -1,4 +1,4 @@
-"""SmolVLM's language model as an int8 ONNX Runtime graph, over a cache that never moves."""
+"""SmolVLM's language model as an int8 ONNX Runtime graph with a preallocated KV cache."""
 
 from functools import partial
 from typing import Any
@@ -7,52 +7,58 @@ import torch
 
 from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
 from gaze_core.inference.onnx_runtime import OnnxDecoder
-from gaze_vlm.engines.prefix_cache import CAPACITY
+from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS
 
-_RECIPE_VERSION = 1
+_GRAPH_VERSION = 1
+"""Part of the cached graph's name. Increase it whenever `_build_decoder` changes the graph."""
 
 
 class Int8Decoder:
-    """`weights` names the network's present weights, which a checkpoint changes."""
+    """A `Decoder` over a quantized copy of the network's weights, which `weights_id` identifies."""
 
-    def __init__(self, network: Any, weights: str, threads: int) -> None:
-        write = partial(write_decoder, network=network)
-        graph = cached_graph(f"decoder-{weights}-v{_RECIPE_VERSION}", write)
+    def __init__(self, network: Any, weights_id: str, threads: int) -> None:
+        build = partial(_build_decoder, network=network)
+        graph = cached_graph(f"decoder-{weights_id}-v{_GRAPH_VERSION}", build)
         config = network.config.get_text_config()
-        shape = config.num_hidden_layers, config.num_key_value_heads, CAPACITY, config.head_dim
-        self._stepper = OnnxDecoder(graph, threads, shape)
+        layers, kv_heads = config.num_hidden_layers, config.num_key_value_heads
+        cache_shape = layers, kv_heads, MAX_CACHED_TOKENS, config.head_dim
+        self._session = OnnxDecoder(graph, threads, cache_shape)
 
-    def read(self, embeddings: torch.Tensor, start: int, positions: torch.Tensor) -> torch.Tensor:
-        """In this family a token's position is its place in the cache."""
-        given = {"embeddings": embeddings[None].float().contiguous().numpy()}
-        (logits,) = self._stepper.run(start + len(embeddings), given, ["logits"])
+    def forward(
+        self, embeddings: torch.Tensor, start: int, position_ids: torch.Tensor
+    ) -> torch.Tensor:
+        """`position_ids` is unused, because a SmolVLM token's position is its cache index."""
+        inputs = {"embeddings": embeddings[None].float().contiguous().numpy()}
+        (logits,) = self._session.run(start + len(embeddings), inputs, ["logits"])
         return torch.from_numpy(logits[0, 0])
 
 
-def write_decoder(graph: OnnxGraphBuilder, network: Any) -> None:
+def _build_decoder(graph: OnnxGraphBuilder, network: Any) -> None:
+    """Add a Llama decoder that maps `embeddings` to the last token's `logits`."""
     decoder, config = network.get_decoder(), network.config.get_text_config()
 
-    def normed(value: str, norm: Any) -> str:
+    def rms_norm(value: str, norm: Any) -> str:
         weight, epsilon = graph.constant(norm.weight), norm.variance_epsilon
         return graph.step("SimplifiedLayerNormalization", value, weight, epsilon=epsilon, axis=-1)
 
     def linear(value: str, *layers: Any) -> str:
-        return graph.blockwise_int8_matmul(value, torch.cat([each.weight for each in layers]))
+        return graph.blockwise_int8_matmul(value, torch.cat([layer.weight for layer in layers]))
 
-    angles = torch.arange(CAPACITY)[:, None] * decoder.rotary_emb.inv_freq.float()
-    turns = graph.constant(angles.cos()), graph.constant(angles.sin())
+    angles = torch.arange(MAX_CACHED_TOKENS)[:, None] * decoder.rotary_emb.inv_freq.float()
+    cos, sin = graph.constant(angles.cos()), graph.constant(angles.sin())
     heads = {"num_heads": config.num_attention_heads, "kv_num_heads": config.num_key_value_heads}
     hidden = graph.input("embeddings")
-    for number, layer in enumerate(decoder.layers):
+    for index, layer in enumerate(decoder.layers):
         attention, mlp = layer.self_attn, layer.mlp
-        value = normed(hidden, layer.input_layernorm)
+        value = rms_norm(hidden, layer.input_layernorm)
         value = linear(value, attention.q_proj, attention.k_proj, attention.v_proj)
-        value = graph.causal_attention(number, value, *turns, **heads)
+        value = graph.causal_attention(index, value, cos, sin, **heads)
         hidden = graph.step("Add", hidden, linear(value, attention.o_proj))
 
-        value = normed(hidden, layer.post_attention_layernorm)
+        value = rms_norm(hidden, layer.post_attention_layernorm)
+        # QuickGelu with an alpha of 1 is SiLU.
         gate = graph.contrib_op("QuickGelu", linear(value, mlp.gate_proj), alpha=1.0)
         value = graph.step("Mul", gate, linear(value, mlp.up_proj))
         hidden = graph.step("Add", hidden, linear(value, mlp.down_proj))
     last = graph.step("Gather", hidden, graph.constant([-1]), axis=1)
-    graph.output("logits", linear(normed(last, decoder.norm), network.lm_head))
+    graph.output("logits", linear(rms_norm(last, decoder.norm), network.lm_head))

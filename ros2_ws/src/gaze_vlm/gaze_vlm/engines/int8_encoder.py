@@ -8,65 +8,71 @@ import torch
 from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
 from gaze_core.inference.onnx_runtime import create_session
 from gaze_core.records import Pixels
-from gaze_vlm.cancellation import CancelCheck, check, never
-from gaze_vlm.engines.visual_token_cache import BEGUN_VIEWS, digest
-from gaze_vlm.models.families import smolvlm_patches, smolvlm_tokens
+from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.engines.visual_token_cache import MAX_RESUMABLE_VIEWS, array_digest
+from gaze_vlm.models.families import smolvlm_embed_patches, smolvlm_project_tokens
 
-_RECIPE_VERSION = 4
+_GRAPH_VERSION = 4
+"""Part of the cached graphs' names. Increase it whenever `_build_layer` changes the graph."""
 
 
 class Int8Encoder:
-    """Each layer is a graph, so that a view dropped for a glance goes on where it was left."""
+    """An `Encoder` with one graph per layer, so that a cancelled view can resume at its layer.
+
+    That matters when the wearer glances away from an object and then looks back.
+    """
 
     def __init__(self, network: Any, revision: str, threads: int) -> None:
-        self._network, name = network, f"encoder-{revision}-v{_RECIPE_VERSION}"
-        self._layers = [
+        self._network, name = network, f"encoder-{revision}-v{_GRAPH_VERSION}"
+        self._sessions = [
             create_session(
-                cached_graph(f"{name}-{number}", partial(write_layer, layer=layer)), threads
+                cached_graph(f"{name}-{index}", partial(_build_layer, layer=layer)), threads
             )
-            for number, layer in enumerate(network.model.vision_model.encoder.layers)
+            for index, layer in enumerate(network.model.vision_model.encoder.layers)
         ]
-        self._begun: dict[str, tuple[int, Any]] = {}
+        self._unfinished: dict[str, tuple[int, Any]] = {}
+        """The next layer's index and input, by the view's digest, oldest first."""
 
-    def __call__(self, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
-        key, begun = digest(view), self._begun
-        done, hidden = begun.pop(key, None) or (
-            0,
-            smolvlm_patches(self._network, view).float().numpy(),
-        )
-        if len(begun) >= BEGUN_VIEWS:
-            del begun[next(iter(begun))]
-        for number, layer in enumerate(self._layers[done:], done):
-            begun[key] = number, hidden
-            check(dropped)
+    def __call__(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
+        key, unfinished = array_digest(view), self._unfinished
+        if key in unfinished:
+            first_layer, hidden = unfinished.pop(key)
+        else:
+            first_layer, hidden = 0, smolvlm_embed_patches(self._network, view).float().numpy()
+        if len(unfinished) >= MAX_RESUMABLE_VIEWS:
+            del unfinished[next(iter(unfinished))]
+        for index, session in enumerate(self._sessions[first_layer:], first_layer):
+            unfinished[key] = index, hidden
+            raise_if_cancelled(cancelled)
             try:
-                (hidden,) = layer.run(None, {"before": hidden})
-            except Exception as error:  # The runtime's errors share no narrower base.
+                (hidden,) = session.run(None, {"before": hidden})
+            except Exception as error:  # ONNX Runtime's errors share no narrower base class.
                 raise RuntimeError(str(error)) from None
-        del begun[key]
-        return smolvlm_tokens(self._network, torch.from_numpy(hidden).to(self._network.dtype))
+        del unfinished[key]
+        output = torch.from_numpy(hidden).to(self._network.dtype)
+        return smolvlm_project_tokens(self._network, output)
 
 
-def write_layer(graph: OnnxGraphBuilder, layer: Any) -> None:
-    def normed(value: str, norm: Any) -> str:
+def _build_layer(graph: OnnxGraphBuilder, layer: Any) -> None:
+    """Add one SigLIP encoder layer, which maps the hidden state `before` to `after`."""
+
+    def layer_norm(value: str, norm: Any) -> str:
         constants = map(graph.constant, (norm.weight, norm.bias))
         return graph.step("LayerNormalization", value, *constants, epsilon=norm.eps)
 
-    def linear(value: str, part: Any) -> str:
-        product = graph.rowwise_int8_matmul(value, part.weight)
-        return graph.step("Add", product, graph.constant(part.bias))
+    def linear(value: str, module: Any) -> str:
+        product = graph.rowwise_int8_matmul(value, module.weight)
+        return graph.step("Add", product, graph.constant(module.bias))
 
     hidden = graph.input("before")
     attention, mlp = layer.self_attn, layer.mlp
-    value = normed(hidden, layer.layer_norm1)
-    parts = (linear(value, e) for e in (attention.q_proj, attention.k_proj, attention.v_proj))
-    value = graph.contrib_op("MultiHeadAttention", *parts, num_heads=attention.num_heads)
+    value = layer_norm(hidden, layer.layer_norm1)
+    qkv = [linear(value, proj) for proj in (attention.q_proj, attention.k_proj, attention.v_proj)]
+    value = graph.contrib_op("MultiHeadAttention", *qkv, num_heads=attention.num_heads)
     hidden = graph.step("Add", hidden, linear(value, attention.out_proj))
 
-    value = graph.rowwise_int8_matmul(normed(hidden, layer.layer_norm2), mlp.fc1.weight)
+    value = graph.rowwise_int8_matmul(layer_norm(hidden, layer.layer_norm2), mlp.fc1.weight)
     value = graph.contrib_op("FastGelu", value, graph.constant(mlp.fc1.bias))
-    value = graph.step(
-        "Add", graph.tokenwise_int8_matmul(value, mlp.fc2.weight), graph.constant(mlp.fc2.bias)
-    )
-    hidden = graph.step("Add", hidden, value)
-    graph.output("after", hidden)
+    value = graph.tokenwise_int8_matmul(value, mlp.fc2.weight)
+    value = graph.step("Add", value, graph.constant(mlp.fc2.bias))
+    graph.output("after", graph.step("Add", hidden, value))

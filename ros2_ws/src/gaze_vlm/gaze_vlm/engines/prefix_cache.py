@@ -1,4 +1,4 @@
-"""A language model's cache, filled a piece at a time, so that no piece is read twice."""
+"""Greedy decoding over a KV cache that reuses the longest prefix already computed."""
 
 import time
 from collections.abc import Hashable, Iterator
@@ -9,86 +9,105 @@ from typing import Any, Protocol
 import torch
 from transformers import RepetitionPenaltyLogitsProcessor
 
-from gaze_vlm.cancellation import CancelCheck, check
+from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
 
-CAPACITY = 2048
-"""Tokens that a cache holds. A longer exchange goes through transformers' own loop."""
+MAX_CACHED_TOKENS = 2048
+"""The capacity of a decoder's KV cache. A longer exchange goes through transformers' own loop."""
 
 
 class Decoder(Protocol):
-    def read(self, embeddings: torch.Tensor, start: int, positions: torch.Tensor) -> torch.Tensor:
-        """Put tokens in the cache from place `start`. It gives the next token's logits."""
+    """A language model with a preallocated KV cache."""
+
+    def forward(
+        self, embeddings: torch.Tensor, start: int, position_ids: torch.Tensor
+    ) -> torch.Tensor:
+        """Write tokens into the cache from index `start`, and return the next token's logits.
+
+        `embeddings` is tokens × hidden size, and `position_ids` is axes × tokens.
+        """
         ...
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Prompt:
-    """`sight` names all that the visual tokens depend on. `positions` is axes × tokens."""
+class TokenizedPrompt:
+    """A prompt that is ready for a decoder.
+
+    Attributes:
+        ids: Its token ids, with image placeholders.
+        visual_key: Identifies the weights, views and heatmaps, which `ids` does not.
+        visual_tokens: The embeddings that replace the placeholders, as tokens × hidden size.
+        position_ids: Rotary positions, as axes × tokens.
+    """
 
     ids: list[int]
-    sight: Hashable
+    visual_key: Hashable
     visual_tokens: torch.Tensor
-    positions: torch.Tensor
+    position_ids: torch.Tensor
 
 
 @dataclass(frozen=True, slots=True)
-class _Piece:
+class _Segment:
     key: Hashable
     next_token: int
-    took_ms: float
+    duration_ms: float
 
 
 class PrefixKVCache:
-    """An exchange is always cut into the same pieces: its views, its words, and each new token.
+    """Tracks what is in a decoder's KV cache, and computes only the segments that differ.
 
-    So the arithmetic is the same, to the bit, whether a piece was read ahead of time or not.
+    An exchange is always split into the same segments: the prompt up to its last visual token, the
+    rest of the prompt, and then each reply token. The arithmetic is therefore identical, bit for
+    bit, whether or not a segment was computed ahead.
     """
 
     def __init__(self, network: Any, decoder: Decoder) -> None:
         self._network, self._decoder = network, decoder
-        self._pieces: list[_Piece] = []
+        self._segments: list[_Segment] = []
         penalty = network.generation_config.repetition_penalty or 1.0
         self._penalty = RepetitionPenaltyLogitsProcessor(penalty) if penalty != 1 else None
 
     @property
-    def prompt_ms(self) -> float:
-        """What the last prompt took to read, whenever that was."""
-        return sum(piece.took_ms for piece in self._pieces[:2])
+    def prefill_ms(self) -> float:
+        """The time spent on the latest prompt's two segments, even if that was done ahead."""
+        return sum(segment.duration_ms for segment in self._segments[:2])
 
-    def reply(self, prompt: Prompt, dropped: CancelCheck) -> Iterator[int]:
-        """The likeliest tokens. Each is worked out only when it is asked for."""
-        return islice(self._after_each_piece(prompt, dropped), 1, None)
+    def generate(self, prompt: TokenizedPrompt, cancelled: CancelCheck) -> Iterator[int]:
+        """Yield the reply's token ids lazily and without end; the caller stops."""
+        return islice(self._run_segments(prompt, cancelled), 1, None)
 
-    def read_ahead(self, prompt: Prompt, tokens: int, dropped: CancelCheck) -> None:
-        """The views, and as much more as gives so many tokens."""
-        list(islice(self._after_each_piece(prompt, dropped), 1 + tokens))
+    def prefill(self, prompt: TokenizedPrompt, reply_tokens: int, cancelled: CancelCheck) -> None:
+        """Compute the views' segment, and as many more as `reply_tokens` tokens need."""
+        list(islice(self._run_segments(prompt, cancelled), 1 + reply_tokens))
 
-    def _after_each_piece(self, prompt: Prompt, dropped: CancelCheck) -> Iterator[int]:
-        ids, image = list(prompt.ids), self._network.config.image_token_id
-        start, end = 0, len(ids) - ids[::-1].index(image)
-        for number in count():
-            key = (prompt.sight, *ids[start:end])
-            if number >= len(self._pieces) or self._pieces[number].key != key:
-                check(dropped)
-                del self._pieces[number:]
-                started = time.perf_counter()
-                token = self._read(prompt, ids[:end], start)
-                self._pieces.append(_Piece(key, token, (time.perf_counter() - started) * 1000))
-            if number:
-                ids.append(self._pieces[number].next_token)
-            yield self._pieces[number].next_token
+    def _run_segments(self, prompt: TokenizedPrompt, cancelled: CancelCheck) -> Iterator[int]:
+        """Yield the most likely token after each segment. The first is not part of the reply."""
+        ids, image_id = list(prompt.ids), self._network.config.image_token_id
+        start, end = 0, len(ids) - ids[::-1].index(image_id)
+        for index in count():
+            key = (prompt.visual_key, *ids[start:end])
+            if index >= len(self._segments) or self._segments[index].key != key:
+                raise_if_cancelled(cancelled)
+                del self._segments[index:]
+                started_s = time.perf_counter()
+                token = self._predict(prompt, ids[:end], start)
+                duration_ms = (time.perf_counter() - started_s) * 1000
+                self._segments.append(_Segment(key, token, duration_ms))
+            if index:
+                ids.append(self._segments[index].next_token)
+            yield self._segments[index].next_token
             start, end = end, len(ids)
 
     @torch.inference_mode()
-    def _read(self, prompt: Prompt, ids: list[int], start: int) -> int:
-        network, positions = self._network, prompt.positions[:, start : len(ids)]
+    def _predict(self, prompt: TokenizedPrompt, ids: list[int], start: int) -> int:
+        """Run `ids[start:]` through the decoder, and return the most likely next token."""
+        network, position_ids = self._network, prompt.position_ids[:, start : len(ids)]
         all_ids = torch.tensor(ids, device=network.device)
         embeddings = network.get_input_embeddings()(all_ids[start:])
         if not start:
             embeddings[all_ids == network.config.image_token_id] = prompt.visual_tokens
         if start >= len(prompt.ids):
-            positions = prompt.positions[:, -1:] + len(ids) - len(prompt.ids)
-        logits = self._decoder.read(embeddings, start, positions).float()
+            position_ids = prompt.position_ids[:, -1:] + len(ids) - len(prompt.ids)
+        logits = self._decoder.forward(embeddings, start, position_ids).float()
         if self._penalty:
             logits = self._penalty(all_ids[None], logits[None])
         return int(logits.argmax())

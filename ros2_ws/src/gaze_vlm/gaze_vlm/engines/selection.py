@@ -1,4 +1,4 @@
-"""What runs a network's vision encoder and its language model on this machine."""
+"""Choosing and building the engines that run a network's vision encoder and language model."""
 
 from functools import partial
 from typing import Any
@@ -17,28 +17,32 @@ from gaze_vlm.settings import ModelSettings
 
 
 class Engines:
-    """`encoder` and `decoder` are the names that the settings come to."""
+    """Resolves the `encoder` and `decoder` settings to "int8", "static" or "torch".
+
+    An engine that does not support the network or its device raises `InputError`.
+    """
 
     def __init__(self, settings: ModelSettings, network: Any, family: Family) -> None:
         self._network, self._family = network, family
         on_cuda = network.device.type == "cuda"
-        is_smol, is_qwen = type(family) is SmolVlm, type(family) is QwenVl
-        int8 = is_smol and not on_cuda
+        is_smolvlm, is_qwen_vl = type(family) is SmolVlm, type(family) is QwenVl
+        has_int8 = is_smolvlm and not on_cuda
 
-        def chosen(part: str, static: bool, static_models: str) -> str:
+        def resolve(part: str, has_static: bool, static_models: str) -> str:
             name: str = getattr(settings, part)
-            if name == "int8" and not int8:
+            if name == "int8" and not has_int8:
                 raise InputError(f"{part} is 'int8', which is only for SmolVLM on a CPU.")
-            if name == "static" and not static:
+            if name == "static" and not has_static:
                 raise InputError(f"{part} is 'static', which is only for {static_models}.")
-            best = "int8" if int8 else "static" if static and on_cuda else "torch"
-            return best if name == "auto" else name
+            fastest = "int8" if has_int8 else "static" if has_static and on_cuda else "torch"
+            return fastest if name == "auto" else name
 
-        self.encoder = chosen("encoder", is_qwen, "Qwen2.5-VL")
-        self.decoder = chosen("decoder", is_qwen or is_smol, "Qwen2.5-VL and SmolVLM")
+        self.encoder = resolve("encoder", is_qwen_vl, "Qwen2.5-VL")
+        self.decoder = resolve("decoder", is_qwen_vl or is_smolvlm, "Qwen2.5-VL and SmolVLM")
 
     @torch.inference_mode()
     def new_encoder(self, revision: str, threads: int) -> Encoder:
+        """Build the vision encoder. An int8 graph is cached on disk under `revision`."""
         if self.encoder == "int8":
             return Int8Encoder(self._network, revision, threads)
         if self.encoder == "static" and isinstance(self._family, QwenVl):
@@ -46,8 +50,11 @@ class Engines:
         return partial(self._family.encode, self._network)
 
     @torch.inference_mode()
-    def new_decoder(self, weights: str, threads: int) -> Decoder:
-        """`weights` names the network's present weights, which a checkpoint changes."""
+    def new_decoder(self, weights_id: str, threads: int) -> Decoder:
+        """Build the language model's decoder. An int8 graph is cached on disk under `weights_id`.
+
+        `weights_id` must change when a checkpoint changes the network's weights.
+        """
         if self.decoder == "int8":
-            return Int8Decoder(self._network, weights, threads)
+            return Int8Decoder(self._network, weights_id, threads)
         return StaticDecoder(self._network, 3 if isinstance(self._family, QwenVl) else 1)

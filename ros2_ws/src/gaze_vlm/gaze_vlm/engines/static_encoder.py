@@ -1,7 +1,7 @@
-"""Qwen2.5-VL's vision encoder as a CUDA graph for each of a few sizes.
+"""Qwen2.5-VL's vision encoder as one CUDA graph for each of a few sizes.
 
-Most of its layers attend within square windows. A view is padded to whole windows, and those to
-the next fixed count, with the padding masked. So a view of any shape gives its own tokens.
+Most of the encoder's layers attend within square windows. A view is padded to whole windows, and
+their number to the next graph size. The padding is masked, so it does not affect the view's tokens.
 """
 
 from functools import partial
@@ -11,86 +11,98 @@ import torch
 from torch.nn import functional
 
 from gaze_core.records import Pixels
-from gaze_vlm.cancellation import CancelCheck, never
-from gaze_vlm.engines.cuda_graphs import Replayed, attention_bias, normed, signed, turned
+from gaze_vlm.cancellation import CancelCheck, not_cancelled
+from gaze_vlm.engines.cuda_graphs import (
+    CudaGraph,
+    apply_rotary,
+    attention_bias,
+    negate_first_half,
+    rms_norm,
+)
 from gaze_vlm.models.families import QwenVl
 
-_WINDOWS = (4, 12, 25, 42, 64, 96)
-_TENSOR_CORE_STEP = 16
+_GRAPH_WINDOWS = (4, 12, 25, 42, 64, 96)
+_TENSOR_CORE_MULTIPLE = 16
 
 
 class StaticEncoder:
+    """An `Encoder` over CUDA graphs. A view too large for any graph goes through transformers."""
+
     def __init__(self, network: Any, family: QwenVl) -> None:
         self._network, self._family = network, family
         self._visual = visual = network.model.visual
         for block in visual.blocks:
-            _widen(block.mlp)
-        self._side = visual.window_size // visual.patch_size
-        self._weight = visual.patch_embed.proj.weight.flatten(1)
-        most, device = _WINDOWS[-1] * self._side**2, network.device
-        self._patches = self._weight.new_zeros(most, self._weight.shape[1])
-        self._places = torch.zeros(most, 2, dtype=torch.long, device=device)
-        self._real = torch.zeros(most, dtype=torch.bool, device=device)
-        colours = family.processor.image_mean, family.processor.image_std
-        self._mean, self._deviation = torch.tensor(colours, device=device) * 255
-        self._graphs = {n: Replayed(partial(self._forward, n), device) for n in _WINDOWS}
+            _pad_mlp(block.mlp)
+        self._window_side = visual.window_size // visual.patch_size  # In patches.
+        self._patch_weight = visual.patch_embed.proj.weight.flatten(1)
+        max_patches, device = _GRAPH_WINDOWS[-1] * self._window_side**2, network.device
+        self._patches = self._patch_weight.new_zeros(max_patches, self._patch_weight.shape[1])
+        self._positions = torch.zeros(max_patches, 2, dtype=torch.long, device=device)
+        self._is_real = torch.zeros(max_patches, dtype=torch.bool, device=device)
+        statistics = family.processor.image_mean, family.processor.image_std
+        self._mean, self._std = torch.tensor(statistics, device=device) * 255
+        self._graphs = {n: CudaGraph(partial(self._run_layers, n), device) for n in _GRAPH_WINDOWS}
 
-    def __call__(self, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
-        patch, device = self._visual.patch_size, self._network.device
-        rows, columns = (side // patch for side in view.shape[:2])
-        down, across = (-(-side // self._side) for side in (rows, columns))
-        if not (windows := next((n for n in _WINDOWS if n >= down * across), 0)):
-            return self._family.encode(self._network, view, dropped)
+    def __call__(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
+        patch_px, device = self._visual.patch_size, self._network.device
+        rows, columns = (side // patch_px for side in view.shape[:2])
+        window_rows, window_columns = (-(-side // self._window_side) for side in (rows, columns))
+        windows = window_rows * window_columns
+        if not (graph_size := next((n for n in _GRAPH_WINDOWS if n >= windows), 0)):
+            return self._family.encode(self._network, view, cancelled)
 
-        pixels = (torch.tensor(view, device=device) - self._mean) / self._deviation
-        patches = pixels.view(rows, patch, columns, patch, 3).permute(0, 2, 4, 1, 3)
-        places = self._window_order(down, across).to(device)
-        real = (places[:, 0] < rows) & (places[:, 1] < columns)
-        chosen = patches[places[:, 0].clamp(max=rows - 1), places[:, 1].clamp(max=columns - 1)]
-        # A picture counts as a video whose frames are all alike.
-        self._patches[: len(places)].view(len(places), 3, -1, patch, patch)[:] = chosen[:, :, None]
-        self._places[: len(places)] = places
-        self._real[: len(places)], self._real[len(places) :] = real, False
+        pixels = (torch.tensor(view, device=device) - self._mean) / self._std
+        patches = pixels.view(rows, patch_px, columns, patch_px, 3).permute(0, 2, 4, 1, 3)
+        positions = self._window_order(window_rows, window_columns).to(device)
+        count, (row, column) = len(positions), positions.T
+        ordered = patches[row.clamp(max=rows - 1), column.clamp(max=columns - 1)]
+        # The patch embedding takes video, so the image is repeated along its time axis.
+        self._patches[:count].view(count, 3, -1, patch_px, patch_px)[:] = ordered[:, :, None]
+        self._positions[:count] = positions
+        self._is_real[:count], self._is_real[count:] = (row < rows) & (column < columns), False
 
-        merge, tokens = self._visual.spatial_merge_size, self._graphs[windows]()
-        side = self._side // merge
-        grid = tokens[: down * across * side**2].view(down, across, side, side, -1).transpose(1, 2)
-        grid = grid.reshape(down * side, across * side, -1)
+        # Put the tokens back into raster order, and cut off the padding.
+        merge, tokens = self._visual.spatial_merge_size, self._graphs[graph_size]()
+        side = self._window_side // merge
+        grid = tokens[: windows * side**2].view(window_rows, window_columns, side, side, -1)
+        grid = grid.transpose(1, 2).reshape(window_rows * side, window_columns * side, -1)
         return grid[: rows // merge, : columns // merge].flatten(0, 1)
 
-    def _window_order(self, down: int, across: int) -> torch.Tensor:
-        """Each patch's row and column: by window, then by token, then within the token."""
-        merge = self._visual.spatial_merge_size
-        places = torch.cartesian_prod(*(torch.arange(n * self._side) for n in (down, across)))
-        places = places.view(down, self._side // merge, merge, across, -1, merge, 2)
-        return places.permute(0, 3, 1, 4, 2, 5, 6).reshape(-1, 2)
+    def _window_order(self, window_rows: int, window_columns: int) -> torch.Tensor:
+        """Return patches × (row, column), ordered by window, then token, then patch."""
+        merge, side = self._visual.spatial_merge_size, self._window_side
+        positions = torch.cartesian_prod(
+            torch.arange(window_rows * side), torch.arange(window_columns * side)
+        )
+        positions = positions.view(window_rows, side // merge, merge, window_columns, -1, merge, 2)
+        return positions.permute(0, 3, 1, 4, 2, 5, 6).reshape(-1, 2)
 
-    def _forward(self, windows: int) -> torch.Tensor:
-        visual, count = self._visual, windows * self._side**2
-        hidden = functional.linear(self._patches[:count], self._weight)
-        cosines, sines = (e.to(hidden) for e in visual.rotary_emb(hidden, self._places[:count]))
-        angles = cosines[:, None, None], signed(sines)[:, None, None]
-        bias = attention_bias(self._real[:count], hidden.dtype)
-        for number, block in enumerate(visual.blocks):
-            groups = 1 if number in visual.fullatt_block_indexes else windows
-            parts = block.attn.qkv(normed(hidden, block.norm1))
-            parts = parts.view(count, 3, block.attn.num_heads, -1)
+    def _run_layers(self, windows: int) -> torch.Tensor:
+        visual, count = self._visual, windows * self._window_side**2
+        hidden = functional.linear(self._patches[:count], self._patch_weight)
+        cos, sin = (part.to(hidden) for part in visual.rotary_emb(hidden, self._positions[:count]))
+        rotary = cos[:, None, None], negate_first_half(sin)[:, None, None]
+        bias = attention_bias(self._is_real[:count], hidden.dtype)
+        for index, block in enumerate(visual.blocks):
+            groups = 1 if index in visual.fullatt_block_indexes else windows
+            qkv = block.attn.qkv(rms_norm(hidden, block.norm1))
+            qkv = qkv.view(count, 3, block.attn.num_heads, -1)
             queries, keys, values = (
-                each.unflatten(0, (groups, -1)).transpose(1, 2)
-                for each in (*turned(parts[:, :2], *angles).unbind(1), parts[:, 2])
+                heads.unflatten(0, (groups, -1)).transpose(1, 2)
+                for heads in (*apply_rotary(qkv[:, :2], *rotary).unbind(1), qkv[:, 2])
             )
             mask = bias.view(groups, 1, 1, -1)
-            found = functional.scaled_dot_product_attention(queries, keys, values, mask)
-            hidden = hidden + block.attn.proj(found.transpose(1, 2).reshape(count, -1))
-            hidden = hidden + block.mlp(normed(hidden, block.norm2))
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
+            hidden = hidden + block.attn.proj(mixed.transpose(1, 2).reshape(count, -1))
+            hidden = hidden + block.mlp(rms_norm(hidden, block.norm2))
         tokens: torch.Tensor = visual.merger(hidden)
         return tokens
 
 
-def _widen(mlp: Any) -> None:
-    """Its width of 3,420 is one that tensor cores cannot take. Units of zero change no result."""
-    more = -mlp.gate_proj.weight.shape[0] % _TENSOR_CORE_STEP
+def _pad_mlp(mlp: Any) -> None:
+    """Pad the MLP's width of 3,420 with zeros to one that tensor cores accept, in place."""
+    padding = -mlp.gate_proj.weight.shape[0] % _TENSOR_CORE_MULTIPLE
     for layer in (mlp.gate_proj, mlp.up_proj):
-        layer.weight.data = functional.pad(layer.weight.data, (0, 0, 0, more))
-        layer.bias.data = functional.pad(layer.bias.data, (0, more))
-    mlp.down_proj.weight.data = functional.pad(mlp.down_proj.weight.data, (0, more))
+        layer.weight.data = functional.pad(layer.weight.data, (0, 0, 0, padding))
+        layer.bias.data = functional.pad(layer.bias.data, (0, padding))
+    mlp.down_proj.weight.data = functional.pad(mlp.down_proj.weight.data, (0, padding))

@@ -1,63 +1,72 @@
-"""The visual tokens of the last few views, so that none is encoded twice."""
+"""An in-memory LRU cache of visual tokens, so that a recent view is not encoded twice."""
 
 import hashlib
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from gaze_core.records import Pixels
-from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, never
+from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled
 
 Encoder = Callable[[Pixels, CancelCheck], torch.Tensor]
-Encoded = tuple[torch.Tensor, float]
-"""A view's tokens, and the milliseconds that making them took."""
+"""Encodes a view into tokens × hidden size."""
 
-BEGUN_VIEWS = 4
-"""An encoder may take up so many dropped views again, so their time is kept for them."""
-_REMEMBERED = 32
+MAX_RESUMABLE_VIEWS = 4
+"""How many cancelled views an encoder may resume later, and so how many have their time kept."""
+_MAX_CACHED_VIEWS = 32
 
 
-def digest(values: np.ndarray) -> str:
-    return hashlib.sha256(repr(values.shape).encode() + values.tobytes()).hexdigest()
+class EncodedView(NamedTuple):
+    tokens: torch.Tensor
+    encode_ms: float
+
+
+def array_digest(array: np.ndarray) -> str:
+    """The SHA-256 of an array's shape and bytes, in hexadecimal."""
+    return hashlib.sha256(repr(array.shape).encode() + array.tobytes()).hexdigest()
 
 
 class VisualTokenCache:
-    """No checkpoint changes the vision encoder, so tokens hold for all of them."""
+    """Keyed by pixels alone, because no checkpoint changes the vision encoder."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self._remembered: OrderedDict[str, Encoded] = OrderedDict()
-        self._dropped_ms: deque[tuple[str, float]] = deque(maxlen=BEGUN_VIEWS)
+        self._entries: OrderedDict[str, EncodedView] = OrderedDict()
+        self._cancelled_ms: deque[tuple[str, float]] = deque(maxlen=MAX_RESUMABLE_VIEWS)
 
-    def of(
-        self, views: Sequence[Pixels], dropped: CancelCheck = never
+    def encode(
+        self, views: Sequence[Pixels], cancelled: CancelCheck = not_cancelled
     ) -> tuple[list[torch.Tensor], float]:
-        """Each view's tokens, and the milliseconds that they all took, whenever that was."""
-        found = []
+        """Return each view's tokens, and their total encoding time in ms, even if cached."""
+        encoded = []
         for view in views:
-            if (key := digest(view)) not in self._remembered:
-                self._remembered[key] = self._finish(key, view, dropped)
-            self._remembered.move_to_end(key)
-            found.append(self._remembered[key])
-            if len(self._remembered) > _REMEMBERED:
-                self._remembered.popitem(last=False)
-        return [tokens for tokens, _ in found], sum(ms for _, ms in found)
+            if (key := array_digest(view)) not in self._entries:
+                self._entries[key] = self._resume(key, view, cancelled)
+            self._entries.move_to_end(key)
+            encoded.append(self._entries[key])
+            if len(self._entries) > _MAX_CACHED_VIEWS:
+                self._entries.popitem(last=False)
+        return [entry.tokens for entry in encoded], sum(entry.encode_ms for entry in encoded)
 
-    def _finish(self, key: str, view: Pixels, dropped: CancelCheck) -> Encoded:
-        started = time.perf_counter()
+    def _resume(self, key: str, view: Pixels, cancelled: CancelCheck) -> EncodedView:
+        """Encode a view, and add the time of any earlier, cancelled attempts at it."""
+        started_s = time.perf_counter()
         try:
-            tokens, took_ms = self.make(view, dropped)
+            tokens, encode_ms = self._encode_uncached(key, view, cancelled)
         except WorkCancelledError:
-            self._dropped_ms.append((key, (time.perf_counter() - started) * 1000))
+            self._cancelled_ms.append((key, (time.perf_counter() - started_s) * 1000))
             raise
-        return tokens, took_ms + sum(ms for each, ms in self._dropped_ms if each == key)
+        earlier_ms = sum(ms for earlier_key, ms in self._cancelled_ms if earlier_key == key)
+        return EncodedView(tokens, encode_ms + earlier_ms)
 
     @torch.inference_mode()
-    def make(self, view: Pixels, dropped: CancelCheck = never) -> Encoded:
-        started = time.perf_counter()
-        tokens = self.encoder(view, dropped)
+    def _encode_uncached(self, key: str, view: Pixels, cancelled: CancelCheck) -> EncodedView:
+        """Run the encoder. A subclass may first look `key` up in a slower cache."""
+        started_s = time.perf_counter()
+        tokens = self.encoder(view, cancelled)
         float(tokens[0, 0])  # Waits for a GPU to finish.
-        return tokens, (time.perf_counter() - started) * 1000
+        return EncodedView(tokens, (time.perf_counter() - started_s) * 1000)

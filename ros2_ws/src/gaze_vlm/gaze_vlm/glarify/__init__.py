@@ -1,1 +1,1 @@
-"""GLARIFY: whole frames, with each one's gaze heatmap projected onto its visual tokens."""
+"""GLARIFY's checkpoints, heatmaps and reply format, which answering and training both use."""

@@ -1,4 +1,4 @@
-"""Which pictures GLARIFY is shown, and the gaze on each. Training and answering both use this."""
+"""Gaze views: the frames and crops that GLARIFY is shown, each with the gaze that fell on it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.heatmap import gaussian_grid
-from gaze_core.records import Box, Frame, GazeSample, Query
+from gaze_core.records import Box, Frame, GazeSample, Keyframe, Query
 
 GazeTrace = NDArray[np.float64]
-"""Points × (x, y, weight). Places are fractions of the frame."""
+"""Points × (x, y, weight), where x and y are fractions of the frame."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class GazeView:
-    """A frame, or the part of it within `box`, with the gaze on that frame."""
+    """A frame, or its crop at `box`, with the gaze on the whole frame."""
 
     frame: Frame
     trace: GazeTrace
@@ -25,29 +25,38 @@ class GazeView:
 def select_gaze_views(
     query: Query, layout: str, crops: Sequence[Box] = (), gaze: str = "all"
 ) -> list[GazeView]:
-    """Each keyframe with its own span's gaze; or the primary one and its crops, with `gaze`."""
+    """Choose a query's gaze views. `layout` and `gaze` are `glarify_views` and `glarify_gaze`.
+
+    The keyframes layout gives every keyframe with the gaze of its own time span. The others give
+    the primary keyframe and then its `crops`, all with the same trace.
+    """
     if layout == "keyframes":
-        return [
-            GazeView(
-                k.frame, _trace(s for s in k.gaze if k.span_start_ns <= s.stamp_ns <= k.span_end_ns)
-            )
-            for k in query.keyframes
-        ]
-    trace = _trace(query.keyframe.gaze)
+        return [GazeView(keyframe.frame, _span_trace(keyframe)) for keyframe in query.keyframes]
     if gaze == "referents" and query.referents:
         trace = np.vstack([np.c_[np.clip(r.points, 0, 1), r.weights] for r in query.referents])
+    else:
+        trace = _to_trace(query.keyframe.gaze)
     return [GazeView(query.keyframe.frame, trace, box) for box in (None, *crops)]
 
 
-def render_heatmap(sight: GazeView, rows: int, columns: int, sigma: float) -> NDArray[np.float32]:
-    """It peaks at 1, since one that sums to 1 is too faint to learn from. Without gaze it is 0."""
-    places = sight.trace[:, :2]
-    if box := sight.box:
-        places_px = places * (sight.frame.width_px, sight.frame.height_px)
-        places = (places_px - (box.x0, box.y0)) / (box.x1 - box.x0, box.y1 - box.y0)
-    heat = gaussian_grid(places, (rows, columns), (sigma, sigma), sight.trace[:, 2])
-    return np.asarray(heat / (heat.max() or 1), np.float32)
+def render_heatmap(view: GazeView, rows: int, columns: int, sigma: float) -> NDArray[np.float32]:
+    """Draw the view's gaze on a rows × columns grid. `sigma` is a fraction of each side.
+
+    The heatmap peaks at 1, because one that sums to 1 is too faint to learn from. It is all zero if
+    no gaze falls on the view.
+    """
+    points = view.trace[:, :2]
+    if box := view.box:
+        points_px = points * (view.frame.width_px, view.frame.height_px)
+        points = (points_px - (box.x0, box.y0)) / (box.x1 - box.x0, box.y1 - box.y0)
+    heatmap = gaussian_grid(points, (rows, columns), (sigma, sigma), view.trace[:, 2])
+    return np.asarray(heatmap / (heatmap.max() or 1), np.float32)
 
 
-def _trace(gaze: Iterable[GazeSample]) -> GazeTrace:
+def _span_trace(keyframe: Keyframe) -> GazeTrace:
+    start_ns, end_ns = keyframe.span_start_ns, keyframe.span_end_ns
+    return _to_trace(sample for sample in keyframe.gaze if start_ns <= sample.stamp_ns <= end_ns)
+
+
+def _to_trace(gaze: Iterable[GazeSample]) -> GazeTrace:
     return np.array([(s.x, s.y, 1) for s in gaze if s.in_frame], float).reshape(-1, 3)

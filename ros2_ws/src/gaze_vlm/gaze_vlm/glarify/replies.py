@@ -1,14 +1,14 @@
-"""A reply that reasons first: the reasoning, a mark, and then the answer."""
+"""The format of a reply that reasons first: the reasoning, a marker, and then the answer."""
 
-ANSWER_MARK = "\nAnswer:"
+ANSWER_MARKER = "\nAnswer:"
 
 
 def format_reply(reasoning: str, answer: str = "") -> str:
-    """The reasoning is put on one line, so that it cannot hold the mark."""
-    return f"{' '.join(reasoning.split())}{ANSWER_MARK} {answer}".rstrip()
+    """Join reasoning and answer. The reasoning is put on one line, so it cannot hold the marker."""
+    return f"{' '.join(reasoning.split())}{ANSWER_MARKER} {answer}".rstrip()
 
 
 def split_reply(reply: str) -> tuple[str, str | None]:
-    """The answer is None until the mark has come."""
-    reasoning, mark, answer = reply.partition(ANSWER_MARK)
-    return reasoning.strip(), answer if mark else None
+    """Split a reply into reasoning and answer. The answer is None until the marker appears."""
+    reasoning, marker, answer = reply.partition(ANSWER_MARKER)
+    return reasoning.strip(), answer if marker else None

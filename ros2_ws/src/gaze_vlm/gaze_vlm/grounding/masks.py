@@ -1,8 +1,9 @@
-"""Which of the things near the gaze was meant, and its outline.
+"""Finding the mask of the object under a referent's fixations.
 
-The segmenter proposes outlines around each look. The looks then vote, so that those scattered over
-one large thing add up, and those on a neighbour do not. Proposals are averaged by their support.
-The constants were chosen on the training photographs.
+The segmenter proposes masks around the fixations, and each proposal is scored by the fixations that
+fall on it. Fixations scattered over one large object therefore add up, and a stray one on a
+neighbour does not. The result is a score-weighted vote of the proposals. The constants were tuned
+on the training photographs.
 """
 
 from functools import lru_cache
@@ -14,64 +15,77 @@ from numpy.typing import NDArray
 from gaze_core.camera import Camera
 from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Referent
-from gaze_vlm.views import scene_of
+from gaze_vlm.grounding.objects import Mask
+from gaze_vlm.views import frame_pixels
 
-Mask = NDArray[np.uint8]
-
-_SEARCHED_DEG = 50.0
-_LOOKS_ALONE, _LOOKS_TOGETHER = 5, 4
-_GRID = 72
-_SMALLEST_PIECE = 0.1
+_WINDOW_DEG = 50.0
+"""Side of the square around the fixations that the segmenter sees."""
+_MAX_SINGLE_POINT_PROMPTS = 5
+_MAX_POINTS_IN_JOINT_PROMPT = 4
+_GRID_CELLS = 72
+"""Proposals are scored on a grid with this many cells along each side of the window."""
+_MIN_COMPONENT_FRACTION = 0.1
 _GAZE_ERROR_DEG = 2.5
-_USUAL_SIDE_DEG = (7.0, 30.0)
-_FOR_CONFIDENCE, _AGAINST_AREA, _AGAINST_UNUSUAL_AREA = 0.3, 0.1, 0.3
-_TEMPERATURE, _LEAST_SUPPORT = 0.15, 0.3
+_TYPICAL_SIDE_DEG = (7.0, 30.0)
+_CONFIDENCE_WEIGHT, _AREA_PENALTY, _ATYPICAL_AREA_PENALTY = 0.3, 0.1, 0.3
+_VOTE_TEMPERATURE, _MIN_VOTE_FRACTION = 0.15, 0.3
 
 
 @lru_cache(8)
-def find_outline(
-    frame: Frame, camera: Camera, referent: Referent, source: str, side_px: int
+def find_mask(
+    frame: Frame, camera: Camera, referent: Referent, segmenter: str, segmenter_px: int
 ) -> Mask | None:
-    """A mask of the whole frame that is 1 on the thing, or None if nothing was proposed."""
-    from gaze_vlm.grounding.segmenter import load_segmenter, propose
+    """Return a read-only mask of the frame's size, or None if every proposal is empty."""
+    from gaze_vlm.grounding.segmenter import load_segmenter, propose_masks  # Imports torch.
 
-    size = frame.width_px, frame.height_px
-    points_px, weights = np.array(referent.points) * size, np.sqrt(referent.weights)
+    frame_size = frame.width_px, frame.height_px
+    points_px, weights = np.array(referent.points) * frame_size, np.sqrt(referent.weights)
     x, y = np.average(points_px, 0, referent.weights).astype(int).tolist()
-    x0, y0, x1, y1 = expand_box(
-        Box(x, y, x, y), (max(1, round(camera.span_px(_SEARCHED_DEG))),) * 2, size
-    )
+    window_px = max(1, round(camera.span_px(_WINDOW_DEG)))
+    x0, y0, x1, y1 = expand_box(Box(x, y, x, y), (window_px, window_px), frame_size)
     points = ((points_px - (x0, y0)) / (x1 - x0, y1 - y0)).clip(0, 0.999)
-    prompts = [points[:_LOOKS_TOGETHER], *points[:_LOOKS_ALONE, None]][len(points) == 1 :]
-    pixels = scene_of(frame, 0)[y0:y1, x0:x1]
-    logits, confidences = propose(load_segmenter(source, side_px), pixels, prompts)
+    prompts = list(points[:_MAX_SINGLE_POINT_PROMPTS, None])
+    if len(points) > 1:
+        prompts.insert(0, points[:_MAX_POINTS_IN_JOINT_PROMPT])
+    window = frame_pixels(frame, 0)[y0:y1, x0:x1]
+    logits, confidences = propose_masks(load_segmenter(segmenter, segmenter_px), window, prompts)
 
-    cell_deg = np.sqrt((x1 - x0) * (y1 - y0)) / _GRID / camera.span_px(1)
-    masks = np.array([_large_pieces(cv2.resize(each, (_GRID, _GRID)) > 0) for each in logits])
-    if not (found := masks.any((1, 2))).any():
+    grid = (_GRID_CELLS, _GRID_CELLS)
+    proposals = np.array([_remove_small_components(cv2.resize(one, grid) > 0) for one in logits])
+    non_empty = proposals.any((1, 2))
+    if not non_empty.any():
         return None
-    merits = np.array([_merit(mask, points, weights, cell_deg) for mask in masks[found]])
-    merits += _FOR_CONFIDENCE * confidences[found]
-    support = np.tensordot(np.exp((merits - merits.max()) / _TEMPERATURE), masks[found], 1)
-    outline = np.zeros(size[::-1], np.uint8)
-    enlarged = cv2.resize(support.astype(np.float32), (x1 - x0, y1 - y0))
-    outline[y0:y1, x0:x1] = enlarged >= _LEAST_SUPPORT * enlarged.max()
-    return outline
+    proposals = proposals[non_empty]
+    cell_deg = np.sqrt((x1 - x0) * (y1 - y0)) / _GRID_CELLS / camera.span_px(1)
+    scores = np.array([_score(proposal, points, weights, cell_deg) for proposal in proposals])
+    scores += _CONFIDENCE_WEIGHT * confidences[non_empty]
+
+    votes = np.tensordot(np.exp((scores - scores.max()) / _VOTE_TEMPERATURE), proposals, 1)
+    pixel_votes = cv2.resize(votes.astype(np.float32), (x1 - x0, y1 - y0))
+    mask = np.zeros((frame.height_px, frame.width_px), np.uint8)
+    mask[y0:y1, x0:x1] = pixel_votes >= _MIN_VOTE_FRACTION * pixel_votes.max()
+    mask.flags.writeable = False  # The cache hands the same array to every caller.
+    return mask
 
 
-def _merit(
-    mask: Mask, points: NDArray[np.float64], weights: NDArray[np.float64], cell_deg: float
+def _score(
+    proposal: Mask, points: NDArray[np.float64], weights: NDArray[np.float64], cell_deg: float
 ) -> float:
-    """The share of the looks that are on it. A larger outline catches more of them by chance."""
-    columns, rows = (points * _GRID).astype(int).T
-    outside_deg = cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3)[rows, columns] * cell_deg
-    share = np.average(np.exp(-0.5 * (outside_deg / _GAZE_ERROR_DEG) ** 2), weights=weights)
-    log_area = np.log(mask.sum() * cell_deg**2)
-    unusual = abs(log_area - np.clip(log_area, *2 * np.log(_USUAL_SIDE_DEG)))
-    return float(share - _AGAINST_AREA * log_area - _AGAINST_UNUSUAL_AREA * unusual)
+    """The weighted fraction of fixations on a proposal, less penalties for its size.
+
+    Area is penalized because a larger mask catches more fixations by chance.
+    """
+    columns, rows = (points * _GRID_CELLS).astype(int).T
+    distances_deg = cv2.distanceTransform(1 - proposal, cv2.DIST_L2, 3)[rows, columns] * cell_deg
+    coverage = np.average(np.exp(-0.5 * (distances_deg / _GAZE_ERROR_DEG) ** 2), weights=weights)
+    log_area = np.log(proposal.sum() * cell_deg**2)
+    beyond_typical = abs(log_area - np.clip(log_area, *2 * np.log(_TYPICAL_SIDE_DEG)))
+    return float(coverage - _AREA_PENALTY * log_area - _ATYPICAL_AREA_PENALTY * beyond_typical)
 
 
-def _large_pieces(mask: NDArray[np.bool_]) -> Mask:
-    _, pieces, statistics, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+def _remove_small_components(mask: NDArray[np.bool_]) -> Mask:
+    """Drop the connected components that are much smaller than the largest."""
+    _, labels, statistics, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
     areas = statistics[1:, cv2.CC_STAT_AREA]
-    return np.asarray(np.r_[0, areas >= _SMALLEST_PIECE * areas.max(initial=0)][pieces], np.uint8)
+    is_large = np.r_[0, areas >= _MIN_COMPONENT_FRACTION * areas.max(initial=0)]
+    return np.asarray(is_large[labels], np.uint8)

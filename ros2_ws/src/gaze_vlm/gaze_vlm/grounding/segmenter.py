@@ -1,4 +1,4 @@
-"""Outlines of the things under some points, from SAM 2.1's smallest model."""
+"""Mask proposals for point prompts, from a SAM 2 model."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -15,17 +15,21 @@ from gaze_core.errors import InputError
 from gaze_core.inference.hub import model_folder
 from gaze_core.records import Pixels
 
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 @cache
 def load_segmenter(source: str, side_px: int) -> Any:
-    """It was trained at 1024 px. At 224 its attention windows need no padding, and it is quick."""
+    """Load SAM 2 for square inputs of `side_px`, rounded down to a multiple of 32.
+
+    SAM 2 was trained at 1024 px. At 224 px it is much faster, and its attention windows need no
+    padding. A model of another architecture raises `InputError`.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     folder, side_px = model_folder(source), side_px // 32 * 32
-    described, _ = transformers.Sam2Config.get_config_dict(folder)
-    if not str(described.get("model_type")).startswith("sam2"):
+    raw_config, _ = transformers.Sam2Config.get_config_dict(folder)
+    if not str(raw_config.get("model_type")).startswith("sam2"):
         raise InputError(f"segmenter is '{source}', which is not a SAM 2 model.")
     config = transformers.Sam2Config.from_pretrained(folder)
     config.vision_config.backbone_feature_sizes = [[side_px // step] * 2 for step in (4, 8, 16)]
@@ -35,22 +39,23 @@ def load_segmenter(source: str, side_px: int) -> Any:
 
 
 @torch.inference_mode()
-def propose(
-    network: Any, pixels: Pixels, prompts: Sequence[NDArray[np.float64]]
+def propose_masks(
+    segmenter: Any, pixels: Pixels, prompts: Sequence[NDArray[np.float64]]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Three outlines for each prompt, as coarse grids above 0 inside; and the confidence in each.
+    """Propose three masks for each prompt.
 
-    A prompt is points on one thing, as fractions of the image.
+    A prompt is points × (x, y) on one object, as fractions of the image. Returns low-resolution
+    logits (proposals × rows × columns, above 0 inside the mask) and each proposal's predicted IoU.
     """
-    side_px = network.config.prompt_encoder_config.image_size
-    scaled = (images.resize(pixels, side_px, side_px) / 255 - _MEAN) / _DEVIATION
-    given = torch.from_numpy(scaled).to(network.device, network.dtype)
-    encoded = network.get_image_embeddings(given.permute(2, 0, 1)[None])
+    side_px = segmenter.config.prompt_encoder_config.image_size
+    normalized = (images.resize(pixels, side_px, side_px) / 255 - _IMAGENET_MEAN) / _IMAGENET_STD
+    image = torch.from_numpy(normalized).to(segmenter.device, segmenter.dtype)
+    embeddings = segmenter.get_image_embeddings(image.permute(2, 0, 1)[None])
     logits, confidences = [], []
-    for _, alike in groupby(prompts, len):
-        points = torch.from_numpy(np.array([list(alike)]) * side_px).to(given)
-        labels = torch.ones(points.shape[:3], dtype=torch.long, device=network.device)
-        found = network(image_embeddings=encoded, input_points=points, input_labels=labels)
-        logits.append(found.pred_masks[0].flatten(0, 1))
-        confidences.append(found.iou_scores.flatten())
+    for _, batch in groupby(prompts, len):  # A batch's prompts must have equally many points.
+        points = torch.from_numpy(np.array([list(batch)]) * side_px).to(image)
+        labels = torch.ones(points.shape[:3], dtype=torch.long, device=segmenter.device)
+        output = segmenter(image_embeddings=embeddings, input_points=points, input_labels=labels)
+        logits.append(output.pred_masks[0].flatten(0, 1))
+        confidences.append(output.iou_scores.flatten())
     return torch.cat(logits).float().cpu().numpy(), torch.cat(confidences).float().cpu().numpy()

@@ -1,1 +1,4 @@
-"""Vision-language models. Importing anything in here but `interface` loads torch."""
+"""Vision-language models and their back ends.
+
+`interface`, `backends`, `loading` and `openai_server` can be imported without loading torch.
+"""

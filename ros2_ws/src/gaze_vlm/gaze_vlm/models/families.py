@@ -1,4 +1,4 @@
-"""Where model families differ: how views become pixel tensors and image tokens in a prompt."""
+"""What differs between model families: encoding a view, and placing its tokens in a prompt."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,75 +10,88 @@ import torch
 from transformers import Qwen2VLImageProcessorPil
 
 from gaze_core.records import Pixels
-from gaze_vlm.cancellation import CancelCheck, check, never
+from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 
-Shape = Sequence[int]
-"""It begins with a view's height and width."""
+ViewShape = Sequence[int]
+"""A view's array shape, which begins with its height and width in pixels."""
 
 
 class Family(Protocol):
+    """The architecture-specific steps that `LocalModel` needs."""
+
     image_token: str
-    """What the chat template writes for one image."""
+    """The token that the chat template writes for one image."""
     end_token: str
-    """What ends the model's turn."""
+    """The token that ends the model's turn."""
 
-    def encode(self, network: Any, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
-        """Its visual tokens, as tokens × width, by transformers' own layers."""
+    def encode(
+        self, network: Any, view: Pixels, cancelled: CancelCheck = not_cancelled
+    ) -> torch.Tensor:
+        """Encode a view with transformers' own layers, into tokens × hidden size."""
         ...
 
-    def placeholder(self, tokens: int) -> str:
-        """The text that stands for a view of so many tokens."""
+    def image_placeholder(self, tokens: int) -> str:
+        """The prompt text that stands for a view with that many visual tokens."""
         ...
 
-    def positions(
-        self, shapes: Sequence[Shape], is_visual: torch.Tensor
+    def model_kwargs(
+        self, shapes: Sequence[ViewShape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        """What else the language model needs to place the visual tokens."""
+        """Extra arguments with which the network positions visual tokens.
+
+        `is_visual` is a batch × tokens boolean mask of the image placeholders.
+        """
         ...
 
-    def places(self, network: Any, shapes: Sequence[Shape], ids: torch.Tensor) -> torch.Tensor:
-        """Each token's rotary position, as axes × tokens."""
+    def position_ids(
+        self, network: Any, shapes: Sequence[ViewShape], ids: torch.Tensor
+    ) -> torch.Tensor:
+        """The rotary position of each token of one prompt, as axes × tokens."""
         ...
 
 
 class SmolVlm:
-    """Each view is one tile, as the stock processor makes with image splitting off."""
+    """SmolVLM. Each view is one tile, as from the stock processor with image splitting off."""
 
     image_token = "<image>"
     end_token = "<end_of_utterance>"
 
-    def encode(self, network: Any, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
-        hidden = smolvlm_patches(network, view)
+    def encode(
+        self, network: Any, view: Pixels, cancelled: CancelCheck = not_cancelled
+    ) -> torch.Tensor:
+        hidden = smolvlm_embed_patches(network, view)
         for layer in network.model.vision_model.encoder.layers:
-            check(dropped)
+            raise_if_cancelled(cancelled)
             hidden = layer(hidden, None)
-        return smolvlm_tokens(network, hidden)
+        return smolvlm_project_tokens(network, hidden)
 
-    def placeholder(self, tokens: int) -> str:
-        edge = "<fake_token_around_image>"
-        return f"{edge}<global-img>{self.image_token * tokens}{edge}"
+    def image_placeholder(self, tokens: int) -> str:
+        boundary = "<fake_token_around_image>"
+        return f"{boundary}<global-img>{self.image_token * tokens}{boundary}"
 
-    def positions(
-        self, shapes: Sequence[Shape], is_visual: torch.Tensor
+    def model_kwargs(
+        self, shapes: Sequence[ViewShape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
         return {}
 
-    def places(self, network: Any, shapes: Sequence[Shape], ids: torch.Tensor) -> torch.Tensor:
+    def position_ids(
+        self, network: Any, shapes: Sequence[ViewShape], ids: torch.Tensor
+    ) -> torch.Tensor:
         return torch.arange(len(ids))[None]
 
 
-def smolvlm_patches(network: Any, view: Pixels) -> torch.Tensor:
-    """What SmolVLM's vision layers take."""
+def smolvlm_embed_patches(network: Any, view: Pixels) -> torch.Tensor:
+    """Compute the input of SmolVLM's first vision layer: 1 × patches × vision hidden size."""
     embeddings = network.model.vision_model.embeddings
     pixels = torch.from_numpy(view.astype(np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
     grid = [side // embeddings.patch_size for side in view.shape[:2]]
-    everywhere = torch.ones(1, *grid, dtype=torch.bool, device=network.device)
-    patches: torch.Tensor = embeddings(pixels.to(network.device, network.dtype), everywhere)
+    patch_mask = torch.ones(1, *grid, dtype=torch.bool, device=network.device)
+    patches: torch.Tensor = embeddings(pixels.to(network.device, network.dtype), patch_mask)
     return patches
 
 
-def smolvlm_tokens(network: Any, hidden: torch.Tensor) -> torch.Tensor:
-    """What those layers give, as tokens of the language model."""
+def smolvlm_project_tokens(network: Any, hidden: torch.Tensor) -> torch.Tensor:
+    """Project the last vision layer's output to the language model's tokens × hidden size."""
     tokens: torch.Tensor = network.model.connector(
         network.model.vision_model.post_layernorm(hidden)
     )
@@ -86,7 +99,7 @@ def smolvlm_tokens(network: Any, hidden: torch.Tensor) -> torch.Tensor:
 
 
 class QwenVl:
-    """Views go in as images. As a video, each two keyframes would share one set of tokens."""
+    """Qwen2.5-VL. Views go in as images, because a video would merge each pair of keyframes."""
 
     image_token = "<|image_pad|>"
     end_token = "<|im_end|>"
@@ -94,50 +107,58 @@ class QwenVl:
     def __init__(self, folder: Path) -> None:
         self.processor = Qwen2VLImageProcessorPil.from_pretrained(folder)
 
-    def encode(self, network: Any, view: Pixels, dropped: CancelCheck = never) -> torch.Tensor:
-        # Left to resize, the processor would enlarge the paper's one-token thumbnail to four.
+    def encode(
+        self, network: Any, view: Pixels, cancelled: CancelCheck = not_cancelled
+    ) -> torch.Tensor:
+        # The processor's own resizing would enlarge GazeVLM's one-token thumbnail to four tokens.
         batch = self.processor(
             [view], do_resize=False, input_data_format="channels_last", return_tensors="pt"
         ).to(network.device)
         with ExitStack() as hooks:
             for block in network.model.visual.blocks:
-                hooks.enter_context(block.register_forward_pre_hook(lambda *_: check(dropped)))
-            found = network.model.get_image_features(batch["pixel_values"], batch["image_grid_thw"])
-        tokens: torch.Tensor = found.pooler_output[0]
+                hook = block.register_forward_pre_hook(lambda *_: raise_if_cancelled(cancelled))
+                hooks.enter_context(hook)
+            output = network.model.get_image_features(
+                batch["pixel_values"], batch["image_grid_thw"]
+            )
+        tokens: torch.Tensor = output.pooler_output[0]
         return tokens
 
-    def placeholder(self, tokens: int) -> str:
+    def image_placeholder(self, tokens: int) -> str:
         return self.image_token * tokens
 
-    def positions(
-        self, shapes: Sequence[Shape], is_visual: torch.Tensor
+    def model_kwargs(
+        self, shapes: Sequence[ViewShape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        patch = self.processor.patch_size
-        grids = [(1, shape[0] // patch, shape[1] // patch) for shape in shapes]
+        patch_px = self.processor.patch_size
+        grids = [(1, shape[0] // patch_px, shape[1] // patch_px) for shape in shapes]
         return {
             "image_grid_thw": torch.tensor(grids, device=is_visual.device),
             "mm_token_type_ids": is_visual.int(),
         }
 
-    def places(self, network: Any, shapes: Sequence[Shape], ids: torch.Tensor) -> torch.Tensor:
-        layout = self.positions(shapes, ids[None] == network.config.image_token_id)
-        found: torch.Tensor = network.model.get_rope_index(ids[None], **layout)[0]
-        return found[:, 0]
+    def position_ids(
+        self, network: Any, shapes: Sequence[ViewShape], ids: torch.Tensor
+    ) -> torch.Tensor:
+        kwargs = self.model_kwargs(shapes, ids[None] == network.config.image_token_id)
+        positions: torch.Tensor = network.model.get_rope_index(ids[None], **kwargs)[0]
+        return positions[:, 0]
 
 
 class QwenOmni(QwenVl):
-    """Qwen2.5-Omni's thinker, which sees as Qwen2.5-VL does."""
+    """Qwen2.5-Omni's thinker, whose vision encoder is Qwen2.5-VL's."""
 
     image_token = "<|IMAGE|>"
     audio_token = "<|AUDIO|>"
 
-    def positions(
-        self, shapes: Sequence[Shape], is_visual: torch.Tensor
+    def model_kwargs(
+        self, shapes: Sequence[ViewShape], is_visual: torch.Tensor
     ) -> dict[str, torch.Tensor]:
-        return {"image_grid_thw": super().positions(shapes, is_visual)["image_grid_thw"]}
+        return {"image_grid_thw": super().model_kwargs(shapes, is_visual)["image_grid_thw"]}
 
 
-def family_of(network: Any, folder: Path) -> Family:
+def detect_family(network: Any, folder: Path) -> Family:
+    """The family of a loaded network. `folder` holds its image processor's configuration."""
     if network.config.model_type == "qwen2_5_omni_thinker":
         return QwenOmni(folder)
     return QwenVl(folder) if network.config.model_type == "qwen2_5_vl" else SmolVlm()

@@ -10,6 +10,7 @@ from gaze_vlm.settings import ModelSettings
 
 
 def choose_device(settings: ModelSettings) -> str:
+    """Resolve `device` to "cpu" or "cuda". Asking for an absent GPU raises `InputError`."""
     if settings.device == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     if settings.device == "cuda" and not torch.cuda.is_available():
@@ -18,7 +19,7 @@ def choose_device(settings: ModelSettings) -> str:
 
 
 def choose_dtype(settings: ModelSettings) -> torch.dtype:
-    """bfloat16 only where it is native: emulated, it is several times slower than float32."""
+    """Resolve `precision`. auto avoids emulated bfloat16, which is far slower than float32."""
     if settings.precision != "auto":
         dtype: torch.dtype = getattr(torch, settings.precision)
         return dtype
@@ -29,6 +30,7 @@ def choose_dtype(settings: ModelSettings) -> torch.dtype:
 
 
 def choose_threads(settings: ModelSettings) -> int:
+    """Resolve `threads`. 0 means one per physical core that this process may use."""
     cores = psutil.cpu_count(logical=False) or 1
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))

@@ -1,51 +1,118 @@
-"""What the answerer needs of a model."""
+"""The interface between methods and models: a model's input, its usage figures, and `Model`."""
 
+import hashlib
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
 
-from gaze_core.records import AudioChunk
-from gaze_vlm.cancellation import CancelCheck, never
-from gaze_vlm.methods import ModelInput
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core.records import AudioChunk, Box, Pixels
+from gaze_vlm.cancellation import CancelCheck, not_cancelled
+from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.preset import Preset
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ModelInput:
+    """Everything that a model is given for one question.
+
+    Attributes:
+        method: The name of the method that is reported in the answer.
+        views: RGB images at their final size.
+        regions: The boxes that the cropped views were cut from, in frame pixels.
+        prompt: The user's message, which follows the views.
+        reply_start: The first words of the reply, which the model continues.
+        heatmaps: One for each view if there is a checkpoint, and otherwise none.
+        checkpoint: Trained weights to apply to the model.
+        audio: The spoken question, if it is given in place of its transcript.
+    """
+
+    method: str
+    views: tuple[Pixels, ...]
+    regions: tuple[Box, ...]
+    prompt: str
+    reply_start: str = ""
+    heatmaps: tuple[NDArray[np.float32], ...] = ()
+    checkpoint: Checkpoint | None = None
+    audio: AudioChunk | None = None
+
+    @property
+    def reasons(self) -> bool:
+        """Whether the reply will start with reasoning."""
+        return bool(self.checkpoint and self.checkpoint.metadata.reasons)
+
+    def sha256(self) -> str:
+        """Digest all that the model sees. This is an answer's `input_sha256`, so it is stable."""
+        shapes = [view.shape for view in self.views]
+        digest = hashlib.sha256(repr((shapes, self.prompt, self.reply_start)).encode())
+        for view in self.views:
+            digest.update(view.tobytes())
+        for heatmap in self.heatmaps:
+            digest.update(heatmap.tobytes())
+        if self.audio:
+            digest.update(self.audio.samples.tobytes())
+        if self.checkpoint:
+            digest.update(self.checkpoint.metadata.weights_sha256.encode())
+        return digest.hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """`ahead_ms` is the work towards the first token that was found already done."""
+    """What one reply cost. A figure that a back end cannot measure is 0.
 
-    visual_tokens: int
-    total_tokens: int
-    encode_ms: float
+    Attributes:
+        visual_tokens: The prompt's tokens that stand for views.
+        total_tokens: All the prompt's tokens.
+        encode_ms: The time spent encoding the views, even if that was done ahead.
+        ahead_ms: The part of the work up to the first token that was already cached.
+    """
+
+    visual_tokens: int = 0
+    total_tokens: int = 0
+    encode_ms: float = 0.0
     ahead_ms: float = 0.0
 
 
-class Model(Protocol):
+class Model(ABC):
+    """A loaded model. A subclass sets `preset` and implements `generate`; the rest is optional.
+
+    Attributes:
+        preset: How methods shape the views and word the prompt for this model.
+        revision: Identifies the weights, in each answer's `model_revision`.
+    """
+
     preset: Preset
-    revision: str
+    revision: str = ""
 
-    def describe(self) -> str: ...
-
-    def prepare(self, given: ModelInput, tokens: int, dropped: CancelCheck) -> None:
-        """Read the views now, and work out so many tokens, so that `generate` need not.
-
-        It never changes what `generate` gives.
-        """
-        ...
-
+    @abstractmethod
     def generate(
         self,
-        given: ModelInput,
+        model_input: ModelInput,
         max_new_tokens: int,
         on_token: Callable[[str], bool],
-        dropped: CancelCheck = never,
+        cancelled: CancelCheck = not_cancelled,
     ) -> Usage:
-        """Call `on_token` with all the text generated so far, until it returns False.
+        """Generate a reply, greedily.
 
-        Like `prepare`, it raises `DroppedError` if it is dropped in the middle of long work.
+        After each token, call `on_token` with all the text generated so far (not including
+        `reply_start`), and stop if it returns False. During long waits, poll `cancelled` and raise
+        `WorkCancelledError`. `TimeoutError` fails the question as `timeout`, and `RuntimeError` as
+        `model_error`.
         """
-        ...
 
-    def speak(self, given: ModelInput, answer: str) -> AudioChunk | None:
-        """The answer that follows `given`, aloud; None from a model without a voice."""
-        ...
+    def describe(self) -> str:
+        """One line for the user that says what is running."""
+        return self.preset.source
+
+    def prefill(self, model_input: ModelInput, reply_tokens: int, cancelled: CancelCheck) -> None:
+        """Cache the views and, if `reply_tokens` is above 0, the prompt and that many tokens.
+
+        This must never change what `generate` returns. The default does nothing.
+        """
+        return
+
+    def speak(self, model_input: ModelInput, answer: str) -> AudioChunk | None:
+        """Return the answer to `model_input` in the model's own voice, or None if it has none."""
+        return None

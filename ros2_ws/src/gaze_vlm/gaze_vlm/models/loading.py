@@ -1,34 +1,14 @@
-"""From settings to a model that is ready."""
+"""Choosing a back end from the settings, and loading its model."""
 
 import sys
 
 from gaze_core.errors import InputError
-from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
-from gaze_vlm.grounding.regions import prepare_fitting
+from gaze_vlm.grounding import prepare_grounding
+from gaze_vlm.methods import create_method
+from gaze_vlm.models.backends import Backend, audio_request
 from gaze_vlm.models.interface import Model
-from gaze_vlm.preset import find_model, model_type
+from gaze_vlm.registries import BACKENDS
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
-
-
-def check_model(
-    settings: ModelSettings, method: MethodSettings | None, server: ServerSettings | None = None
-) -> Checkpoint | None:
-    """Refuse what cannot work, before anything slow is loaded. It gives the method's checkpoint."""
-    if server and server.server_url:
-        _served_model(settings, method, server)
-        return None
-    preset, _ = find_model(settings)
-    hears = method and method.question_as == "audio"
-    if (hears or settings.voice) and model_type(preset.source) != "qwen2_5_omni":
-        wish = "question_as is 'audio'" if hears else "voice is set"
-        raise InputError(f"{wish}, which needs Qwen2.5-Omni, but the model is {preset.source}.")
-    if method and method.method == "glarify":
-        return find_checkpoint(method.checkpoint, preset.source)
-    if method and method.checkpoint:
-        raise InputError(
-            f"A checkpoint is for --method glarify, but the method is {method.method}."
-        )
-    return None
 
 
 def load_model(
@@ -37,40 +17,62 @@ def load_model(
     method: MethodSettings | None = None,
     server: ServerSettings | None = None,
 ) -> Model:
-    """The model that the settings name. Warming up is wasted on a single question.
+    """Load the model that the settings name, and describe it on stderr.
 
-    What `method` needs is loaded now, and not at the first question.
+    Args:
+        warm: Pay the first-call costs now. That is wasted if only one question follows.
+        method: If given, its checkpoint and segmenter load now and not at the first question.
+        server: Where to send questions, if the model runs on a server.
+
+    Raises:
+        InputError: The settings cannot work together, or the model cannot be loaded.
     """
-    if server and server.server_url:
-        model = _served_model(settings, method, server)
-    else:
-        model = _local_model(settings, check_model(settings, method), warm)
-    if method:
-        prepare_fitting(method, settings, warm)
+    backend = _create_backend(settings, method, server)
+    model = backend.load(warm)
+    if backend.method and backend.method.needs_grounding:
+        prepare_grounding(backend.method.settings, settings, warm)
     print(f"Model: {model.describe()}", file=sys.stderr)
     return model
 
 
-def _local_model(settings: ModelSettings, checkpoint: Checkpoint | None, warm: bool) -> Model:
-    from gaze_vlm.models.local import LocalModel
-
-    model = LocalModel(settings)
-    model.adapt(checkpoint)
-    if warm:
-        model.warm_up()
-    return model
+def check_model(
+    settings: ModelSettings, method: MethodSettings | None, server: ServerSettings | None = None
+) -> None:
+    """Raise `InputError` if the settings cannot work. Weights are downloaded, but not loaded."""
+    _create_backend(settings, method, server)
 
 
-def _served_model(
-    settings: ModelSettings, method: MethodSettings | None, server: ServerSettings
-) -> Model:
-    from gaze_vlm.models.openai_server import OpenAIServerModel
-
-    if method and (method.method == "glarify" or method.checkpoint):
+def require_local_backend(settings: ModelSettings, command: str) -> None:
+    """Refuse other back ends for a command that needs the network's weights in this process."""
+    if settings.backend not in ("auto", "local"):
         raise InputError(
-            "GLARIFY cannot run on a server: it adds its heatmaps inside the model, which a "
-            "server's API does not reach. Leave out --server-url, or choose another --method."
+            f"backend is '{settings.backend}', but askgaze {command} runs only local models."
         )
-    if settings.voice or (method and method.question_as == "audio"):
-        raise InputError("A server is sent no sound, and gives none. Leave out --server-url.")
-    return OpenAIServerModel(settings, server)
+
+
+def _create_backend(
+    settings: ModelSettings, method_settings: MethodSettings | None, server: ServerSettings | None
+) -> Backend:
+    server, name = server or ServerSettings(), settings.backend
+    if name == "auto":
+        name = "server" if server.server_url else "local"
+    backend_class = BACKENDS.load(name)
+    if not (isinstance(backend_class, type) and issubclass(backend_class, Backend)):
+        raise InputError(
+            f"The plugin '{name}' is not a subclass of gaze_vlm.models.backends.Backend."
+        )
+
+    method = create_method(method_settings) if method_settings else None
+    advice = "Use the local back end, without --server-url"
+    if method and method.settings.checkpoint and not method.takes_checkpoint:
+        raise InputError(
+            f"A checkpoint is for --method glarify, but the method is {method.settings.method}."
+        )
+    if method and method.takes_checkpoint and not backend_class.supports_checkpoints:
+        raise InputError(
+            f"Method {method.settings.method} cannot run on the {name} back end, because its "
+            f"checkpoint is applied inside the model. {advice}, or choose another --method."
+        )
+    if (request := audio_request(settings, method)) and not backend_class.supports_audio:
+        raise InputError(f"{request}, but the {name} back end handles no audio. {advice}.")
+    return backend_class(settings, server, method)

@@ -1,4 +1,4 @@
-"""A model that runs in this process."""
+"""A vision-language model that runs in this process."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -12,180 +12,217 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling
 from gaze_core.errors import InputError
 from gaze_core.inference.hub import revision
 from gaze_core.records import AudioChunk
-from gaze_vlm.cancellation import CancelCheck, check, never
-from gaze_vlm.engines.prefix_cache import CAPACITY, PrefixKVCache, Prompt
+from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS, PrefixKVCache, TokenizedPrompt
 from gaze_vlm.engines.selection import Engines
-from gaze_vlm.engines.visual_token_cache import VisualTokenCache, digest
+from gaze_vlm.engines.visual_token_cache import VisualTokenCache, array_digest
 from gaze_vlm.glarify.checkpoint import Checkpoint
-from gaze_vlm.methods import ModelInput
 from gaze_vlm.models import hardware
-from gaze_vlm.models.chat_template import Chat
-from gaze_vlm.models.checkpoint_adapter import Adaptation
-from gaze_vlm.models.families import QwenOmni, Shape, family_of
-from gaze_vlm.models.interface import Usage
-from gaze_vlm.models.omni_audio import VOICE_RATE_HZ, Ears, Talker
+from gaze_vlm.models.chat_template import ChatTemplate
+from gaze_vlm.models.checkpoint_adapter import CheckpointAdapter
+from gaze_vlm.models.families import QwenOmni, ViewShape, detect_family
+from gaze_vlm.models.interface import Model, ModelInput, Usage
+from gaze_vlm.models.omni_audio import TALKER_RATE_HZ, AudioFeatureExtractor, Talker
 from gaze_vlm.models.pretrained import load_pretrained
-from gaze_vlm.preset import find_model
+from gaze_vlm.preset import ModelFiles, find_model
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import view_size
 
 
-class LocalModel:
-    def __init__(self, settings: ModelSettings) -> None:
-        self.preset, folder = find_model(settings)
+class LocalModel(Model):
+    """A transformers network with cached visual tokens and, where available, faster engines.
+
+    Pass `files` if `find_model(settings)` has been called already. The model is not thread-safe;
+    `WorkAheadScheduler` serializes access to it.
+    """
+
+    def __init__(self, settings: ModelSettings, files: ModelFiles | None = None) -> None:
+        self.preset, folder = files or find_model(settings)
         self.revision = revision(folder)
         self.threads = hardware.choose_threads(settings)
         torch.set_num_threads(self.threads)
-        device = hardware.choose_device(settings)
-        dtype = hardware.choose_dtype(settings)
-        whole, self.tokenizer = load_pretrained(folder, dtype, speaking=bool(settings.voice))
-        self.network = getattr(whole.to(device), "thinker", whole)
-        self.family = family_of(self.network, folder)
-        self.chat = Chat(self.tokenizer, self.family, self.preset.system_prompt)
-        self._adaptation = Adaptation(self.network)
-        self._ears = Ears(folder) if isinstance(self.family, QwenOmni) else None
-        self._talker = Talker(whole, settings.voice) if settings.voice else None
+        device, dtype = hardware.choose_device(settings), hardware.choose_dtype(settings)
+        pretrained, self.tokenizer = load_pretrained(folder, dtype, bool(settings.voice))
+        self.network = getattr(pretrained.to(device), "thinker", pretrained)
+        self.family = detect_family(self.network, folder)
+        self.chat = ChatTemplate(self.tokenizer, self.family, self.preset.system_prompt)
+        self._adapter = CheckpointAdapter(self.network)
+        is_omni = isinstance(self.family, QwenOmni)
+        self._audio_extractor = AudioFeatureExtractor(folder) if is_omni else None
+        self._talker = Talker(pretrained, settings.voice) if is_omni and settings.voice else None
         self.engines = Engines(settings, self.network, self.family)
-        encoder = self.engines.new_encoder(self.revision, self.threads)
-        self.view_tokens = VisualTokenCache(encoder)
-        self._readings: dict[str, PrefixKVCache] = {}
-        ends = self.network.generation_config.eos_token_id
-        self._ends = {self.chat.end_id, *(ends if isinstance(ends, list) else [ends])}
+        self.token_cache = VisualTokenCache(self.engines.new_encoder(self.revision, self.threads))
+        self._prefix_caches: dict[str, PrefixKVCache] = {}
+        eos = self.network.generation_config.eos_token_id
+        self._stop_ids = {self.chat.end_id, *(eos if isinstance(eos, list) else [eos])}
+
+    @property
+    def precision(self) -> str:
+        """The name of the weights' data type, such as "bfloat16"."""
+        return str(self.network.dtype).removeprefix("torch.")
 
     def describe(self) -> str:
-        precision = str(self.network.dtype).removeprefix("torch.")
         return (
-            f"{self.preset.source} on {self.network.device.type} ({precision}, "
+            f"{self.preset.source} on {self.network.device.type} ({self.precision}, "
             f"{self.engines.encoder} encoder, {self.engines.decoder} decoder, "
             f"{self.threads} threads)"
         )
 
     def warm_up(self) -> None:
-        """Pay for graphs, allocation and kernel choice before anyone is waiting."""
+        """Build graphs, allocate memory and select kernels before the first question."""
         width, height = view_size(1, 1, self.preset)
-        view, checkpoint = np.zeros((height, width, 3), np.uint8), self._adaptation.checkpoint
+        view, checkpoint = np.zeros((height, width, 3), np.uint8), self._adapter.checkpoint
         self.generate(ModelInput("full", (view,), (), "What is this?"), 2, lambda _: True)
-        self.adapt(checkpoint)
-        self._reading()
+        self.use_checkpoint(checkpoint)
+        self._prefix_cache()
 
-    def adapt(self, checkpoint: Checkpoint | None) -> None:
-        self._adaptation.use(checkpoint)
+    def use_checkpoint(self, checkpoint: Checkpoint | None) -> None:
+        """Switch to a checkpoint's weights, or to the base's. Each input also does this itself."""
+        self._adapter.use(checkpoint)
 
     @torch.no_grad()
-    def prepare(self, given: ModelInput, tokens: int, dropped: CancelCheck) -> None:
-        features, _ = self.view_tokens.of(given.views, dropped)
-        if prompt := self._prompt(given, features, tokens):
-            self._reading().read_ahead(prompt, tokens, dropped)
+    def prefill(self, model_input: ModelInput, reply_tokens: int, cancelled: CancelCheck) -> None:
+        features, _ = self.token_cache.encode(model_input.views, cancelled)
+        if prompt := self._tokenize(model_input, features, reply_tokens):
+            self._prefix_cache().prefill(prompt, reply_tokens, cancelled)
 
     @torch.no_grad()
     def generate(
         self,
-        given: ModelInput,
+        model_input: ModelInput,
         max_new_tokens: int,
         on_token: Callable[[str], bool],
-        dropped: CancelCheck = never,
+        cancelled: CancelCheck = not_cancelled,
     ) -> Usage:
-        started, reply, waited_ms = time.perf_counter(), [], []
-        features, encode_ms = self.view_tokens.of(given.views, dropped)
+        started_s = time.perf_counter()
+        features, encode_ms = self.token_cache.encode(model_input.views, cancelled)
+        reply_ids: list[int] = []
+        first_token_ms = 0.0
 
-        def goes_on(token: int) -> bool:
-            waited_ms.append((time.perf_counter() - started) * 1000)
-            reply.append(token)
-            text = self.tokenizer.decode(reply, skip_special_tokens=True)
-            # A character that spans tokens decodes as U+FFFD until its last byte comes.
-            return on_token(text.rstrip("\ufffd")) and token not in self._ends
+        def add_token(token_id: int) -> bool:
+            nonlocal first_token_ms
+            if not reply_ids:
+                first_token_ms = (time.perf_counter() - started_s) * 1000
+            reply_ids.append(token_id)
+            text = self.tokenizer.decode(reply_ids, skip_special_tokens=True)
+            # A character that spans tokens decodes as U+FFFD until its last byte arrives.
+            return on_token(text.rstrip("\ufffd")) and token_id not in self._stop_ids
 
-        if prompt := self._prompt(given, features, max_new_tokens):
-            reading = self._reading()
-            all(map(goes_on, islice(reading.reply(prompt, dropped), max_new_tokens)))
-            length, work_ms = len(prompt.ids), encode_ms + reading.prompt_ms
+        if prompt := self._tokenize(model_input, features, max_new_tokens):
+            cache = self._prefix_cache()
+            for token_id in islice(cache.generate(prompt, cancelled), max_new_tokens):
+                if not add_token(token_id):
+                    break
+            prompt_tokens, work_ms = len(prompt.ids), encode_ms + cache.prefill_ms
         else:
-            check(dropped)
-            length = self._generate_in_torch(given, features, max_new_tokens, goes_on)
-            work_ms = encode_ms
-        return Usage(sum(map(len, features)), length, encode_ms, max(0.0, work_ms - waited_ms[0]))
+            raise_if_cancelled(cancelled)
+            inputs = self.network_inputs(model_input, features)
+            self._generate_with_transformers(inputs, max_new_tokens, add_token)
+            prompt_tokens, work_ms = inputs["input_ids"].shape[1], encode_ms
+        ahead_ms = max(0.0, work_ms - first_token_ms)
+        return Usage(sum(map(len, features)), prompt_tokens, encode_ms, ahead_ms)
 
     @torch.no_grad()
-    def speak(self, given: ModelInput, answer: str) -> AudioChunk | None:
+    def speak(self, model_input: ModelInput, answer: str) -> AudioChunk | None:
         if not (self._talker and answer):
             return None
-        tokens = len(self.chat.plain_ids(f" {answer}" if given.reply_start else answer))
-        samples = self._talker.say(self.inputs(given, self.view_tokens.of(given.views)[0]), tokens)
-        return AudioChunk(0, VOICE_RATE_HZ, samples, last=True)
+        answer_ids = self.chat.text_ids(f" {answer}" if model_input.reply_start else answer)
+        features, _ = self.token_cache.encode(model_input.views)
+        samples = self._talker.speak(self.network_inputs(model_input, features), len(answer_ids))
+        return AudioChunk(0, TALKER_RATE_HZ, samples, last=True)
 
-    def inputs(self, given: ModelInput, features: list[torch.Tensor]) -> dict[str, Any]:
-        """The network's arguments. The network takes on the input's checkpoint, or sheds one."""
-        features = self._with_heatmaps(given, features)
-        heard, sound_tokens = self._hear(given.sound) if given.sound else ({}, 0)
-        ids = self.chat.prompt_ids(given, [len(each) for each in features], sound_tokens)
-        return self.batch([ids], [view.shape for view in given.views], features) | heard
-
-    def batch(
-        self, chats: Sequence[list[int]], shapes: Sequence[Shape], features: list[torch.Tensor]
+    def network_inputs(
+        self, model_input: ModelInput, features: list[torch.Tensor]
     ) -> dict[str, Any]:
-        """Chats, padded at their ends, with the shapes and tokens of all their views in order."""
+        """Build the network's keyword arguments, and switch to the input's checkpoint.
+
+        `features` holds each view's visual tokens, as tokens × hidden size.
+        """
+        features = self._add_heatmaps(model_input, features)
+        audio_inputs, audio_tokens = self._audio_inputs(model_input.audio)
+        ids = self.chat.prompt_ids(model_input, [*map(len, features)], audio_tokens)
+        shapes = [view.shape for view in model_input.views]
+        return self.collate([ids], shapes, features) | audio_inputs
+
+    def collate(
+        self, chats: Sequence[list[int]], shapes: Sequence[ViewShape], features: list[torch.Tensor]
+    ) -> dict[str, Any]:
+        """Build the network's keyword arguments for a batch of chats, padded on the right.
+
+        `shapes` and `features` list the views of all the chats, in order.
+        """
         longest, device = max(map(len, chats)), self.network.device
         padded = [chat + [self.chat.end_id] * (longest - len(chat)) for chat in chats]
         ids = torch.tensor(padded, device=device)
         lengths = torch.tensor([len(chat) for chat in chats], device=device)
-        encoded: Any = features
+        pooler_output: Any = features  # transformers annotates it as a single tensor.
         return {
             "input_ids": ids,
             "attention_mask": (torch.arange(longest, device=device) < lengths[:, None]).long(),
-            "mm_encoder_outputs": {"image": BaseModelOutputWithPooling(pooler_output=encoded)},
-            **self.family.positions(shapes, ids == self.network.config.image_token_id),
+            "mm_encoder_outputs": {
+                "image": BaseModelOutputWithPooling(pooler_output=pooler_output)
+            },
+            **self.family.model_kwargs(shapes, ids == self.network.config.image_token_id),
         }
 
-    def _hear(self, sound: AudioChunk) -> tuple[dict[str, torch.Tensor], int]:
-        if not self._ears:
-            raise InputError("question_as is 'audio', which only Qwen2.5-Omni can take.")
-        return self._ears.hear(self.network, sound)
+    def _audio_inputs(self, audio: AudioChunk | None) -> tuple[dict[str, torch.Tensor], int]:
+        if not audio:
+            return {}, 0
+        if not self._audio_extractor:  # `answer` may get a method that `load_model` never saw.
+            raise InputError("question_as is 'audio', which needs Qwen2.5-Omni.")
+        return self._audio_extractor.extract(self.network, audio)
 
-    def _with_heatmaps(self, given: ModelInput, features: list[torch.Tensor]) -> list[torch.Tensor]:
-        self.adapt(given.checkpoint)
-        projection = self._adaptation.projection
-        return list(projection(features, given.heatmaps)) if projection else features
+    def _add_heatmaps(
+        self, model_input: ModelInput, features: list[torch.Tensor]
+    ) -> list[torch.Tensor]:
+        self.use_checkpoint(model_input.checkpoint)
+        projection = self._adapter.projection
+        return list(projection(features, model_input.heatmaps)) if projection else features
 
-    def _prompt(self, given: ModelInput, features: list[torch.Tensor], more: int) -> Prompt | None:
-        """None if only transformers' own loop can take it."""
-        ids = self.chat.prompt_ids(given, [len(each) for each in features])
-        if self.engines.decoder == "torch" or given.sound or len(ids) + more >= CAPACITY:
+    def _tokenize(
+        self, model_input: ModelInput, features: list[torch.Tensor], reply_tokens: int
+    ) -> TokenizedPrompt | None:
+        """Prepare an input for the prefix cache, or return None if transformers must run it."""
+        ids = self.chat.prompt_ids(model_input, [*map(len, features)])
+        too_long = len(ids) + reply_tokens >= MAX_CACHED_TOKENS
+        if self.engines.decoder == "torch" or model_input.audio or too_long:
             return None
-        tokens = torch.cat(self._with_heatmaps(given, features))
-        shapes = [view.shape for view in given.views]
-        positions = self.family.places(self.network, shapes, torch.tensor(ids))
-        sight = (self._weights(), *map(digest, given.views), *map(digest, given.heatmaps))
-        return Prompt(ids, sight, tokens, positions.to(tokens.device))
+        visual_tokens = torch.cat(self._add_heatmaps(model_input, features))
+        shapes = [view.shape for view in model_input.views]
+        positions = self.family.position_ids(self.network, shapes, torch.tensor(ids))
+        arrays: tuple[np.ndarray, ...] = (*model_input.views, *model_input.heatmaps)
+        visual_key = (self._weights_id(), *map(array_digest, arrays))
+        return TokenizedPrompt(ids, visual_key, visual_tokens, positions.to(visual_tokens.device))
 
-    def _weights(self) -> str:
-        if checkpoint := self._adaptation.checkpoint:
-            merged_in = str(self.network.dtype).removeprefix("torch.")
-            return f"{self.revision}-{checkpoint.description.weights_sha256[:16]}-{merged_in}"
+    def _weights_id(self) -> str:
+        """Identify the current weights. Merging a LoRA rounds, so the precision is part of it."""
+        if checkpoint := self._adapter.checkpoint:
+            return f"{self.revision}-{checkpoint.metadata.weights_sha256[:16]}-{self.precision}"
         return self.revision
 
-    def _reading(self) -> PrefixKVCache:
-        """An int8 graph holds one set of weights. The base's is kept, and the last checkpoint's."""
-        weights = self._weights() if self.engines.decoder == "int8" else self.revision
-        if weights not in self._readings:
-            self._readings = {k: v for k, v in self._readings.items() if k == self.revision}
-            decoder = self.engines.new_decoder(weights, self.threads)
-            self._readings[weights] = PrefixKVCache(self.network, decoder)
-        return self._readings[weights]
+    def _prefix_cache(self) -> PrefixKVCache:
+        """Return the cache, with its decoder, for the current weights.
+
+        An int8 graph embeds its weights, so two are kept: the base's and the latest checkpoint's.
+        """
+        weights_id = self._weights_id() if self.engines.decoder == "int8" else self.revision
+        if weights_id not in self._prefix_caches:
+            for stale in self._prefix_caches.keys() - {self.revision}:
+                del self._prefix_caches[stale]
+            decoder = self.engines.new_decoder(weights_id, self.threads)
+            self._prefix_caches[weights_id] = PrefixKVCache(self.network, decoder)
+        return self._prefix_caches[weights_id]
 
     @torch.inference_mode()
-    def _generate_in_torch(
-        self,
-        given: ModelInput,
-        features: list[torch.Tensor],
-        most: int,
-        goes_on: Callable[[int], bool],
-    ) -> int:
-        """It gives the prompt's length."""
+    def _generate_with_transformers(
+        self, inputs: dict[str, Any], max_new_tokens: int, add_token: Callable[[int], bool]
+    ) -> None:
+        def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+            return torch.tensor([not add_token(int(ids[0, -1]))], device=ids.device)
 
-        def stops(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            return torch.tensor([not goes_on(int(ids[0, -1]))], device=ids.device)
-
-        inputs = self.inputs(given, features)
-        options = {"max_new_tokens": most, "do_sample": False, "stopping_criteria": [stops]}
-        self.network.generate(**inputs, **options)
-        return int(inputs["input_ids"].shape[1])
+        self.network.generate(
+            **inputs,
+            max_new_tokens=max_new_tokens,
+            do_sample=False,
+            stopping_criteria=[should_stop],
+        )

@@ -1,4 +1,7 @@
-"""Qwen2.5-Omni's ears and voice."""
+"""Qwen2.5-Omni's audio input and speech output.
+
+Omni's language model is called the thinker, and its speech generator the talker.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -12,32 +15,36 @@ from numpy.typing import NDArray
 from gaze_core.errors import InputError
 from gaze_core.records import AudioChunk
 
-VOICE_RATE_HZ = 24_000
-_FULL_SCALE = 32767
-_LEAST_S = 0.1
-_CODES_A_TOKEN = 50
-"""A second of speech: more than any word needs."""
+TALKER_RATE_HZ = 24_000
+_INT16_MAX = 32767
+_MIN_AUDIO_S = 0.1
+_MAX_CODES_PER_TOKEN = 50
+"""One second of speech codes for each text token, which is more than any word needs."""
 
 
-class Ears:
+class AudioFeatureExtractor:
+    """Converts a spoken question to the thinker's log-mel input."""
+
     def __init__(self, folder: Path) -> None:
         self._extractor = transformers.WhisperFeatureExtractor.from_pretrained(folder)
 
-    def hear(self, thinker: Any, sound: AudioChunk) -> tuple[dict[str, torch.Tensor], int]:
-        """The thinker's inputs for a sound, and how many tokens stand for it."""
+    def extract(self, thinker: Any, audio: AudioChunk) -> tuple[dict[str, torch.Tensor], int]:
+        """Return the thinker's keyword arguments, and the audio's number of prompt tokens."""
         rate_hz = self._extractor.sampling_rate
-        samples = soxr.resample(sound.samples / np.float32(_FULL_SCALE), sound.rate_hz, rate_hz)
-        samples = np.pad(samples, (0, max(0, round(_LEAST_S * rate_hz) - len(samples))))
-        heard = self._extractor(
+        samples = soxr.resample(audio.samples / np.float32(_INT16_MAX), audio.rate_hz, rate_hz)
+        samples = np.pad(samples, (0, max(0, round(_MIN_AUDIO_S * rate_hz) - len(samples))))
+        batch = self._extractor(
             samples, sampling_rate=rate_hz, return_attention_mask=True, return_tensors="pt"
         ).to(thinker.device)
-        mask = heard["attention_mask"]
+        mask = batch["attention_mask"]
         _, tokens = thinker.model.audio_tower._get_feat_extract_output_lengths(mask.sum())
-        features = heard["input_features"].to(thinker.dtype)
+        features = batch["input_features"].to(thinker.dtype)
         return {"input_features": features, "feature_attention_mask": mask}, int(tokens)
 
 
 class Talker:
+    """Speaks the thinker's reply in one of Omni's voices. An unknown voice raises `InputError`."""
+
     def __init__(self, omni: Any, voice: str) -> None:
         voices = {name.lower(): name for name in omni.speaker_map}
         if voice.lower() not in voices:
@@ -45,20 +52,23 @@ class Talker:
                 f"voice is '{voice}', but must be one of {', '.join(omni.speaker_map)}."
             )
         self._omni, self._voice = omni, voices[voice.lower()]
-        # transformers hides the visual tokens from the talker, as it must, only if it is told of
-        # pixels. Ours are encoded already, so that word must not reach the thinker.
-        think = omni.thinker.generate
-        omni.thinker.generate = lambda pixel_values=None, **inputs: think(**inputs)
+        # transformers hides the visual tokens from the talker only when `pixel_values` is passed.
+        # Our views are encoded already, so `speak` passes a dummy value, which is removed here.
+        thinker_generate = omni.thinker.generate
+        omni.thinker.generate = lambda pixel_values=None, **inputs: thinker_generate(**inputs)
 
-    def say(self, inputs: dict[str, Any], tokens: int) -> NDArray[np.int16]:
-        """Speak the thinker's next tokens. It thinks them again, for the talker to follow."""
-        _, wave = self._omni.generate(
+    def speak(self, inputs: dict[str, Any], reply_tokens: int) -> NDArray[np.int16]:
+        """Speak the first `reply_tokens` of the reply to `inputs`, as mono at `TALKER_RATE_HZ`.
+
+        The thinker generates those tokens again, because the talker needs its hidden states.
+        """
+        _, waveform = self._omni.generate(
             **{name: value for name, value in inputs.items() if name != "mm_encoder_outputs"},
             speaker=self._voice,
             thinker_mm_encoder_outputs=inputs["mm_encoder_outputs"],
             thinker_pixel_values=True,
             thinker_do_sample=False,
-            thinker_max_new_tokens=tokens + 1,
-            talker_max_new_tokens=_CODES_A_TOKEN * (tokens + 1),
+            thinker_max_new_tokens=reply_tokens + 1,
+            talker_max_new_tokens=_MAX_CODES_PER_TOKEN * (reply_tokens + 1),
         )
-        return np.asarray(wave.clamp(-1, 1).cpu().numpy() * _FULL_SCALE, np.int16)
+        return np.asarray(waveform.clamp(-1, 1).cpu().numpy() * _INT16_MAX, np.int16)

@@ -1,4 +1,4 @@
-"""From a model's folder to its network and tokenizer."""
+"""Loading a network and its tokenizer from a model's folder with transformers."""
 
 import json
 from pathlib import Path
@@ -11,8 +11,11 @@ from safetensors import SafetensorError
 from gaze_core.errors import InputError, one_line
 
 
-def load_pretrained(folder: Path, dtype: torch.dtype, speaking: bool = False) -> tuple[Any, Any]:
-    """Of Qwen2.5-Omni, only the thinker is loaded unless it is to speak."""
+def load_pretrained(folder: Path, dtype: torch.dtype, with_talker: bool = False) -> tuple[Any, Any]:
+    """Return the network and the tokenizer, or raise `InputError`.
+
+    For Qwen2.5-Omni, the network is only the thinker unless `with_talker` is set.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -20,20 +23,18 @@ def load_pretrained(folder: Path, dtype: torch.dtype, speaking: bool = False) ->
         if (template := folder / "chat_template.json").exists():
             tokenizer.chat_template = json.loads(template.read_bytes())["chat_template"]
         if transformers.AutoConfig.from_pretrained(folder).model_type == "qwen2_5_omni":
-            return _omni(folder, dtype, speaking, tokenizer), tokenizer
-        if speaking:
-            raise InputError("voice is set, but only Qwen2.5-Omni has one.")
+            return _load_omni(folder, dtype, with_talker, tokenizer), tokenizer
         network = transformers.AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype)
     except (OSError, ValueError, SafetensorError) as error:
         raise InputError(f"{folder}: the model cannot be loaded: {one_line(error)}") from None
     return network, tokenizer
 
 
-def _omni(folder: Path, dtype: torch.dtype, speaking: bool, tokenizer: Any) -> Any:
-    kind: Any = transformers.Qwen2_5OmniThinkerForConditionalGeneration
-    if speaking:
-        kind = transformers.Qwen2_5OmniForConditionalGeneration
-    network = kind.from_pretrained(folder, dtype=dtype)
+def _load_omni(folder: Path, dtype: torch.dtype, with_talker: bool, tokenizer: Any) -> Any:
+    network_class: Any = transformers.Qwen2_5OmniThinkerForConditionalGeneration
+    if with_talker:
+        network_class = transformers.Qwen2_5OmniForConditionalGeneration
+    network = network_class.from_pretrained(folder, dtype=dtype)
     thinker = getattr(network, "thinker", network)
     thinker.generation_config.eos_token_id = tokenizer.convert_tokens_to_ids("<|im_end|>")
     return network

@@ -1,4 +1,4 @@
-"""GLARIFY's one new layer (its equations 3 to 6)."""
+"""The heatmap projection, which is the one layer that GLARIFY adds (its equations 3 to 6)."""
 
 from collections.abc import Sequence
 
@@ -8,29 +8,30 @@ from numpy.typing import NDArray
 
 
 class HeatmapProjection(torch.nn.Module):
-    """It starts at zero, so that an untrained model is exactly its base.
+    """Adds a linear projection of each heatmap patch to the visual token that covers it.
 
-    A patch is the footprint of one token that leaves the vision encoder. In all three families
-    those come row by row, whatever order the encoder takes its own smaller patches in.
+    The weights start at zero, so an untrained model equals its base. A patch is `patch_cells`
+    cells square. In all three families, tokens leave the vision encoder in raster order, whatever
+    order the encoder uses inside.
     """
 
-    def __init__(self, patch_cells: int, width: int) -> None:
+    def __init__(self, patch_cells: int, hidden_size: int) -> None:
         super().__init__()
         self.patch_cells = patch_cells
-        self.linear = torch.nn.Linear(patch_cells**2, width)
+        self.linear = torch.nn.Linear(patch_cells**2, hidden_size)
         torch.nn.init.zeros_(self.linear.weight)
         torch.nn.init.zeros_(self.linear.bias)
 
     def forward(
-        self, tokens: Sequence[torch.Tensor], heatmaps: Sequence[NDArray[np.float32]]
+        self, features: Sequence[torch.Tensor], heatmaps: Sequence[NDArray[np.float32]]
     ) -> list[torch.Tensor]:
-        """Each view's tokens, with its heatmap added."""
+        """Add each view's heatmap (rows × columns) to its features (tokens × hidden size)."""
         return [
-            own + self.linear(self._patches(heatmap)).to(own.dtype)
-            for own, heatmap in zip(tokens, heatmaps, strict=True)
+            tokens + self.linear(self._to_patches(heatmap)).to(tokens.dtype)
+            for tokens, heatmap in zip(features, heatmaps, strict=True)
         ]
 
-    def _patches(self, heatmap: NDArray[np.float32]) -> torch.Tensor:
+    def _to_patches(self, heatmap: NDArray[np.float32]) -> torch.Tensor:
         side = self.patch_cells
         cells = torch.from_numpy(heatmap).to(self.linear.weight)
         return cells.unfold(0, side, side).unfold(1, side, side).reshape(-1, side * side)

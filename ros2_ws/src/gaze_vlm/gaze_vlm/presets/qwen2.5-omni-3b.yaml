@@ -5,7 +5,7 @@ token_px: 28
 min_view_px: 56
 max_view_px: 896
 default_thumbnail_px: 28
-# Its makers require exactly these words for its voice to work.
+# Qwen requires exactly this system prompt for speech output to work.
 system_prompt: >-
   You are Qwen, a virtual human developed by the Qwen Team, Alibaba Group, capable of perceiving
   auditory and visual inputs, as well as generating text and speech.

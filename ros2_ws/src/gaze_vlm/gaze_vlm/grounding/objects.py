@@ -1,0 +1,55 @@
+"""The records that grounding produces. All coordinates are pixels of the primary keyframe."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core.records import Box
+
+Mask = NDArray[np.uint8]
+"""Rows × columns: 1 on the object and 0 elsewhere."""
+
+
+class Source(StrEnum):
+    """How an object was located."""
+
+    MASK = "mask"
+    """From a mask: the segmenter's, or in an evaluation baseline the ground truth's."""
+    GAZE_SPREAD = "gaze_spread"
+    """From the spread of its fixations, because `fit` is gaze or no mask was proposed."""
+    GAZE_POINT = "gaze_point"
+    """From its most central fixation, because the question is about printed text."""
+    HEATMAP = "heatmap"
+    """From the densest part of the gaze heatmap, because the query has no referents."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class GroundedObject:
+    """One object that a question points at.
+
+    Attributes:
+        word: The word that points at it, such as "this". Empty if the source has no word.
+        source: How it was located.
+        box: Its tight bounding box. A gaze point gives an empty box at that point.
+        region: `box` with a margin and a minimum size, inside the frame. Views are cut from this.
+        mask: A read-only mask of the frame's size, or None unless `source` is MASK.
+    """
+
+    word: str
+    source: Source
+    box: Box
+    region: Box
+    mask: Mask | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Grounding:
+    """The objects of one query, in the order spoken. It is empty if nothing is pointed at."""
+
+    objects: tuple[GroundedObject, ...] = ()
+
+    @property
+    def regions(self) -> tuple[Box, ...]:
+        return tuple(grounded.region for grounded in self.objects)

@@ -1,0 +1,72 @@
+"""The grounding stage: chooses how to locate each referent of a query."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaze_core.heatmap import box_iou
+from gaze_core.language import asks_to_read, is_about_the_scene
+from gaze_core.records import Keyframe, Query, Referent
+from gaze_vlm.grounding import regions
+from gaze_vlm.grounding.masks import find_mask
+from gaze_vlm.grounding.objects import GroundedObject, Grounding, Source
+from gaze_vlm.settings import MethodSettings, ModelSettings
+
+_MIN_FOCUS_IOU = 0.5
+
+
+def ground(query: Query, settings: MethodSettings) -> Grounding:
+    """Locate the objects that a query points at, on its primary keyframe.
+
+    The query must be answerable (see `gaze_core.outcomes.unanswerable`). The result is empty
+    without gaze, and for a question about the whole scene. A frame that cannot be decoded raises
+    `InputError`. The segmenter is used only when `fit` is outline.
+    """
+    if wants_whole_frame(query, settings):
+        return Grounding()
+    keyframe, referents = query.keyframe, query.referents
+    if not referents:
+        return Grounding(tuple(GroundedObject("", Source.HEATMAP, r, r) for r in query.regions))
+    if asks_to_read(query.utterance.text):
+        # Print is small, and a crop of the whole object that carries it would shrink it further.
+        return Grounding(tuple(regions.from_gaze_point(r, keyframe, settings) for r in referents))
+
+    objects = tuple(_locate(referent, keyframe, settings) for referent in referents)
+    if query.focus and len(objects) == 1:
+        # The focus's view may be encoded already, so it is preferred if it shows nearly the same.
+        focus = _locate(query.focus, keyframe, settings)
+        if box_iou(focus.region, objects[0].region) >= _MIN_FOCUS_IOU:
+            return Grounding((replace(focus, word=referents[0].word),))
+    return Grounding(objects)
+
+
+def wants_whole_frame(query: Query, settings: MethodSettings) -> bool:
+    """Whether the question, or the one that it follows up, is about the scene and ignores gaze."""
+    question = query.parent_question if query.parent_id else query.utterance.text
+    return settings.scene_questions == "whole_frame" and is_about_the_scene(question)
+
+
+def prepare_grounding(settings: MethodSettings, model: ModelSettings, warm: bool = False) -> None:
+    """Download the segmenter, if `ground` will use it, and put it on the model's device.
+
+    Without this call, the first `ground` loads the segmenter on the CPU. `warm` also runs it once.
+    """
+    if settings.fit != "outline":
+        return
+    from gaze_vlm.grounding.segmenter import load_segmenter, propose_masks
+    from gaze_vlm.models.hardware import choose_device, choose_dtype
+
+    segmenter = load_segmenter(settings.segmenter, settings.segmenter_px)
+    segmenter.to(choose_device(model), choose_dtype(model))
+    if warm:
+        propose_masks(segmenter, np.zeros((8, 8, 3), np.uint8), [np.zeros((1, 2))])
+
+
+def _locate(referent: Referent, keyframe: Keyframe, settings: MethodSettings) -> GroundedObject:
+    if settings.fit == "outline":
+        mask = find_mask(
+            keyframe.frame, keyframe.camera, referent, settings.segmenter, settings.segmenter_px
+        )
+        if mask is not None:
+            return regions.from_mask(referent.word, mask, keyframe, settings)
+    return regions.from_gaze_spread(referent, keyframe, settings)

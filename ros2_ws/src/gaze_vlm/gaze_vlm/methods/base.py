@@ -1,0 +1,62 @@
+"""The base class of all methods."""
+
+from collections.abc import Sequence
+
+from gaze_core.records import Box, Query
+from gaze_vlm.grounding import Grounding
+from gaze_vlm.methods.prompts import build_prompt
+from gaze_vlm.models.interface import ModelInput
+from gaze_vlm.preset import Preset
+from gaze_vlm.settings import MethodSettings
+from gaze_vlm.views import cut_view, expand_to_view_shape
+
+
+class Method:
+    """Decides what a model is shown for a query.
+
+    To add a method, subclass this and name the subclass in an `askgaze.methods` entry point. Most
+    methods override only `select_regions`. Those that do more than crop also override
+    `build_input`. A method must do no I/O on the query's behalf and read no clock, so that live,
+    replayed and offline runs agree.
+
+    Attributes:
+        needs_gaze: The method is pointless without gaze, so `askgaze ask` requires `--gaze`.
+        needs_grounding: Run the grounding stage, with its segmenter, for each query. Otherwise
+            the method gets an empty `Grounding`, and the segmenter is never downloaded.
+        takes_checkpoint: The method's inputs carry a trained checkpoint, which is applied inside
+            the model. Such a method cannot run on a server.
+        works_ahead_of_words: The regions hold still while the wearer speaks, so encoding them
+            before any words are transcribed is worthwhile.
+    """
+
+    needs_gaze = True
+    needs_grounding = False
+    takes_checkpoint = False
+    works_ahead_of_words = True
+
+    def __init__(self, settings: MethodSettings) -> None:
+        self.settings = settings
+
+    def for_query(self, query: Query) -> "Method":
+        """Return the method that handles this query. Override to delegate some queries."""
+        return self
+
+    def select_regions(self, query: Query, grounding: Grounding) -> tuple[Box, ...]:
+        """Return the regions to show, in pixels of the primary keyframe; none for all of it."""
+        return grounding.regions
+
+    def build_input(
+        self, query: Query, grounding: Grounding, regions: Sequence[Box], preset: Preset
+    ) -> ModelInput:
+        """Build one view of each region, and the preset's prompt.
+
+        Without regions, the input is the whole frame and its method is reported as `full`.
+        """
+        frame, frame_px = query.keyframe.frame, self.settings.frame_px
+        prompt, reply_start = build_prompt(query, preset)
+        if not regions:
+            view = cut_view(frame, None, preset, frame_px)
+            return ModelInput("full", (view,), (), prompt, reply_start)
+        boxes = tuple(expand_to_view_shape(region, frame, preset) for region in regions)
+        views = tuple(cut_view(frame, box, preset, frame_px) for box in boxes)
+        return ModelInput(self.settings.method, views, boxes, prompt, reply_start)

@@ -1,0 +1,90 @@
+"""Model back ends: each checks that the settings can work, and then loads a `Model`."""
+
+from abc import ABC, abstractmethod
+
+from gaze_core.errors import InputError
+from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
+from gaze_vlm.methods import Method
+from gaze_vlm.models.interface import Model
+from gaze_vlm.preset import find_model, model_type
+from gaze_vlm.settings import ModelSettings, ServerSettings
+
+
+class Backend(ABC):
+    """Loads models of one kind.
+
+    To add a back end, subclass this, implement `load`, and name the subclass in an
+    `askgaze.backends` entry point. Construction must be quick, because commands construct a back
+    end only to validate the settings before they start a graph. It raises `InputError` for
+    settings that cannot work.
+
+    Attributes:
+        supports_checkpoints: Its models apply a `ModelInput`'s checkpoint and heatmaps.
+        supports_audio: Its models can take a question as audio, or speak their answers.
+    """
+
+    supports_checkpoints = False
+    supports_audio = False
+
+    def __init__(
+        self, settings: ModelSettings, server: ServerSettings, method: Method | None
+    ) -> None:
+        self.settings, self.server, self.method = settings, server, method
+
+    @abstractmethod
+    def load(self, warm: bool) -> Model:
+        """Load the model. With `warm`, also pay any first-call costs now."""
+
+
+class LocalBackend(Backend):
+    """Runs SmolVLM, Qwen2.5-VL or Qwen2.5-Omni in this process."""
+
+    supports_checkpoints = True
+    supports_audio = True
+
+    def __init__(
+        self, settings: ModelSettings, server: ServerSettings, method: Method | None
+    ) -> None:
+        super().__init__(settings, server, method)
+        if server.server_url:
+            raise InputError("backend is 'local', but server_url is set. Leave out one of them.")
+        self._files = find_model(settings)
+        source = self._files.preset.source
+        if (request := audio_request(settings, method)) and model_type(source) != "qwen2_5_omni":
+            raise InputError(f"{request}, which needs Qwen2.5-Omni, but the model is {source}.")
+        self._checkpoint: Checkpoint | None = None
+        if method and method.takes_checkpoint:
+            self._checkpoint = find_checkpoint(method.settings.checkpoint, source)
+
+    def load(self, warm: bool) -> Model:
+        from gaze_vlm.models.local import LocalModel  # Imports torch.
+
+        model = LocalModel(self.settings, self._files)
+        model.use_checkpoint(self._checkpoint)
+        if warm:
+            model.warm_up()
+        return model
+
+
+class ServerBackend(Backend):
+    """Sends questions to an OpenAI-compatible server, which construction already contacts."""
+
+    def __init__(
+        self, settings: ModelSettings, server: ServerSettings, method: Method | None
+    ) -> None:
+        from gaze_vlm.models.openai_server import OpenAIServerModel
+
+        super().__init__(settings, server, method)
+        if not server.server_url:
+            raise InputError("backend is 'server', which needs --server-url.")
+        self._model = OpenAIServerModel(settings, server)
+
+    def load(self, warm: bool) -> Model:
+        return self._model
+
+
+def audio_request(settings: ModelSettings, method: Method | None) -> str:
+    """Name the setting that asks for audio input or output, for an error message; or return ""."""
+    if method and method.settings.question_as == "audio":
+        return "question_as is 'audio'"
+    return "voice is set" if settings.voice else ""

@@ -1,0 +1,111 @@
+"""How a reply is streamed, cut, timed and cancelled, and how reasoning is kept out of it."""
+
+from dataclasses import replace
+
+import pytest
+
+from gaze_core.language import first_sentences
+from gaze_core.records import Status
+from gaze_vlm.answerer import answer
+from gaze_vlm.models.interface import Model, Usage
+from gaze_vlm.settings import MethodSettings
+from making import quadrants, query_about, save_checkpoint
+
+QUERY = query_about(quadrants())
+ROI = MethodSettings("roi")
+
+
+class ScriptedModel(Model):
+    """Generates the next of `replies` on each call, with a token boundary at each "|"."""
+
+    def __init__(self, preset, *replies):
+        self.preset, self.replies, self.reply_starts = preset, list(replies), []
+
+    def generate(self, model_input, max_new_tokens, on_token, cancelled):
+        self.reply_starts.append(model_input.reply_start)
+        tokens = self.replies.pop(0).split("|")
+        all(on_token("".join(tokens[:count])) for count in range(1, len(tokens) + 1))
+        return Usage()
+
+
+@pytest.fixture(scope="module")
+def glarify(qwen, tmp_path_factory):
+    checkpoint = save_checkpoint(tmp_path_factory.mktemp("checkpoint"), qwen, reasons=True)
+    return MethodSettings("glarify", checkpoint=checkpoint, max_reasoning_tokens=8)
+
+
+def test_an_answer_streams_and_stops_when_cancelled(qwen):
+    streamed, settings = [], replace(ROI, max_new_tokens=200, max_sentences=0)
+    outcome = answer(QUERY, qwen, settings, streamed.append, lambda: len(streamed) == 3)
+    assert outcome.status is Status.CANCELLED
+    assert len(streamed) == 3
+    assert outcome.text == streamed[-1]
+    assert outcome.generated_tokens < 20
+
+
+def test_a_broken_frame_is_a_named_failure(qwen):
+    frame = QUERY.keyframe.frame
+    broken = replace(QUERY.keyframe, frame=replace(frame, data=frame.data[:700]))
+    outcome = answer(replace(QUERY, keyframes=(broken,)), qwen, ROI)
+    assert (outcome.status, outcome.failure) == ("failed", "bad_query")
+    assert "is broken" in outcome.detail
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("A cup. It", "A cup."),
+        ("A cup.", None),
+        ("Dr. J. Smith of St. Ives, 2.5 km. So", "Dr. J. Smith of St. Ives, 2.5 km."),
+        ("No. It is", "No."),
+        ("This is a TV. It", "This is a TV."),
+        ("It says 42. It", "It says 42."),
+        ("1. A cup", None),
+    ],
+)
+def test_an_answer_ends_at_a_sentence_not_at_any_full_stop(text, first):
+    assert first_sentences(text, 1) == first
+
+
+def test_the_first_word_is_timed_at_the_first_text_and_not_at_blank_tokens(qwen, monkeypatch):
+    tokens = []
+    monkeypatch.setattr("time.perf_counter", lambda: len(tokens))  # Each token takes a second.
+    model = ScriptedModel(qwen.preset, " |\n|A| cat")
+    timings_ms = answer(QUERY, model, ROI, on_token=lambda: tokens.append(1)).timings_ms
+    assert timings_ms["first_token"] == 1000
+    assert timings_ms["first_word"] == 3000
+    assert timings_ms["total"] == 4000
+
+
+def test_an_empty_answer_has_no_first_word(qwen):
+    outcome = answer(QUERY, ScriptedModel(qwen.preset, " "), ROI)
+    assert outcome.status is Status.ANSWERED
+    assert "first_word" not in outcome.timings_ms
+
+
+@pytest.mark.parametrize(
+    ("replies", "reasoning"),
+    [
+        (["Gaze.| Mostly| cat.|\n|Answer|:| A| cat.| It| sleeps."], "Gaze. Mostly cat."),
+        (["Gaze:| cat.", " A| cat."], "Gaze: cat."),
+        (["cat,|" * 50, " A| cat."], "cat," * 8),
+    ],
+    ids=["as trained", "stops before the answer", "never stops"],
+)
+def test_only_the_answer_is_streamed_however_the_reasoning_ends(qwen, glarify, replies, reasoning):
+    model, streamed = ScriptedModel(qwen.preset, *replies), []
+    outcome = answer(QUERY, model, glarify, streamed.append)
+    assert streamed == ["A", "A cat."]
+    assert outcome.text == "A cat."
+    assert outcome.reasoning == reasoning
+    assert model.reply_starts[1:] == [f"{reasoning}\nAnswer:"] * (len(replies) - 1)
+
+
+def test_cancelling_stops_the_reasoning(qwen, glarify):
+    tokens = []
+    outcome = answer(
+        QUERY, qwen, glarify, cancelled=lambda: len(tokens) == 2, on_token=lambda: tokens.append(1)
+    )
+    assert outcome.status is Status.CANCELLED
+    assert outcome.text == ""
+    assert outcome.generated_tokens == 2
