@@ -1,4 +1,4 @@
-"""`askgaze live` as its user has it: a command to type into, with nodes that can be killed."""
+"""Runs `askgaze live` as a subprocess, to type questions into it and to kill its nodes."""
 
 import json
 import subprocess
@@ -11,11 +11,14 @@ from typing import Any, Self
 
 import psutil
 
-_START_S = 180
+_START_TIMEOUT_S = 180
 
 
 class LiveGraph:
-    """Its log and results go to `folder`. `wait` is called while waiting for it."""
+    """A context manager that returns once the graph is ready, calling `wait` until then.
+
+    The log and the results go to `folder`. `under` is a command to run the graph within.
+    """
 
     def __init__(
         self,
@@ -34,11 +37,11 @@ class LiveGraph:
             self.process = subprocess.Popen(
                 self._command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
             )
-        give_up = time.monotonic() + _START_S
+        deadline = time.monotonic() + _START_TIMEOUT_S
         while "Ready." not in self.log:
-            if self.process.poll() is not None or time.monotonic() > give_up:
+            if self.process.poll() is not None or time.monotonic() > deadline:
                 self.__exit__()
-                raise RuntimeError(f"It did not start:\n{self.log}")
+                raise RuntimeError(f"The graph did not start:\n{self.log}")
             self._wait()
         return self
 
@@ -51,12 +54,12 @@ class LiveGraph:
         return (self._folder / "log").read_text()
 
     def nodes(self) -> dict[str, psutil.Process]:
-        found = {}
+        nodes = {}
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
                 names = [word for word in child.cmdline() if word.startswith("__node:=")]
-                found |= {name.removeprefix("__node:="): child for name in names}
-        return found
+                nodes |= {name.removeprefix("__node:="): child for name in names}
+        return nodes
 
     def type(self, text: str) -> None:
         assert self.process.stdin

@@ -8,4 +8,4 @@ from askgaze.graph import live_graph
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description(live_graph, LIVE, rig="ros")
+    return launch_description(live_graph, LIVE, default_rig="ros")

@@ -10,11 +10,12 @@ from importlib import import_module
 from pathlib import Path
 
 import yaml
+from askgaze.reference import LABORATORY, settings_page
 
 from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, TRAINING, configured
-from askgaze.graph import bench_graph, checkup_graph, demo_graph, live_graph
-from askgaze.reference import LABORATORY, settings_page
+from askgaze.graph import bench_graph, demo_graph, live_graph, replay_graph, rig_check_graph
 from gaze_core import topics
+from gaze_core.node_state import Phase
 from gaze_core.records import Failure, GazeStatus, HearingState, Status
 
 ROOT = Path(__file__).parents[1]
@@ -43,6 +44,7 @@ def test_the_reference_lists_every_topic_and_only_real_python_names():
 def test_message_constants_are_the_records_codes():
     text = "".join(path.read_text() for path in SOURCE.glob("gaze_interfaces/msg/*.msg"))
     kinds = {"STATUS": Status, "FAILURE": Failure, "GAZE": GazeStatus, "STATE": HearingState}
+    kinds["PHASE"] = Phase
     for prefix, codes in kinds.items():
         constants = dict(re.findall(rf'string {prefix}_(\w+)="(\w+)"', text))
         assert constants == {code.name: code.value for code in codes if code}
@@ -56,13 +58,13 @@ def test_rviz_shows_topics_that_exist_in_a_frame_that_is_published():
 
 
 def test_colcon_installs_every_node_that_ros2_launch_starts():
-    graphs = [demo_graph({"record": "bag"}), checkup_graph(configured(["ros"], {}), Path())]
-    graphs.append(bench_graph({}, Path()))
+    graphs = [demo_graph({"record": "bag"}), rig_check_graph(configured(["ros"], {}), Path())]
+    graphs += [bench_graph({}, Path()), replay_graph({})]
     graphs.append(live_graph(configured(["webcam"], {"speak": "earphones"})))
     for node in (node for graph in graphs for node in graph.nodes):
-        setup = ast.parse((SOURCE / node.package / "setup.py").read_text())
+        setup = ast.parse((SOURCE / node.type.package / "setup.py").read_text())
         strings = [each.value for each in ast.walk(setup) if isinstance(each, ast.Constant)]
-        assert f"{node.executable} = {node.module}:main" in strings
+        assert f"{node.type.executable} = {node.type.module}:main" in strings
 
 
 def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
@@ -80,4 +82,6 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",
             "gaze_vlm/presets/qwen2.5-vl-7b.yaml",
             "speech/nodes/transcriber.py",
+            "gaze_sim/nodes/demo_player.py",
+            "gaze_study/session.py",
         } <= set(archive.namelist())

@@ -5,7 +5,15 @@ import pytest
 
 from benchmarks.live_graph import LiveGraph
 from gaze_core import topics
+from gaze_core.messages import from_messages
+from gaze_core.node_state import NodeState, is_connected
 from making import until
+
+
+def message_class(topic):
+    from rosidl_runtime_py.utilities import get_message
+
+    return get_message(topic.type)
 
 
 class Probe:
@@ -19,16 +27,35 @@ class Probe:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
 
-    def listen(self, topic, under="", catch_up=False):
-        """With `catch_up`, it also hears what was said before the publisher found it."""
-        from gaze_core.ros.node import message_class
-        from gaze_core.ros.qos import PROFILES, lasting
+    def listen(self, topic):
+        """Returns a list that fills with the topic's messages."""
+        from gaze_core.ros.qos import PROFILES
 
-        heard = []
-        kind = message_class(topic.type)
-        profile = lasting(topic.kept) if catch_up else PROFILES[topic.purpose]
-        self.node.create_subscription(kind, under + topic.name, heard.append, profile)
-        return heard
+        received = []
+        profile = PROFILES[topic.qos]
+        self.node.create_subscription(message_class(topic), topic.name, received.append, profile)
+        return received
+
+    @contextmanager
+    def listening(self, topic):
+        received = self.listen(topic)
+        subscription = [*self.node.subscriptions][-1]
+        yield received
+        self.node.destroy_subscription(subscription)
+
+    def connect(self, nodes, *wanted):
+        """Listen to topics, and wait until the named nodes' publishers have found this node."""
+        lists = [self.listen(topic) for topic in wanted]
+        own = NodeState(subscriptions=frozenset(topic.name for topic in wanted))
+        with self.listening(topics.NODE_STATES) as messages:
+
+            def all_connected():
+                states = {message.name: from_messages.node_state(message) for message in messages}
+                graph = [*states.values(), own]
+                return all(name in states and is_connected(states[name], graph) for name in nodes)
+
+            self.until(all_connected)
+        return lists
 
     def spin(self):
         self.executor.spin_once(timeout_sec=0.02)
@@ -36,32 +63,36 @@ class Probe:
     def until(self, condition):
         return until(condition, self.spin)
 
-    def warned(self, node, words):
-        """Wait until that node says so on /diagnostics. With no words, until it says nothing."""
-        heard, name = self.listen(topics.DIAGNOSTICS), f"{self.namespace}/{node}"
+    def wait_for_warning(self, node, words):
+        """Wait until a node's warning on /diagnostics has these words or, with none, is empty."""
+        name = f"{self.namespace}/{node}"
+        with self.listening(topics.DIAGNOSTICS) as messages:
+            self.until(
+                lambda: any(
+                    words in status.message if words else not status.message
+                    for message in messages
+                    for status in message.status
+                    if status.name == name
+                )
+            )
 
-        def says_so():
-            said = [each.message for m in heard for each in m.status if each.name == name]
-            return any(words in text if words else not text for text in said)
+    def wait_for_headset(self, node="device"):
+        """Wait until the device node has connected, and both frames and gaze are arriving."""
+        self.wait_for_warning(node, "")
 
-        self.until(says_so)
-        self.node.destroy_subscription([*self.node.subscriptions][-1])
-
-    def publisher(self, topic):
-        from gaze_core.ros.node import message_class
-
-        publisher = self.node.create_publisher(message_class(topic.type), topic.name, 10)
-        self.until(publisher.get_subscription_count)
+    def publisher(self, topic, subscribers=1):
+        publisher = self.node.create_publisher(message_class(topic), topic.name, 10)
+        self.until(lambda: publisher.get_subscription_count() >= subscribers)
         return publisher
 
     def result(self, future):
         self.until(future.done)
         return future.result()
 
-    def call(self, kind, name, **request):
-        client = self.node.create_client(kind, name)
+    def call(self, service_class, name, **request):
+        client = self.node.create_client(service_class, name)
         self.until(client.service_is_ready)
-        return self.result(client.call_async(kind.Request(**request)))
+        return self.result(client.call_async(service_class.Request(**request)))
 
 
 @pytest.fixture
@@ -78,9 +109,9 @@ def live(probe, tmp_path, tiny_qwen):
 
     @contextmanager
     def start(below="", **settings):
-        usual = {"namespace": f"{probe.namespace}/{below}".rstrip("/"), "model": tiny_qwen}
-        usual |= {"fit": "gaze", "console_port": 0}
-        with LiveGraph(tmp_path / below, probe.spin, **usual | settings) as graph:
+        defaults = {"namespace": f"{probe.namespace}/{below}".rstrip("/"), "model": tiny_qwen}
+        defaults |= {"fit": "gaze", "console_port": 0}
+        with LiveGraph(tmp_path / below, probe.spin, **defaults | settings) as graph:
             try:
                 yield graph
             finally:

@@ -1,4 +1,4 @@
-"""A microphone and a loudspeaker in one room. The room is PulseAudio's, and has no echo."""
+"""A microphone and a loudspeaker in one room, which PulseAudio simulates without reverberation."""
 
 import shutil
 import subprocess
@@ -26,7 +26,7 @@ load-module module-native-protocol-unix auth-anonymous=1 socket={folder}/socket
 
 @pytest.fixture
 def say(tmp_path_factory, monkeypatch):
-    """The wearer's mouth. At the microphone it is five times as loud as the loudspeaker."""
+    """Speaks as the wearer, who reaches the microphone five times as loud as the loudspeaker."""
     if not shutil.which("pulseaudio"):
         pytest.skip("PulseAudio is not installed")
     folder, voice = tmp_path_factory.mktemp("room"), PiperTts()
@@ -52,21 +52,22 @@ def say(tmp_path_factory, monkeypatch):
 
 
 def test_it_speaks_by_sentences_ignores_its_own_voice_and_stops_when_told(probe, live, say):
-    from gaze_core.ros import to_messages
+    from gaze_core.ros.codecs import to_messages
 
     def answer(name, text, status=Status.ANSWERED):
         topic = topics.ANSWERS if status is Status.ANSWERED else topics.PARTIAL_ANSWERS
-        publishers[topic].publish(
-            to_messages.answer(Answer(name, 0, "", status, text, timings_ms=times))
-        )
+        publishers[topic].publish(to_messages.answer(Answer(name, 0, "", status, text)))
 
-    times = {"first_token": 0, "total": 0}
     sound = {"microphone": "default", "speak": "loudspeaker", "speaker": "loudspeaker"}
-    with live(rig="ros", vlm_namespace="none", **sound):
-        asked, spoken, hushes, audio = map(
-            probe.listen, (topics.UTTERANCES, topics.SPOKEN, topics.HUSH, topics.AUDIO)
+    with live(rig="ros", vlm_namespace="none", **sound) as graph:
+        asked, spoken, hushes, audio = probe.connect(
+            graph.nodes(), topics.UTTERANCES, topics.SPOKEN, topics.HUSH, topics.AUDIO
         )
-        publishers = {t: probe.publisher(t) for t in (topics.ANSWERS, topics.PARTIAL_ANSWERS)}
+        # The voice and the overlay take both topics, and the terminal takes final answers.
+        publishers = {
+            topics.ANSWERS: probe.publisher(topics.ANSWERS, subscribers=3),
+            topics.PARTIAL_ANSWERS: probe.publisher(topics.PARTIAL_ANSWERS, subscribers=2),
+        }
         answer("a", "This is a kettle. What is it", Status.PARTIAL)
         probe.until(lambda: spoken)
         answer("a", "This is a kettle. What is it used for?")

@@ -1,6 +1,7 @@
 """Each driver in the whole graph, against its simulator."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from speech.tts.piper_tts import PiperTts
 def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
     probe, live, tmp_path
 ):
-    """Left alone, this drift would put every stamp 10 ms out within two seconds."""
+    """Uncorrected, this drift would put every stamp 10 ms out within two seconds."""
     with live("host", rig="ros", microphone="off", max_new_tokens=3) as host:
         for headset, simulator in HEADSETS.items():
             settings = {
@@ -32,9 +33,12 @@ def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
                 simulator(SweepScene(), drift=0.005) as device,
                 live(headset, **settings, **device.settings) as graph,
             ):
-                probe.warned(f"{headset}/device", "")
+                probe.wait_for_headset(f"{headset}/device")
                 start_ns = time.time_ns()
-                time.sleep(3)
+                frames = probe.listen(
+                    replace(topics.FRAMES, name=f"{headset}/{topics.FRAMES.name}")
+                )
+                probe.until(lambda frames=frames: len(frames) > 90)
                 graph.type(f"What is this, {headset}?")
                 (answer,) = probe.until(graph.answers)
                 assert "vlm" not in graph.nodes()
@@ -59,12 +63,12 @@ def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe
 
     settings = {"rig": "neon", "listen": "push_to_talk", "backup": "on", "vlm_namespace": "none"}
     with NeonSimulator(SweepScene()) as device, live(**settings, **device.settings) as graph:
-        probe.warned("device", "")
+        probe.wait_for_headset()
         device.unplug()
-        probe.warned("device", "is not working")
+        probe.wait_for_warning("device", "is not working")
         device.plug()
-        probe.warned("device", "")
-        audio, asked = probe.listen(topics.AUDIO), probe.listen(topics.UTTERANCES)
+        probe.wait_for_headset()
+        audio, asked = probe.connect(graph.nodes(), topics.AUDIO, topics.UTTERANCES)
         say("It is raining again.")
         graph.type("")
         probe.until(lambda: "Listening." in graph.log)

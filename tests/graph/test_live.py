@@ -21,17 +21,18 @@ from gaze_tracker.recordings.bag_reader import BagRecording
 from making import askgaze, holds, quadrants
 
 
-def drive(probe, raw, folder):
-    """The rig of a camera that skips frames and a tracker, best effort, with gaze on the green.
+def fake_drivers(probe, raw, folder):
+    """Publish as other people's best-effort drivers do, and return a rig file for them.
 
-    The raw one's tracker gives a direction, and the other our own message.
+    The camera skips some frames, and gaze is on the green quadrant. With `raw`, images are raw
+    and gaze is a direction. Otherwise they are compressed, and gaze is our own message.
     """
     from gaze_interfaces.msg import GazeSample as GazeMessage
     from geometry_msgs.msg import Vector3, Vector3Stamped
     from rclpy.qos import qos_profile_sensor_data as best_effort
     from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-    from gaze_core.ros import to_messages
+    from gaze_core.ros.codecs import to_messages
 
     camera = probe.node.create_publisher(
         Image if raw else CompressedImage, "cam/image", best_effort
@@ -68,13 +69,10 @@ def drive(probe, raw, folder):
 def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
     probe, tmp_path, tiny_qwen, live
 ):
-    with live(rig=drive(probe, True, tmp_path)) as graph:
-        answers, queries, overlays, views, markers, frames = map(
-            probe.listen,
-            [
-                topics.ANSWERS, topics.QUERIES, topics.OVERLAY, topics.VIEWS,
-                topics.MARKERS, topics.FRAMES,
-            ],
+    with live(rig=fake_drivers(probe, True, tmp_path)) as graph:
+        answers, queries, overlays, views, markers, frames = probe.connect(
+            graph.nodes(), topics.ANSWERS, topics.QUERIES, topics.OVERLAY, topics.VIEWS,
+            topics.MARKERS, topics.FRAMES,
         )  # fmt: skip
         probe.until(lambda: overlays and markers and len(frames) > 40)
         graph.type("Was ist das für ein Ding?")
@@ -109,6 +107,7 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
     assert (tip.x / tip.z, tip.y / tip.z) == pytest.approx((0.48, -0.32))
     assert len(shown["regions"].points) == 8 and shown["answer"].text == answer.text
     assert "frames of" in graph.log
+    assert 0 < answer.timings_ms["first_token"] < answer.timings_ms["first_word"]
 
 
 def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
@@ -117,8 +116,8 @@ def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
     from std_srvs.srv import Trigger
 
     endless = {"max_new_tokens": 4096, "max_sentences": 0, "record": tmp_path / "bag"}
-    with live(rig=drive(probe, False, tmp_path), **endless) as graph:
-        partial, frames = probe.listen(topics.PARTIAL_ANSWERS), probe.listen(topics.FRAMES)
+    with live(rig=fake_drivers(probe, False, tmp_path), **endless) as graph:
+        partial, frames = probe.connect(graph.nodes(), topics.PARTIAL_ANSWERS, topics.FRAMES)
         probe.until(lambda: len(frames) > 20)
         graph.type("First?")
         probe.until(lambda: partial)
@@ -127,7 +126,7 @@ def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
         probe.until(lambda: partial[-1].question == "Second?")
         nodes = psutil.Process(graph.process.pid).children(recursive=True)
         os.killpg(graph.process.pid, signal.SIGINT)
-        time.sleep(0.3)
+        probe.until(lambda: len(running(nodes)) < len(nodes))  # Shutdown is under way.
         os.killpg(graph.process.pid, signal.SIGINT)
         assert graph.process.wait(60) == 130
     assert len(nodes) == 8 and running(nodes) == []
@@ -140,10 +139,10 @@ def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
 
 
 def test_the_console_pauses_and_asks_and_no_node_outlives_a_killed_command(probe, live, tmp_path):
-    rig, url = drive(probe, False, tmp_path), f"http://127.0.0.1:{(port := free_port())}"
+    rig, url = fake_drivers(probe, False, tmp_path), f"http://127.0.0.1:{(port := free_port())}"
 
-    def act(action, **given):
-        return httpx.post(f"{url}/act/{action}", json=given, headers={"Origin": url}).status_code
+    def act(action, **body):
+        return httpx.post(f"{url}/act/{action}", json=body, headers={"Origin": url}).status_code
 
     def arrivals_in_a_second():
         before, until_s = len(frames) + len(gaze), time.monotonic() + 1
@@ -151,8 +150,9 @@ def test_the_console_pauses_and_asks_and_no_node_outlives_a_killed_command(probe
         return len(frames) + len(gaze) - before
 
     with live(rig=rig, vlm_namespace="elsewhere", console_port=port) as graph:
-        frames, gaze = probe.listen(topics.FRAMES), probe.listen(topics.GAZE)
-        asked = probe.listen(topics.UTTERANCES, catch_up=True)
+        frames, gaze, asked = probe.connect(
+            graph.nodes(), topics.FRAMES, topics.GAZE, topics.UTTERANCES
+        )
         probe.until(lambda: frames and gaze and act("ask", text=" Was ist das? ") == 200)
         assert probe.until(lambda: asked)[0].text == "Was ist das?"
         assert [act("ask", text="?" * 4001), act("ask"), act("start")] == [409, 400, 409]

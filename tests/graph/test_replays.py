@@ -12,11 +12,11 @@ from rosbags.highlevel import AnyReader
 
 from gaze_core import topics
 from gaze_core.clock import to_s
-from gaze_core.images import read_photograph
+from gaze_core.images import frame_from_rgb, read_photograph
 from gaze_core.local_server import free_port
 from gaze_core.messages.from_messages import stamp_ns
 from gaze_tracker.recordings.bag_reader import BagRecording
-from making import askgaze
+from making import askgaze, quadrants
 
 
 def answers(out, *arguments, status=0, namespace=""):
@@ -24,6 +24,7 @@ def answers(out, *arguments, status=0, namespace=""):
     command, *own = arguments
     result = askgaze(command, "--console-port", 0, *own, "--out", out, "--namespace", namespace)
     assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
+    (out / "stdout").write_text(result.stdout)
     rows = [json.loads(line) for line in (out / "answers.jsonl").read_text().splitlines()]
     assert all(row["answer"] in result.stdout for row in rows if row["answer"].isprintable())
     return rows
@@ -35,7 +36,7 @@ def views(out):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    """Its console is watched meanwhile, and what that last showed is saved."""
+    """Runs and records the demo once, saving the last state and overlay that its console served."""
     folder, port = tmp_path_factory.mktemp("demo"), free_port()
     options = "--record", folder / "bag", "--console-port", port
     with ThreadPoolExecutor() as pool, httpx.Client(base_url=f"http://127.0.0.1:{port}") as console:
@@ -59,8 +60,36 @@ def test_the_demo_hears_one_question_and_answers_about_three_things(demo):
     folder, rows = demo
     assert [row["question"] for row in rows] == ["What is this?"] * 3
     for row, thing in zip(rows, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
-        assert re.search(thing, row["answer"]) and row["notices"] == []
+        assert re.search(rf"\b({thing})\b", row["answer"]) and row["notices"] == []
         assert (folder / "live" / f"{row['id']}.jpg").exists()
+
+
+def test_the_demo_prints_the_wearers_whole_wait(demo):
+    folder, rows = demo
+    printed = re.findall(r"first word (\S+) s after", (folder / "live" / "stdout").read_text())
+    for row, wait_s in zip(rows, printed, strict=True):
+        timings = row["timings_ms"]
+        assert float(wait_s) == pytest.approx(timings["first_word"] / 1000, abs=0.051)
+        assert timings["first_word"] > timings["waited"] + timings["first_token"]
+
+
+def test_questions_that_queue_are_printed_at_once_and_count_their_time_in_the_queue(
+    tmp_path, tiny_qwen
+):
+    (tmp_path / "scene.jpg").write_bytes(frame_from_rgb(0, quadrants()).data)
+    (tmp_path / "gaze.csv").write_text(
+        "time_s,x_px,y_px\n" + "".join(f"{step / 50},80,60\n" for step in range(100))
+    )
+    (tmp_path / "questions.csv").write_text("start_s,end_s,text\n0.5,1,First?\n0.6,1,Second?\n")
+    long_answers = "--max-new-tokens", 400, "--max-sentences", 0
+    out = tmp_path / "out"
+    first, second = answers(
+        out, "replay", tmp_path, "--model", tiny_qwen, "--method", "full", *long_answers
+    )
+    assert second["timings_ms"]["first_word"] > first["timings_ms"]["total"]
+    lines = (out / "stdout").read_text().splitlines()
+    assert lines[:2] == ["Q: First?", "Q: Second?"]
+    assert lines[2].startswith('A to "First?": ')
 
 
 def test_the_bag_holds_every_input_query_and_answer(demo):
@@ -77,11 +106,7 @@ def test_the_bag_holds_every_input_query_and_answer(demo):
     ] * 3
 
 
-@pytest.mark.parametrize(
-    "how",
-    [pytest.param(["--speed", "4"], marks=pytest.mark.long), ["--offline"]],
-    ids=["graph", "offline"],
-)
+@pytest.mark.parametrize("how", [["--speed", "4"], ["--offline"]], ids=["graph", "offline"])
 def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
     folder, live = demo
     again = answers(tmp_path, "replay", folder / "bag", "--max-new-tokens", 1, *how)
@@ -97,7 +122,9 @@ def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(prob
         tmp_path, "demo", "--method", "glarify", "--speed", 10, namespace=probe.namespace
     )
     assert [row["method"] for row in rows] == ["glarify"] * 3
-    assert "cat" in rows[0]["answer"] and re.search("cup|coffee|tea", rows[1]["answer"])
+    assert re.search(r"\bcat\b", rows[0]["answer"]) and re.search(
+        r"\b(cup|coffee|tea)\b", rows[1]["answer"]
+    )
     assert all(row["reasoning"].startswith("Gaze: ") for row in rows)
     probe.until(lambda: streamed and streamed[-1].text == rows[-1]["answer"])
     assert all(any(row["answer"].startswith(each.text) for row in rows) for each in streamed)
@@ -126,7 +153,6 @@ def test_a_bag_can_be_heard_again_and_omni_answers_it_aloud(
     assert answers(tmp_path, "replay", folder / "bag", *deaf) == []
 
 
-@pytest.mark.long
 def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_path):
     questions = tmp_path / "questions.csv"
     questions.write_text(
@@ -138,6 +164,7 @@ def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_pat
         ),
         key=lambda row: row["id"],
     )
-    assert "phone" in phone["answer"] and "tree" not in phone["answer"]
+    assert re.search(r"\b(smart|cell)?phone\b", phone["answer"])
+    assert "tree" not in phone["answer"]
     assert (early["gaze_status"], early["method"]) == ("missing", "full") and early["notices"]
     assert (late["status"], late["failure"]) == ("failed", "no_frame")

@@ -15,8 +15,8 @@ from gaze_sim.headsets.scenes import SweepScene
 from gaze_tracker.recordings.bag_reader import BagRecording
 
 
-class Changing(SweepScene):
-    """No picture comes twice, so the model has encoded none of them before."""
+class ChangingScene(SweepScene):
+    """No frame repeats, so the model never finds a view in its cache."""
 
     def pixels(self, time_s):
         pixels = super().pixels(time_s)
@@ -26,13 +26,15 @@ class Changing(SweepScene):
 
 @pytest.fixture
 def rig():
-    with PupilCoreSimulator(Changing()) as device:
+    with PupilCoreSimulator(ChangingScene()) as device:
         yield {"rig": "core", "microphone": "off", **device.settings}
 
 
 def outcome(probe, graph, question):
-    ends = probe.until(lambda: [each for each in graph.answers() if each["question"] == question])
-    return ends[0]["failure"] or ends[0]["status"]
+    outcomes = probe.until(
+        lambda: [each for each in graph.answers() if each["question"] == question]
+    )
+    return outcomes[0]["failure"] or outcomes[0]["status"]
 
 
 @pytest.mark.long
@@ -48,26 +50,28 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
         probe.until(lambda: partial and partial[-1].question == question)
 
     with live(**rig, max_new_tokens=2000, max_sentences=0, record=tmp_path / "bag") as graph:
-        partial, frames = probe.listen(topics.PARTIAL_ANSWERS), probe.listen(topics.FRAMES)
+        partial, frames = probe.connect(graph.nodes(), topics.PARTIAL_ANSWERS, topics.FRAMES)
         first = graph.nodes()
         for name in ("vlm", "synchronizer"):
             begin(f"Is {name} alive?")
             first[name].kill()
             assert outcome(probe, graph, f"Is {name} alive?") == "interrupted"
-        time.sleep(3)  # The killed node's lease.
+        # DDS keeps sending to a killed node, and not to its successor, until its lease expires.
+        probe.until(lambda: probe.node.count_subscribers(topics.GAZE.name) == 2)
+        probe.connect(first)
         begin("And the others?")
         killed_ns = time.time_ns()
         for name in first.keys() - {"vlm", "synchronizer"}:
             first[name].kill()
         assert probe.call(Trigger, topics.CANCEL_SERVICE).success
         assert outcome(probe, graph, "And the others?") == "cancelled"
-        probe.warned("device", "")
+        probe.wait_for_headset()
         begin("All well?")
         assert graph.nodes().keys() == first.keys()
         assert not set(graph.nodes().values()) & set(first.values())
     bag = BagRecording(tmp_path / "bag")
-    ends = [(each.query_id, each.failure or each.status) for each in bag.answers()]
-    assert ends == [
+    outcomes = [(each.query_id, each.failure or each.status) for each in bag.answers()]
+    assert outcomes == [
         ("q1", "interrupted"),
         ("q2", "interrupted"),
         ("q3", "cancelled"),
@@ -81,7 +85,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
 
 def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, live, rig):
     with live(**rig, max_new_tokens=3, frame_px=4096) as graph:
-        probe.warned("device", "")
+        probe.wait_for_headset()
         vlm = graph.nodes()["vlm"]
         graph.type("First?")
         assert outcome(probe, graph, "First?") == "answered"
@@ -103,7 +107,7 @@ def test_a_hung_model_fails_its_question_says_where_and_is_restarted(probe, live
     server.lines = [None]
     served = {"server_url": server.url, "server_timeout_s": 600, "model": "smolvlm-256m"}
     with live(**rig, **served, hang_s=2) as graph:
-        probe.warned("device", "")
+        probe.wait_for_headset()
         graph.type("In time?")
         assert outcome(probe, graph, "In time?") == "interrupted"
         probe.until(lambda: "Restarting vlm" in graph.log)
@@ -119,7 +123,7 @@ def test_a_full_disk_stops_only_the_recording_and_the_bag_opens(probe, live, rig
     with live(
         **rig, under=under, record=disk / "bag", vlm_namespace="none", deadline_s=0.2
     ) as graph:
-        probe.warned("recorder", "No space left")
+        probe.wait_for_warning("recorder", "No space left")
         full_ns = time.time_ns()
         graph.type("Still there?")
         assert outcome(probe, graph, "Still there?") == "vlm_unavailable"

@@ -17,8 +17,7 @@ setup(
         "console_scripts": [
             "askgaze = askgaze.cli:main",
             "playback = askgaze.nodes.playback:main",
-            "bench = askgaze.nodes.bench:main",
-            "checkup = askgaze.nodes.checkup:main",
+            "rig_check = askgaze.nodes.rig_check:main",
             "console = askgaze.nodes.console:main",
             "terminal = askgaze.nodes.terminal:main",
         ]

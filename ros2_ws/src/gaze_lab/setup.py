@@ -9,4 +9,5 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/gaze_lab"]),
         ("share/gaze_lab", ["package.xml"]),
     ],
+    entry_points={"console_scripts": ["bench = gaze_lab.nodes.bench:main"]},
 )

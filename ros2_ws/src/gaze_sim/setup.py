@@ -9,4 +9,5 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/gaze_sim"]),
         ("share/gaze_sim", ["package.xml"]),
     ],
+    entry_points={"console_scripts": ["demo_player = gaze_sim.nodes.demo_player:main"]},
 )

@@ -1,4 +1,4 @@
-"""An answer as one JSON object: a line of answers.jsonl, and what `--json` prints."""
+"""The JSON form of an answer: one line of answers.jsonl, and the output of `ask --json`."""
 
 import json
 

@@ -1,97 +1,46 @@
-"""Every group of settings, and how config files and flags are laid over the defaults."""
+"""Which settings each command takes, and how config files and flags override the defaults."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from askgaze.node_types import CONSOLE, PLAYBACK, TERMINAL
+from askgaze.settings import ConsoleSettings as ConsoleSettings
+from askgaze.settings import GraphSettings
+from askgaze.settings import OutputSettings as OutputSettings
 from gaze_core.errors import InputError, suggestion
-from gaze_core.settings import Settings, Value, check_all, read_settings, setting
+from gaze_core.node_type import NodeType
+from gaze_core.settings import Groups, check_all, read_settings
+from gaze_core.settings import Values as Values
 from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.datasets.settings import SimulatedQuestionSettings
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
 from gaze_lab.training.settings import TrainingSettings
 from gaze_sim.wearer.settings import WearerSettings
-from gaze_tracker.devices.settings import DeviceSettings
-from gaze_tracker.recordings.settings import (
-    SOURCE_GROUPS,
-    ExternalGazeSettings,
-    RecordFramesSettings,
-    RecordSettings,
-    TopicSettings,
-)
-from gaze_tracker.settings import QUERY_GROUPS, QueueSettings
-from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
-from speech.settings import AudioSettings, SpeechSettings
+from gaze_tracker.node_types import DEVICE, PLAYER, RECORDER, RELAY, SYNCHRONIZER
+from gaze_tracker.recordings.settings import RecordSettings
+from gaze_tracker.settings import QUERY_GROUPS
+from gaze_vlm.node_types import VLM
+from gaze_vlm.settings import MODEL_GROUPS
+from speech.node_types import MICROPHONE
+from speech.settings import SpeechSettings
 
 CONFIG_FOLDER = Path(__file__).with_name("config")
-Values = dict[str, Value]
-Groups = tuple[type[Settings], ...]
 
 
-@dataclass(frozen=True)
-class OutputSettings(Settings):
-    """Output"""
-
-    out: str = setting("", "A folder for answers.jsonl and a picture of each question.")
-
-
-@dataclass(frozen=True)
-class GraphSettings(Settings):
-    """Graph"""
-
-    namespace: str = setting("askgaze", "The ROS namespace of the nodes and their topics.")
-    discovery: str = setting(
-        "localhost",
-        "How far ROS looks for other nodes; subnet reaches other machines.",
-        choices=("localhost", "subnet"),
-    )
+def _union(*parts: NodeType | Groups) -> Groups:
+    """The groups of these nodes and lists, in order, each once."""
+    lists = (part.settings if isinstance(part, NodeType) else part for part in parts)
+    return tuple(dict.fromkeys(group for groups in lists for group in groups))
 
 
-@dataclass(frozen=True)
-class ConsoleSettings(Settings):
-    """Console"""
-
-    console_port: int = setting(
-        8600,
-        "The port of the console in the browser, or the next free one. 0 starts no console.",
-        within=(0, 65535),
-    )
-
-
-@dataclass(frozen=True)
-class SessionSettings(Settings):
-    study: str = setting("", "In a study, its folder.")
-    participant: str = setting("", "Whose session it is.")
-
-
-@dataclass(frozen=True)
-class PlaybackSettings(Settings):
-    """Playback"""
-
-    speed: float = setting(1.0, "Seconds of the recording played each second.", within=(0.01, 10))
-
-
-@dataclass(frozen=True)
-class FindingsSettings(Settings):
-    findings: str = setting("", "The file that a measuring node writes.")
-
-
-ANSWERING: Groups = (*MODEL_GROUPS, *QUERY_GROUPS, SpeechSettings)
-_WRITING: Groups = (OutputSettings, RecordSettings)
-_IN_GRAPH: Groups = (
-    RecordFramesSettings,
-    ConsoleSettings,
-    GraphSettings,
-    QueueSettings,
-    LifecycleSettings,
-)
-_RIG: Groups = (DeviceSettings, AudioSettings, TopicSettings, ExternalGazeSettings)
-DEMO: Groups = (*_WRITING, *_IN_GRAPH, PlaybackSettings, *ANSWERING)
-LIVE: Groups = (*_RIG, *_WRITING, *_IN_GRAPH, *ANSWERING)
-STUDY: Groups = (*_RIG, *_IN_GRAPH, *ANSWERING)
-REPLAY: Groups = (*SOURCE_GROUPS, *DEMO)
-ALL_GROUPS: Groups = (DeviceSettings, AudioSettings, *REPLAY)
-BENCH: Groups = (BenchSettings, GraphSettings, LifecycleSettings, *ANSWERING)
+ANSWERING = _union(MODEL_GROUPS, QUERY_GROUPS, (SpeechSettings,))
+_EVERY_GRAPH = _union(ANSWERING, VLM, SYNCHRONIZER, TERMINAL, RECORDER, CONSOLE, (GraphSettings,))
+DEMO = _union(_EVERY_GRAPH, PLAYBACK)
+REPLAY = _union(PLAYER, DEMO)
+LIVE = _union(DEVICE, MICROPHONE, RELAY, _EVERY_GRAPH)
+STUDY = tuple(group for group in LIVE if group not in (OutputSettings, RecordSettings))
+ALL_GROUPS = _union(LIVE, REPLAY)
+BENCH = _union((BenchSettings, GraphSettings), ANSWERING, VLM)
 SIMULATING: Groups = (SimulatedQuestionSettings, WearerSettings)
 SYNTHESIZING: Groups = (SynthesisSettings, WriterSettings)
 TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)
@@ -100,7 +49,7 @@ TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)
 def configured(
     configs: Iterable[str], flags: Mapping[str, object], groups: Groups = ALL_GROUPS
 ) -> Values:
-    """The settings that the user chose: each config in turn, and then the flags."""
+    """The settings that the user chose: each config file in turn, overridden by the flags."""
     values: Values = {}
     for name in configs:
         values |= read_settings(_config_path(name), groups)

@@ -1,55 +1,47 @@
-"""The graph, described once. `ros2 launch` and the command line both start these nodes."""
+"""Which nodes each kind of graph has. `ros2 launch` and the command line both start from this.
+
+It works from settings alone, and imports only the standard library and PyYAML, because
+`ros2 launch` runs on the system's Python.
+"""
 
 import os
 import re
 import uuid
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from askgaze.configuration import (
-    CONFIG_FOLDER,
-    ConsoleSettings,
-    GraphSettings,
-    Groups,
-    OutputSettings,
-    PlaybackSettings,
-    Values,
-)
-from gaze_core.clock import to_s
+from askgaze.configuration import CONFIG_FOLDER
+from askgaze.node_types import CONSOLE, PLAYBACK, RIG_CHECK, TERMINAL
+from askgaze.settings import ConsoleSettings, GraphSettings
 from gaze_core.errors import InputError
-from gaze_core.files.cache import cache_root
-from gaze_core.settings import Value, definitions
-from gaze_core.settings.geometry import CameraSettings
-from gaze_sim.demo_scene import demo_recording
-from gaze_study.storage import Participant, Study
+from gaze_core.files.cache_location import cache_root
+from gaze_core.node_type import NodeType
+from gaze_core.settings import Value, Values, definitions
+from gaze_lab.node_types import BENCH
+from gaze_sim.node_types import DEMO_PLAYER
 from gaze_tracker.devices.settings import DeviceSettings
-from gaze_tracker.recordings.settings import (
-    SOURCE_GROUPS,
-    ExternalGazeSettings,
-    RecordFramesSettings,
-    RecordSettings,
-    SourceSettings,
-    TopicSettings,
-)
-from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
-from gaze_tracker.settings import QUERY_GROUPS, FixationSettings, QueueSettings, WindowSettings
-from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
-from speech.settings import AudioSettings, SpeechSettings
+from gaze_tracker.node_types import DEVICE, FIXATIONS, PLAYER, RECORDER, RELAY, SYNCHRONIZER
+from gaze_tracker.recordings.settings import TopicSettings
+from gaze_tracker.settings import QueueSettings
+from gaze_vlm.node_types import OVERLAY, VLM
+from speech.node_types import MICROPHONE, TRANSCRIBER, VOICE
+from speech.settings import AudioSettings
 
-# A recording loses nothing by waiting, and must give what it gives offline.
+if TYPE_CHECKING:
+    from gaze_study.storage import Participant, Study
+
+# A replay loses nothing by waiting, and must give the same answers as an offline run.
 _REPLAY_DEFAULTS: Values = {"max_waiting": 100_000, "patience_s": 2.0}
 
 
 @dataclass(frozen=True)
 class NodeSpec:
-    name: str
-    package: str
-    executable: str
-    parameters: Values
+    """One process to start."""
 
-    @property
-    def module(self) -> str:
-        return f"{self.package}.nodes.{self.executable}"
+    name: str
+    type: NodeType
+    parameters: Values
 
 
 @dataclass(frozen=True)
@@ -58,174 +50,157 @@ class Graph:
     environment: dict[str, str]
     nodes: tuple[NodeSpec, ...]
     ends_with: str = ""
-    """The node whose end is the graph's success."""
-    memory: str = ""
-    """If its nodes are restarted, the folder of what they keep for that."""
+    """The node whose clean exit means that the graph has finished."""
+    restart_folder: str = ""
+    """If set, nodes that die are restarted, and keep their state in this folder."""
 
 
-def replay_graph(values: Values) -> Graph:
-    """The graph on a recording, which is checked here. Nobody holds a button, and none speaks."""
+def replay_graph(values: Values, may_transcribe: bool = True, player: NodeType = PLAYER) -> Graph:
+    """The graph on a recording. It never speaks, and ignores push-to-talk.
+
+    Only the player knows whether the questions must be transcribed, so the transcriber waits for
+    it before loading Whisper. A caller that has opened the recording can leave that node out.
+    """
     values = _REPLAY_DEFAULTS | values | {"speak": "off"}
     if values.get("listen") == "push_to_talk":
         values["listen"] = "open"
-    recording = open_recording(values)
-    hears = questions_unless_spoken(recording, SourceSettings.pick(values)) is None
-    streams = ["camera", "gaze", "audio", *([] if hears else ["questions"])]
-    nodes = [
-        NodeSpec(stream, "gaze_tracker", "player", _own(values, SOURCE_GROUPS, stream=stream))
-        for stream in streams
-    ]
-    nodes += _answering(values, hears)
-    nodes += _showing(values, nodes, live=False)
-    start_s = to_s(recording.start_ns)
-    playback = _own(values, (PlaybackSettings,), start_s=start_s, nodes=_names(nodes))
-    nodes.append(NodeSpec("playback", "askgaze", "playback", playback))
-    return replace(_graph(values, nodes), ends_with="playback")
+    nodes = [_node(player, values, "player"), *_pipeline(values)]
+    if may_transcribe:
+        nodes.append(_node(TRANSCRIBER, values, nodes=("player",)))
+    nodes += _displays(values, nodes, live=False)
+    nodes.append(_node(PLAYBACK, values, nodes=_names(nodes)))
+    return _graph(values, nodes, ends_with="playback")
 
 
 def demo_graph(values: Values) -> Graph:
     """The graph on the built-in scene."""
-    return replay_graph(values | {"recording": str(demo_recording())})
+    return replay_graph(values, player=DEMO_PLAYER)
 
 
 def live_graph(values: Values) -> Graph:
-    """The graph on a rig. Its nodes are restarted. Without sound, questions are typed."""
-    return _on_a_rig(values, cache_root() / "restarts" / uuid.uuid4().hex, {})
+    """The graph on a rig. If the rig has no audio, questions are typed."""
+    return _rig_graph(values, cache_root() / "restarts", {})
 
 
-def study_graph(values: Values, study: Study, participant: Participant) -> Graph:
-    """The live graph, with a console that conducts a session. It writes only in their folder."""
+def study_graph(values: Values, study: "Study", participant: "Participant") -> Graph:
+    """The live graph with a console that runs a session. It writes only in their folder."""
     session: Values = {"study": str(study.folder), "participant": participant.id}
-    graph = _on_a_rig(values, participant.folder / ".restarts" / uuid.uuid4().hex, session)
-    return _with_parameters(graph, in_study=1)
+    return _rig_graph(values, participant.folder / ".restarts", session)
 
 
-def _on_a_rig(values: Values, memory: Path, session: Values) -> Graph:
-    sound = AudioSettings.pick(values)
-    if sound.speak != "off" and values.get("voice"):
-        raise InputError("Give --speak for Piper's voice or --voice for the model's own, not both.")
-    nodes = _sources(values) + _answering(values, hears=has_sound(values))
-    if sound.speak != "off":
-        nodes.append(_voice(values))
-    nodes += _showing(values, nodes, live=True, **session)
-    graph = replace(_graph(values, nodes), memory=str(memory))
-    return _with_parameters(graph, memory=graph.memory)
+def rig_check_graph(values: Values, report_file: Path) -> Graph:
+    """Only a rig's sources, and a node that writes measurements of them to a file."""
+    nodes = _sources(values | {"backup": False})
+    nodes.append(_node(RIG_CHECK, values, nodes=_names(nodes), report_file=str(report_file)))
+    return _graph(values, nodes, ends_with="rig_check")
 
 
-def checkup_graph(values: Values, findings: Path) -> Graph:
-    """Only a rig's sources, and a node that measures them into a file. It starts no backup."""
-    nodes = _sources(values | {"backup": "off"})
-    parameters: Values = {"nodes": _names(nodes), "findings": str(findings)}
-    nodes.append(NodeSpec("checkup", "askgaze", "checkup", parameters))
-    return replace(_graph(values, nodes), ends_with="checkup")
-
-
-def bench_graph(values: Values, findings: Path) -> Graph:
-    """The live graph, with a node in the headset's place that measures it into a file."""
-    from gaze_lab.bench.latency_benchmark import LatencyBenchmark
-
+def bench_graph(values: Values, report_file: Path) -> Graph:
+    """The live graph, with the benchmark's node in place of a headset."""
     values = values | {"speak": "earphones", "speaker": "none"}
-    nodes = [*_answering(values, hears=True), _voice(values)]
-    nodes += _showing(values, nodes, live=False)
-    parameters = _own(values, LatencyBenchmark.GROUPS, nodes=_names(nodes), findings=str(findings))
-    nodes.append(NodeSpec("bench", "askgaze", "bench", parameters))
-    return replace(_graph(values, nodes), ends_with="bench")
+    nodes = [*_pipeline(values), _node(TRANSCRIBER, values), _node(VOICE, values)]
+    nodes += _displays(values, nodes, live=False)
+    nodes.append(_node(BENCH, values, nodes=_names(nodes), report_file=str(report_file)))
+    return _graph(values, nodes, ends_with="bench")
 
 
-def has_sound(values: Values) -> bool:
-    return _sound_source(values) != ""
-
-
-def _sound_source(values: Values) -> str:
+def audio_source(values: Values) -> NodeType | None:
+    """The kind of node that publishes a rig's audio, or None if it has no audio."""
     microphone = AudioSettings.pick(values).microphone
-    if microphone == "off":
-        return ""
     if microphone:
-        return "microphone"
+        return None if microphone == "off" else MICROPHONE
     if TopicSettings.pick(values).audio_topic:
-        return "audio"
-    return "device" if values.get("headset") == "neon" else ""
+        return RELAY
+    return DEVICE if values.get("headset") == "neon" else None
+
+
+def _rig_graph(values: Values, restarts: Path, session: Values) -> Graph:
+    speaks = AudioSettings.pick(values).speak != "off"
+    if speaks and values.get("voice"):
+        raise InputError("Give --speak for Piper's voice or --voice for the model's own, not both.")
+    nodes = _sources(values) + _pipeline(values)
+    if audio_source(values):
+        nodes.append(_node(TRANSCRIBER, values))
+    if speaks:
+        nodes.append(_node(VOICE, values))
+    nodes += _displays(values, nodes, live=True, **session)
+    folder = str(restarts / uuid.uuid4().hex)
+    common: Values = {"restart_folder": folder, "in_study": bool(session)}
+    nodes = [replace(node, parameters=node.parameters | common) for node in nodes]
+    return replace(_graph(values, nodes), restart_folder=folder)
 
 
 def _sources(values: Values) -> list[NodeSpec]:
-    names, sound = TopicSettings.pick(values), _sound_source(values)
-    for topic in filter(None, names.values().values()):
-        _check_name("topic", str(topic))
-    nodes, relayed = [], ["audio"] if sound == "audio" else []
+    """The nodes that publish a rig's frames, gaze and audio."""
+    external, audio = TopicSettings.pick(values), audio_source(values)
+    for topic in filter(None, external.values().values()):
+        _check_ros_name("topic", str(topic))
+    nodes, relayed = [], ["audio"] if audio is RELAY else []
     if DeviceSettings.pick(values).headset != "topics":
-        parameters = _own(values, (DeviceSettings,), listens=int(sound == "device"))
-        nodes.append(NodeSpec("device", "gaze_tracker", "device", parameters))
-    elif names.image_topic:
-        relayed += ["camera", *(["gaze"] if names.gaze_topic else [])]
+        nodes.append(_node(DEVICE, values, publish_audio=audio is DEVICE))
+    elif external.image_topic:
+        relayed += ["camera", "gaze"] if external.gaze_topic else ["camera"]
     else:
         raise InputError("The rig names no headset, and no image_topic.")
-    if sound == "microphone":
-        nodes.append(NodeSpec(sound, "speech", sound, _own(values, (AudioSettings,))))
-    groups = (TopicSettings, ExternalGazeSettings)
-    return nodes + [
-        NodeSpec(stream, "gaze_tracker", "relay", _own(values, groups, stream=stream))
-        for stream in relayed
-    ]
+    if audio is MICROPHONE:
+        nodes.append(_node(MICROPHONE, values))
+    return nodes + [_node(RELAY, values, stream, stream=stream) for stream in relayed]
 
 
-def _answering(values: Values, hears: bool) -> list[NodeSpec]:
-    wanted: list[tuple[str, str, Groups]] = [
-        ("gaze_tracker", "fixations", (FixationSettings, CameraSettings)),
-        ("gaze_tracker", "synchronizer", (*QUERY_GROUPS, QueueSettings)),
-        ("gaze_vlm", "overlay", (CameraSettings,)),
-    ]
-    if shared := QueueSettings.pick(values).vlm_namespace:
-        _check_name("namespace", shared)
+def _pipeline(values: Values) -> list[NodeSpec]:
+    """The nodes that turn utterances into answers, and record them."""
+    node_types = [FIXATIONS, SYNCHRONIZER, OVERLAY]
+    if shared_vlm := QueueSettings.pick(values).vlm_namespace:
+        _check_ros_name("namespace", shared_vlm)
     else:
-        wanted.append(("gaze_vlm", "vlm", (*MODEL_GROUPS, LifecycleSettings)))
-    if hears:
-        wanted.append(("speech", "transcriber", (SpeechSettings, AudioSettings)))
+        node_types.append(VLM)
     if values.get("record"):
-        wanted.append(
-            ("gaze_tracker", "recorder", (RecordSettings, RecordFramesSettings, WindowSettings))
-        )
-    return [NodeSpec(name, package, name, _own(values, groups)) for package, name, groups in wanted]
+        node_types.append(RECORDER)
+    return [_node(node_type, values) for node_type in node_types]
 
 
-def _voice(values: Values) -> NodeSpec:
-    return NodeSpec("voice", "speech", "voice", _own(values, (AudioSettings,)))
-
-
-def _showing(
+def _displays(
     values: Values, others: list[NodeSpec], live: bool, **session: Value
 ) -> list[NodeSpec]:
-    """The console in the browser, and the terminal."""
-    nodes = []
+    """The browser console and the terminal."""
+    console = []
     if ConsoleSettings.pick(values).console_port:
-        groups = ConsoleSettings, CameraSettings
-        parameters = _own(values, groups, nodes=_names(others), live=int(live), **session)
-        nodes.append(NodeSpec("console", "askgaze", "console", parameters))
-    parameters = _own(values, (OutputSettings,), nodes=_names(others + nodes), typing=int(live))
-    parameters["button"] = int(values.get("listen") == "push_to_talk")
-    return [*nodes, NodeSpec("terminal", "askgaze", "terminal", parameters)]
+        console = [_node(CONSOLE, values, "console", nodes=_names(others), live=live, **session)]
+    terminal = _node(
+        TERMINAL,
+        values,
+        nodes=_names(others + console),
+        read_questions=live,
+        talk_button=values.get("listen") == "push_to_talk",
+    )
+    return [*console, terminal]
 
 
-def _with_parameters(graph: Graph, **more: Value) -> Graph:
-    nodes = (replace(node, parameters=node.parameters | more) for node in graph.nodes)
-    return replace(graph, nodes=tuple(nodes))
+def _node(node_type: NodeType, values: Values, name: str = "", /, **wiring: Value) -> NodeSpec:
+    settings = {key: values[key] for key in definitions(node_type.settings) if key in values}
+    return NodeSpec(name or node_type.executable, node_type, settings | wiring)
 
 
-def _graph(values: Values, nodes: list[NodeSpec]) -> Graph:
+def _names(nodes: list[NodeSpec]) -> tuple[str, ...]:
+    return tuple(node.name for node in nodes)
+
+
+def _graph(values: Values, nodes: list[NodeSpec], ends_with: str = "") -> Graph:
     settings = GraphSettings.pick(values)
-    _check_name("namespace", settings.namespace)
+    _check_ros_name("namespace", settings.namespace)
     environment = {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": settings.discovery.upper(),
-        # Libraries' idle threads spin, and a dozen processes share the cores with the model.
+        # These libraries' idle threads spin, and every node shares the cores with the model.
         "OPENBLAS_NUM_THREADS": "1",
         "OPENCV_FOR_THREADS_NUM": "1",
         "OMP_WAIT_POLICY": "passive",
         **_fast_dds_profile(),
     }
-    return Graph("/" + settings.namespace.lstrip("/"), environment, tuple(nodes))
+    return Graph("/" + settings.namespace.lstrip("/"), environment, tuple(nodes), ends_with)
 
 
 def _fast_dds_profile() -> dict[str, str]:
-    """The user's own profile is left in force. Jazzy knows it by the older name."""
+    """Select our Fast DDS profile, unless the user has one. Jazzy reads the older variable."""
     newer, older = "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"
     if os.environ.get(newer) or os.environ.get(older):
         return {}
@@ -233,14 +208,6 @@ def _fast_dds_profile() -> dict[str, str]:
     return {name: str(CONFIG_FOLDER / "fast_dds.xml")}
 
 
-def _own(values: Values, groups: Groups, **more: Value) -> Values:
-    return {name: values[name] for name in definitions(groups) if name in values} | more
-
-
-def _names(nodes: list[NodeSpec]) -> str:
-    return ",".join(node.name for node in nodes)
-
-
-def _check_name(kind: str, name: str) -> None:
+def _check_ros_name(kind: str, name: str) -> None:
     if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
         raise InputError(f"'{name}' is not a ROS {kind}: use letters, digits, _ and /.")

@@ -1,4 +1,4 @@
-"""The scene camera: between places in the image and directions in space."""
+"""The scene camera's model: unprojecting image points to rays, and projecting rays back."""
 
 import math
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class Camera:
 
     @property
     def is_calibrated(self) -> bool:
-        """False also for numbers that no lens has, from which no direction could be computed."""
+        """Whether the intrinsics are set, and plausible enough to compute rays from."""
         side = min(self.width_px, self.height_px)
         return (
             all(side / 100 < focal < side * 1000 for focal in (self.fx_px, self.fy_px))
@@ -46,20 +46,20 @@ class Camera:
         return np.hstack([self.matrix, np.zeros((3, 1))])
 
     def resized(self, width_px: int, height_px: int) -> "Camera":
-        """The same lens with its image scaled to another size."""
-        across, down = width_px / self.width_px, height_px / self.height_px
+        """The same camera with its image scaled to another size."""
+        scale_x, scale_y = width_px / self.width_px, height_px / self.height_px
         return replace(
             self,
             width_px=width_px,
             height_px=height_px,
-            fx_px=self.fx_px * across,
-            fy_px=self.fy_px * down,
-            cx_px=self.cx_px * across,
-            cy_px=self.cy_px * down,
+            fx_px=self.fx_px * scale_x,
+            fy_px=self.fy_px * scale_y,
+            cx_px=self.cx_px * scale_x,
+            cy_px=self.cy_px * scale_y,
         )
 
     def rays(self, points: ArrayLike) -> NDArray[np.float64]:
-        """Undistorted unit rays (x right, y down, z ahead) through normalised image points."""
+        """Unproject N × 2 normalised image points to N × 3 unit rays (x right, y down, z ahead)."""
         pixels = np.reshape(points, (-1, 1, 2)) * [float(self.width_px), float(self.height_px)]
         if not any(self.distortion):
             plane = (pixels - [self.cx_px, self.cy_px]) / [self.fx_px, self.fy_px]
@@ -76,22 +76,22 @@ class Camera:
         return unit
 
     def project(self, rays: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The inverse of `rays`. NaN for a ray behind the camera, or beyond its lens's model."""
+        """The inverse of `rays`. A ray behind the camera or outside its field gives NaN."""
         ahead = rays[:, 2] > 1e-6
         if any(self.distortion):  # A polynomial folds back outside the image that it was fitted to.
             ahead &= rays[:, 2] >= self.rays([(0, 0), (0, 1), (1, 0), (1, 1)])[:, 2].min() - 1e-6
         points = np.where(ahead[:, None], rays, (0.0, 0.0, 1.0))[:, None]
         pixels: NDArray[Any]
-        none, distortion = np.zeros(3), np.array(self.distortion)
+        zero, distortion = np.zeros(3), np.array(self.distortion)
         if not any(self.distortion):
             pixels = points[..., :2] / points[..., 2:] * [self.fx_px, self.fy_px]
             pixels += [self.cx_px, self.cy_px]
         elif self.distortion_model == FISHEYE:
-            pixels = cv2.fisheye.projectPoints(points, none, none, self.matrix, distortion[:4])[0]
+            pixels = cv2.fisheye.projectPoints(points, zero, zero, self.matrix, distortion[:4])[0]
         else:
-            pixels = cv2.projectPoints(points, none, none, self.matrix, distortion)[0]
-        places = pixels.reshape(-1, 2) / [self.width_px, self.height_px]
-        return np.where(ahead[:, None], places, np.nan)
+            pixels = cv2.projectPoints(points, zero, zero, self.matrix, distortion)[0]
+        normalised = pixels.reshape(-1, 2) / [self.width_px, self.height_px]
+        return np.where(ahead[:, None], normalised, np.nan)
 
     def span_px(self, angle_deg: float) -> float:
         """How many pixels an angle covers at the centre of the image."""
@@ -109,9 +109,10 @@ def camera_for(
 
 
 def degrees_apart(rays: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Between unit rays, which broadcast against each other."""
+    """The angles between unit rays. The two arrays broadcast against each other."""
     return np.asarray(np.degrees(np.arccos(np.clip((rays * others).sum(-1), -1, 1))))
 
 
-# OpenCV 5 merged the two functions. The default five iterations fall short on wide lenses.
+# Wide lenses need more than the default five iterations. OpenCV 4 takes criteria only in
+# undistortPointsIter, which OpenCV 5 merged into undistortPoints.
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)

@@ -1,4 +1,4 @@
-"""Stamps are integer nanoseconds at capture. Seconds appear only in settings and files."""
+"""Time units. Stamps are integer nanoseconds; seconds appear only in settings and files."""
 
 SECOND_NS = 1_000_000_000
 

@@ -1,4 +1,4 @@
-"""The one error that is the user's to mend."""
+"""`InputError`, for mistakes that the user can fix, and functions that word it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 class InputError(Exception):
-    """A bad file, setting or name. Its message is one line: what is wrong, where, what to do."""
+    """A bad file, setting or name. The message is one line: what is wrong, and what to do."""
 
 
 def one_line(error: BaseException) -> str:
@@ -17,13 +17,14 @@ def one_line(error: BaseException) -> str:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence offering the known name nearest to a mistyped one, or nothing."""
+    """A "Did you mean" sentence for a mistyped name, or "" if no known name is close."""
     matches = get_close_matches(name, list(known), n=1)
     return f" Did you mean '{matches[0]}'?" if matches else ""
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turn an `OSError` while writing to `path` into an `InputError`."""
     try:
         yield
     except OSError as error:
@@ -32,7 +33,7 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def needs_extra(extra: str, what: str) -> Iterator[None]:
-    """Around the import of a library that only an extra installs."""
+    """Turn a failed import of an optional library into an `InputError` that names its extra."""
     try:
         yield
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""A web site for this machine's browser, which no other machine and no other site can use."""
+"""A web server on loopback that refuses requests from other machines and other web sites."""
 
 import asyncio
 import errno
@@ -29,7 +29,7 @@ def free_port() -> int:
 
 
 class LocalSite:
-    """It serves inside an `async with`, on the first free one of so many ports."""
+    """Serves inside `async with`, on the first free port among `ports` counted from `port`."""
 
     def __init__(self, routes: Iterable[web.AbstractRouteDef], port: int, ports: int = 1) -> None:
         self.port, self._last_port = port, min(port + ports - 1, _LAST_PORT)
@@ -53,6 +53,7 @@ class LocalSite:
 
     @contextmanager
     def on_a_thread(self) -> Iterator[Self]:
+        """Serve from a background thread, for callers that have no event loop."""
         loop = asyncio.new_event_loop()
         try:
             loop.run_until_complete(self.__aenter__())
@@ -80,15 +81,15 @@ class LocalSite:
 
 @web.middleware
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """A site that the user visits can send requests here, even under a name of its own."""
+    """Block cross-site requests and DNS rebinding from other pages in the user's browser."""
     headers = request.headers
-    only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in headers
+    is_read_only = request.method in ("GET", "HEAD") and "Upgrade" not in headers
     own_origin = f"http://{request.host}"
-    is_a_visit = only_reads and headers.get("Sec-Fetch-Dest") == "document"
+    is_navigation = is_read_only and headers.get("Sec-Fetch-Dest") == "document"
     if not (
         request.host.partition(":")[0] in (HOST, "localhost")
-        and headers.get("Origin", own_origin if only_reads else "") == own_origin
-        and (is_a_visit or headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin"))
+        and headers.get("Origin", own_origin if is_read_only else "") == own_origin
+        and (is_navigation or headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin"))
     ):
         raise web.HTTPForbidden(text="Only askgaze's own pages may use this.")
     return await handler(request)

@@ -1,6 +1,7 @@
 """The state that every node publishes on `node_states`. `NodeState.msg` documents each field."""
 
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -67,3 +68,11 @@ class NodeState:
 def condition_checksum(settings_json: str) -> int:
     """Identify a study condition by its settings, as `Controls.settings` holds them."""
     return zlib.crc32(settings_json.encode())
+
+
+def is_connected(state: NodeState, graph: Collection[NodeState]) -> bool:
+    """Whether each of a node's publishers has matched every node in `graph` that subscribes."""
+    return all(
+        matched >= sum(topic in other.subscriptions for other in graph)
+        for topic, matched in state.matched_subscribers.items()
+    )

@@ -1,4 +1,4 @@
-"""The start of every answer: which question it ends, and what was amiss with its inputs."""
+"""Building the `Answer` to a query, and validating a query before any model sees it."""
 
 import math
 from dataclasses import replace
@@ -14,6 +14,7 @@ _GAZE_NOTICES = {
 
 
 def answer_to(query: Query, status: Status, text: str = "") -> Answer:
+    """An answer that names the query, with a notice for each problem in its inputs."""
     notices = [_GAZE_NOTICES[query.gaze_status]] if query.gaze_status in _GAZE_NOTICES else []
     if query.late_streams:
         streams = " and ".join(query.late_streams)
@@ -36,7 +37,7 @@ def failure_of(query: Query, failure: Failure, detail: str) -> Answer:
 
 
 def unanswerable(query: Query) -> Answer | None:
-    """The failure of a query that no model could answer, or None for a sound one."""
+    """The failed answer to a query that no model could answer, or None if the query is valid."""
     if not query.keyframes:
         return failure_of(
             query, Failure.NO_FRAME, "No scene frame was captured near this question."
@@ -52,10 +53,11 @@ def unanswerable(query: Query) -> Answer | None:
     for box in query.regions:
         if not (0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px):
             return failure_of(query, Failure.BAD_QUERY, f"Region {list(box)} is off the frame.")
-    for each in filter(None, (*query.referents, query.focus)):
-        if not each.points or not all(-0.01 < v < 1.01 for point in each.points for v in point):
+    for referent in filter(None, (*query.referents, query.focus)):
+        points, weights = referent.points, referent.weights
+        if not points or not all(-0.01 < v < 1.01 for point in points for v in point):
             return failure_of(query, Failure.BAD_QUERY, "A referent has no points on the frame.")
-        if len(each.weights) != len(each.points) or not all(0 < w < math.inf for w in each.weights):
+        if len(weights) != len(points) or not all(0 < w < math.inf for w in weights):
             return failure_of(
                 query, Failure.BAD_QUERY, "A referent's points each need a weight above 0."
             )

@@ -1,4 +1,4 @@
-"""What flows through the graph. Each record has a message in `gaze_interfaces` or ROS itself."""
+"""The immutable records that flow through the graph. Each has a matching ROS message."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -18,7 +18,7 @@ Heatmap = NDArray[np.float32]
 
 
 class Box(NamedTuple):
-    """In frame pixels; `x1` and `y1` are just outside it."""
+    """A box in frame pixels; `x1` and `y1` are exclusive."""
 
     x0: int
     y0: int
@@ -48,12 +48,14 @@ class GazeSample:
 
     @property
     def in_frame(self) -> bool:
-        """Valid and on the image, which NaN never is."""
+        """Whether the sample is valid and on the image. NaN coordinates give False."""
         return self.valid and 0 <= self.x <= 1 and 0 <= self.y <= 1
 
 
 @dataclass(frozen=True, slots=True)
 class Fixation:
+    """A period of steady gaze at a mean position. `ended` is False while it still lasts."""
+
     start_ns: int
     end_ns: int
     x: float
@@ -63,7 +65,7 @@ class Fixation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class AudioChunk:
-    """Mono sound; `last` says that nothing follows."""
+    """Mono audio, stamped at its first sample. `last` says that no audio follows."""
 
     stamp_ns: int
     rate_hz: int
@@ -84,7 +86,7 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """A question. A typed one has no timed words, and no sound."""
+    """A spoken or typed question. A typed one has no word timestamps and no audio."""
 
     start_ns: int
     end_ns: int
@@ -101,7 +103,7 @@ class HearingState(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Hearing:
-    """Speech that has not ended. At a pause, `utterance` is the question if no more is said."""
+    """Speech in progress. At a pause, `utterance` holds the partial transcript."""
 
     state: HearingState
     utterance: Utterance
@@ -109,9 +111,9 @@ class Hearing:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Keyframe:
-    """A frame that stands for one span of a question.
+    """A frame that represents one time span of a question.
 
-    `gaze` is the whole question's, in this frame's coordinates; `heatmap` is the span's alone.
+    `gaze` covers the whole question, in this frame's coordinates. `heatmap` covers only the span.
     """
 
     frame: Frame
@@ -124,10 +126,11 @@ class Keyframe:
 
 @dataclass(frozen=True, slots=True)
 class Referent:
-    """The looks at the thing that a word meant, as fractions of the primary keyframe.
+    """The fixations on the object that one pointing word, such as "this", refers to.
 
-    The most central is first. A look's weight is its duration, stressed by its nearness in time
-    to the word. `share` is how much of all the weight lies close to the first.
+    `points` are fractions of the primary keyframe, the most central first. Each weight is the
+    fixation's duration, scaled by how close in time it is to the word. `share` is the part of the
+    total weight that lies near the first point.
     """
 
     word: str
@@ -145,9 +148,9 @@ class GazeStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Query:
-    """Everything needed to answer one question; its places are on the primary keyframe.
+    """Everything needed to answer one question. Coordinates refer to the primary keyframe.
 
-    `focus` is its one referent as first seen, if gaze had settled on it by the question's end.
+    `focus` is set only with `hold_deg`: it is the referent as it was when gaze first settled on it.
     """
 
     id: str
@@ -169,7 +172,7 @@ class Query:
 
     @property
     def keyframe(self) -> Keyframe:
-        """The keyframe that shows best what was looked at."""
+        """The primary keyframe, which best shows the object looked at."""
         return self.keyframes[self.primary]
 
 
@@ -193,9 +196,10 @@ class Failure(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """How a question ended. `views` are PNG files of exactly what the model saw.
+    """A question's outcome, or its partial answer. `views` are the model's images, as PNG.
 
-    `speech` is the answer in the model's own voice. It has a topic, and no field in the message.
+    `speech` is the answer in the model's own voice. It is published on `answer_audio`, and is not
+    part of the message.
     """
 
     query_id: str
@@ -224,7 +228,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Controls:
-    """What the console has set for the whole graph. `Controls.msg` explains each."""
+    """What the console has set for the whole graph. `Controls.msg` documents each field."""
 
     paused: bool = False
     deaf: bool = False
@@ -234,6 +238,7 @@ class Controls:
     settings: str = ""
 
     def corrected(self, sample: GazeSample) -> GazeSample:
+        """Apply the calibration offset to a sample."""
         if not (self.gaze_shift_x or self.gaze_shift_y):
             return sample
         return replace(sample, x=sample.x + self.gaze_shift_x, y=sample.y + self.gaze_shift_y)

@@ -1,50 +1,86 @@
-"""The graph's topics: each one's name in its namespace, its type, and what its QoS is for."""
+"""The graph's topics: each one's name within the namespace, its message type and its QoS."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
-Purpose = Literal["frames", "samples", "events", "latched", "preview"]
+if TYPE_CHECKING:  # Records need NumPy, and launch files import this module.
+    from gaze_core.camera import Camera
+    from gaze_core.node_state import NodeState
+    from gaze_core.records import (
+        Answer,
+        AudioChunk,
+        Controls,
+        Fixation,
+        Frame,
+        GazeSample,
+        Hearing,
+        Query,
+        Utterance,
+    )
+
+QosName = Literal["frames", "samples", "events", "latched", "preview"]
+R = TypeVar("R")
 
 
-@dataclass(frozen=True, slots=True)
-class Topic:
+@dataclass(frozen=True)
+class Topic(Generic[R]):
+    """A topic whose messages nodes send and receive as records of type `R`."""
+
     name: str
     type: str
-    purpose: Purpose
-    kept: int = 0
-    """In a live graph, so many of its last messages wait for a node that is restarted."""
+    qos: QosName
+    catch_up_depth: int = 0
+    """In a live graph, publishers keep this many messages for a subscriber that is restarted."""
+
+    @property
+    def kept(self) -> int:
+        return self.catch_up_depth
+
+    @property
+    def purpose(self) -> QosName:
+        return self.qos
 
 
-FRAMES = Topic("scene/image/compressed", "sensor_msgs/msg/CompressedImage", "frames")
-CAMERA = Topic("scene/camera_info", "sensor_msgs/msg/CameraInfo", "latched")
-GAZE = Topic("gaze", "gaze_interfaces/msg/GazeSample", "samples")
-AUDIO = Topic("audio", "gaze_interfaces/msg/AudioChunk", "samples", kept=1500)
-FIXATIONS = Topic("fixations", "gaze_interfaces/msg/Fixation", "events")
-TYPED = Topic("typed_question", "std_msgs/msg/String", "events")
-UTTERANCES = Topic("utterances", "gaze_interfaces/msg/Utterance", "events", kept=16)
-HEARING = Topic("hearing", "gaze_interfaces/msg/Hearing", "events")
-GUESSES = Topic("guesses", "gaze_interfaces/msg/Query", "preview")
-QUERIES = Topic("queries", "gaze_interfaces/msg/Query", "events")
-PARTIAL_ANSWERS = Topic("partial_answers", "gaze_interfaces/msg/Answer", "events")
-ANSWERS = Topic("answers", "gaze_interfaces/msg/Answer", "events", kept=16)
-ANSWER_AUDIO = Topic("answer_audio", "gaze_interfaces/msg/AudioChunk", "samples")
-SPOKEN = Topic("spoken", "gaze_interfaces/msg/Utterance", "events", kept=16)
-TALK = Topic("talk", "std_msgs/msg/Bool", "events")
-HUSH = Topic("hush", "std_msgs/msg/Empty", "events")
-EVENT_MARKERS = Topic("markers", "std_msgs/msg/String", "events")
-CONTROLS = Topic("controls", "gaze_interfaces/msg/Controls", "latched")
-JOURNAL = Topic("journal", "std_msgs/msg/String", "events")
-OVERLAY = Topic("overlay/image", "sensor_msgs/msg/Image", "preview")
-OVERLAY_JPEG = Topic("overlay/image/compressed", "sensor_msgs/msg/CompressedImage", "preview")
-VIEWS = Topic("overlay/views", "sensor_msgs/msg/Image", "latched")
-MARKERS = Topic("overlay/markers", "visualization_msgs/msg/MarkerArray", "preview")
-PLAYBACK_CLOCK = Topic("playback_clock", "rosgraph_msgs/msg/Clock", "latched")
-STATIC_TRANSFORMS = Topic("/tf_static", "tf2_msgs/msg/TFMessage", "latched")
-DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "events")
+def _ours(name: str, message: str, qos: QosName, catch_up_depth: int = 0) -> Topic[Any]:
+    return Topic(name, f"gaze_interfaces/msg/{message}", qos, catch_up_depth)
 
-CAPTURED = (FRAMES, GAZE, AUDIO)
-RECORDED = (
-    *CAPTURED, CAMERA, FIXATIONS, UTTERANCES, QUERIES, ANSWERS, EVENT_MARKERS, CONTROLS, JOURNAL,
+
+_JPEG, _IMAGE = "sensor_msgs/msg/CompressedImage", "sensor_msgs/msg/Image"
+_STRING = "std_msgs/msg/String"
+
+FRAMES: Topic["Frame"] = Topic("scene/image/compressed", _JPEG, "frames")
+CAMERA: Topic["Camera"] = Topic("scene/camera_info", "sensor_msgs/msg/CameraInfo", "latched")
+GAZE: Topic["GazeSample"] = _ours("gaze", "GazeSample", "samples")
+AUDIO: Topic["AudioChunk"] = _ours("audio", "AudioChunk", "samples", catch_up_depth=1500)
+FIXATIONS: Topic["Fixation"] = _ours("fixations", "Fixation", "events")
+TYPED_QUESTION: Topic[str] = Topic("typed_question", _STRING, "events")
+UTTERANCES: Topic["Utterance"] = _ours("utterances", "Utterance", "events", catch_up_depth=16)
+HEARING: Topic["Hearing"] = _ours("hearing", "Hearing", "events")
+GUESSES: Topic["Query"] = _ours("guesses", "Query", "preview")
+QUERIES: Topic["Query"] = _ours("queries", "Query", "events")
+PARTIAL_ANSWERS: Topic["Answer"] = _ours("partial_answers", "Answer", "events")
+ANSWERS: Topic["Answer"] = _ours("answers", "Answer", "events", catch_up_depth=16)
+ANSWER_AUDIO: Topic["AudioChunk"] = _ours("answer_audio", "AudioChunk", "samples")
+SPOKEN: Topic["Utterance"] = _ours("spoken", "Utterance", "events", catch_up_depth=16)
+TALK: Topic[bool] = Topic("talk", "std_msgs/msg/Bool", "events")
+HUSH: Topic[None] = Topic("hush", "std_msgs/msg/Empty", "events")
+EVENT_MARKERS: Topic[str] = Topic("markers", _STRING, "events")
+CONTROLS: Topic["Controls"] = _ours("controls", "Controls", "latched")
+JOURNAL: Topic[str] = Topic("journal", _STRING, "events")
+OVERLAY_JPEG: Topic["Frame"] = Topic("overlay/image/compressed", _JPEG, "preview")
+PLAYBACK_CLOCK: Topic[int] = Topic("playback_clock", "rosgraph_msgs/msg/Clock", "latched")
+NODE_STATES: Topic["NodeState"] = _ours("node_states", "NodeState", "events")
+
+# Only ROS tools read these, so they have no record type.
+OVERLAY: Topic[Any] = Topic("overlay/image", _IMAGE, "preview")
+VIEWS: Topic[Any] = Topic("overlay/views", _IMAGE, "latched")
+MARKERS: Topic[Any] = Topic("overlay/markers", "visualization_msgs/msg/MarkerArray", "preview")
+STATIC_TRANSFORMS: Topic[Any] = Topic("/tf_static", "tf2_msgs/msg/TFMessage", "latched")
+DIAGNOSTICS: Topic[Any] = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "events")
+
+SENSORS: tuple[Topic[Any], ...] = (FRAMES, GAZE, AUDIO)
+RECORDED: tuple[Topic[Any], ...] = (
+    *SENSORS, CAMERA, FIXATIONS, UTTERANCES, QUERIES, ANSWERS, EVENT_MARKERS, CONTROLS, JOURNAL,
 )  # fmt: skip
 ASK_ACTION = "ask"
 CANCEL_SERVICE = "cancel"

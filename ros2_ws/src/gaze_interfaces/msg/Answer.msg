@@ -1,4 +1,4 @@
-# How a question ended, or how far its answer has come. The stamp is the question's start.
+# A question's final outcome, or its partial answer. The stamp is the question's start.
 std_msgs/Header header
 string query_id
 string question
@@ -13,7 +13,7 @@ string STATUS_CANCELLED="cancelled"
 string STATUS_FAILED="failed"
 string status
 
-# Why it failed, or empty; `detail` says it in words.
+# The failure code, or empty. `detail` explains it to a person.
 string FAILURE_NO_FRAME="no_frame"
 string FAILURE_BAD_QUERY="bad_query"
 string FAILURE_BUSY="busy"
@@ -24,7 +24,7 @@ string FAILURE_INTERRUPTED="interrupted"
 string failure
 string detail
 
-# As in Query, and what a listener should know about them, in words.
+# gaze_status is as in Query. Notices warn of anything wrong with the inputs.
 string gaze_status
 string[] notices
 
@@ -41,4 +41,6 @@ string input_sha256
 uint32 visual_tokens
 uint32 total_tokens
 uint32 generated_tokens
+
+# docs/reference.md lists the stages. first_word is the wearer's wait from the end of the question.
 Timing[] timings

@@ -1,7 +1,7 @@
-# Mono sound. The stamp is the capture time of the first sample.
+# Mono audio. The stamp is the capture time of the first sample.
 std_msgs/Header header
 uint32 rate_hz
 int16[] samples
 
-# Nothing follows (a recording ended, a talk button was released), so speech in progress is over.
+# No audio follows: a recording ended, or push-to-talk was released. Any speech in progress ends.
 bool last

@@ -1,16 +1,16 @@
 # What the console has set for the whole graph. Each message replaces the last.
 
-# The sources publish no frames, gaze or sound.
+# While true, the sources publish no frames, gaze or audio.
 bool paused
 
-# No speech is a question.
+# While true, the transcriber ignores all speech.
 bool deaf
 
-# What the sources add to each gaze sample, in fractions of the image.
+# The calibration offset that the sources add to each gaze sample, in fractions of the image.
 float64 gaze_shift_x
 float64 gaze_shift_y
 
-# In a study: the trial, whose questions never follow up an earlier one's; and a JSON object of its
-# condition's settings. Only a study's graph heeds them.
+# Used only in a study: the current trial, and its condition's settings as a JSON object.
+# A question is never treated as a follow-up to one from another trial.
 string trial
 string settings

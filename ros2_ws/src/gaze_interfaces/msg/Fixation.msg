@@ -1,4 +1,4 @@
-# A stretch of steady gaze. The stamp is its start.
+# A period of steady gaze. The stamp is its start.
 std_msgs/Header header
 builtin_interfaces/Time end
 

@@ -1,4 +1,4 @@
-# Many gaze samples, as a column for each field of GazeSample. Columns convert far more quickly.
+# Many gaze samples, as a column for each field of GazeSample. Arrays convert much faster than messages.
 int64[] stamps_ns
 float64[] x
 float64[] y

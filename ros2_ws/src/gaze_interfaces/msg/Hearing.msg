@@ -1,8 +1,8 @@
-# Speech that has not ended yet, for working ahead. Only the utterances topic asks a question.
+# Speech in progress, so that other nodes can work ahead. A question is asked only on `utterances`.
 string STATE_SPEAKING="speaking"
 string STATE_PAUSED="paused"
 string STATE_NO_QUESTION="no_question"
 string state
 
-# Its start; and at a pause, the question that it will be if no more is said.
+# While speaking, only its start is set. At a pause, it holds the partial transcript.
 Utterance utterance

@@ -1,4 +1,4 @@
-# A scene frame that stands for one span of a question.
+# A scene frame that represents one time span of a question.
 sensor_msgs/CompressedImage image
 sensor_msgs/CameraInfo camera
 builtin_interfaces/Time span_start

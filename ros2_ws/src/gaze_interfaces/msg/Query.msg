@@ -3,14 +3,14 @@ string id
 string headset
 
 # The question that this one follows up, or empty. A follow-up carries its parent's frames and gaze.
-# The answer is filled in the Ask goal; on the queries topic it is not known yet.
+# parent_answer is set only in the Ask goal: it may not be known when the query is published.
 string parent_id
 string parent_question
 string parent_answer
 
 Utterance utterance
 
-# In order of time. `primary` indexes the one that shows best what was looked at.
+# In order of time. `primary` indexes the keyframe that best shows the object looked at.
 Keyframe[] keyframes
 uint32 primary
 
@@ -20,10 +20,10 @@ Fixation[] fixations
 sensor_msgs/Image heatmap
 Region[] regions
 
-# One for each thing that the question points at.
+# One for each pointing word, such as "this" or "that".
 Referent[] referents
 
-# If gaze had settled on the thing meant before the question ended: the looks at it until then.
+# With hold_deg: the fixations on the referent at the moment when gaze first settled on it.
 Referent[<=1] focus
 
 string GAZE_OK="ok"
@@ -35,5 +35,5 @@ string gaze_status
 # The streams ("frames", "gaze") that had not reached the question's end when it was closed.
 string[] late_streams
 
-# Stamps stepped back so near the question that its frames and gaze may be of another moment.
+# The source's clock jumped back near the question, so its frames and gaze may be from another time.
 bool clock_stepped

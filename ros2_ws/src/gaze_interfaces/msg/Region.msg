@@ -1,4 +1,4 @@
-# A box in frame pixels. x1 and y1 are just outside it.
+# A box in frame pixels. x1 and y1 are exclusive.
 uint32 x0
 uint32 y0
 uint32 x1

@@ -6,5 +6,5 @@ string text
 # Empty when the question was typed.
 Word[] words
 
-# The question as it was spoken, for a model that listens. It has no samples when it was typed.
+# The question's audio, for a model that takes audio input. It has no samples if typed.
 AudioChunk sound

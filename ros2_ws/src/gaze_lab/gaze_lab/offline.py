@@ -1,4 +1,4 @@
-"""The graph's cores, called directly: the same queries, without ROS and without waiting."""
+"""Builds the same queries as the graph, without ROS and without playing in real time."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,19 +7,20 @@ from dataclasses import replace
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.recording import Recording
+from gaze_tracker.recordings.schedule import available_at_ns
 from gaze_tracker.sync.synchronizer import Synchronizer
 
 
 def recording_queries(
     recording: Recording, utterances: Sequence[Utterance], builder: QueryBuilder
 ) -> Iterator[Query]:
-    """One query for each utterance. Reading stops after the last."""
+    """Yield one query for each utterance. The recording is read only as far as the last one."""
     synchronizer = Synchronizer(builder)
     synchronizer.camera = recording.camera
     remaining = len(utterances)
     streams: list[Iterable[Frame | GazeSample | Utterance]]
     streams = [recording.frames(), recording.gaze(), utterances]
-    for record in heapq.merge(*streams, key=_known_at_ns):
+    for record in heapq.merge(*streams, key=available_at_ns):
         if not remaining:
             return
         match record:
@@ -37,11 +38,7 @@ def recording_queries(
 def photograph_query(
     photograph: Frame, gaze: Sequence[GazeSample], question: str, builder: QueryBuilder
 ) -> Query:
-    """A question about a still picture, to which all of `gaze` belongs."""
+    """Build the query for a question about a still image, using all of `gaze`."""
     stamps_ns = [sample.stamp_ns for sample in gaze if sample.in_frame] or [0]
     utterance = Utterance(stamps_ns[0], stamps_ns[-1], question)
     return builder.build("q1", utterance, [replace(photograph, stamp_ns=stamps_ns[0])], gaze)
-
-
-def _known_at_ns(record: Frame | GazeSample | Utterance) -> int:
-    return record.end_ns if isinstance(record, Utterance) else record.stamp_ns

@@ -17,12 +17,13 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def interfaces_source() -> Path:
+    """The folder of the `gaze_interfaces` package, in a wheel or in a checkout."""
     in_wheel = _PACKAGE / "interfaces_source"
     return in_wheel if in_wheel.is_dir() else _PACKAGE.parents[1] / "gaze_interfaces"
 
 
 def ros_environment() -> dict[str, str]:
-    """This process's environment, with what a node needs to import rclpy and our messages."""
+    """This process's environment, extended so that nodes can import rclpy and our messages."""
     if not find_spec("rclpy"):
         raise InputError(
             "The graph needs ROS 2. Source your installation; without one, install askgaze's "
@@ -39,7 +40,7 @@ def ros_environment() -> dict[str, str]:
     for path in sorted(path for path in source.rglob("*") if path.is_file()):
         digest.update(path.name.encode() + path.read_bytes())
     prefix = cached_folder(
-        f"interfaces-{digest.hexdigest()[:16]}", lambda to: _build(source, to, environment)
+        f"interfaces-{digest.hexdigest()[:16]}", lambda folder: _build(source, folder, environment)
     )
     modules = next(prefix.glob("**/gaze_interfaces/__init__.py")).parents[1]
     _prepend(

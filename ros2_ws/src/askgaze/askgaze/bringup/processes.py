@@ -23,12 +23,13 @@ from gaze_core.files.cache import cache_root
 
 _GRACE_S = 20.0
 _PR_SET_PDEATHSIG = 1
-_MOST_CRASHES, _CRASHES_WITHIN_S = 3, 60.0
-_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM)
+_MAX_CRASHES, _CRASH_WINDOW_S = 3, 60.0
+_STOPPED_EXTERNALLY = (0, -signal.SIGKILL, -signal.SIGTERM)
+"""The exit statuses of a node that was stopped or killed, which do not count as crashes."""
 
 
 def run_graph(graph: Graph, stdout: TextIO | None = None) -> int:
-    """Run until Ctrl-C or a node's end that no restart mends. Stop all, and give the status."""
+    """Run the graph until it finishes, fails or is interrupted, and return the exit status."""
     environment = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "[{name}] {message}"}
     environment |= ros_environment() | graph.environment
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
@@ -40,15 +41,15 @@ def run_graph(graph: Graph, stdout: TextIO | None = None) -> int:
             f"Another graph is running in {graph.namespace}. Stop it, or give another --namespace."
         ) from None
 
-    print(f"Starting {', '.join(node.name for node in graph.nodes)}…", file=sys.stderr)
+    print(f"Starting {len(graph.nodes)} ROS nodes…", file=sys.stderr)
     children: dict[str, subprocess.Popen[bytes]] = {}
     try:
         name, status = _supervise(graph, partial(_start, graph, environment, stdout), children)
     finally:
         _stop(children.values())
         remove_abandoned()
-        if graph.memory:
-            shutil.rmtree(graph.memory, ignore_errors=True)
+        if graph.restart_folder:
+            shutil.rmtree(graph.restart_folder, ignore_errors=True)
         lock.release()
 
     if status == 2 or (status == 0 and name == graph.ends_with):
@@ -62,7 +63,10 @@ def _supervise(
     start: Callable[[NodeSpec], subprocess.Popen[bytes]],
     children: dict[str, subprocess.Popen[bytes]],
 ) -> tuple[str, int]:
-    """The node that ends the graph, and its status: it refused its input, or keeps crashing."""
+    """Start the nodes, and restart them in a live graph. Return the one that ends the graph.
+
+    In a live graph that is a node which refuses its input (status 2) or keeps crashing.
+    """
     crashes_at: dict[str, list[float]] = {node.name: [] for node in graph.nodes}
     for node in graph.nodes:
         children[node.name] = start(node)
@@ -72,12 +76,12 @@ def _supervise(
             if (status := children[node.name].poll()) is None:
                 continue
             now = time.monotonic()
-            if status not in _FROM_OUTSIDE:
+            if status not in _STOPPED_EXTERNALLY:
                 crashes_at[node.name].append(now)
-            crashes = sum(now - at < _CRASHES_WITHIN_S for at in crashes_at[node.name])
-            if not graph.memory or status == 2 or crashes >= _MOST_CRASHES:
+            crashes = sum(now - at < _CRASH_WINDOW_S for at in crashes_at[node.name])
+            if not graph.restart_folder or status == 2 or crashes >= _MAX_CRASHES:
                 return node.name, status
-            with suppress(OSError):  # Its log may be on the disk that has filled.
+            with suppress(OSError):  # The log may be on a full disk.
                 print(f"Restarting {node.name}, which ended with status {status}.", file=sys.stderr)
             children[node.name] = start(node)
 
@@ -85,11 +89,11 @@ def _supervise(
 def _start(
     graph: Graph, environment: dict[str, str], stdout: TextIO | None, node: NodeSpec
 ) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-m", node.module, "--ros-args"]
+    command = [sys.executable, "-P", "-m", node.type.module, "--ros-args"]
     command += ["-r", f"__node:={node.name}", "-r", f"__ns:={graph.namespace}"]
     for name, value in node.parameters.items():
         command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    # In a session of its own a node hears Ctrl-C once, from us; and it stops if we are killed.
+    # In its own session, a node gets Ctrl-C only from us. It also stops if we are killed.
     return subprocess.Popen(
         command,
         env=environment,

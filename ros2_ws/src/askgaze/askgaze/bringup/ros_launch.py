@@ -1,9 +1,8 @@
-"""A graph as a ROS 2 launch description, with a launch argument for each setting."""
+"""Turns a graph into a ROS 2 launch description, with a launch argument for each setting."""
 
 from collections.abc import Callable
-from typing import Any
 
-from launch import LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
     LogInfo,
@@ -13,67 +12,73 @@ from launch.actions import (
 )
 from launch_ros.actions import Node
 
-from askgaze.configuration import CONFIG_FOLDER, Groups, Values, configured
-from askgaze.graph import Graph
+from askgaze.configuration import CONFIG_FOLDER, configured
+from askgaze.graph import Graph, NodeSpec
 from gaze_core import topics
 from gaze_core.errors import suggestion
-from gaze_core.settings import definitions
+from gaze_core.plugins import unchecked_plugin_names
+from gaze_core.settings import Groups, Values, definitions, format_value
 
 
 def launch_description(
-    make_graph: Callable[[Values], Graph], groups: Groups, rig: str = ""
+    make_graph: Callable[[Values], Graph], groups: Groups, default_rig: str = ""
 ) -> LaunchDescription:
+    """Declare the arguments, and start the graph that `make_graph` builds from their values."""
     settings = definitions(groups)
-
-    def start(context: Any) -> list[Any]:
-        given = context.launch_configurations
-        flags = {name: given[name] for name in settings if given[name]}
-        graph = make_graph(configured(filter(None, [given.get("rig"), given["config"]]), flags))
-        actions = [SetEnvironmentVariable(*each) for each in graph.environment.items()]
-        # Only a warning: a launch file that includes this one passes its own arguments down.
-        actions += [
-            LogInfo(msg=f"'{name}' is not an argument of askgaze.{hint}")
-            for name in given
-            if name not in arguments and (hint := suggestion(name, arguments))
-        ]
-        actions += [
-            Node(
-                package=node.package,
-                executable=node.executable,
-                name=node.name,
-                exec_name=node.name,
-                namespace=graph.namespace,
-                parameters=[node.parameters] if node.parameters else None,
-                output="screen",
-                on_exit=None if graph.memory else Shutdown(),
-                respawn=bool(graph.memory),
-                respawn_delay=0.5,
-            )
-            for node in graph.nodes
-        ]
-        return actions + ([_rviz(graph)] if given["rviz"].lower() == "true" else [])
-
     arguments = {
         "config": ("", "A settings file, or 'paper'."),
         "rviz": ("false", "true opens RViz."),
-        **({"rig": (rig, "A rig's name or file.")} if rig else {}),
+        **({"rig": (default_rig, "A rig's name or file.")} if default_rig else {}),
+        # An empty default leaves a setting to the rig, the config file or its own default.
         **{
-            name: ("", f"{each.metadata['description']} Left empty: {each.default!r}.")
-            for name, each in settings.items()
+            name: ("", f"{field.metadata['description']} Default: '{format_value(field.default)}'.")
+            for name, field in settings.items()
         },
     }
-    declared = [
+
+    def start(context: LaunchContext) -> list[Action]:
+        chosen = context.launch_configurations
+        flags = {name: chosen[name] for name in settings if chosen[name]}
+        configs = filter(None, [chosen.get("rig"), chosen["config"]])
+        with unchecked_plugin_names():
+            graph = make_graph(configured(configs, flags))
+        actions = [SetEnvironmentVariable(*variable) for variable in graph.environment.items()]
+        # Not an error, because a launch file that includes this one passes its own arguments down.
+        actions += [
+            LogInfo(msg=f"'{name}' is not an argument of askgaze.{hint}")
+            for name in chosen
+            if name not in arguments and (hint := suggestion(name, arguments))
+        ]
+        actions += [_node_action(graph, node) for node in graph.nodes]
+        return actions + ([_rviz_action(graph)] if chosen["rviz"].lower() == "true" else [])
+
+    declarations = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
 
-def _rviz(graph: Graph) -> Any:
-    shown = (topics.OVERLAY, topics.VIEWS, topics.MARKERS)
+def _node_action(graph: Graph, node: NodeSpec) -> Node:
+    return Node(
+        package=node.type.package,
+        executable=node.type.executable,
+        name=node.name,
+        exec_name=node.name,
+        namespace=graph.namespace,
+        parameters=[node.parameters] if node.parameters else None,
+        output="screen",
+        on_exit=None if graph.restart_folder else Shutdown(),
+        respawn=bool(graph.restart_folder),
+        respawn_delay=0.5,
+    )
+
+
+def _rviz_action(graph: Graph) -> Node:
+    names = (topic.name for topic in (topics.OVERLAY, topics.VIEWS, topics.MARKERS))
     return Node(
         package="rviz2",
         executable="rviz2",
         arguments=["-d", str(CONFIG_FOLDER / "askgaze.rviz")],
-        remappings=[(f"/askgaze/{each.name}", f"{graph.namespace}/{each.name}") for each in shown],
+        remappings=[(f"/askgaze/{name}", f"{graph.namespace}/{name}") for name in names],
     )

@@ -6,14 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 _LOCKS = ("fast*_el", "fast*_sl")
-_BEING_MADE_S = 1.0
+_MIN_AGE_S = 1.0
+"""A younger lock file may belong to a process that has not locked it yet."""
 
 
 def remove_abandoned(folder: Path = Path("/dev/shm")) -> None:
-    """By the rule of `fastdds shm clean`: what is in use has a lock file that someone holds."""
+    """Like `fastdds shm clean`, remove each segment whose lock file nobody holds."""
     for lock in (path for pattern in _LOCKS for path in folder.glob(pattern)):
         with suppress(OSError), lock.open("rb") as file:
-            if time.time() - lock.stat().st_mtime > _BEING_MADE_S:
+            if time.time() - lock.stat().st_mtime > _MIN_AGE_S:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 _remove(lock.with_name(lock.name.rpartition("_")[0]))
                 lock.unlink(missing_ok=True)
@@ -32,8 +33,8 @@ def _remove(segment: Path) -> None:
 
 
 def _mapped_files() -> set[str]:
-    found: set[str] = set()
+    paths: set[str] = set()
     for maps in Path("/proc").glob("[0-9]*/maps"):
         with suppress(OSError):
-            found.update(maps.read_text(errors="replace").split())
-    return found
+            paths.update(maps.read_text(errors="replace").split())
+    return paths

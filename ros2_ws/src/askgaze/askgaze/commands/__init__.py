@@ -1,1 +1,1 @@
-"""One module a command. Each has `run(values, arguments)`, which gives the exit status."""
+"""One module for each command. Its `run(values, arguments)` returns the exit status."""

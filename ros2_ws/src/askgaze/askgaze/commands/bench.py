@@ -1,3 +1,5 @@
+"""`askgaze bench`: times spoken questions through the graph, beside the baselines."""
+
 import json
 import sys
 import tempfile
@@ -6,21 +8,21 @@ from pathlib import Path
 
 from askgaze.bringup.processes import run_graph
 from askgaze.commands.in_graph import fetch_models
-from askgaze.configuration import Values
 from askgaze.graph import bench_graph
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_lab.bench.latency_report import format_latency_report, summarize_latency
 from gaze_vlm.settings import ServerSettings
 
 
 def run(values: Values, arguments: Namespace) -> int:
     if ServerSettings.pick(values).server_url:
-        raise InputError("bench compares on the same weights here, so it cannot use server_url.")
+        raise InputError("bench runs every system on the same local weights: leave out server_url.")
     with tempfile.TemporaryDirectory() as folder:
-        graph = bench_graph(values, path := Path(folder, "findings.json"))
+        graph = bench_graph(values, path := Path(folder, "measurements.json"))
         fetch_models(values, [node.name for node in graph.nodes])
         if status := run_graph(graph, stdout=sys.stderr):
             return status
-        found = summarize_latency(json.loads(path.read_text()))
-    print(json.dumps(found) if arguments.json else format_latency_report(found))
+        summary = summarize_latency(json.loads(path.read_text()))
+    print(json.dumps(summary) if arguments.json else format_latency_report(summary))
     return 0

@@ -1,8 +1,10 @@
+"""`askgaze convert`: writes any recording as a bag."""
+
 from argparse import Namespace
 from pathlib import Path
 
 from askgaze.bringup.interfaces import interfaces_source
-from askgaze.configuration import Values
+from gaze_core.settings import Values
 from gaze_tracker.recordings.bag_export import write_bag
 from gaze_tracker.recordings.bag_writer import load_typestore
 from gaze_tracker.recordings.settings import SourceSettings

@@ -1,10 +1,11 @@
-"""What `demo`, `replay` and `live` share: check everything, fetch the models, start the nodes."""
+"""What the commands that start a graph share: check the settings, fetch the models, run it."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from askgaze.bringup.processes import run_graph
-from askgaze.configuration import Values
 from askgaze.graph import Graph
+from gaze_core.settings import Values
 from gaze_tracker.recordings.bag_writer import require_new_path
 from gaze_vlm.models.loading import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
@@ -13,15 +14,16 @@ from speech.settings import AudioSettings, SpeechSettings
 from speech.tts.piper_tts import voice_file
 
 
-def start(graph: Graph, values: Values) -> int:
+def start_graph(graph: Graph, values: Values) -> int:
+    """Run a graph until it ends, and return the exit status."""
     if record := values.get("record"):
         require_new_path(Path(str(record)))
-    # Here, not in the nodes, so that a bad name stops nothing and downloads draw one bar at a time.
     fetch_models(values, [node.name for node in graph.nodes])
     return run_graph(graph)
 
 
-def fetch_models(values: Values, nodes: list[str]) -> None:
+def fetch_models(values: Values, nodes: Collection[str]) -> None:
+    """Download the named nodes' models, so that a bad name is refused before any node starts."""
     if "vlm" in nodes:
         check_model(
             ModelSettings.pick(values), MethodSettings.pick(values), ServerSettings.pick(values)

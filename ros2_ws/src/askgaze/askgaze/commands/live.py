@@ -1,10 +1,13 @@
+"""`askgaze live`: the graph on a rig, until Ctrl-C."""
+
 from argparse import Namespace
 
-from askgaze.commands.in_graph import start
-from askgaze.configuration import Values, configured
+from askgaze.commands.in_graph import start_graph
+from askgaze.configuration import configured
 from askgaze.graph import live_graph
+from gaze_core.settings import Values
 
 
 def run(values: Values, arguments: Namespace) -> int:
     values = configured([arguments.rig], values)
-    return start(live_graph(values), values)
+    return start_graph(live_graph(values), values)

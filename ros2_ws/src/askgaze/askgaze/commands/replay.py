@@ -1,12 +1,18 @@
-from argparse import Namespace
+"""`askgaze replay`: answers a recording's questions, through the graph or offline."""
 
-from askgaze.commands.in_graph import start
-from askgaze.configuration import Values
+from argparse import Namespace
+from collections.abc import Sequence
+
+from askgaze.commands.in_graph import start_graph
 from askgaze.graph import replay_graph
-from askgaze.results import Results, conclude
+from askgaze.results_folder import ResultsFolder, print_summary
+from askgaze.transcript import Transcript
 from gaze_core.errors import InputError
+from gaze_core.records import Utterance
+from gaze_core.settings import Values
 from gaze_lab.offline import recording_queries
 from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.recording import Recording
 from gaze_tracker.recordings.settings import SourceSettings
 from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
 from gaze_tracker.sync.follow_ups import with_parent_answer
@@ -18,25 +24,32 @@ from speech.settings import SpeechSettings
 
 
 def run(values: Values, arguments: Namespace) -> int:
-    if not values.get("out"):
+    if not (out := str(values.get("out", ""))):
         raise InputError("Give --out DIR, the folder for the answers.")
-    status = _offline(values) if arguments.offline else start(replay_graph(values), values)
-    return status or conclude(str(values["out"]))
-
-
-def _offline(values: Values) -> int:
-    if values.get("record"):
+    if arguments.offline and values.get("record"):
         raise InputError("--record records the graph's topics, so it cannot go with --offline.")
+    # The player opens it again, but a bad recording should be refused before any model loads.
     recording = open_recording(values)
     questions = questions_unless_spoken(recording, SourceSettings.pick(values))
-    if questions is None:
-        questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
+    if arguments.offline:
+        if questions is None:
+            questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
+        _answer_offline(recording, questions, values, out)
+    elif status := start_graph(replay_graph(values, may_transcribe=questions is None), values):
+        return status
+    return print_summary(out)
+
+
+def _answer_offline(
+    recording: Recording, questions: Sequence[Utterance], values: Values, out: str
+) -> None:
     method = MethodSettings.pick(values)
     model = load_model(ModelSettings.pick(values), True, method, ServerSettings.pick(values))
-    results = Results(str(values["out"]))
+    results, transcript = ResultsFolder(out), Transcript("the query was ready (offline)")
     outcome = None
     for query in recording_queries(recording, questions, QueryBuilder.pick(values)):
+        transcript.print_question(query.utterance.start_ns, query.utterance.text)
         outcome = answer(with_parent_answer(query, outcome), model, method)
-        results.add(outcome)
-        results.add_pictures(query, outcome)
-    return 0
+        transcript.print_answer(outcome)
+        results.add_answer(outcome)
+        results.add_images(query, outcome)

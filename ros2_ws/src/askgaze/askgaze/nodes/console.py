@@ -1,4 +1,4 @@
-"""Serves the console in the browser, and in a study conducts the session."""
+"""Serves the browser console and, in a study, runs the session."""
 
 import json
 import sys
@@ -6,148 +6,143 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from rclpy.executors import Executor
-from std_msgs.msg import String
 
-from askgaze.configuration import ConsoleSettings, SessionSettings
-from askgaze.console.health import HealthMonitor, Report
+from askgaze.console.health import HealthMonitor
 from askgaze.console.live_console import LiveConsole
 from askgaze.console.routes import console_site
-from askgaze.nodes.roster import Roster
+from askgaze.node_types import CONSOLE, ConsoleWiring
+from askgaze.settings import ConsoleSettings
 from gaze_core import topics
 from gaze_core.camera import Camera, camera_for
+from gaze_core.errors import InputError
 from gaze_core.files.jsonl import JsonObject
-from gaze_core.messages import from_messages
-from gaze_core.records import Controls
-from gaze_core.ros import to_messages
-from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import CONDITION, NodeStatus, Phase, checksum
-from gaze_core.settings import Settings, setting
+from gaze_core.node_state import NodeState, condition_checksum
+from gaze_core.records import Answer, AudioChunk, Controls, Frame, Utterance
+from gaze_core.ros.controls import ControlsState
+from gaze_core.ros.graph_monitor import GraphMonitor
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.spin import run_node
 from gaze_core.settings.geometry import CameraSettings
 from gaze_study.session import Session, event_marker
 from gaze_study.storage import Study
 
-_TICK_S = 0.1
-
-
-@dataclass(frozen=True)
-class LiveSettings(Settings):
-    live: int = setting(0, "1 if the sources can be paused.", within=(0, 1))
+R = TypeVar("R")
+_TICK_PERIOD_S = 0.1
 
 
 class ConsoleNode(GraphNode):
+    """The web server has its own thread, so every callback takes the console's lock."""
+
     def __init__(self) -> None:
-        super().__init__("console")
-        self._port = self.memory.get("port", self.settings(ConsoleSettings).console_port)
-        self._lens = self.settings(CameraSettings)
-        self._camera: Camera | None = None
-        self._serving = ExitStack()
-        self._roster = Roster(self, self._on_status)
-        self._untold: deque[JsonObject] = deque()
-        session = self._session()
-        self._typed, self._controls = self.publisher(topics.TYPED), self.publisher(topics.CONTROLS)
-        self._desk = desk = LiveConsole(
-            HealthMonitor(self._roster.names),
+        super().__init__(CONSOLE)
+        wiring = ConsoleWiring.pick(self.values)
+        self._port = self.restart_state.get("port", ConsoleSettings.pick(self.values).console_port)
+        self._camera_settings = CameraSettings.pick(self.values)
+        self._calibration: Camera | None = None
+        self._server = ExitStack()
+        self._monitor = GraphMonitor(self, self._locked(self._on_node_state))
+        self._controls = ControlsState(self)
+        self._unpublished_events: deque[JsonObject] = deque()
+        session = self._open_session(wiring) if wiring.study else None
+        self._controls_publisher = self.outputs.of_records(topics.CONTROLS)
+        self._console = console = LiveConsole(
+            HealthMonitor(list(self._monitor.names)),
             session,
-            self.controls if self.settings(LiveSettings).live else None,
+            self._controls.current if wiring.live else None,
             self._waiting_for,
-            lambda text: self._typed.publish(String(data=text)),
+            self.outputs.of_records(topics.TYPED_QUESTION).publish,
             self._set_controls,
         )
         self.subscribe(topics.UTTERANCES, self._locked(self._on_utterance))
         self.subscribe(topics.PARTIAL_ANSWERS, self._locked(self._on_answer))
         self.subscribe(topics.ANSWERS, self._locked(self._on_answer))
-        self.subscribe(topics.ANSWER_AUDIO, self._locked(self._on_speech))
+        self.subscribe(topics.ANSWER_AUDIO, self._locked(self._on_answer_audio))
         self.subscribe_while(
-            lambda: desk.has_overlay_viewer, topics.OVERLAY_JPEG, lambda m: desk.show(bytes(m.data))
+            lambda: console.has_overlay_viewer, topics.OVERLAY_JPEG, lambda f: console.show(f.data)
         )
         if session:
-            self._conduct(session)
+            self._connect_session(session)
 
     def start(self) -> None:
-        site = self._serving.enter_context(console_site(self._desk, self._port).on_a_thread())
-        self.memory.keep(port=site.port)
+        site = self._server.enter_context(console_site(self._console, self._port).on_a_thread())
+        self.restart_state.keep(port=site.port)
         print(f"Console: {site.url}", file=sys.stderr)
 
     def stop(self, executor: Executor) -> None:
-        self._serving.close()
+        self._server.close()
 
-    def _session(self) -> Session | None:
-        if not (given := self.settings(SessionSettings)).study:
-            return None
-        study = Study(Path(given.study))
-        participant = study.participant(given.participant)
-        return Session(study.design, participant, self._untold.append, time.time_ns())
+    def _open_session(self, wiring: ConsoleWiring) -> Session:
+        study = Study(Path(wiring.study))
+        participant = study.participant(wiring.participant)
+        return Session(study.design, participant, self._unpublished_events.append, time.time_ns())
 
-    def _conduct(self, session: Session) -> None:
-        self._journal, self._markers = map(self.publisher, (topics.JOURNAL, topics.EVENT_MARKERS))
-        self.subscribe(topics.CAMERA, lambda m: setattr(self, "_camera", from_messages.camera(m)))
-        self.subscribe(
-            topics.GAZE, self._locked(lambda m: session.add_gaze(from_messages.gaze_sample(m)))
-        )
+    def _connect_session(self, session: Session) -> None:
+        self._journal = self.outputs.of_records(topics.JOURNAL)
+        self._markers = self.outputs.of_records(topics.EVENT_MARKERS)
+        self.subscribe(topics.CAMERA, self._on_camera)
+        self.subscribe(topics.GAZE, self._locked(session.add_gaze))
         on_frame = self._locked(partial(self._on_frame, session))
         self.subscribe_while(lambda: session.is_measuring, topics.FRAMES, on_frame, "preview")
-        self.every(_TICK_S, partial(self.surviving(self._locked(self._tick)), session))
+        self.create_steady_timer(_TICK_PERIOD_S, partial(self._locked(self._tick), session))
 
-    def _locked(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
-        def locked(message: Any) -> None:
-            with self._desk.lock:
-                callback(message)
+    def _locked(self, callback: Callable[[R], None]) -> Callable[[R], None]:
+        def locked(argument: R) -> None:
+            with self._console.lock:
+                callback(argument)
 
         return locked
 
     def _waiting_for(self) -> list[str]:
-        waiting, vlm = self._roster.waiting_for(), self._roster.statuses.get("vlm")
-        if self.in_study and vlm and vlm.counts.get(CONDITION) != checksum(self.controls.settings):
+        """The nodes that are not ready. In a study, `vlm` must also have loaded the condition."""
+        waiting, vlm = self._monitor.waiting_for(), self._monitor.states.get("vlm")
+        checksum = condition_checksum(self._controls.current.settings)
+        if self._controls.in_study and vlm and vlm.condition_checksum != checksum:
             return sorted({*waiting, "vlm"})
         return waiting
 
     def _set_controls(self, controls: Controls) -> None:
-        self.keep_controls(controls)
-        self._controls.publish(to_messages.controls(controls))
+        self._controls.set(controls)
+        self._controls_publisher.publish(controls)
 
-    def _on_status(self, node: str, status: NodeStatus) -> None:
-        starting = status.phase is Phase.STARTING and not status.warning
-        with self._desk.lock:
-            self._desk.health.add(
-                node, Report(time.monotonic(), starting, status.warning, status.counts)
-            )
+    def _on_node_state(self, state: NodeState) -> None:
+        self._console.health.add(state.name, time.monotonic(), state)
 
-    def _on_utterance(self, message: Any) -> None:
-        self._desk.keep(self._desk.conversation.add_question(from_messages.utterance(message)))
+    def _on_utterance(self, utterance: Utterance) -> None:
+        self._console.keep(self._console.conversation.add_question(utterance))
 
-    def _on_answer(self, message: Any) -> None:
-        answer = from_messages.answer(message)
-        self._desk.keep(self._desk.conversation.add_answer(answer, time.time_ns()))
+    def _on_answer(self, answer: Answer) -> None:
+        self._console.keep(self._console.conversation.add_answer(answer, time.time_ns()))
 
-    def _on_speech(self, message: Any) -> None:
-        sound = from_messages.audio_chunk(message)
-        self._desk.keep(self._desk.conversation.add_speech(sound, time.time_ns()))
+    def _on_answer_audio(self, audio: AudioChunk) -> None:
+        self._console.keep(self._console.conversation.add_speech(audio, time.time_ns()))
 
-    def _on_frame(self, session: Session, message: Any) -> None:
-        frame = from_messages.frame(message)
-        session.add_frame(
-            frame, camera_for(self._lens, frame.width_px, frame.height_px, self._camera)
-        )
+    def _on_camera(self, calibration: Camera) -> None:
+        self._calibration = calibration
+
+    def _on_frame(self, session: Session, frame: Frame) -> None:
+        size_px = frame.width_px, frame.height_px
+        session.add_frame(frame, camera_for(self._camera_settings, *size_px, self._calibration))
 
     def _tick(self, session: Session) -> None:
-        """Events wait for the recorder."""
-        session.tick(time.time_ns())
-        while self._untold and all(
-            e.get_subscription_count() for e in (self._journal, self._markers)
-        ):
-            self._journal.publish(String(data=json.dumps(event := self._untold.popleft())))
-            if text := event_marker(event):
-                self._markers.publish(String(data=text))
+        try:
+            session.tick(time.time_ns())
+        except InputError as error:
+            self.warn(str(error))
+        # Events are held back until the recorder has subscribed, so that the bag has them all.
+        if self._journal.has_subscribers() and self._markers.has_subscribers():
+            while self._unpublished_events:
+                self._journal.publish(json.dumps(event := self._unpublished_events.popleft()))
+                if text := event_marker(event):
+                    self._markers.publish(text)
 
 
 def main() -> None:
-    run(ConsoleNode)
+    run_node(ConsoleNode)
 
 
 if __name__ == "__main__":

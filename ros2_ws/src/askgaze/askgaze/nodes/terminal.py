@@ -1,129 +1,141 @@
-"""Prints and saves the answers, and takes typed questions."""
+"""Shows start-up progress, prints and saves the answers, and reads typed questions."""
 
 import os
 import select
 import sys
 import time
-from dataclasses import dataclass
-from typing import Any
 
 from rclpy.executors import Executor
-from std_msgs.msg import Bool, String
 
-from askgaze.configuration import OutputSettings
-from askgaze.nodes.roster import Roster
-from askgaze.results import Results
+from askgaze.node_types import TERMINAL, TerminalWiring
+from askgaze.results_folder import ResultsFolder
+from askgaze.settings import OutputSettings
+from askgaze.transcript import Transcript
 from gaze_core import topics
-from gaze_core.messages import from_messages
-from gaze_core.records import Answer, Query
-from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import PROCESS
-from gaze_core.settings import Settings, setting
+from gaze_core.node_state import NodeState
+from gaze_core.records import Answer, Query, Utterance
+from gaze_core.ros.graph_monitor import GraphMonitor
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.spin import drain, run_node
 
-_RETYPE_AFTER_S = 1.0
-"""By then a restarted synchronizer has named the questions that it had taken."""
-
-
-@dataclass(frozen=True)
-class TerminalSettings(Settings):
-    typing: int = setting(0, "1 makes each line of standard input a question.", within=(0, 1))
-    button: int = setting(0, "1 makes an empty line press or release talk.", within=(0, 1))
+_POLL_PERIOD_S, _PROGRESS_PERIOD_S = 0.1, 5.0
+_RESEND_DELAY_S = 1.0
+"""By then a restarted synchronizer has failed the questions that it had already received."""
+_NODE_TITLES = {
+    "vlm": "the vision-language model",
+    "transcriber": "speech recognition",
+    "player": "the recording",
+    "voice": "the voice",
+}
 
 
 class TerminalNode(GraphNode):
     def __init__(self) -> None:
-        super().__init__("terminal")
-        self._results = Results(self.settings(OutputSettings).out, goes_on=self.memory.restarted)
-        settings = self.settings(TerminalSettings)
-        self._typing, self._has_button = bool(settings.typing), bool(settings.button)
-        self._roster = Roster(self)
-        self._ready = self._pressed = False
-        self._line = b""
-        self._untaken: list[str] = []
-        self._synchronizer: tuple[int, float] = (0, 0.0)
-        """Its process, and when that was first seen."""
+        super().__init__(TERMINAL)
+        out = OutputSettings.pick(self.values).out
+        self._results = ResultsFolder(out, append=self.restart_state.restarted)
+        self._transcript = Transcript()
+        self._wiring = TerminalWiring.pick(self.values)
+        self._monitor = GraphMonitor(self, self._on_node_state)
+        self._started_at = time.monotonic()
+        self._progress_due_at: float | None = self._started_at + _PROGRESS_PERIOD_S / 2
+        """None once the graph is ready."""
+        self._stdin_is_open, self._partial_line = self._wiring.read_questions, b""
+        self._talk_pressed = False
+        self._unacknowledged: list[str] = []
+        """Typed questions that have not come back as a query or an answer."""
+        self._synchronizer_process_id = 0
+        self._resend_at: float | None = None
         self._queries: dict[str, Query] = {}
         self._answers: dict[str, Answer] = {}
-        self._typed, self._talk = self.publisher(topics.TYPED), self.publisher(topics.TALK)
-        self.status.counts["answers"] = 0
+        self.state.saves_answers = True
+        self._typed_questions = self.outputs.of_records(topics.TYPED_QUESTION)
+        self._talk = self.outputs.of_records(topics.TALK)
+        self.subscribe(topics.UTTERANCES, self._on_utterance)
         self.subscribe(topics.QUERIES, self._on_query)
         self.subscribe(topics.ANSWERS, self._on_answer, catch_up=True)
-        self.every(0.1, self._poll)
+        self.create_steady_timer(_POLL_PERIOD_S, self._poll)
 
     def stop(self, executor: Executor) -> None:
-        self.drain(executor)
+        drain(executor)
 
-    def _on_query(self, message: Any) -> None:
-        self._queries[message.id] = from_messages.query(message)
-        self._taken(message.id, message.utterance.text)
-        self._draw(message.id)
+    def _on_utterance(self, utterance: Utterance) -> None:
+        self._transcript.print_question(utterance.start_ns, utterance.text)
 
-    def _on_answer(self, message: Any) -> None:
-        shown = self.memory.get("shown", [])
-        if self.memory.lasts and message.query_id in shown:
+    def _on_query(self, query: Query) -> None:
+        self._queries[query.id] = query
+        self._on_query_or_answer(query.id, query.utterance.text)
+
+    def _on_answer(self, answer: Answer) -> None:
+        printed = self.restart_state.get("printed", [])
+        if self.restart_state.lasts and answer.query_id in printed:
             return
-        answer = self._answers[message.query_id] = from_messages.answer(message)
-        self._taken(answer.query_id, answer.question)
-        self.surviving(self._results.add)(answer)
-        self.memory.keep(shown=[*shown, answer.query_id][-2 * topics.ANSWERS.kept :])
-        self._draw(answer.query_id)
+        self._answers[answer.query_id] = answer
+        self._transcript.print_answer(answer)
+        try:
+            self._results.add_answer(answer)
+        finally:  # A full disk must not stop a replay from ending.
+            printed = [*printed, answer.query_id][-2 * topics.ANSWERS.catch_up_depth :]
+            self.restart_state.keep(printed=printed)
+            self._on_query_or_answer(answer.query_id, answer.question)
 
-    def _taken(self, query_id: str, text: str) -> None:
-        is_news = (query_id in self._queries) != (query_id in self._answers)
-        if is_news and text in self._untaken:
-            self._untaken.remove(text)
-
-    def _draw(self, query_id: str) -> None:
-        """Once both are here: the two topics are not ordered against each other."""
+    def _on_query_or_answer(self, query_id: str, question: str) -> None:
+        """The two topics are not ordered, so the images are saved when the second arrives."""
         if query_id in self._queries and query_id in self._answers:
-            self.count("answers")
-            self._results.add_pictures(self._queries.pop(query_id), self._answers.pop(query_id))
+            self.state.counts.answers += 1
+            self._results.add_images(self._queries.pop(query_id), self._answers.pop(query_id))
+        elif question in self._unacknowledged:
+            self._unacknowledged.remove(question)
+
+    def _on_node_state(self, state: NodeState) -> None:
+        if state.name == "synchronizer" and state.process_id != self._synchronizer_process_id:
+            if self._synchronizer_process_id:
+                self._resend_at = time.monotonic() + _RESEND_DELAY_S
+            self._synchronizer_process_id = state.process_id
 
     def _poll(self) -> None:
-        if not self._ready and not self._roster.waiting_for():
-            self._ready = True
-            how = "Press Enter and ask" if self._has_button else "Ask aloud"
-            print(
-                f"Ready. {how}, or type a question." if self._typing else "Playing.",
-                file=sys.stderr,
-            )
-        if self._ready and self._retyped() and self._typing:
-            self._read()
+        if self._progress_due_at:
+            self._show_progress(self._progress_due_at)
+        elif self._resend_at:
+            if time.monotonic() > self._resend_at:  # The old synchronizer died before taking them.
+                self._resend_at = None
+                for text in self._unacknowledged:
+                    self._typed_questions.publish(text)
+        elif self._stdin_is_open:
+            self._read_stdin()
 
-    def _retyped(self) -> bool:
-        """Type again what a killed synchronizer never took. False until that is done."""
-        if not (status := self._roster.statuses.get("synchronizer")):
-            return True
-        (process, since), now = self._synchronizer, time.monotonic()
-        if status.counts[PROCESS] != process:
-            self._synchronizer = status.counts[PROCESS], now if process else 0.0
-        elif since and now - since > _RETYPE_AFTER_S:
-            self._synchronizer = process, 0.0
-            for text in self._untaken:
-                self._typed.publish(String(data=text))
-        return not self._synchronizer[1]
+    def _show_progress(self, due_at: float) -> None:
+        now = time.monotonic()
+        if not (waiting := self._monitor.waiting_for()):
+            self._progress_due_at = None
+            how = "Press Enter and ask" if self._wiring.talk_button else "Ask aloud"
+            ready = f"Ready. {how}, or type a question."
+            print(ready if self._wiring.read_questions else "Playing.", file=sys.stderr)
+        elif now > due_at:
+            # Longer waits get fewer lines.
+            self._progress_due_at = now + max(_PROGRESS_PERIOD_S, (now - self._started_at) / 2)
+            titles = (_NODE_TITLES.get(name, f"the {name} node") for name in waiting)
+            print(f"Waiting for {', '.join(titles)}…", file=sys.stderr)
 
-    def _read(self) -> None:
+    def _read_stdin(self) -> None:
         if not select.select([sys.stdin], [], [], 0)[0]:
             return
-        typed = os.read(sys.stdin.fileno(), 4096)
-        self._typing = bool(typed)
-        *lines, self._line = (self._line + (typed or b"\n")).split(b"\n")
+        data = os.read(sys.stdin.fileno(), 4096)
+        self._stdin_is_open = bool(data)
+        *lines, self._partial_line = (self._partial_line + (data or b"\n")).split(b"\n")
         for line in lines:
             if text := line.decode(errors="replace").strip():
-                self._untaken.append(text)
-                self._typed.publish(String(data=text))
-            elif self._has_button and typed:
-                self._pressed = not self._pressed
-                self._talk.publish(Bool(data=self._pressed))
-                print(
-                    "Listening. Enter ends it." if self._pressed else "Not listening.",
-                    file=sys.stderr,
-                )
+                self._unacknowledged.append(text)
+                self._typed_questions.publish(text)
+            elif self._wiring.talk_button and data:
+                self._talk_pressed = not self._talk_pressed
+                self._talk.publish(self._talk_pressed)
+                status = "Listening. Enter ends it." if self._talk_pressed else "Not listening."
+                print(status, file=sys.stderr)
 
 
 def main() -> None:
-    run(TerminalNode)
+    run_node(TerminalNode)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Messages into records. Only fields are read, so messages of rclpy and of `rosbags` both serve."""
+"""Converts messages to records. Only fields are read, so both rclpy's and `rosbags`' types work."""
 
 from dataclasses import fields
 from itertools import starmap
@@ -10,6 +10,7 @@ from gaze_core import images
 from gaze_core.camera import Camera
 from gaze_core.clock import SECOND_NS
 from gaze_core.errors import InputError
+from gaze_core.node_state import DeviceStatus, MessageCounts, NodeState, Phase, RecordingInfo
 from gaze_core.records import (
     Answer,
     AudioChunk,
@@ -39,7 +40,7 @@ def stamp_ns(time: Message) -> int:
 
 
 def frame(message: Message) -> Frame:
-    """A frame of a `CompressedImage`, or of a raw `Image`, which is compressed here."""
+    """Convert a `CompressedImage`, or a raw `Image`, which is compressed here."""
     stamp, data = stamp_ns(message.header.stamp), bytes(message.data)
     if not hasattr(message, "encoding"):
         return images.frame_from_compressed(stamp, data)
@@ -75,7 +76,7 @@ def audio_chunk(message: Message) -> AudioChunk:
 
 def utterance(message: Message) -> Utterance:
     words = tuple(Word(w.text, stamp_ns(w.start), stamp_ns(w.end)) for w in message.words)
-    sound = getattr(message, "sound", None)  # A bag holds the definition that it was written with.
+    sound = getattr(message, "sound", None)  # Bags written without this field still open.
     spoken = audio_chunk(sound) if sound and sound.rate_hz else None
     start, end = stamp_ns(message.header.stamp), stamp_ns(message.end)
     return Utterance(start, end, message.text, words, spoken)
@@ -88,16 +89,16 @@ def hearing(message: Message) -> Hearing:
 
 
 def controls(message: Message) -> Controls:
-    return Controls(**{each.name: getattr(message, each.name) for each in fields(Controls)})
+    return Controls(**_same_fields(Controls, message))
 
 
 def query(message: Message) -> Query:
     return Query(
         id=message.id,
         utterance=utterance(message.utterance),
-        keyframes=tuple(_keyframe(each) for each in message.keyframes),
+        keyframes=tuple(_keyframe(keyframe) for keyframe in message.keyframes),
         primary=message.primary,
-        fixations=tuple(fixation(each) for each in message.fixations),
+        fixations=tuple(map(fixation, message.fixations)),
         heatmap=_heatmap(message.heatmap),
         regions=_boxes(message.regions),
         gaze_status=GazeStatus(message.gaze_status or GazeStatus.OK),
@@ -107,7 +108,7 @@ def query(message: Message) -> Query:
         parent_id=message.parent_id,
         parent_question=message.parent_question,
         parent_answer=message.parent_answer,
-        referents=tuple(_referent(each) for each in message.referents),
+        referents=tuple(map(_referent, message.referents)),
         focus=next(map(_referent, message.focus), None),
     )
 
@@ -138,6 +139,45 @@ def answer(message: Message) -> Answer:
     )
 
 
+def node_state(message: Message) -> NodeState:
+    start_ns, device = _optional(message.recording_start_ns), message.device
+    return NodeState(
+        name=message.name,
+        process_id=message.process_id,
+        phase=Phase(message.phase),
+        warning=message.warning,
+        subscriptions=frozenset(message.subscriptions),
+        matched_subscribers=dict(
+            zip(message.publications, message.matched_subscribers, strict=True)
+        ),
+        counts=MessageCounts(**_same_fields(MessageCounts, message.counts)),
+        saves_answers=message.saves_answers,
+        playback_limit_ns=_optional(message.playback_limit_ns),
+        recording=(
+            None if start_ns is None else RecordingInfo(start_ns, message.needs_transcription)
+        ),
+        condition_checksum=message.condition_checksum,
+        query_cpu_ms=message.query_cpu_ms,
+        device=DeviceStatus(
+            clock_offset_ms=_optional(device.clock_offset_ms),
+            clock_round_trip_ms=_optional(device.clock_round_trip_ms),
+            battery_percent=_optional(device.battery_percent),
+            worn=_optional(device.worn),
+            late_frames_skipped=device.late_frames_skipped,
+            connections_lost=device.connections_lost,
+        ),
+    )
+
+
+def _optional(sequence: Message) -> Any:
+    """ROS has no optional fields, so an array of at most one element stands for one."""
+    return next(iter(sequence), None)
+
+
+def _same_fields(record_class: type[Any], message: Message) -> dict[str, Any]:
+    return {field.name: getattr(message, field.name) for field in fields(record_class)}
+
+
 def _keyframe(message: Message) -> Keyframe:
     return Keyframe(
         frame=frame(message.image),
@@ -165,4 +205,4 @@ def _heatmap(message: Message) -> Heatmap:
 
 
 def _boxes(messages: Message) -> tuple[Box, ...]:
-    return tuple(Box(each.x0, each.y0, each.x1, each.y1) for each in messages)
+    return tuple(Box(region.x0, region.y0, region.x1, region.y1) for region in messages)

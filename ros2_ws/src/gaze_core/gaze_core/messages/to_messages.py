@@ -1,7 +1,7 @@
-"""A recording's records as messages, of rclpy or of `rosbags`, whose fields have no defaults."""
+"""Converts records to messages, in either rclpy's types or those of `rosbags`."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,77 +11,251 @@ from gaze_core import topics
 from gaze_core.camera import Camera
 from gaze_core.clock import SECOND_NS
 from gaze_core.images import compressed_format
-from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_core.node_state import NodeState
+from gaze_core.records import (
+    Answer,
+    AudioChunk,
+    Box,
+    Controls,
+    Fixation,
+    Frame,
+    GazeSample,
+    Hearing,
+    Heatmap,
+    Keyframe,
+    Pixels,
+    Query,
+    Referent,
+    Utterance,
+)
 
-_SILENCE = AudioChunk(0, 0, np.zeros(0, np.int16))
+Message = Any
+_NO_AUDIO = AudioChunk(0, 0, np.zeros(0, np.int16))
 
 
 class StreamMessages:
-    """`kind` finds a message's class by name. `sequence` makes a field's value of an array."""
+    """Builds a message from each kind of record.
 
-    def __init__(self, kind: Callable[[str], Any], sequence: Callable[[NDArray[Any]], Any]) -> None:
-        self._kind, self._sequence = cache(kind), sequence
+    `message_class` looks up a class by its ROS type name. `sequence` converts a NumPy array to the
+    value of an array field. Every field is set, because the types of `rosbags` have no defaults.
+    """
 
-    def time(self, stamp_ns: int) -> Any:
+    def __init__(
+        self, message_class: Callable[[str], Any], sequence: Callable[[NDArray[Any]], Any]
+    ) -> None:
+        self._class, self._sequence = message_class, sequence
+
+    def time(self, stamp_ns: int) -> Message:
         sec, nanosec = divmod(stamp_ns, SECOND_NS)
-        return self._kind("builtin_interfaces/msg/Time")(sec=sec, nanosec=nanosec)
+        return self._class("builtin_interfaces/msg/Time")(sec=sec, nanosec=nanosec)
 
-    def header(self, stamp_ns: int) -> Any:
-        kind = self._kind("std_msgs/msg/Header")
-        return kind(stamp=self.time(stamp_ns), frame_id=topics.CAMERA_FRAME)
+    def header(self, stamp_ns: int) -> Message:
+        return self._class("std_msgs/msg/Header")(
+            stamp=self.time(stamp_ns), frame_id=topics.CAMERA_FRAME
+        )
 
-    def frame(self, record: Frame) -> Any:
-        return self.compressed(record.stamp_ns, record.data)
+    def frame(self, frame: Frame) -> Message:
+        return self._compressed_image(frame.stamp_ns, frame.data)
 
-    def compressed(self, stamp_ns: int, data: bytes) -> Any:
-        return self._kind(topics.FRAMES.type)(
+    def image(self, stamp_ns: int, pixels: Pixels) -> Message:
+        return self._raw_image(stamp_ns, pixels, "rgb8")
+
+    def camera(self, camera: Camera, stamp_ns: int) -> Message:
+        full_image = {"x_offset": 0, "y_offset": 0, "height": 0, "width": 0, "do_rectify": False}
+        return self._class(topics.CAMERA.type)(
+            header=self.header(stamp_ns),
+            width=camera.width_px,
+            height=camera.height_px,
+            distortion_model=camera.distortion_model,
+            d=self._array(camera.distortion, np.float64),
+            k=camera.matrix.ravel(),
+            r=np.eye(3).ravel(),
+            p=camera.projection.ravel(),
+            binning_x=0,
+            binning_y=0,
+            roi=self._class("sensor_msgs/msg/RegionOfInterest")(**full_image),
+        )
+
+    def gaze_sample(self, sample: GazeSample) -> Message:
+        return self._ours("GazeSample")(
+            header=self.header(sample.stamp_ns),
+            x=float(sample.x),
+            y=float(sample.y),
+            valid=bool(sample.valid),
+            confidence=float(sample.confidence),
+        )
+
+    def fixation(self, fixation: Fixation) -> Message:
+        return self._ours("Fixation")(
+            header=self.header(fixation.start_ns),
+            end=self.time(fixation.end_ns),
+            x=float(fixation.x),
+            y=float(fixation.y),
+            ended=fixation.ended,
+        )
+
+    def audio_chunk(self, chunk: AudioChunk) -> Message:
+        return self._ours("AudioChunk")(
+            header=self.header(chunk.stamp_ns),
+            rate_hz=chunk.rate_hz,
+            samples=self._sequence(chunk.samples),
+            last=chunk.last,
+        )
+
+    def utterance(self, utterance: Utterance) -> Message:
+        return self._ours("Utterance")(
+            header=self.header(utterance.start_ns),
+            end=self.time(utterance.end_ns),
+            text=utterance.text,
+            words=[
+                self._ours("Word")(
+                    text=word.text, start=self.time(word.start_ns), end=self.time(word.end_ns)
+                )
+                for word in utterance.words
+            ],
+            sound=self.audio_chunk(utterance.sound or _NO_AUDIO),
+        )
+
+    def hearing(self, hearing: Hearing) -> Message:
+        return self._ours("Hearing")(
+            state=hearing.state.value, utterance=self.utterance(hearing.utterance)
+        )
+
+    def controls(self, controls: Controls) -> Message:
+        return self._ours("Controls")(**asdict(controls))
+
+    def query(self, query: Query) -> Message:
+        return self._ours("Query")(
+            id=query.id,
+            headset=query.headset,
+            parent_id=query.parent_id,
+            parent_question=query.parent_question,
+            parent_answer=query.parent_answer,
+            referents=[*map(self._referent, query.referents)],
+            focus=[self._referent(query.focus)] if query.focus else [],
+            utterance=self.utterance(query.utterance),
+            keyframes=[*map(self._keyframe, query.keyframes)],
+            primary=query.primary,
+            fixations=[*map(self.fixation, query.fixations)],
+            heatmap=self._heatmap(query.utterance.start_ns, query.heatmap),
+            regions=self._regions(query.regions),
+            gaze_status=query.gaze_status.value,
+            late_streams=list(query.late_streams),
+            clock_stepped=query.clock_stepped,
+        )
+
+    def answer(self, answer: Answer) -> Message:
+        return self._ours("Answer")(
+            header=self.header(answer.stamp_ns),
+            query_id=answer.query_id,
+            question=answer.question,
+            text=answer.text,
+            reasoning=answer.reasoning,
+            status=answer.status.value,
+            failure=answer.failure.value,
+            detail=answer.detail,
+            gaze_status=answer.gaze_status.value,
+            notices=list(answer.notices),
+            method=answer.method,
+            model=answer.model,
+            model_revision=answer.model_revision,
+            regions=self._regions(answer.regions),
+            views=[self._compressed_image(answer.stamp_ns, view) for view in answer.views],
+            prompt=answer.prompt,
+            input_sha256=answer.input_sha256,
+            visual_tokens=answer.visual_tokens,
+            total_tokens=answer.total_tokens,
+            generated_tokens=answer.generated_tokens,
+            timings=[
+                self._ours("Timing")(stage=stage, duration_ms=float(duration_ms))
+                for stage, duration_ms in answer.timings_ms.items()
+            ],
+        )
+
+    def node_state(self, state: NodeState) -> Message:
+        device, recording = state.device, state.recording
+        return self._ours("NodeState")(
+            name=state.name,
+            process_id=state.process_id,
+            phase=state.phase.value,
+            warning=state.warning,
+            subscriptions=sorted(state.subscriptions),
+            publications=list(state.matched_subscribers),
+            matched_subscribers=list(state.matched_subscribers.values()),
+            counts=self._ours("MessageCounts")(**asdict(state.counts)),
+            saves_answers=state.saves_answers,
+            playback_limit_ns=_optional(state.playback_limit_ns),
+            recording_start_ns=[recording.start_ns] if recording else [],
+            needs_transcription=bool(recording and recording.needs_transcription),
+            condition_checksum=state.condition_checksum,
+            query_cpu_ms=float(state.query_cpu_ms),
+            device=self._ours("DeviceStatus")(
+                clock_offset_ms=_optional(device.clock_offset_ms),
+                clock_round_trip_ms=_optional(device.clock_round_trip_ms),
+                battery_percent=_optional(device.battery_percent),
+                worn=_optional(device.worn),
+                late_frames_skipped=device.late_frames_skipped,
+                connections_lost=device.connections_lost,
+            ),
+        )
+
+    def _keyframe(self, keyframe: Keyframe) -> Message:
+        gaze = keyframe.gaze
+        return self._ours("Keyframe")(
+            image=self.frame(keyframe.frame),
+            camera=self.camera(keyframe.camera, keyframe.frame.stamp_ns),
+            span_start=self.time(keyframe.span_start_ns),
+            span_end=self.time(keyframe.span_end_ns),
+            gaze=self._ours("GazeTrack")(
+                stamps_ns=self._array([sample.stamp_ns for sample in gaze], np.longlong),
+                x=self._array([sample.x for sample in gaze], np.float64),
+                y=self._array([sample.y for sample in gaze], np.float64),
+                valid=[bool(sample.valid) for sample in gaze],
+                confidence=self._array([sample.confidence for sample in gaze], np.float64),
+            ),
+            heatmap=self._heatmap(keyframe.frame.stamp_ns, keyframe.heatmap),
+        )
+
+    def _referent(self, referent: Referent) -> Message:
+        return self._ours("Referent")(
+            word=referent.word,
+            x=self._array([x for x, _ in referent.points], np.float64),
+            y=self._array([y for _, y in referent.points], np.float64),
+            weights=self._array(referent.weights, np.float64),
+            share=float(referent.share),
+        )
+
+    def _regions(self, boxes: Sequence[Box]) -> list[Message]:
+        return [self._ours("Region")(**box._asdict()) for box in boxes]
+
+    def _heatmap(self, stamp_ns: int, heatmap: Heatmap) -> Message:
+        return self._raw_image(stamp_ns, heatmap.astype("<f4"), "32FC1")
+
+    def _compressed_image(self, stamp_ns: int, data: bytes) -> Message:
+        return self._class(topics.FRAMES.type)(
             header=self.header(stamp_ns),
             format=compressed_format(data),
             data=self._sequence(np.frombuffer(data, np.uint8)),
         )
 
-    def camera(self, record: Camera, stamp_ns: int) -> Any:
-        whole = {"x_offset": 0, "y_offset": 0, "height": 0, "width": 0, "do_rectify": False}
-        return self._kind(topics.CAMERA.type)(
+    def _raw_image(self, stamp_ns: int, values: NDArray[Any], encoding: str) -> Message:
+        height, width = values.shape[:2]
+        return self._class("sensor_msgs/msg/Image")(
             header=self.header(stamp_ns),
-            width=record.width_px,
-            height=record.height_px,
-            distortion_model=record.distortion_model,
-            d=self._sequence(np.array(record.distortion, float)),
-            k=record.matrix.ravel(),
-            r=np.eye(3).ravel(),
-            p=record.projection.ravel(),
-            binning_x=0,
-            binning_y=0,
-            roi=self._kind("sensor_msgs/msg/RegionOfInterest")(**whole),
+            height=height,
+            width=width,
+            encoding=encoding,
+            is_bigendian=0,
+            step=values.nbytes // max(height, 1),
+            data=self._sequence(np.frombuffer(values.tobytes(), np.uint8)),
         )
 
-    def gaze_sample(self, record: GazeSample) -> Any:
-        return self._kind(topics.GAZE.type)(
-            header=self.header(record.stamp_ns),
-            x=float(record.x),
-            y=float(record.y),
-            valid=bool(record.valid),
-            confidence=float(record.confidence),
-        )
+    def _array(self, values: Sequence[float], dtype: type) -> Any:
+        return self._sequence(np.array(values, dtype))
 
-    def audio_chunk(self, record: AudioChunk) -> Any:
-        return self._kind(topics.AUDIO.type)(
-            header=self.header(record.stamp_ns),
-            rate_hz=record.rate_hz,
-            samples=self._sequence(record.samples),
-            last=record.last,
-        )
+    def _ours(self, name: str) -> Any:
+        return self._class(f"gaze_interfaces/msg/{name}")
 
-    def utterance(self, record: Utterance) -> Any:
-        word = self._kind("gaze_interfaces/msg/Word")
-        return self._kind(topics.UTTERANCES.type)(
-            header=self.header(record.start_ns),
-            end=self.time(record.end_ns),
-            text=record.text,
-            words=[
-                word(text=each.text, start=self.time(each.start_ns), end=self.time(each.end_ns))
-                for each in record.words
-            ],
-            sound=self.audio_chunk(record.sound or _SILENCE),
-        )
+
+def _optional(value: int | None) -> list[int]:
+    return [] if value is None else [value]

@@ -1,1 +1,1 @@
-"""The glue between the cores and rclpy."""
+"""What askgaze's nodes share on top of rclpy."""

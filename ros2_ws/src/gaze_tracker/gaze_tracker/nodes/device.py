@@ -1,86 +1,83 @@
-"""Publishes a live headset's frames, gaze and sound on our clock, and mirrors markers into it."""
+"""Publishes a live headset's frames, gaze and audio on our clock, and sends it event markers."""
 
 import asyncio
 import time
-from dataclasses import dataclass
 from threading import Thread
 from typing import Any
 
 from rclpy.executors import Executor
+from sensor_msgs.msg import CameraInfo
 
 from gaze_core import topics
 from gaze_core.camera import Camera
-from gaze_core.messages import from_messages
-from gaze_core.records import AudioChunk, Frame, GazeSample
-from gaze_core.ros import to_messages
-from gaze_core.ros.node import GraphNode, run
-from gaze_core.settings import Settings, setting
+from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Utterance
+from gaze_core.ros.codecs import to_messages
+from gaze_core.ros.controls import ControlsState
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.publishers import RecordPublisher
+from gaze_core.ros.spin import run_node
 from gaze_tracker.devices.link import DeviceLink, EventMarker, SensorRecord
 from gaze_tracker.devices.reconnect import keep_connected
 from gaze_tracker.devices.registry import DRIVERS
 from gaze_tracker.devices.settings import DeviceSettings
+from gaze_tracker.node_types import DEVICE, DeviceWiring
 
-_REPORT_S, _STOP_S = 0.1, 10.0
-
-
-@dataclass(frozen=True)
-class ListeningSettings(Settings):
-    listens: int = setting(1, "0 leaves the headset's own microphone alone.", within=(0, 1))
+_STATUS_PERIOD_S, _STOP_TIMEOUT_S = 0.1, 10.0
 
 
 class DeviceNode(GraphNode):
-    """One node for all its streams, so that one measurement of its clock stamps them all."""
+    """One node publishes all the streams, so that one clock measurement stamps them all."""
 
     def __init__(self) -> None:
-        super().__init__("device")
-        self._link = link = DeviceLink(self.settings(DeviceSettings), self._publish)
-        link.listens = bool(self.settings(ListeningSettings).listens)
-        self._camera = self.publisher(topics.CAMERA)
-        self._streams: dict[type, tuple[Any, Any]] = {
-            Frame: (self.publisher(topics.FRAMES), to_messages.frame),
-            GazeSample: (self.publisher(topics.GAZE), to_messages.gaze_sample),
-            AudioChunk: (self.publisher(topics.AUDIO), to_messages.audio_chunk),
+        super().__init__(DEVICE)
+        self._link = DeviceLink(DeviceSettings.pick(self.values), self._publish)
+        self._link.listens = DeviceWiring.pick(self.values).publish_audio
+        self._camera = self.outputs.of_messages(CameraInfo, topics.CAMERA)
+        self._streams: dict[type, RecordPublisher[Any]] = {
+            Frame: self.outputs.of_records(topics.FRAMES),
+            GazeSample: self.outputs.of_records(topics.GAZE),
+            AudioChunk: self.outputs.of_records(topics.AUDIO),
         }
-        self.subscribe(topics.EVENT_MARKERS, lambda m: self._mark(time.time_ns(), m.data))
+        self._controls = ControlsState(self).follow()
+        self.subscribe(topics.EVENT_MARKERS, lambda text: self._add_marker(time.time_ns(), text))
         self.subscribe(topics.UTTERANCES, self._on_utterance)
         self.subscribe(topics.ANSWERS, self._on_answer)
-        self.follow_controls()
-        self.every(_REPORT_S, self._report)
+        self.create_steady_timer(_STATUS_PERIOD_S, self._update_status)
 
     def start(self) -> None:
-        connected = keep_connected(DRIVERS.load(self._link.settings.headset), self._link)
-        self._worker = Thread(target=asyncio.run, args=[connected], daemon=True)
-        self._worker.start()
+        connection = keep_connected(DRIVERS.load(self._link.settings.headset), self._link)
+        self._driver_thread = Thread(target=asyncio.run, args=[connection], daemon=True)
+        self._driver_thread.start()
 
     def stop(self, executor: Executor) -> None:
         self._link.stop_requested = True
-        self._worker.join(_STOP_S)
+        self._driver_thread.join(_STOP_TIMEOUT_S)
 
     def _publish(self, record: SensorRecord | Camera) -> None:
+        controls = self._controls.current
         if isinstance(record, Camera):
             self._camera.publish(to_messages.camera(record, time.time_ns()))
-        elif not self.controls.paused:
+        elif not controls.paused:
             if isinstance(record, GazeSample):
-                record = self.controls.corrected(record)
-            publisher, to_message = self._streams[type(record)]
-            publisher.publish(to_message(record))
+                record = controls.corrected(record)
+            self._streams[type(record)].publish(record)
 
-    def _on_utterance(self, message: Any) -> None:
-        self._mark(from_messages.stamp_ns(message.header.stamp), f"question: {message.text}")
+    def _on_utterance(self, utterance: Utterance) -> None:
+        self._add_marker(utterance.start_ns, f"question: {utterance.text}")
 
-    def _on_answer(self, message: Any) -> None:
-        self._mark(time.time_ns(), f"{message.status}: {message.text or message.failure}")
+    def _on_answer(self, answer: Answer) -> None:
+        self._add_marker(time.time_ns(), f"{answer.status}: {answer.text or answer.failure}")
 
-    def _mark(self, stamp_ns: int, text: str) -> None:
+    def _add_marker(self, stamp_ns: int, text: str) -> None:
         self._link.markers.append(EventMarker(stamp_ns, " ".join(text.split())))
 
-    def _report(self) -> None:
-        self.status.counts.update(self._link.figures.copy())
-        self.report(self._link.warning)
+    def _update_status(self) -> None:
+        self.state.device = self._link.status
+        self.set_warning(self._link.warning)
 
 
 def main() -> None:
-    run(DeviceNode)
+    run_node(DeviceNode)
 
 
 if __name__ == "__main__":

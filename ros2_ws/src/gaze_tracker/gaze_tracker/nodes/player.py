@@ -1,80 +1,66 @@
-"""Publishes one stream of a recording, with its original stamps, as the playback clock passes."""
+"""Opens a recording, and publishes its streams with their own stamps as the playback clock runs."""
 
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
-from rclpy.duration import Duration
+from sensor_msgs.msg import CameraInfo
 
 from gaze_core import topics
-from gaze_core.messages import from_messages
-from gaze_core.ros import to_messages
-from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import HOLD, Phase
-from gaze_core.settings import Settings, setting
-from gaze_core.topics import Topic
-from gaze_tracker.recordings.settings import SOURCE_GROUPS, SourceSettings
+from gaze_core.clock import to_ns
+from gaze_core.node_state import Phase, RecordingInfo
+from gaze_core.node_type import NodeType
+from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_core.ros.codecs import to_messages
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.publishers import RecordPublisher
+from gaze_core.ros.spin import run_node
+from gaze_tracker.node_types import PLAYER
+from gaze_tracker.recordings.schedule import Schedule
+from gaze_tracker.recordings.settings import SourceSettings
 from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
 
-_MOST_BEHIND_MS = 3000
-_STEP_S = 0.05
-"""A player that has fallen behind catches up in steps, so that it still reports and can stop."""
-
-
-@dataclass(frozen=True)
-class PlayerSettings(Settings):
-    stream: str = setting(
-        "camera", "What to publish.", choices=("camera", "gaze", "audio", "questions")
-    )
+_MAX_LAG_NS = to_ns(3.0)
+_MAX_CALLBACK_S = 0.05
+"""A player that has fallen behind catches up in steps, so that it can still report and stop."""
 
 
 class PlayerNode(GraphNode):
-    def __init__(self) -> None:
-        super().__init__("player")
-        stream = self.settings(PlayerSettings).stream
-        values = self.values(SOURCE_GROUPS)
-        recording = open_recording(values)
-        if stream == "camera":
-            camera = to_messages.camera(recording.camera, recording.start_ns)
-            self.publisher(topics.CAMERA).publish(camera)
-            self._play(topics.FRAMES, recording.frames(), to_messages.frame, "stamp_ns")
-        elif stream == "gaze":
-            self._play(topics.GAZE, recording.gaze(), to_messages.gaze_sample, "stamp_ns")
-        elif stream == "audio":
-            self._play(topics.AUDIO, recording.audio(), to_messages.audio_chunk, "end_ns")
-        else:
-            questions = questions_unless_spoken(recording, SourceSettings.pick(values)) or []
-            self._play(topics.UTTERANCES, iter(questions), to_messages.utterance, "end_ns")
-
-    def _play(
-        self, topic: Topic, records: Iterator[Any], to_message: Callable[[Any], Any], due: str
-    ) -> None:
-        self._topic, self._records, self._to_message, self._due = topic, records, to_message, due
-        self._output = self.publisher(topic)
-        self._next = next(records, None)
-        self.status.phase = Phase.PLAYING
+    def __init__(self, node_type: NodeType = PLAYER) -> None:
+        super().__init__(node_type)
+        self._camera = self.outputs.of_messages(CameraInfo, topics.CAMERA)
+        self._streams: dict[type, RecordPublisher[Any]] = {
+            Frame: self.outputs.of_records(topics.FRAMES),
+            GazeSample: self.outputs.of_records(topics.GAZE),
+            AudioChunk: self.outputs.of_records(topics.AUDIO),
+            Utterance: self.outputs.of_records(topics.UTTERANCES),
+        }
         self.subscribe(topics.PLAYBACK_CLOCK, self._on_clock)
 
-    def _on_clock(self, message: Any) -> None:
-        now_ns, until = from_messages.stamp_ns(message.clock), time.monotonic() + _STEP_S
-        while time.monotonic() < until:
-            if self._next is None:
-                self.status.counts.pop(HOLD, None)
-                if self._output.wait_for_all_acked(Duration(seconds=0)):
-                    self.status.phase = Phase.READY
+    def start(self) -> None:
+        recording = open_recording(self.values)
+        questions = questions_unless_spoken(recording, SourceSettings.pick(self.values))
+        self._schedule = Schedule(recording, questions or [])
+        self._camera.publish(to_messages.camera(recording.camera, recording.start_ns))
+        self.state.recording = RecordingInfo(recording.start_ns, questions is None)
+        self.state.phase = Phase.PLAYING
+
+    def _on_clock(self, now_ns: int) -> None:
+        deadline = time.monotonic() + _MAX_CALLBACK_S
+        while (due_ns := self._schedule.next_due_ns()) is not None:
+            self.state.playback_limit_ns = due_ns + _MAX_LAG_NS
+            if due_ns > now_ns or time.monotonic() > deadline:
                 return
-            due_ns = getattr(self._next, self._due)
-            self.status.counts[HOLD] = due_ns // 10**6 + _MOST_BEHIND_MS
-            if due_ns > now_ns:
-                return
-            self._output.publish(self._to_message(self._next))
-            self.count("questions" if self._topic is topics.UTTERANCES else "published")
-            self._next = next(self._records, None)
+            record = self._schedule.pop()
+            self._streams[type(record)].publish(record)
+            self.state.counts.audio_chunks += isinstance(record, AudioChunk)
+            self.state.counts.questions += isinstance(record, Utterance)
+        self.state.playback_limit_ns = None
+        if all(publisher.all_acknowledged() for publisher in self._streams.values()):
+            self.state.phase = Phase.READY
 
 
 def main() -> None:
-    run(PlayerNode)
+    run_node(PlayerNode)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Writes the graph's inputs, queries and answers into a bag. Restarted, it adds to that bag."""
+"""Records the graph's inputs, queries and answers in a bag, and continues it after a restart."""
 
 import time
 from collections.abc import Callable
@@ -12,100 +12,108 @@ from rclpy.serialization import serialize_message
 
 from gaze_core import topics
 from gaze_core.errors import InputError
-from gaze_core.messages import from_messages
-from gaze_core.records import Controls
-from gaze_core.ros import to_messages
-from gaze_core.ros.node import GraphNode, run
+from gaze_core.records import Controls, Frame, Utterance
+from gaze_core.ros.codecs import to_messages
+from gaze_core.ros.controls import ControlsState
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.spin import defer_stop_signals, drain, run_node
 from gaze_core.topics import Topic
+from gaze_tracker.node_types import RECORDER
 from gaze_tracker.recordings.bag_writer import BagWriter, load_typestore
 from gaze_tracker.recordings.frame_compactor import FrameCompactor, ReceivedFrame
 from gaze_tracker.recordings.settings import RecordFramesSettings, RecordSettings
 from gaze_tracker.settings import WindowSettings
 
-_FLUSH_S = 0.25
-_CAUGHT_UP = (topics.UTTERANCES, topics.ANSWERS)
+_FLUSH_PERIOD_S = 0.25
+_CATCH_UP_TOPICS: tuple[Topic[Any], ...] = (topics.UTTERANCES, topics.ANSWERS)
 
 
 class RecorderNode(GraphNode):
     def __init__(self) -> None:
-        super().__init__("recorder")
-        self._path = Path(self.settings(RecordSettings).record)
+        super().__init__(RECORDER)
+        self._path = Path(RecordSettings.pick(self.values).record)
         self._bag: BagWriter | None = None
-        self._already: set[bytes] = set()
-        self.status.counts["answers"] = 0
-        self._compactor = compactor = FrameCompactor(self.settings(WindowSettings).lead_s)
-        compact = self.settings(RecordFramesSettings).record_frames == "compact"
+        self._recorded_before_restart: set[bytes] = set()
+        self.state.saves_answers = True
+        self._compactor = FrameCompactor(WindowSettings.pick(self.values).lead_s)
+        compact = RecordFramesSettings.pick(self.values).record_frames == "compact"
         for topic in topics.RECORDED:
             if not (compact and topic is topics.FRAMES):
-                write = partial(self._write, topic)
-                self.subscribe(topic, write, raw=True, catch_up=topic in _CAUGHT_UP)
+                on_message = partial(self._on_message, topic)
+                catch_up = topic in _CATCH_UP_TOPICS
+                self.subscribe(topic, on_message, catch_up=catch_up, serialized=True)
         if compact:
             self.subscribe(topics.FRAMES, self._on_frame)
-            self.subscribe(topics.HEARING, lambda m: compactor.hear(from_messages.hearing(m)))
+            self.subscribe(topics.HEARING, self._compactor.hear)
             self.subscribe(topics.UTTERANCES, self._on_utterance)
-        self.follow_controls(self._on_controls)
-        self.every(_FLUSH_S, partial(self._while_there_is_room, BagWriter.flush))
+        self._controls = ControlsState(self).follow(self._on_controls)
+        self.create_steady_timer(_FLUSH_PERIOD_S, partial(self._unless_disk_full, BagWriter.flush))
 
     def start(self) -> None:
-        store = load_typestore(Path(get_package_share_directory("gaze_interfaces")))
-        named = [(self.resolve_topic_name(each.name), each) for each in topics.RECORDED]
-        self.defer_signals()
+        typestore = load_typestore(Path(get_package_share_directory("gaze_interfaces")))
+        named = [(self.resolve_topic_name(topic.name), topic) for topic in topics.RECORDED]
+        restarted = self.restart_state.restarted
+        defer_stop_signals(self)
         try:
-            self._bag = BagWriter(self._path, named, store, goes_on=self.memory.restarted)
-            self._already = {data for topic in _CAUGHT_UP for data in self._bag.earlier(topic)}
+            self._bag = bag = BagWriter(self._path, named, typestore, restarted)
+            self._recorded_before_restart = {
+                data for topic in _CATCH_UP_TOPICS for data in bag.earlier(topic)
+            }
         except InputError as error:
-            if not self.memory.restarted:
+            if not restarted:
                 raise
-            self.report(str(error))
+            self.set_warning(str(error))
 
     def stop(self, executor: Executor) -> None:
         try:
-            self.drain(executor)
+            drain(executor)
             self._write_frames(self._compactor.flush())
         finally:
             if self._bag:
                 self._bag.close()
 
-    def _on_controls(self, former: Controls) -> None:
-        if condition := self.condition():
+    def _on_controls(self, previous: Controls) -> None:
+        if condition := self._controls.condition():
             self._compactor.lead_s = WindowSettings.pick(condition).lead_s
 
-    def _on_frame(self, message: Any) -> None:
-        if not self.controls.paused:
-            frame = from_messages.frame(message)
+    def _on_frame(self, frame: Frame) -> None:
+        if not self._controls.current.paused:
             self._write_frames(self._compactor.add_frame(frame, time.time_ns()))
 
-    def _on_utterance(self, message: Any) -> None:
-        self._write_frames(self._compactor.add_question(from_messages.utterance(message)))
+    def _on_utterance(self, utterance: Utterance) -> None:
+        self._write_frames(self._compactor.add_question(utterance))
+
+    def _on_message(self, topic: Topic[Any], data: bytes) -> None:
+        # Another driver may publish directly on our topics, and knows nothing of a pause.
+        if self._controls.current.paused and topic in topics.SENSORS:
+            return
+        if topic not in _CATCH_UP_TOPICS or data not in self._recorded_before_restart:
+            self._write(topic, time.time_ns(), data)
+        if topic is topics.ANSWERS:
+            self.state.counts.answers += 1
 
     def _write_frames(self, frames: list[ReceivedFrame]) -> None:
         for received_ns, frame in frames:
-            self._add(topics.FRAMES, received_ns, serialize_message(to_messages.frame(frame)))
+            self._write(topics.FRAMES, received_ns, serialize_message(to_messages.frame(frame)))
 
-    def _write(self, topic: Topic, data: bytes) -> None:
-        # Another driver may publish straight onto our topics, and knows nothing of a pause.
-        if self.controls.paused and topic in topics.CAPTURED:
-            return
-        if topic not in _CAUGHT_UP or data not in self._already:
-            self._add(topic, time.time_ns(), data)
-        if topic is topics.ANSWERS:
-            self.count("answers")
+    def _write(self, topic: Topic[Any], received_ns: int, data: bytes) -> None:
+        self._unless_disk_full(lambda bag: bag.write(topic, received_ns, data))
 
-    def _add(self, topic: Topic, received_ns: int, data: bytes) -> None:
-        self._while_there_is_room(lambda bag: bag.write(topic, received_ns, data))
-
-    def _while_there_is_room(self, step: Callable[[BagWriter], None]) -> None:
+    def _unless_disk_full(self, operation: Callable[[BagWriter], None]) -> None:
         if bag := self._bag:
             try:
-                step(bag)
+                operation(bag)
             except OSError as error:
                 self._bag = None
-                self.report(f"Recording has stopped: {error.strerror}. {self._path} has it so far.")
+                self.set_warning(
+                    f"Recording has stopped: {error.strerror}. "
+                    f"Everything up to now is saved in {self._path}."
+                )
                 bag.close(disk_is_full=True)
 
 
 def main() -> None:
-    run(RecorderNode)
+    run_node(RecorderNode)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""ROS nodes. Each only translates between messages and a core."""
+"""ROS nodes. Each connects topics to code that knows nothing of ROS."""

@@ -1,4 +1,4 @@
-"""Publishes one of this machine's microphones, and opens it again when it fails."""
+"""Publishes audio from one of this machine's microphones, and reopens it when it fails."""
 
 import time
 from threading import Thread
@@ -7,50 +7,52 @@ from rclpy.executors import Executor
 
 from gaze_core import topics
 from gaze_core.errors import InputError
-from gaze_core.ros import to_messages
-from gaze_core.ros.node import GraphNode, run
+from gaze_core.ros.controls import ControlsState
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.spin import run_node
 from speech.audio_devices import microphone_chunks
+from speech.node_types import MICROPHONE
 from speech.settings import AudioSettings
 
-_RETRY_S, _STALL_S = 1.0, 3.0
+_RETRY_DELAY_S, _STALL_S, _STATUS_PERIOD_S = 1.0, 3.0, 0.25
 
 
 class MicrophoneNode(GraphNode):
     def __init__(self) -> None:
-        super().__init__("microphone")
-        self._name = self.settings(AudioSettings).microphone or "default"
-        self._audio = self.publisher(topics.AUDIO)
-        self._fault, self._heard_at = "", time.monotonic()
-        self._worker = Thread(target=self._listen, daemon=True)
-        self.follow_controls()
-        self.every(0.25, self._report)
+        super().__init__(MICROPHONE)
+        self._device = AudioSettings.pick(self.values).microphone or "default"
+        self._audio = self.outputs.of_records(topics.AUDIO)
+        self._error, self._last_chunk_at = "", time.monotonic()
+        self._capture_thread = Thread(target=self._capture, daemon=True)
+        self._controls = ControlsState(self).follow()
+        self.create_steady_timer(_STATUS_PERIOD_S, self._update_status)
 
     def start(self) -> None:
-        self._worker.start()
+        self._capture_thread.start()
 
     def stop(self, executor: Executor) -> None:
-        self._worker.join(_STALL_S)
+        self._capture_thread.join(_STALL_S)
 
-    def _listen(self) -> None:
-        while not self.done:
+    def _capture(self) -> None:
+        while not self.should_exit:
             try:
-                for chunk in microphone_chunks(self._name):
-                    if self.done:
+                for chunk in microphone_chunks(self._device):
+                    if self.should_exit:
                         return
-                    self._fault, self._heard_at = "", time.monotonic()
-                    if not self.controls.paused:
-                        self._audio.publish(to_messages.audio_chunk(chunk))
+                    self._error, self._last_chunk_at = "", time.monotonic()
+                    if not self._controls.current.paused:
+                        self._audio.publish(chunk)
             except InputError as error:
-                self._fault = str(error)
-                time.sleep(_RETRY_S)
+                self._error = str(error)
+                time.sleep(_RETRY_DELAY_S)
 
-    def _report(self) -> None:
-        stalled = time.monotonic() - self._heard_at > _STALL_S
-        self.report(self._fault or ("The microphone has stopped sending." if stalled else ""))
+    def _update_status(self) -> None:
+        stalled = time.monotonic() - self._last_chunk_at > _STALL_S
+        self.set_warning(self._error or ("The microphone has stopped sending." if stalled else ""))
 
 
 def main() -> None:
-    run(MicrophoneNode)
+    run_node(MicrophoneNode)
 
 
 if __name__ == "__main__":

@@ -1,55 +1,60 @@
-"""Publishes the questions asked on the audio topic, and hushes the voice when it is interrupted."""
+"""Transcribes the audio topic into utterances, and stops the voice when the wearer barges in."""
 
 import time
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, Literal
+from typing import Literal
 
 from rclpy.executors import Executor
-from std_msgs.msg import Empty
 
 from gaze_core import topics
 from gaze_core.clock import to_ns
-from gaze_core.messages import from_messages
-from gaze_core.records import AudioChunk, Controls
-from gaze_core.ros import to_messages
-from gaze_core.ros.node import GraphNode, run
-from gaze_core.ros.status import HOLD
+from gaze_core.node_state import Phase
+from gaze_core.records import AudioChunk, Controls, Utterance
+from gaze_core.ros.controls import ControlsState
+from gaze_core.ros.graph_monitor import GraphMonitor
+from gaze_core.ros.node import GraphNode
+from gaze_core.ros.spin import run_node, spin_until
 from speech.asr.transcriber import Transcriber
+from speech.node_types import TRANSCRIBER
 from speech.settings import AudioSettings, SpeechSettings
 from speech.turns.push_to_talk import PushToTalkGate
 
-_MOST_BEHIND_MS = 15_000
+_MAX_LAG_NS = to_ns(15.0)
 _CATCH_UP_S = 10.0
-_PEEK_S, _PEEK_PERIOD_NS = 3.0, to_ns(1.0)
+"""For this long after a restart, audio that was transcribed before it is skipped."""
+_BARGE_IN_WINDOW_S, _BARGE_IN_PERIOD_NS = 3.0, to_ns(1.0)
 
 
 class TranscriberNode(GraphNode):
-    """It listens on a thread of its own, so that sound keeps coming in while Whisper runs."""
+    """Whisper runs on a worker thread, so that audio keeps arriving meanwhile."""
 
     def __init__(self) -> None:
-        super().__init__("transcriber")
-        self._settings = self.settings(SpeechSettings)
-        self._speak = self.settings(AudioSettings).speak
-        self._button = PushToTalkGate() if self._settings.listen == "push_to_talk" else None
-        self._heard_before_ns: int = self.memory.get("heard_ns", -1)
-        self._peeked_ns = 0
-        self._chunks: SimpleQueue[AudioChunk | Literal["cut off"] | None] = SimpleQueue()
-        self._worker = Thread(target=self._work, daemon=True)
-        self._utterances = self.publisher(topics.UTTERANCES)
-        self._hearing = self.publisher(topics.HEARING)
-        self._hush = self.publisher(topics.HUSH)
+        super().__init__(TRANSCRIBER)
+        self._settings = SpeechSettings.pick(self.values)
+        self._speak = AudioSettings.pick(self.values).speak
+        self._gate = PushToTalkGate() if self._settings.listen == "push_to_talk" else None
+        self._transcribed_until_ns: int = self.restart_state.get("transcribed_until_ns", -1)
+        self._barge_in_checked_ns = 0
+        self._chunks: SimpleQueue[AudioChunk | Literal["discard"] | None] = SimpleQueue()
+        self._worker = Thread(target=self._transcribe_chunks, daemon=True)
+        self._utterances = self.outputs.of_records(topics.UTTERANCES)
+        self._hearing = self.outputs.of_records(topics.HEARING)
+        self._hush = self.outputs.of_records(topics.HUSH)
+        self._controls = ControlsState(self).follow(self._on_controls)
+        self._player = GraphMonitor(self)
+
+    def start(self) -> None:
+        if not self._is_needed():
+            return
         if self._speak == "loudspeaker":
             self.subscribe(topics.SPOKEN, self._on_spoken, catch_up=True)
         self.subscribe(topics.AUDIO, self._on_audio, catch_up=True)
         self.subscribe(topics.TALK, self._on_talk)
-        self.follow_controls(self._on_controls)
-
-    def start(self) -> None:
         self._transcriber = Transcriber(
             self._settings,
-            on_hearing=lambda hearing: self._hearing.publish(to_messages.hearing(hearing)),
-            on_barge_in=lambda: self._hush.publish(Empty()),
+            on_hearing=self._hearing.publish,
+            on_barge_in=lambda: self._hush.publish(None),
             on_error=self.warn,
         )
         self._transcriber.whisper.warm_up()
@@ -57,62 +62,74 @@ class TranscriberNode(GraphNode):
         self._worker.start()
 
     def stop(self, executor: Executor) -> None:
-        self._chunks.put(None)
-        self._worker.join()
+        if self._worker.is_alive():
+            self._chunks.put(None)
+            self._worker.join()
 
-    def _on_spoken(self, message: Any) -> None:
-        self._transcriber.attention.add_playback(from_messages.utterance(message))
+    def _is_needed(self) -> bool:
+        """In a replay, wait for the player to say whether the recording's questions are spoken."""
+        if not self._player.names:
+            return True
+        self.state.phase = Phase.STARTING
+        spin_until(self, lambda: self._player.states)
+        self.state.phase = Phase.READY
+        (player,) = self._player.states.values()
+        return bool(player.recording and player.recording.needs_transcription)
 
-    def _on_talk(self, message: Any) -> None:
-        if self._button:
-            self._button.pressed = message.data
-        if message.data:
-            self._hush.publish(Empty())
+    def _on_spoken(self, sentence: Utterance) -> None:
+        self._transcriber.attention.add_playback(sentence)
 
-    def _on_controls(self, former: Controls) -> None:
-        if self.controls.deaf or self.controls.paused:
-            self._chunks.put("cut off")
+    def _on_talk(self, pressed: bool) -> None:
+        if self._gate:
+            self._gate.pressed = pressed
+        if pressed:
+            self._hush.publish(None)
 
-    def _on_audio(self, message: Any) -> None:
-        self.count("chunks")
-        if self.controls.deaf or self.controls.paused:
+    def _is_muted(self) -> bool:
+        return self._controls.current.deaf or self._controls.current.paused
+
+    def _on_controls(self, previous: Controls) -> None:
+        if self._is_muted():
+            self._chunks.put("discard")
+
+    def _on_audio(self, chunk: AudioChunk) -> None:
+        self.state.counts.audio_chunks += 1
+        is_old = chunk.stamp_ns < self._transcribed_until_ns
+        if self._is_muted() or (is_old and time.monotonic() < self._caught_up_at):
             return
-        sound = from_messages.audio_chunk(message)
-        if sound.stamp_ns < self._heard_before_ns and time.monotonic() < self._caught_up_at:
-            return
-        if chunk := self._button.filter_chunk(sound) if self._button else sound:
-            self._chunks.put(chunk)
+        if passed := self._gate.filter_chunk(chunk) if self._gate else chunk:
+            self._chunks.put(passed)
 
-    def _work(self) -> None:
-        while (chunk := self._chunks.get()) and not self.done:
-            if chunk == "cut off":
+    def _transcribe_chunks(self) -> None:
+        while (chunk := self._chunks.get()) and not self.should_exit:
+            if chunk == "discard":
                 self._transcriber.discard_speech()
                 continue
-            self.status.counts[HOLD] = chunk.end_ns // 10**6 + _MOST_BEHIND_MS
+            self.state.playback_limit_ns = chunk.end_ns + _MAX_LAG_NS
             for question in self._transcriber.add(chunk):
-                self.count("questions")
-                self._utterances.publish(to_messages.utterance(question))
-                self.memory.keep(heard_ns=question.end_ns)
-            self.count("chunks heard")
+                self.state.counts.questions += 1
+                self._utterances.publish(question)
+                self.restart_state.keep(transcribed_until_ns=question.end_ns)
+            self.state.counts.audio_chunks_processed += 1
             if self._chunks.empty():
-                self._notice_interruption(chunk.end_ns)
-                del self.status.counts[HOLD]
+                self._check_barge_in(chunk.end_ns)
+                self.state.playback_limit_ns = None
 
-    def _notice_interruption(self, now_ns: int) -> None:
-        """A loudspeaker leaves no silence to end the wearer's speech, so it is heard as it goes."""
-        if self._speak == "off" or 0 <= now_ns - self._peeked_ns < _PEEK_PERIOD_NS:
+    def _check_barge_in(self, now_ns: int) -> None:
+        """While a loudspeaker plays there is no silence to end a turn, so check speech so far."""
+        if self._speak == "off" or 0 <= now_ns - self._barge_in_checked_ns < _BARGE_IN_PERIOD_NS:
             return
-        if not (speech := self._transcriber.segmenter.so_far(_PEEK_S)):
+        if not (speech := self._transcriber.segmenter.so_far(_BARGE_IN_WINDOW_S)):
             return
-        self._peeked_ns, soon_ns = now_ns, now_ns + _PEEK_PERIOD_NS
+        self._barge_in_checked_ns, next_check_ns = now_ns, now_ns + _BARGE_IN_PERIOD_NS
         if self._speak == "earphones" and self._settings.listen == "open":
-            self._hush.publish(Empty())
-        elif self._transcriber.attention.playback_text_during(soon_ns, soon_ns):
+            self._hush.publish(None)
+        elif self._transcriber.attention.playback_text_during(next_check_ns, next_check_ns):
             self._transcriber.check_barge_in(speech)
 
 
 def main() -> None:
-    run(TranscriberNode)
+    run_node(TranscriberNode)
 
 
 if __name__ == "__main__":

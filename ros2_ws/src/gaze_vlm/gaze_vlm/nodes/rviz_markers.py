@@ -1,4 +1,4 @@
-"""RViz markers in the camera's optical frame. Depth is unknown, so all lie a metre away."""
+"""RViz markers in the camera's optical frame. Depth is unknown, so all are drawn a metre away."""
 
 from collections.abc import Sequence
 
@@ -47,8 +47,8 @@ def answer_text(text: str) -> Marker:
     return marker
 
 
-def _points(camera: Camera, places: Sequence[tuple[float, float]]) -> list[Point]:
-    return [Point(x=x, y=y, z=z) for x, y, z in camera.rays(places).tolist()]
+def _points(camera: Camera, image_points: Sequence[tuple[float, float]]) -> list[Point]:
+    return [Point(x=x, y=y, z=z) for x, y, z in camera.rays(image_points).tolist()]
 
 
 def _outline(corners: list[Point]) -> list[Point]:
@@ -63,9 +63,9 @@ def _lines(
     return marker
 
 
-def _marker(name: str, kind: int, colour: tuple[float, float, float], shown: bool) -> Marker:
+def _marker(name: str, marker_type: int, colour: tuple[float, float, float], shown: bool) -> Marker:
     # The stamp stays 0, which RViz reads as "the latest transform", so old recordings show too.
-    marker = Marker(ns=name, type=kind, action=Marker.ADD if shown else Marker.DELETE)
+    marker = Marker(ns=name, type=marker_type, action=Marker.ADD if shown else Marker.DELETE)
     marker.header.frame_id = CAMERA_FRAME
     marker.color = ColorRGBA(r=colour[0], g=colour[1], b=colour[2], a=1.0)
     return marker

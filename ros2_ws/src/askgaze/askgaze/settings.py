@@ -1,0 +1,42 @@
+"""Settings of the graph as a whole, and of this package's nodes."""
+
+from dataclasses import dataclass
+
+from gaze_core.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class OutputSettings(Settings):
+    """Output"""
+
+    out: str = setting("", "A folder for answers.jsonl and a picture of each question.")
+
+
+@dataclass(frozen=True)
+class GraphSettings(Settings):
+    """Graph"""
+
+    namespace: str = setting("askgaze", "The ROS namespace of the nodes and their topics.")
+    discovery: str = setting(
+        "localhost",
+        "Where ROS looks for other nodes; subnet reaches other machines.",
+        choices=("localhost", "subnet"),
+    )
+
+
+@dataclass(frozen=True)
+class ConsoleSettings(Settings):
+    """Console"""
+
+    console_port: int = setting(
+        8600,
+        "The browser console's port; if it is taken, the next free one. 0 starts no console.",
+        within=(0, 65535),
+    )
+
+
+@dataclass(frozen=True)
+class PlaybackSettings(Settings):
+    """Playback"""
+
+    speed: float = setting(1.0, "Playback speed; 1 is real time.", within=(0.01, 10))

@@ -1,0 +1,1 @@
+"""ROS nodes. Each connects topics to code that knows nothing of ROS."""

@@ -1,0 +1,45 @@
+"""The order and the times at which a replay publishes a recording's records."""
+
+from collections.abc import Iterator, Sequence
+
+from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_tracker.recordings.recording import Recording
+
+Record = Frame | GazeSample | AudioChunk | Utterance
+
+
+def available_at_ns(record: Record) -> int:
+    """When a live rig would have published the record: audio and questions once they end."""
+    return record.end_ns if isinstance(record, AudioChunk | Utterance) else record.stamp_ns
+
+
+class Schedule:
+    """Merges a recording's streams and its questions, reading each stream lazily."""
+
+    def __init__(self, recording: Recording, questions: Sequence[Utterance]) -> None:
+        self._upcoming: dict[Iterator[Record], Record] = {}
+        for stream in (recording.frames(), recording.gaze(), recording.audio(), iter(questions)):
+            self._advance(stream)
+        self._last_read: Iterator[Record] | None = None
+
+    def next_due_ns(self) -> int | None:
+        """When the next record is due, or None at the end.
+
+        A broken record raises `InputError` and ends its stream. The other streams continue.
+        """
+        if stream := self._last_read:
+            self._last_read = None
+            self._advance(stream)
+        if all(isinstance(record, Utterance) for record in self._upcoming.values()):
+            # Questions timed after the recording's end need not be waited for.
+            return 0 if self._upcoming else None
+        return min(map(available_at_ns, self._upcoming.values()))
+
+    def pop(self) -> Record:
+        """Take the record that `next_due_ns` was about."""
+        self._last_read = min(self._upcoming, key=lambda s: available_at_ns(self._upcoming[s]))
+        return self._upcoming.pop(self._last_read)
+
+    def _advance(self, stream: Iterator[Record]) -> None:
+        if (record := next(stream, None)) is not None:
+            self._upcoming[stream] = record

@@ -1,0 +1,16 @@
+from launch import Action
+
+
+class DeclareLaunchArgument(Action): ...
+
+
+class LogInfo(Action): ...
+
+
+class OpaqueFunction(Action): ...
+
+
+class SetEnvironmentVariable(Action): ...
+
+
+class Shutdown(Action): ...

@@ -1,0 +1,4 @@
+from launch import Action
+
+
+class Node(Action): ...
