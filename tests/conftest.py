@@ -16,6 +16,16 @@ settings.register_profile("fuzz", max_examples=2000, deadline=None, database=Non
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests marked long")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("ASKGAZE_DATA") or Path(__file__).parents[2] / "shared" / "data")
@@ -75,7 +85,7 @@ def node_environment():
 
 @pytest.fixture(scope="session")
 def ros(node_environment):
-    """rclpy in this process, with our messages loaded from where the first start built them."""
+    """rclpy in this process, with our messages loaded from the cache where they were built."""
     environment = node_environment
     if environment.get("PYTHONPATH") != os.environ.get("PYTHONPATH"):
         sys.path.insert(0, environment["PYTHONPATH"].split(os.pathsep)[0])

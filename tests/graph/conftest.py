@@ -1,5 +1,6 @@
 import uuid
 from contextlib import contextmanager
+from importlib import import_module
 
 import pytest
 
@@ -11,9 +12,8 @@ from making import until
 
 
 def message_class(topic):
-    from rosidl_runtime_py.utilities import get_message
-
-    return get_message(topic.type)
+    package, _, name = topic.type.split("/")
+    return getattr(import_module(f"{package}.msg"), name)
 
 
 class Probe:

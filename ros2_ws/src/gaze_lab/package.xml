@@ -7,8 +7,11 @@
   <license>UNLICENSED</license>
 
   <exec_depend>gaze_core</exec_depend>
+  <exec_depend>gaze_sim</exec_depend>
+  <exec_depend>gaze_study</exec_depend>
   <exec_depend>gaze_tracker</exec_depend>
   <exec_depend>gaze_vlm</exec_depend>
+  <exec_depend>rclpy</exec_depend>
   <exec_depend>speech</exec_depend>
 
   <export>

@@ -8,7 +8,6 @@
 
   <exec_depend>gaze_core</exec_depend>
   <exec_depend>gaze_tracker</exec_depend>
-  <exec_depend>gaze_vlm</exec_depend>
   <exec_depend>speech</exec_depend>
 
   <export>

@@ -9,7 +9,6 @@
   <exec_depend>gaze_core</exec_depend>
   <exec_depend>gaze_tracker</exec_depend>
   <exec_depend>gaze_vlm</exec_depend>
-  <exec_depend>speech</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -6,9 +6,12 @@
   <maintainer email="maintainers@askgaze.example">askgaze maintainers</maintainer>
   <license>UNLICENSED</license>
 
-  <exec_depend>gaze_core</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>gaze_core</exec_depend>
+  <exec_depend>gaze_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
   <export>

@@ -7,9 +7,13 @@
   <license>UNLICENSED</license>
 
   <exec_depend>gaze_core</exec_depend>
-  <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>gaze_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

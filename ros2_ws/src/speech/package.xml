@@ -7,6 +7,7 @@
   <license>UNLICENSED</license>
 
   <exec_depend>gaze_core</exec_depend>
+  <exec_depend>rclpy</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

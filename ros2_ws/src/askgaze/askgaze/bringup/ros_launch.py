@@ -31,8 +31,9 @@ def launch_description(
         **({"rig": (default_rig, "A rig's name or file.")} if default_rig else {}),
         # An empty default leaves a setting to the rig, the config file or its own default.
         **{
-            name: ("", f"{field.metadata['description']} Default: '{format_value(field.default)}'.")
-            for name, field in settings.items()
+            name: ("", f"{settings[name].metadata['description']} Default: '{format_value(value)}'.")
+            for group in groups
+            for name, value in group().values().items()
         },
     }
 
