@@ -116,7 +116,7 @@ class ConsoleNode(GraphNode):
         self._console.keep(self._console.conversation.add_question(utterance))
 
     def _on_answer(self, answer: Answer) -> None:
-        self._console.keep(self._console.conversation.add_answer(answer, time.time_ns()))
+        self._console.keep(self._console.conversation.add_answer(answer))
 
     def _on_answer_audio(self, audio: AudioChunk) -> None:
         self._console.keep(self._console.conversation.add_speech(audio, time.time_ns()))
