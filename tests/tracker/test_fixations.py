@@ -91,15 +91,16 @@ def trials_by_rate(data):
 
 @both_detectors
 def test_agreement_with_human_coders_is_no_worse_than_pymovements(trials_by_rate, detector):
-    def kappas(detect):
-        return np.array([lund.agreement(trials, detect) for trials in trials_by_rate])
+    def kappas(detect, *parameters):
+        def label(trial):
+            return detect(trial, *parameters)
 
-    their_settings = lund.PYMOVEMENTS[detector]
-    ours = kappas(lambda t: lund.ours(t, FixationSettings(detector=detector)))
-    assert (
-        ours > kappas(lambda t: lund.pymovements(t, detector, *their_settings["its defaults"]))
-    ).all()
-    assert (
-        ours.mean()
-        > kappas(lambda t: lund.pymovements(t, detector, *their_settings["tuned"])).mean()
+        return np.array([lund.mean_kappa(trials, label) for trials in trials_by_rate])
+
+    ours = kappas(lund.detect_askgaze, FixationSettings(detector=detector))
+    default, tuned = (
+        kappas(lund.detect_pymovements, detector, *lund.PYMOVEMENTS[detector][name])
+        for name in ("its defaults", "tuned")
     )
+    assert (ours > default).all()
+    assert ours.mean() > tuned.mean()

@@ -38,11 +38,8 @@ def write_bag(
     try:
         for log_ns, message in heapq.merge(*streams.values(), key=lambda logged: logged[0]):
             message_type = message.__msgtype__
-            bag.write(
-                topic_by_type[message_type],
-                max(0, log_ns),
-                bytes(store.serialize_cdr(message, message_type)),
-            )
+            data = bytes(store.serialize_cdr(message, message_type))
+            bag.write(topic_by_type[message_type], max(0, log_ns), data)
     except OSError as error:
         disk_is_full = True
         raise InputError(f"{path}: only its start was written: {error.strerror}.") from None

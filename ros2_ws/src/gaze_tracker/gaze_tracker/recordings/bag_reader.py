@@ -123,7 +123,7 @@ class BagRecording:
         )
 
     def _find_topic(self, types: tuple[str, ...], requested: str, flag: str) -> str | None:
-        """The `wanted` topic, or else the only topic of these types. Errors name `flag`."""
+        """The `requested` topic, or else the only topic of these types. Errors name `flag`."""
         candidates = [
             name for name, message_type in self._topic_types.items() if message_type in types
         ]

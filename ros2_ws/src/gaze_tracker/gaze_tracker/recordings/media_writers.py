@@ -16,14 +16,14 @@ def write_video(
     path: Path,
     frames: Iterable[Pixels],
     rate_hz: int,
-    sound: AudioChunk | None = None,
+    audio: AudioChunk | None = None,
     small: bool = False,
 ) -> None:
     """Write RGB frames as H.264, with any audio as AAC. `small` compresses more, and is slower."""
     with av.open(str(path), "w") as container:
         options = {"preset": "veryfast" if small else "ultrafast", "crf": "23" if small else "20"}
         stream = container.add_stream("libx264", rate_hz, options)
-        audio_stream = container.add_stream("aac", sound.rate_hz, layout="mono") if sound else None
+        audio_stream = container.add_stream("aac", audio.rate_hz, layout="mono") if audio else None
         for index, pixels in enumerate(frames):
             if index == 0:
                 stream.height, stream.width = pixels.shape[:2]
@@ -32,9 +32,9 @@ def write_video(
             video_frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
             container.mux(stream.encode(video_frame))
         container.mux(stream.encode())
-        if sound and audio_stream:
-            audio_frame = av.AudioFrame.from_ndarray(sound.samples[None], "s16", "mono")
-            audio_frame.sample_rate, audio_frame.pts = sound.rate_hz, 0
+        if audio and audio_stream:
+            audio_frame = av.AudioFrame.from_ndarray(audio.samples[None], "s16", "mono")
+            audio_frame.sample_rate, audio_frame.pts = audio.rate_hz, 0
             container.mux([*audio_stream.encode(audio_frame), *audio_stream.encode()])
 
 
