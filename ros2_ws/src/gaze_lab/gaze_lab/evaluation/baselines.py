@@ -146,7 +146,7 @@ def _draw_marker(query: Query, diameter_px: int) -> Query:
 def _ground_from_truth(
     query: Query, annotated: AnnotatedRecording, targets: TargetOutlines, method: MethodSettings
 ) -> tuple[Query, Grounding]:
-    """Ground on the true outlines, in the frame where they are most central and so least cut."""
+    """Ground on the true outlines, in the frame where they are furthest from the edges."""
     if not targets.objects:
         raise InputError("The true object's crop needs outlines, and this question has none.")
     primary = query.keyframe.frame

@@ -44,12 +44,10 @@ def evaluate(
             log_copy(Path(experiment.dataset.path), "results", folder)
         jobs = list(_remaining_jobs(experiment, recordings, store))
         store.write_manifest(_manifest(experiment, recordings, dataset.gaze_source))
-        use_cluster = jobs and (workers or scheduler)
-        outputs = (
-            run_on_cluster(jobs, workers, scheduler)
-            if use_cluster
-            else (run_job(job) for job in jobs)
-        )
+        if jobs and (workers or scheduler):
+            outputs = run_on_cluster(jobs, workers, scheduler)
+        else:
+            outputs = (run_job(job) for job in jobs)
         with closing(outputs):
             for rows, quality_rows in tqdm(outputs, "Recordings", len(jobs), mininterval=1):
                 store.append("quality", quality_rows)

@@ -16,7 +16,7 @@ class Method:
 
     To add a method, subclass this and name the subclass in an `askgaze.methods` entry point. Most
     methods override only `select_regions`. Those that do more than crop also override
-    `build_input`. A method must do no I/O on the query's behalf and read no clock, so that live,
+    `build_input`. The result must depend only on the arguments and the settings, so that live,
     replayed and offline runs agree.
 
     Attributes:
