@@ -49,7 +49,7 @@ def feed(question: SpokenQuestion, seconds: int, gaze_hz: int, spoken: bool) -> 
         )
         start_ns = end_ns - SECOND_NS
         if spoken and start_ns < record.stamp_ns <= end_ns + SECOND_NS // 5:
-            synchronizer.provisional_queries.hear(
+            synchronizer.provisional_queries.add_hearing(
                 Hearing(HearingState.SPEAKING, Utterance(start_ns, 0, ""))
             )
         elif record.stamp_ns > end_ns + SECOND_NS // 5:

@@ -22,10 +22,10 @@ STORE = load_typestore(interfaces_source())
 FRAMES = frames(0, 3, 4)
 
 
-def record(path, scene_frames, goes_on=False):
+def record(path, scene_frames, append=False):
     """Write frames as the recorder does, with a flush four times a second. Return the open bag."""
     types = {name.split("/")[-1]: message_class for name, message_class in STORE.types.items()}
-    bag = BagWriter(path, [("/frames", topics.FRAMES), ("/gaze", topics.GAZE)], STORE, goes_on)
+    bag = BagWriter(path, [("/frames", topics.FRAMES), ("/gaze", topics.GAZE)], STORE, append)
     for frame in scene_frames:
         header = types["Header"](types["Time"](*divmod(frame.stamp_ns, 10**9)), "")
         message = types["CompressedImage"](header, "jpeg", np.frombuffer(frame.data, np.uint8))
@@ -65,7 +65,7 @@ def test_a_bag_cut_at_any_byte_opens_with_all_but_its_last_half_second(
     truncated = file.read_bytes()[: round(share * file.stat().st_size)]
     file.write_bytes(truncated + bytes(zero_bytes))
     if (written := truncated.count(FRAMES[0].data)) < 2:
-        record(copy, FRAMES, goes_on=True).close()
+        record(copy, FRAMES, append=True).close()
         assert list(BagRecording(copy).frames())[-12:] == FRAMES
     else:
         recovered = list(BagRecording(copy).frames())
@@ -77,7 +77,7 @@ def test_a_bag_cut_at_any_byte_opens_with_all_but_its_last_half_second(
 
 def test_a_restarted_recorder_adds_to_its_bag(killed_bag, tmp_path):
     later = frames(5, 6, 4)
-    bag = record(shutil.copytree(killed_bag, tmp_path / "bag"), later, goes_on=True)
+    bag = record(shutil.copytree(killed_bag, tmp_path / "bag"), later, append=True)
     bag.close()
     assert list(BagRecording(tmp_path / "bag").frames()) == FRAMES[:-1] + later
 

@@ -25,7 +25,7 @@ def run_live(utterance, gaze, paused=True, hold_deg=2):
         events.append((end_ns + to_ns(0.1), Hearing(HearingState.PAUSED, utterance)))
     for _, event in sorted(events, key=lambda pair: pair[0]):
         if isinstance(event, Hearing):
-            provisional += synchronizer.provisional_queries.hear(event)
+            provisional += synchronizer.provisional_queries.add_hearing(event)
         else:
             feed(synchronizer, [event])
             provisional += synchronizer.provisional_queries.poll()

@@ -43,7 +43,7 @@ def compact(frames, question, delay_s, spoken):
             if message is question:
                 written += compactor.add_question(message)
             else:
-                compactor.hear(message)
+                compactor.add_hearing(message)
         written += compactor.add_frame(frame, frame.stamp_ns)
     return [received.frame for received in written + compactor.flush()]
 

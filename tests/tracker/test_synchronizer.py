@@ -113,7 +113,7 @@ def test_old_frames_are_dropped_and_a_restarted_clock_is_followed():
 def test_a_typed_question_is_about_the_latest_gaze():
     synchronizer = new_synchronizer()
     feed(synchronizer, [*FRAMES, *GAZE])
-    synchronizer.add_utterance(synchronizer.typed("And this?"))
+    synchronizer.add_utterance(synchronizer.typed_utterance("And this?"))
     assert holds(synchronizer.flush()[0].regions[0], 256, 48)
 
 

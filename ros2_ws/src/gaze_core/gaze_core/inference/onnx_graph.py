@@ -47,13 +47,13 @@ class OnnxGraphBuilder:
         self._constants.append(self._onnx.numpy_helper.from_array(_to_numpy(values), name))
         return name
 
-    def step(self, operator: str, *inputs: str, **attributes: Any) -> str:
+    def op(self, operator: str, *inputs: str, **attributes: Any) -> str:
         """Append a standard operator that has one output."""
         return self._add_node(1, operator, *inputs, **attributes)[0]
 
     def contrib_op(self, operator: str, *inputs: str, **attributes: Any) -> str:
         """Append one of ONNX Runtime's own fused operators."""
-        return self.step(operator, *inputs, domain=_CONTRIB_DOMAIN, **attributes)
+        return self.op(operator, *inputs, domain=_CONTRIB_DOMAIN, **attributes)
 
     def split(self, value: str, parts: int) -> list[str]:
         """Split the last axis into equal parts."""
@@ -75,11 +75,9 @@ class OnnxGraphBuilder:
         This stops a few outlier tokens from taking up the quantisation range of the others.
         """
         last_axis, epsilon = self.constant([-1]), self.constant(np.float32(1e-6))
-        highest, lowest = (self.step(end, value, last_axis) for end in ("ReduceMax", "ReduceMin"))
-        peak = self.step("Max", highest, self.step("Neg", lowest), epsilon)
-        return self.step(
-            "Mul", self.rowwise_int8_matmul(self.step("Div", value, peak), weight), peak
-        )
+        highest, lowest = (self.op(end, value, last_axis) for end in ("ReduceMax", "ReduceMin"))
+        peak = self.op("Max", highest, self.op("Neg", lowest), epsilon)
+        return self.op("Mul", self.rowwise_int8_matmul(self.op("Div", value, peak), weight), peak)
 
     def blockwise_int8_matmul(self, value: str, weight: Any) -> str:
         """A matmul whose weights and input have one quantisation scale per block of 64 values.

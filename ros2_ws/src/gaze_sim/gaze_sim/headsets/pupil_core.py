@@ -11,7 +11,7 @@ from gaze_core.clock import to_s
 from gaze_core.images import frame_from_rgb
 from gaze_core.local_server import HOST
 from gaze_sim.headsets.base import HeadsetSimulator
-from gaze_tracker.devices.link import run_until_first_done
+from gaze_tracker.devices.concurrency import run_until_first_done
 
 _FRAME_HZ, _GAZE_HZ, _FRAME_LATENCY_S = 30, 120, 0.08
 _PUPIL_EPOCH_S = 100

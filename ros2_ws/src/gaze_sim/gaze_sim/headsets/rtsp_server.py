@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from gaze_core.clock import SECOND_NS
 from gaze_core.local_server import HOST
-from gaze_tracker.devices.link import run_until_first_done
+from gaze_tracker.devices.concurrency import run_until_first_done
 
 RtpSample = tuple[int, list[bytes]]
 """A capture time in nanoseconds on the device's clock, and the RTP payloads of that capture."""

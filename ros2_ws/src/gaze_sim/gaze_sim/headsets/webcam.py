@@ -10,7 +10,7 @@ from gaze_core.images import frame_from_rgb
 from gaze_core.local_server import HOST, free_port
 from gaze_sim.headsets.base import HeadsetSimulator
 from gaze_sim.headsets.scenes import Scene
-from gaze_tracker.devices.link import run_until_first_done
+from gaze_tracker.devices.concurrency import run_until_first_done
 
 _FRAME_HZ, _MOUSE_HZ = 30, 250
 

@@ -23,7 +23,7 @@ What a driver must do:
 - Raise `DeviceError` with the reason when the connection fails. After any exception, return or
   stall, the device node warns the user and calls the driver again.
 - Release the device in `finally` or `with`, because the driver is stopped by cancellation.
-- Never block the event loop. The function `run_in_thread` wraps a client library that blocks.
+- Never block the event loop. `concurrency.run_in_thread` wraps a client library that blocks.
 
 Calibration, audio, battery, warnings and event markers are optional; see `DeviceLink`.
 """

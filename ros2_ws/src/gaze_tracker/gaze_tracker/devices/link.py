@@ -1,11 +1,9 @@
 """The interface between a headset's driver and the device node. See the package's docstring."""
 
-import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from threading import Event
 from typing import NamedTuple
 
 from gaze_core.camera import Camera
@@ -60,7 +58,7 @@ class DeviceLink:
         """Published by the device node. A driver may set `worn`; the methods set the rest."""
         self.markers: deque[EventMarker] = deque(maxlen=_MAX_QUEUED_MARKERS)
         """Events for the device's recording. Pop one only once it is sent, so none is lost."""
-        self.listens = True
+        self.wants_audio = True
         """Whether the driver should publish the headset's own microphone."""
         self.stop_requested = False
         """True when the driver is being cancelled for shutdown, and not for a reconnection."""
@@ -149,33 +147,3 @@ class DeviceLink:
 
     def _deliver_restamped(self, record: SensorRecord) -> None:
         self._deliver(replace(record, stamp_ns=record.stamp_ns + self._offset_ns))
-
-
-async def run_until_first_done(*awaitables: Awaitable[None]) -> None:
-    """Run concurrently until one returns or raises. Then cancel the others, and wait for them."""
-    tasks = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    done.pop().result()
-
-
-async def run_periodically(period_s: float, step: Callable[[], Awaitable[None]]) -> None:
-    """Sleep for `period_s` and await `step`, until cancelled."""
-    while True:
-        await asyncio.sleep(period_s)
-        await step()
-
-
-async def run_in_thread(blocking: Callable[[Event], None]) -> None:
-    """Run a blocking function in a thread. Cancellation sets its event, and waits for it to end."""
-    stop = Event()
-    worker = asyncio.ensure_future(asyncio.to_thread(blocking, stop))
-    try:
-        await asyncio.shield(worker)
-    finally:
-        stop.set()
-        await asyncio.gather(worker, return_exceptions=True)

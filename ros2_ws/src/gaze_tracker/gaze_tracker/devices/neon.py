@@ -10,13 +10,8 @@ import av
 
 from gaze_core.errors import needs_extra
 from gaze_core.records import AudioChunk
-from gaze_tracker.devices.link import (
-    ClockSample,
-    DeviceError,
-    DeviceLink,
-    run_periodically,
-    run_until_first_done,
-)
+from gaze_tracker.devices.concurrency import run_periodically, run_until_first_done
+from gaze_tracker.devices.link import ClockSample, DeviceError, DeviceLink
 from gaze_tracker.devices.rtsp import QUIET_CLIENT, stream_scene_video
 from gaze_tracker.vendor_conversions import INVISIBLE_PX, NEON_PX, checked_gaze, pupil_camera
 
@@ -43,7 +38,9 @@ async def stream(link: DeviceLink) -> None:
         is_recording = status.recording and status.recording.action == "START"
         if link.settings.backup and not is_recording:
             await _start_backup(link, device)
-        audio = [_stream_audio(link, scene.url), _warn_if_no_audio(link)] if link.listens else []
+        audio = (
+            [_stream_audio(link, scene.url), _warn_if_no_audio(link)] if link.wants_audio else []
+        )
         try:
             await run_until_first_done(
                 stream_scene_video(link, scene.url),

@@ -8,7 +8,7 @@ from aiohttp import web
 
 from gaze_core.local_server import LocalSite
 from gaze_core.records import Frame
-from gaze_tracker.devices.link import run_until_first_done
+from gaze_tracker.devices.concurrency import run_until_first_done
 
 _NO_POINTER = (math.nan, math.nan)
 _POLL_S = 0.01

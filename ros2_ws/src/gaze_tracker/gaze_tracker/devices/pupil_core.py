@@ -9,7 +9,8 @@ from gaze_core import images
 from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import needs_extra
 from gaze_core.records import Frame
-from gaze_tracker.devices.link import ClockSample, DeviceError, DeviceLink, run_in_thread
+from gaze_tracker.devices.concurrency import run_in_thread
+from gaze_tracker.devices.link import ClockSample, DeviceError, DeviceLink
 from gaze_tracker.vendor_conversions import pupil_core_gaze
 
 with needs_extra("headsets", "Live headsets"):

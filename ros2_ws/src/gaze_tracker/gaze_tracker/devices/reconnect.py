@@ -5,7 +5,8 @@ import time
 
 from gaze_core.errors import one_line
 from gaze_core.records import Frame, GazeSample
-from gaze_tracker.devices.link import DeviceError, DeviceLink, run_until_first_done
+from gaze_tracker.devices.concurrency import run_until_first_done
+from gaze_tracker.devices.link import DeviceError, DeviceLink
 from gaze_tracker.devices.registry import Driver
 
 _REQUIRED_STREAMS: dict[str, type] = {"frames": Frame, "gaze": GazeSample}

@@ -12,13 +12,8 @@ from itertools import count
 from typing import Any
 
 from gaze_core.errors import needs_extra
-from gaze_tracker.devices.link import (
-    ClockSample,
-    DeviceError,
-    DeviceLink,
-    run_periodically,
-    run_until_first_done,
-)
+from gaze_tracker.devices.concurrency import run_periodically, run_until_first_done
+from gaze_tracker.devices.link import ClockSample, DeviceError, DeviceLink
 from gaze_tracker.devices.rtsp import QUIET_CLIENT, stream_scene_video
 from gaze_tracker.vendor_conversions import tobii3_gaze
 

@@ -10,7 +10,8 @@ import cv2
 from gaze_core.clock import to_ns
 from gaze_core.images import frame_from_bgr
 from gaze_core.records import Frame
-from gaze_tracker.devices.link import DeviceError, DeviceLink, run_in_thread, run_until_first_done
+from gaze_tracker.devices.concurrency import run_in_thread, run_until_first_done
+from gaze_tracker.devices.link import DeviceError, DeviceLink
 from gaze_tracker.devices.pointer_page import PointerPage
 from gaze_tracker.vendor_conversions import checked_gaze
 

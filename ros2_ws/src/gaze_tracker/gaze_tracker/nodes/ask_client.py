@@ -65,18 +65,18 @@ class AskClient:
         goal = response.result()
         if not goal.accepted:
             self.queue.requeue(query)
-        elif self.queue.asking is query:
+        elif self.queue.in_flight is query:
             self._goal = goal
             goal.get_result_async().add_done_callback(partial(self._on_result, query))
         else:
             goal.cancel_goal_async()
 
     def _on_feedback(self, query: Query, message: Ask.Impl.FeedbackMessage) -> None:
-        if self.queue.asking is query:
+        if self.queue.in_flight is query:
             self._on_answer(answer_to(query, Status.PARTIAL, message.feedback.text))
 
     def _on_result(self, query: Query, response: Future) -> None:
-        if self.queue.asking is not query:
+        if self.queue.in_flight is not query:
             return
         self._goal, message = None, response.result().result.answer
         dropped = failure_of(query, Failure.VLM_UNAVAILABLE, "The VLM node dropped the question.")
@@ -92,7 +92,7 @@ class AskClient:
                 self._on_server_restart()
 
     def _on_server_restart(self) -> None:
-        query, was_accepted, self._goal = self.queue.asking, self._goal, None
+        query, was_accepted, self._goal = self.queue.in_flight, self._goal, None
         if query and was_accepted:
             detail = "The model's node crashed, hung or was killed, and is restarted. Ask again."
             self._finish(self.queue.finish(query, failure_of(query, Failure.INTERRUPTED, detail)))
@@ -102,6 +102,6 @@ class AskClient:
     def _finish(self, answers: list[Answer]) -> None:
         for answer in answers:
             self._on_answer(answer)
-        if self._goal and not self.queue.asking:
+        if self._goal and not self.queue.in_flight:
             self._goal.cancel_goal_async()
             self._goal = None

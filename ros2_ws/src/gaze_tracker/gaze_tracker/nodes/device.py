@@ -31,7 +31,7 @@ class DeviceNode(GraphNode):
     def __init__(self) -> None:
         super().__init__(DEVICE)
         self._link = DeviceLink(DeviceSettings.pick(self.values), self._publish)
-        self._link.listens = DeviceWiring.pick(self.values).publish_audio
+        self._link.wants_audio = DeviceWiring.pick(self.values).publish_audio
         self._camera = self.outputs.of_messages(CameraInfo, topics.CAMERA)
         self._streams: dict[type, RecordPublisher[Any]] = {
             Frame: self.outputs.of_records(topics.FRAMES),

@@ -44,7 +44,7 @@ class RecorderNode(GraphNode):
                 self.subscribe(topic, on_message, catch_up=catch_up, serialized=True)
         if compact:
             self.subscribe(topics.FRAMES, self._on_frame)
-            self.subscribe(topics.HEARING, self._compactor.hear)
+            self.subscribe(topics.HEARING, self._compactor.add_hearing)
             self.subscribe(topics.UTTERANCES, self._on_utterance)
         self._controls = ControlsState(self).follow(self._on_controls)
         self.create_steady_timer(_FLUSH_PERIOD_S, partial(self._unless_disk_full, BagWriter.flush))
@@ -57,7 +57,7 @@ class RecorderNode(GraphNode):
         try:
             self._bag = bag = BagWriter(self._path, named, typestore, restarted)
             self._recorded_before_restart = {
-                data for topic in _CATCH_UP_TOPICS for data in bag.earlier(topic)
+                data for topic in _CATCH_UP_TOPICS for data in bag.previous_messages(topic)
             }
         except InputError as error:
             if not restarted:

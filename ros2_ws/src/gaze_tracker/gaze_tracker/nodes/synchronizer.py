@@ -57,7 +57,7 @@ class SynchronizerNode(GraphNode):
         changed = (previous.trial, previous.settings) != (current.trial, current.settings)
         if changed and (condition := self._controls.condition()):
             self._cancel_open_questions()
-            self._core.begin(QueryBuilder.pick(condition))
+            self._core.reconfigure(QueryBuilder.pick(condition))
 
     def _on_camera(self, camera: Camera) -> None:
         self._core.camera = camera
@@ -74,7 +74,7 @@ class SynchronizerNode(GraphNode):
         self._submit(self._core.add_gaze(sample))
 
     def _on_hearing(self, hearing: Hearing) -> None:
-        self._publish_provisional(self._core.provisional_queries.hear(hearing))
+        self._publish_provisional(self._core.provisional_queries.add_hearing(hearing))
 
     def _on_utterance(self, utterance: Utterance) -> None:
         started_ns = time.thread_time_ns()
@@ -85,7 +85,7 @@ class SynchronizerNode(GraphNode):
 
     def _on_typed_question(self, text: str) -> None:
         """Publish it as an utterance, so that it is recorded and handled like a spoken one."""
-        utterance = self._core.typed(text)
+        utterance = self._core.typed_utterance(text)
         self.state.counts.questions += 1
         self._timer.add_typed(utterance, time.time_ns())
         self._utterances.publish(utterance)

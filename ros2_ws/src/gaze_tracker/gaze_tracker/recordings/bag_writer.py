@@ -48,13 +48,13 @@ class BagWriter:
         path: Path,
         topics: Iterable[tuple[str, Topic]],
         store: Typestore,
-        goes_on: bool = False,
+        append: bool = False,
     ) -> None:
-        """Create the bag, or with `goes_on` add a file to it. Failure raises `InputError`.
+        """Create the bag, or with `append` add a file to it. Failure raises `InputError`.
 
         `topics` pairs each fully qualified name with its topic.
         """
-        if not goes_on:
+        if not append:
             require_new_path(path)
         self._folder = path
         try:
@@ -72,7 +72,7 @@ class BagWriter:
             topic: self._register_channel(name, topic, store) for topic, name in self._names.items()
         }
 
-    def earlier(self, topic: Topic) -> list[bytes]:
+    def previous_messages(self, topic: Topic) -> list[bytes]:
         """The topic's last messages in the bag's earlier files, newest first.
 
         These are the messages that transient-local publishers may send again after a restart.

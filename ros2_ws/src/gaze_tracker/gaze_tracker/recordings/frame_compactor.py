@@ -61,7 +61,7 @@ class FrameCompactor:
         earliest_ns = min(stamp_ns - _MAX_DETECTION_DELAY_NS, self._speaking_since_ns or stamp_ns)
         return self._release(earliest_ns - to_ns(self.lead_s))
 
-    def hear(self, hearing: Hearing) -> None:
+    def add_hearing(self, hearing: Hearing) -> None:
         """Keep frames buffered for as long as speech in progress may become a question."""
         may_be_question = hearing.state is not HearingState.NO_QUESTION
         self._speaking_since_ns = hearing.utterance.start_ns if may_be_question else None

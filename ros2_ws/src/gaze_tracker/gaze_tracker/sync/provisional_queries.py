@@ -31,7 +31,7 @@ class ProvisionalQueries:
         self._announced_focus: Referent | None = None
         self._draft: Query | None = None
 
-    def hear(self, hearing: Hearing) -> list[Query]:
+    def add_hearing(self, hearing: Hearing) -> list[Query]:
         """Process an update. If the speech was no question, return a query without keyframes."""
         utterance = hearing.utterance
         self._speaking = hearing.state is HearingState.SPEAKING

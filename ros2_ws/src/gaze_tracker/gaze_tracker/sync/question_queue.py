@@ -20,7 +20,7 @@ class QuestionQueue:
         self._queue: deque[Query] = deque()
         self._head_since_ns: int | None = None
         self._last_answer: Answer | None = None
-        self.asking: Query | None = None
+        self.in_flight: Query | None = None
         """The query in flight: sent to the VLM, and not yet finished."""
 
     def add(self, query: Query) -> list[Answer]:
@@ -34,10 +34,10 @@ class QuestionQueue:
 
     def take_next(self) -> Query | None:
         """Return the next query, now in flight. None if the VLM is busy or no query waits."""
-        if self.asking or not self._queue:
+        if self.in_flight or not self._queue:
             return None
-        self.asking = self._queue[0] = self.with_last_answer(self._queue[0])
-        return self.asking
+        self.in_flight = self._queue[0] = self.with_last_answer(self._queue[0])
+        return self.in_flight
 
     def with_last_answer(self, query: Query) -> Query:
         """Add the last answer to `query`, if that is a follow-up to it."""
@@ -45,8 +45,8 @@ class QuestionQueue:
 
     def requeue(self, query: Query) -> None:
         """Take back a query that the VLM rejected. It keeps its position and its deadline."""
-        if self.asking is query:
-            self.asking = None
+        if self.in_flight is query:
+            self.in_flight = None
 
     def finish(self, query: Query, answer: Answer) -> list[Answer]:
         """End a query with `answer`, unless it has already timed out or been cancelled."""
@@ -54,7 +54,7 @@ class QuestionQueue:
             return []
         self._queue.popleft()
         self._last_answer = answer
-        self.asking = self._head_since_ns = None
+        self.in_flight = self._head_since_ns = None
         return [answer]
 
     def tick(self, now_ns: int) -> list[Answer]:
@@ -68,7 +68,7 @@ class QuestionQueue:
             return []
         failure, detail = (
             (Failure.TIMEOUT, f"The model had not finished after {deadline_s:g} s.")
-            if self.asking
+            if self.in_flight
             else (
                 Failure.VLM_UNAVAILABLE,
                 f"No active VLM node took the question in {deadline_s:g} s.",
@@ -79,5 +79,5 @@ class QuestionQueue:
     def cancel_all(self) -> list[Answer]:
         cancelled = [answer_to(query, Status.CANCELLED) for query in self._queue]
         self._queue.clear()
-        self.asking = self._head_since_ns = None
+        self.in_flight = self._head_since_ns = None
         return cancelled

@@ -49,9 +49,9 @@ class Synchronizer:
         self._pending: list[_PendingQuestion] = []
         self._asked = asked
         self.camera: Camera | None = None
-        self.begin(builder)
+        self.reconfigure(builder)
 
-    def begin(self, builder: QueryBuilder) -> None:
+    def reconfigure(self, builder: QueryBuilder) -> None:
         """Build later queries with `builder`. The next question cannot be a follow-up."""
         self._builder, self._settings = builder, builder.window
         self._last_query: Query | None = None
@@ -70,7 +70,7 @@ class Synchronizer:
         self._pending.append(_PendingQuestion(utterance))
         return self._complete_ready()
 
-    def typed(self, text: str) -> Utterance:
+    def typed_utterance(self, text: str) -> Utterance:
         """Make an utterance of a typed question, ending at the newest frame or gaze sample."""
         end_ns = max(stream.newest_ns or 0 for stream in self._streams.values())
         return Utterance(end_ns - to_ns(self._settings.typed_s), end_ns, text)

@@ -39,7 +39,7 @@ def _build_decoder(graph: OnnxGraphBuilder, network: Any) -> None:
 
     def rms_norm(value: str, norm: Any) -> str:
         weight, epsilon = graph.constant(norm.weight), norm.variance_epsilon
-        return graph.step("SimplifiedLayerNormalization", value, weight, epsilon=epsilon, axis=-1)
+        return graph.op("SimplifiedLayerNormalization", value, weight, epsilon=epsilon, axis=-1)
 
     def linear(value: str, *layers: Any) -> str:
         return graph.blockwise_int8_matmul(value, torch.cat([layer.weight for layer in layers]))
@@ -53,12 +53,12 @@ def _build_decoder(graph: OnnxGraphBuilder, network: Any) -> None:
         value = rms_norm(hidden, layer.input_layernorm)
         value = linear(value, attention.q_proj, attention.k_proj, attention.v_proj)
         value = graph.causal_attention(index, value, cos, sin, **heads)
-        hidden = graph.step("Add", hidden, linear(value, attention.o_proj))
+        hidden = graph.op("Add", hidden, linear(value, attention.o_proj))
 
         value = rms_norm(hidden, layer.post_attention_layernorm)
         # QuickGelu with an alpha of 1 is SiLU.
         gate = graph.contrib_op("QuickGelu", linear(value, mlp.gate_proj), alpha=1.0)
-        value = graph.step("Mul", gate, linear(value, mlp.up_proj))
-        hidden = graph.step("Add", hidden, linear(value, mlp.down_proj))
-    last = graph.step("Gather", hidden, graph.constant([-1]), axis=1)
+        value = graph.op("Mul", gate, linear(value, mlp.up_proj))
+        hidden = graph.op("Add", hidden, linear(value, mlp.down_proj))
+    last = graph.op("Gather", hidden, graph.constant([-1]), axis=1)
     graph.output("logits", linear(rms_norm(last, decoder.norm), network.lm_head))

@@ -58,21 +58,21 @@ def _build_layer(graph: OnnxGraphBuilder, layer: Any) -> None:
 
     def layer_norm(value: str, norm: Any) -> str:
         constants = map(graph.constant, (norm.weight, norm.bias))
-        return graph.step("LayerNormalization", value, *constants, epsilon=norm.eps)
+        return graph.op("LayerNormalization", value, *constants, epsilon=norm.eps)
 
     def linear(value: str, module: Any) -> str:
         product = graph.rowwise_int8_matmul(value, module.weight)
-        return graph.step("Add", product, graph.constant(module.bias))
+        return graph.op("Add", product, graph.constant(module.bias))
 
     hidden = graph.input("before")
     attention, mlp = layer.self_attn, layer.mlp
     value = layer_norm(hidden, layer.layer_norm1)
     qkv = [linear(value, proj) for proj in (attention.q_proj, attention.k_proj, attention.v_proj)]
     value = graph.contrib_op("MultiHeadAttention", *qkv, num_heads=attention.num_heads)
-    hidden = graph.step("Add", hidden, linear(value, attention.out_proj))
+    hidden = graph.op("Add", hidden, linear(value, attention.out_proj))
 
     value = graph.rowwise_int8_matmul(layer_norm(hidden, layer.layer_norm2), mlp.fc1.weight)
     value = graph.contrib_op("FastGelu", value, graph.constant(mlp.fc1.bias))
     value = graph.tokenwise_int8_matmul(value, mlp.fc2.weight)
-    value = graph.step("Add", value, graph.constant(mlp.fc2.bias))
-    graph.output("after", graph.step("Add", hidden, value))
+    value = graph.op("Add", value, graph.constant(mlp.fc2.bias))
+    graph.output("after", graph.op("Add", hidden, value))

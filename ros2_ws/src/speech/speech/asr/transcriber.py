@@ -33,9 +33,9 @@ class Transcriber:
         """
         self._settings, self._on_hearing = settings, on_hearing
         self._on_barge_in, self._on_error = on_barge_in, on_error
-        self.segmenter = Endpointer(settings, self._on_pause)
+        self.endpointer = Endpointer(settings, self._on_pause)
         self.whisper = Whisper(settings)
-        self.attention = AddresseeFilter(settings)
+        self.addressee_filter = AddresseeFilter(settings)
         self._transcribe_cached = lru_cache(1)(self._transcribe)
         self._last_hearing: Hearing | None = None
 
@@ -43,35 +43,35 @@ class Transcriber:
         """Yield each question as soon as it ends. The end of the audio also ends a question."""
         for chunk in chunks:
             yield from self.add(chunk)
-        yield from self._questions_in(self.segmenter.flush())
+        yield from self._questions_in(self.endpointer.flush())
 
     def add(self, chunk: AudioChunk) -> list[Utterance]:
         """Process a chunk of audio, and return the questions that ended in it."""
-        questions = self._questions_in(self.segmenter.add(chunk))
-        start_ns = self.segmenter.speaking_since_ns
+        questions = self._questions_in(self.endpointer.add(chunk))
+        start_ns = self.endpointer.speaking_since_ns
         if start_ns is None:
             self._retract_hearing()
-        elif not self.segmenter.paused and self.attention.expects_question(start_ns):
+        elif not self.endpointer.paused and self.addressee_filter.expects_question(start_ns):
             self._announce(Hearing(HearingState.SPEAKING, Utterance(start_ns, start_ns, "")))
         return questions
 
     def discard_speech(self) -> None:
         """Drop the speech in progress, so that it never becomes a question."""
-        self.segmenter.flush()
+        self.endpointer.flush()
         self._retract_hearing()
 
     def check_barge_in(self, partial: SpeechSegment) -> None:
         """Transcribe speech in progress, and call `on_barge_in` if it should stop playback."""
         transcript = self._transcribe_cached(partial)
-        if transcript and self.attention.is_partial_barge_in(transcript):
+        if transcript and self.addressee_filter.is_partial_barge_in(transcript):
             self._on_barge_in()
 
     def _questions_in(self, segments: list[SpeechSegment]) -> list[Utterance]:
         questions = []
         for transcript in filter(None, map(self._transcribe_cached, segments)):
-            if self.attention.is_barge_in(transcript):
+            if self.addressee_filter.is_barge_in(transcript):
                 self._on_barge_in()
-            if question := self.attention.take_question(transcript):
+            if question := self.addressee_filter.take_question(transcript):
                 questions.append(question)
                 self._last_hearing = None
         return questions
@@ -80,7 +80,7 @@ class Transcriber:
         """Announce the partial transcript, and return the seconds of silence that end the turn."""
         if not (transcript := self._transcribe_cached(segment)):
             return self._settings.end_silence_s
-        if question := self.attention.peek_question(transcript):
+        if question := self.addressee_filter.peek_question(transcript):
             self._announce(Hearing(HearingState.PAUSED, question))
         return endpoint_silence_s((question or transcript).text, self._settings)
 

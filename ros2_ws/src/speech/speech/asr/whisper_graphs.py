@@ -61,20 +61,18 @@ class WhisperFiles:
         sizes = FFT_SAMPLES // 2 + 1, self.config["num_mel_bins"], 0, RATE_HZ / 2, RATE_HZ
         filters = graph.constant(mel_filter_bank(*sizes, "slaney", "slaney").T.astype(np.float32))
         layers = _LayerBuilder(graph, self._weights, graph.tokenwise_int8_matmul)
-        hidden = _log_mel(graph, graph.step("MatMul", filters, graph.input("power")))
+        hidden = _log_mel(graph, graph.op("MatMul", filters, graph.input("power")))
         for stride in (1, 2):
             weights = layers.weight_and_bias(f"encoder.conv{stride}")
-            hidden = graph.step("Conv", hidden, *weights, pads=[1, 1], strides=[stride])
-            hidden = graph.step("Gelu", hidden)
-        hidden = layers.add_positions(graph.step("Transpose", hidden, perm=[0, 2, 1]), "encoder")
+            hidden = graph.op("Conv", hidden, *weights, pads=[1, 1], strides=[stride])
+            hidden = graph.op("Gelu", hidden)
+        hidden = layers.add_positions(graph.op("Transpose", hidden, perm=[0, 2, 1]), "encoder")
         for index in range(self.config["encoder_layers"]):
             layer = f"encoder.layers.{index}"
             parts = graph.split(layers.qkv_projection(hidden, layer), 3)
             heads = self.config["encoder_attention_heads"]
             attended = graph.contrib_op("MultiHeadAttention", *parts, num_heads=heads)
-            hidden = graph.step(
-                "Add", hidden, layers.linear(attended, f"{layer}.self_attn.out_proj")
-            )
+            hidden = graph.op("Add", hidden, layers.linear(attended, f"{layer}.self_attn.out_proj"))
             hidden = layers.feed_forward(hidden, layer)
         hidden = layers.layer_norm(hidden, "encoder.layer_norm")
         for index in range(self.config["decoder_layers"]):
@@ -88,7 +86,7 @@ class WhisperFiles:
         embeddings, heads = self._weights["decoder.embed_tokens.weight"], self.heads
         lookup = graph.constant(embeddings.astype(np.float16)), graph.input("tokens", np.int64)
         hidden = layers.add_positions(
-            graph.step("Cast", graph.step("Gather", *lookup), to=1), "decoder"
+            graph.op("Cast", graph.op("Gather", *lookup), to=1), "decoder"
         )
         scale, last = graph.constant(np.float32(self.head_dim**-0.5)), graph.constant([-1])
         cross_attention = []
@@ -96,25 +94,23 @@ class WhisperFiles:
             layer = f"decoder.layers.{index}"
             parts = layers.qkv_projection(hidden, layer)
             attended = graph.causal_attention(index, parts, num_heads=heads, kv_num_heads=heads)
-            hidden = graph.step(
-                "Add", hidden, layers.linear(attended, f"{layer}.self_attn.out_proj")
-            )
+            hidden = graph.op("Add", hidden, layers.linear(attended, f"{layer}.self_attn.out_proj"))
 
             value = layers.layer_norm(hidden, f"{layer}.encoder_attn_layer_norm")
-            value = graph.step("Mul", layers.linear(value, f"{layer}.encoder_attn.q_proj"), scale)
+            value = graph.op("Mul", layers.linear(value, f"{layer}.encoder_attn.q_proj"), scale)
             queries = self._split_heads(graph, value, [1, 0, 2])
-            attention_weights = graph.step(
-                "Softmax", graph.step("MatMul", queries, graph.input(f"keys{index}"))
+            attention_weights = graph.op(
+                "Softmax", graph.op("MatMul", queries, graph.input(f"keys{index}"))
             )
-            cross_attention.append(graph.step("Gather", attention_weights, last, axis=1))
-            attended = graph.step("MatMul", attention_weights, graph.input(f"values{index}"))
-            attended = graph.step("Transpose", attended, perm=[1, 0, 2])
-            attended = graph.step("Reshape", attended, graph.constant([1, -1, embeddings.shape[1]]))
+            cross_attention.append(graph.op("Gather", attention_weights, last, axis=1))
+            attended = graph.op("MatMul", attention_weights, graph.input(f"values{index}"))
+            attended = graph.op("Transpose", attended, perm=[1, 0, 2])
+            attended = graph.op("Reshape", attended, graph.constant([1, -1, embeddings.shape[1]]))
             attended = layers.linear(attended, f"{layer}.encoder_attn.out_proj")
-            hidden = layers.feed_forward(graph.step("Add", hidden, attended), layer)
-        hidden = layers.layer_norm(graph.step("Gather", hidden, last, axis=1), "decoder.layer_norm")
+            hidden = layers.feed_forward(graph.op("Add", hidden, attended), layer)
+        hidden = layers.layer_norm(graph.op("Gather", hidden, last, axis=1), "decoder.layer_norm")
         graph.output("logits", graph.blockwise_int8_matmul(hidden, embeddings))
-        graph.output(CROSS_ATTENTION, graph.step("Concat", *cross_attention, axis=0))
+        graph.output(CROSS_ATTENTION, graph.op("Concat", *cross_attention, axis=0))
 
     @property
     def heads(self) -> int:
@@ -126,17 +122,17 @@ class WhisperFiles:
 
     def _split_heads(self, graph: OnnxGraphBuilder, value: str, permutation: list[int]) -> str:
         shape = graph.constant([-1, self.heads, self.head_dim])
-        return graph.step("Transpose", graph.step("Reshape", value, shape), perm=permutation)
+        return graph.op("Transpose", graph.op("Reshape", value, shape), perm=permutation)
 
 
 def _log_mel(graph: OnnxGraphBuilder, mel: str) -> str:
     """Whisper's log-mel input: the top 80 dB, scaled to about -1 to 1."""
 
     def scalar_op(operator: str, value: str, scalar: float) -> str:
-        return graph.step(operator, value, graph.constant(np.float32(scalar)))
+        return graph.op(operator, value, graph.constant(np.float32(scalar)))
 
-    log_mel = scalar_op("Div", graph.step("Log", scalar_op("Max", mel, 1e-10)), np.log(10))
-    log_mel = graph.step("Max", log_mel, scalar_op("Sub", graph.step("ReduceMax", log_mel), 8))
+    log_mel = scalar_op("Div", graph.op("Log", scalar_op("Max", mel, 1e-10)), np.log(10))
+    log_mel = graph.op("Max", log_mel, scalar_op("Sub", graph.op("ReduceMax", log_mel), 8))
     return scalar_op("Div", scalar_op("Add", log_mel, 4), 4)
 
 
@@ -154,12 +150,12 @@ class _LayerBuilder:
     def add_positions(self, value: str, module: str) -> str:
         graph = self._graph
         embeddings = graph.constant(self._weights[f"{module}.embed_positions.weight"])
-        return graph.step(
-            "Add", value, graph.step("Gather", embeddings, graph.input(POSITION_IDS, np.int64))
+        return graph.op(
+            "Add", value, graph.op("Gather", embeddings, graph.input(POSITION_IDS, np.int64))
         )
 
     def layer_norm(self, value: str, name: str) -> str:
-        return self._graph.step("LayerNormalization", value, *self.weight_and_bias(name))
+        return self._graph.op("LayerNormalization", value, *self.weight_and_bias(name))
 
     def linear(self, value: str, *names: str) -> str:
         weights = [self._weights[f"{name}.weight"] for name in names]
@@ -167,7 +163,7 @@ class _LayerBuilder:
             self._weights.get(f"{n}.bias", 0 * w[:, 0]) for n, w in zip(names, weights, strict=True)
         ]
         product = self._matmul(value, np.concatenate(weights))
-        return self._graph.step("Add", product, self._graph.constant(np.concatenate(biases)))
+        return self._graph.op("Add", product, self._graph.constant(np.concatenate(biases)))
 
     def qkv_projection(self, hidden: str, layer: str) -> str:
         value = self.layer_norm(hidden, f"{layer}.self_attn_layer_norm")
@@ -175,5 +171,5 @@ class _LayerBuilder:
 
     def feed_forward(self, hidden: str, layer: str) -> str:
         value = self.linear(self.layer_norm(hidden, f"{layer}.final_layer_norm"), f"{layer}.fc1")
-        value = self.linear(self._graph.step("Gelu", value), f"{layer}.fc2")
-        return self._graph.step("Add", hidden, value)
+        value = self.linear(self._graph.op("Gelu", value), f"{layer}.fc2")
+        return self._graph.op("Add", hidden, value)

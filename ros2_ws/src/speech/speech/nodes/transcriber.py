@@ -77,7 +77,7 @@ class TranscriberNode(GraphNode):
         return bool(player.recording and player.recording.needs_transcription)
 
     def _on_spoken(self, sentence: Utterance) -> None:
-        self._transcriber.attention.add_playback(sentence)
+        self._transcriber.addressee_filter.add_playback(sentence)
 
     def _on_talk(self, pressed: bool) -> None:
         if self._gate:
@@ -119,12 +119,12 @@ class TranscriberNode(GraphNode):
         """While a loudspeaker plays there is no silence to end a turn, so check speech so far."""
         if self._speak == "off" or 0 <= now_ns - self._barge_in_checked_ns < _BARGE_IN_PERIOD_NS:
             return
-        if not (speech := self._transcriber.segmenter.so_far(_BARGE_IN_WINDOW_S)):
+        if not (speech := self._transcriber.endpointer.partial_segment(_BARGE_IN_WINDOW_S)):
             return
         self._barge_in_checked_ns, next_check_ns = now_ns, now_ns + _BARGE_IN_PERIOD_NS
         if self._speak == "earphones" and self._settings.listen == "open":
             self._hush.publish(None)
-        elif self._transcriber.attention.playback_text_during(next_check_ns, next_check_ns):
+        elif self._transcriber.addressee_filter.playback_text_during(next_check_ns, next_check_ns):
             self._transcriber.check_barge_in(speech)
 
 

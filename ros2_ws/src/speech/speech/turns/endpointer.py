@@ -93,7 +93,7 @@ class Endpointer:
         )
         return segments + (self.flush() if chunk.last else [])
 
-    def so_far(self, max_s: float) -> SpeechSegment | None:
+    def partial_segment(self, max_s: float) -> SpeechSegment | None:
         """The last `max_s` of the speech in progress, or None until it reaches `min_speech_s`."""
         if not self._is_long_enough():
             return None
