@@ -38,7 +38,7 @@ def mean_gflops(counter: FlopCounter, shapes: list[tuple[int, ...]], tokens: lis
 
 def main() -> None:
     dataset = VideoNarratives(parse_data_folder(__doc__), None)
-    recordings = [dataset.take(name, WearerSettings()) for name in dataset.names()]
+    recordings = [dataset.load(name, WearerSettings()) for name in dataset.names()]
     preset = read_preset(PRESETS["qwen2.5-vl-3b"])
     counters = [FlopCounter(qwen_config(size)) for size in SIZES]
     measured = {}

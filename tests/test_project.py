@@ -10,10 +10,10 @@ from importlib import import_module
 from pathlib import Path
 
 import yaml
-from askgaze.reference import LABORATORY, settings_page
 
 from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, TRAINING, configured
 from askgaze.graph import bench_graph, demo_graph, live_graph, replay_graph, rig_check_graph
+from askgaze.settings_page import LABORATORY, settings_page
 from gaze_core import topics
 from gaze_core.node_state import Phase
 from gaze_core.records import Failure, GazeStatus, HearingState, Status

@@ -92,7 +92,7 @@ def test_a_launch_file_keeps_its_arguments_and_their_defaults(launch_file, launc
 
 def test_every_topic_keeps_its_name_type_and_qos_profile():
     current = {
-        topic.name: {"type": topic.type, "qos": topic.purpose}
+        topic.name: {"type": topic.type, "qos": topic.qos}
         for topic in vars(topics).values()
         if isinstance(topic, topics.Topic)
     }

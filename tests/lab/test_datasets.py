@@ -27,7 +27,7 @@ def open_kind(kind, path, **settings):
 
 
 def first_question(dataset, name):
-    annotated = dataset.take(name, WearerSettings())
+    annotated = dataset.load(name, WearerSettings())
     question, truth = annotated.questions[0]
     (query,) = recording_queries(annotated.recording, [question], QueryBuilder())
     return annotated, query, truth
@@ -51,7 +51,7 @@ def test_voila_gives_either_wording_with_its_trace_and_reference(tmp_path):
     direct = open_kind("voila", tmp_path, wording="direct")
     assert first_question(direct, "a")[1].utterance.text == entry["question"]
     with pytest.raises(InputError, match=r"entry b: .*'image_ids'"):
-        direct.take("b", WearerSettings())
+        direct.load("b", WearerSettings())
 
 
 def test_each_object_named_in_a_narrative_becomes_a_question_at_its_time(tmp_path):
@@ -88,7 +88,7 @@ def test_a_real_narrators_pointer_is_on_the_man_as_they_say_man(data):
 def test_recordings_are_found_at_any_depth_and_grouped_by_participant(tmp_path, coco):
     simulated = open_kind("coco", coco, count=1)
     first = tmp_path / "p1" / "morning"
-    write_annotated_recording(simulated.take(simulated.names()[0], WearerSettings()), first)
+    write_annotated_recording(simulated.load(simulated.names()[0], WearerSettings()), first)
     (first / "truth.json").write_text('{"questions": [{"answer": "cup"}]}')
     for name in ("p1/evening", "p2"):
         shutil.copytree(first, tmp_path / name)
@@ -101,11 +101,11 @@ def test_recordings_are_found_at_any_depth_and_grouped_by_participant(tmp_path, 
     assert (annotated.group, truth.check, truth.answer) == ("p1", "words", "cup")
     (tmp_path / "p2" / "truth.json").write_text('{"questions": []}')
     with pytest.raises(InputError, match="0 questions, but the recording has 1"):
-        dataset.take("p2", WearerSettings())
+        dataset.load("p2", WearerSettings())
     for content in ("{", "{}", '{"questions": [7]}'):
         (tmp_path / "p2" / "truth.json").write_text(content)
         with pytest.raises(InputError, match=r"truth\.json: "):
-            dataset.take("p2", WearerSettings())
+            dataset.load("p2", WearerSettings())
 
 
 @pytest.mark.parametrize("kind", ["coco", "recordings", "voila", "narratives", "video_narratives"])

@@ -105,13 +105,13 @@ def test_the_model_is_never_asked_the_same_thing_twice(
         results = evaluate(read_experiment(path), tmp_path)
     assert len(digests) == 4
     assert len(set(digests)) == 4
-    assert [len(outcome.rows) for outcome in results.outcomes.values()] == [2, 2, 2]
+    assert [len(condition.rows) for condition in results.conditions.values()] == [2, 2, 2]
 
 
 def test_changed_settings_get_new_rows_and_the_old_ones_are_kept(experiment, tmp_path):
     def region_areas(degrees):
         path = experiment({"crop": {"baseline": "centre", "baseline_deg": degrees}})
-        rows = evaluate(read_experiment(path), tmp_path).outcomes["crop"].rows
+        rows = evaluate(read_experiment(path), tmp_path).conditions["crop"].rows
         return {row["region_px"] for row in rows.values()}
 
     assert [region_areas(10), region_areas(20), region_areas(10)] == [{40**2}, {81**2}, {40**2}]
@@ -123,8 +123,8 @@ def test_on_clean_gaze_the_oracle_and_last_gaze_crops_hit_and_the_other_baseline
 ):
     names = ["true_object", "last_gaze", "centre", "marker"]
     path = experiment({"b": {"baseline": names, "baseline_deg": 26, "noise": 0}}, count=6)
-    outcomes = evaluate(read_experiment(path), tmp_path).outcomes.values()
-    assert [sum(row["hit"] for row in outcome.rows.values()) for outcome in outcomes] == [
+    conditions = evaluate(read_experiment(path), tmp_path).conditions.values()
+    assert [sum(row["hit"] for row in condition.rows.values()) for condition in conditions] == [
         6,
         6,
         0,
@@ -145,7 +145,7 @@ def test_a_broken_recording_is_a_failed_row_until_it_is_repaired(experiment, tmp
     assert photograph.name in error
     photograph.write_bytes(original)
     assert run(capfd, "evaluate", path, "--out", tmp_path)[0] == 0
-    assert len(ExperimentResults(tmp_path).outcomes["ours"].rows) == 6
+    assert len(ExperimentResults(tmp_path).conditions["ours"].rows) == 6
 
 
 def test_lists_make_a_grid_and_each_condition_is_compared_with_its_match(experiment):

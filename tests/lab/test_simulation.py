@@ -125,7 +125,7 @@ def test_malformed_coco_annotations_are_refused_by_name(tmp_path, content, expec
 def test_the_other_kinds_of_question_have_answers_and_targets(coco):
     def first_question(asks):
         dataset = SimulatedCoco(coco, SimulatedQuestionSettings(count=1, asks=asks))
-        return dataset.take(dataset.names()[0], WearerSettings())
+        return dataset.load(dataset.names()[0], WearerSettings())
 
     compare, scene, read = map(first_question, ("compare", "scene", "read"))
     assert [len(s.questions[0][1].targets.objects) for s in (compare, scene, read)] == [2, 0, 1]

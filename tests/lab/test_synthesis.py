@@ -190,11 +190,11 @@ def test_evaluation_shows_a_test_example_as_training_would(photograph_set):
     test_split = [example for example in photograph_set.examples if example.split == "test"]
     assert set(dataset.names()) == {example.id for example in test_split}
     example = next(example for example in test_split if len(example.noisy) == 3)
-    annotated = dataset.take(example.id, None)
+    annotated = dataset.load(example.id, None)
     builder = QueryBuilder.pick({"lead_s": 0, "head_motion": "ignore", "keyframes": 16})
     (query,) = recording_queries(annotated.recording, [annotated.questions[0][0]], builder)
     pairs = zip(
-        select_gaze_views(query, "keyframes"), photograph_set.sights(example.noisy), strict=True
+        select_gaze_views(query, "keyframes"), photograph_set.load_views(example.noisy), strict=True
     )
     for evaluated, trained in pairs:
         assert evaluated.frame.data == trained.frame.data

@@ -179,9 +179,9 @@ def test_what_is_served_is_what_was_trained_and_only_the_reply_is_scored(
 
     data, checkpoint = TrainingSet(examples), read_checkpoint(tmp_path / "out")
     samples = plan_stages(data, TrainingSettings())[1].samples
-    short, long = (next(s for s in samples if len(s.shown) == count) for count in (1, 3))
+    short, long = (next(s for s in samples if len(s.views) == count) for count in (1, 3))
     served = LocalModel(ModelSettings(model, "cpu", "float32"))
-    gaze_views = data.sights(short.shown)
+    gaze_views = data.load_views(short.views)
     views, heatmaps = views_and_heatmaps(gaze_views, served.preset, checkpoint.metadata)
     tuned_input = ModelInput("", views, (), short.question, short.reply, heatmaps, checkpoint)
     with torch.no_grad():
@@ -206,7 +206,7 @@ def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
         return [
             (
                 s.number,
-                s.samples[0].shown in noisy,
+                s.samples[0].views in noisy,
                 "Answer:" in s.samples[0].reply,
                 s.language_lr,
             )
@@ -218,7 +218,7 @@ def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
     assert plan(reasoning="both") == [(1, True, True, None), (2, True, True, 1)]
     assert plan(stage2_epochs=0) == [(1, False, False, None)]
     (blind,) = plan_stages(data, TrainingSettings(heatmaps="none"))
-    assert not any(shown.box for sample in blind.samples for shown in sample.shown)
+    assert not any(view.box for sample in blind.samples for view in sample.views)
 
 
 def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, tiny_qwen, tmp_path):
@@ -235,14 +235,14 @@ def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, ti
         conditions[f"{name}, swapped"] = conditions[name] | {"baseline": "swapped_gaze"}
     settings = {"model": tiny_qwen, "glarify_views": "keyframes", "max_reasoning_tokens": 8}
     path = experiment(conditions, settings=settings)
-    outcomes = evaluate(read_experiment(path), tmp_path / "results").outcomes
+    conditions = evaluate(read_experiment(path), tmp_path / "results").conditions
     replies = {
-        name: [row.get("reasoning", "") + row["answer"] for row in outcome.rows.values()]
-        for name, outcome in outcomes.items()
+        name: [row.get("reasoning", "") + row["answer"] for row in condition.rows.values()]
+        for name, condition in conditions.items()
     }
     assert replies["blind"] == replies["blind, swapped"]
     assert replies["ours"] != replies["ours, swapped"]
-    assert len({row["visual_tokens"] for o in outcomes.values() for row in o.rows.values()}) == 1
+    assert len({row["visual_tokens"] for o in conditions.values() for row in o.rows.values()}) == 1
 
     # Rows are keyed by a checkpoint's weights, so replacing those invalidates them.
     parsed = read_experiment(path)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from askgaze.conditions import study_settings
+from askgaze.study_settings import study_settings
 from gaze_study.design import read_design
 from gaze_study.session import Session
 from gaze_study.storage import Study

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from gaze_core.clock import to_ns
 from gaze_core.images import frame_from_rgb
-from gaze_core.memory import Memory
 from gaze_core.outcomes import answer_to
 from gaze_core.records import Frame, GazeSample, Status
+from gaze_core.restart_state import RestartState
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.sync.ledger import Ledger
+from gaze_tracker.sync.open_questions import OpenQuestions
 from gaze_tracker.sync.synchronizer import Synchronizer
 from making import asked, feed, frames, holds, quadrants, stare, texture
 
@@ -109,19 +109,17 @@ def test_a_broken_frame_among_good_ones_is_not_chosen():
     )
 
 
-def test_a_restart_ends_the_open_questions_and_takes_none_twice(tmp_path):
+def test_a_restart_fails_the_open_questions_and_asks_none_twice(tmp_path):
     first, second = asked(1, 2, "First?"), asked(3, 4, "Second?")
-    before = Ledger(Memory(tmp_path / "memory"))
-    assert before.take(first)
-    assert before.take(second)
-    before.end(before.interrupted()[0])
-    after = Ledger(Memory(tmp_path / "memory"))
+    before = OpenQuestions(RestartState(tmp_path / "state.json"))
+    before.add("q1", first)
+    before.add("q2", second)
+    before.close("q1")
+
+    after = OpenQuestions(RestartState(tmp_path / "state.json"))
     assert [(a.query_id, a.question, a.failure) for a in after.interrupted()] == [
         ("q2", "Second?", "interrupted")
     ]
-    assert [after.take(question) for question in (first, second, asked(5, 6))] == [
-        False,
-        False,
-        True,
-    ]
-    assert after.taken == 3
+    assert after.is_redelivery(first)
+    assert after.is_redelivery(second)
+    assert not after.is_redelivery(asked(5, 6))

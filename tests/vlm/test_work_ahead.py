@@ -44,11 +44,11 @@ def encoder(scheduler):
 
 
 def test_a_right_guess_is_encoded_once_and_does_not_change_the_answer(scheduler, encoder, qwen):
-    scheduler.guess(replace(LEFT, utterance=replace(LEFT.utterance, text="What is this?")))
+    scheduler.add_guess(replace(LEFT, utterance=replace(LEFT.utterance, text="What is this?")))
     until(lambda: encoder.views)
-    scheduler.guess(LEFT)
+    scheduler.add_guess(LEFT)
     encoder.gate.set()
-    with scheduler.turn(LEFT):
+    with scheduler.acquire(LEFT):
         worked_ahead = answer(LEFT, scheduler.model, METHOD)
     assert len(encoder.views) == 1
     plain = answer(LEFT, qwen, METHOD)
@@ -56,18 +56,18 @@ def test_a_right_guess_is_encoded_once_and_does_not_change_the_answer(scheduler,
 
 
 def test_a_wrong_guess_gives_way_to_the_next_guess_and_to_the_question(scheduler, encoder):
-    scheduler.guess(RIGHT)
+    scheduler.add_guess(RIGHT)
     until(lambda: encoder.views)
-    scheduler.guess(LEFT)
+    scheduler.add_guess(LEFT)
     until(lambda: len(encoder.views) == 2)
-    with scheduler.turn(RIGHT) as timings_ms:
+    with scheduler.acquire(RIGHT) as timings_ms:
         assert timings_ms["ahead_spent"] > 0
         assert not encoder.gate.is_set()
 
 
 def test_a_guess_with_a_broken_frame_does_not_stop_the_next(scheduler, encoder):
     broken = replace(LEFT.keyframe, frame=replace(LEFT.keyframe.frame, data=b"?"))
-    scheduler.guess(replace(RIGHT, keyframes=(broken,)))
+    scheduler.add_guess(replace(RIGHT, keyframes=(broken,)))
     until(lambda: scheduler._spent_ms)
-    scheduler.guess(LEFT)
+    scheduler.add_guess(LEFT)
     assert until(lambda: encoder.views)

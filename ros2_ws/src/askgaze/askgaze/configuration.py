@@ -4,13 +4,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from askgaze.node_types import CONSOLE, PLAYBACK, TERMINAL
-from askgaze.settings import ConsoleSettings as ConsoleSettings
-from askgaze.settings import GraphSettings
-from askgaze.settings import OutputSettings as OutputSettings
+from askgaze.settings import GraphSettings, OutputSettings
 from gaze_core.errors import InputError, suggestion
 from gaze_core.node_type import NodeType
-from gaze_core.settings import Groups, check_all, read_settings
-from gaze_core.settings import Values as Values
+from gaze_core.settings import Groups, Values, check_all, read_settings
 from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.datasets.settings import SimulatedQuestionSettings
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings

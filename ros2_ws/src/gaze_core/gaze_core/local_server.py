@@ -28,8 +28,8 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
-class LocalSite:
-    """Serves inside `async with`, on the first free port among `ports` counted from `port`."""
+class LocalServer:
+    """Serves inside `async with`, on the first free one of `ports` ports, starting at `port`."""
 
     def __init__(self, routes: Iterable[web.AbstractRouteDef], port: int, ports: int = 1) -> None:
         self.port, self._last_port = port, min(port + ports - 1, _LAST_PORT)
@@ -42,7 +42,7 @@ class LocalSite:
         return f"http://{HOST}:{self.port}"
 
     async def __aenter__(self) -> Self:
-        listener = self._listener()
+        listener = self._bind()
         self._runner = web.AppRunner(self._application, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.SockSite(self._runner, listener).start()
@@ -52,7 +52,7 @@ class LocalSite:
         await self._runner.cleanup()
 
     @contextmanager
-    def on_a_thread(self) -> Iterator[Self]:
+    def in_background(self) -> Iterator[Self]:
         """Serve from a background thread, for callers that have no event loop."""
         loop = asyncio.new_event_loop()
         try:
@@ -69,7 +69,7 @@ class LocalSite:
             thread.join()
             loop.close()
 
-    def _listener(self) -> socket.socket:
+    def _bind(self) -> socket.socket:
         while True:
             try:
                 return socket.create_server((HOST, self.port))

@@ -32,14 +32,6 @@ class Topic(Generic[R]):
     catch_up_depth: int = 0
     """In a live graph, publishers keep this many messages for a subscriber that is restarted."""
 
-    @property
-    def kept(self) -> int:
-        return self.catch_up_depth
-
-    @property
-    def purpose(self) -> QosName:
-        return self.qos
-
 
 def _ours(name: str, message: str, qos: QosName, catch_up_depth: int = 0) -> Topic[Any]:
     return Topic(name, f"gaze_interfaces/msg/{message}", qos, catch_up_depth)

@@ -6,7 +6,7 @@ With it, a frame is encoded once, however many heatmaps and checkpoints it is us
 import torch
 from safetensors.torch import load_file, save
 
-from gaze_core.files.cache import cache_root
+from gaze_core.files.cache_location import cache_root
 from gaze_core.files.text import write_atomically
 from gaze_core.records import Pixels
 from gaze_vlm.cancellation import CancelCheck

@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from gaze_core.recording import Recording
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.recordings.recording import Recording
 from gaze_tracker.recordings.schedule import available_at_ns
 from gaze_tracker.sync.synchronizer import Synchronizer
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import cache
 
+from gaze_core.recording import Recording
 from gaze_core.records import Utterance
 from gaze_core.settings import Value
-from gaze_tracker.recordings.recording import Recording
 from gaze_tracker.recordings.settings import SourceSettings
 from gaze_tracker.recordings.source import questions_unless_spoken
 from speech.asr.transcriber import Transcriber
@@ -20,9 +20,12 @@ def read_or_transcribe_questions(
     `values` holds the source and speech settings. Raises `InputError` if there is neither.
     """
     questions = questions_unless_spoken(recording, SourceSettings.pick(values))
-    if questions is None:
-        return list(_load_transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
-    return questions
+    return transcribe_questions(recording, values) if questions is None else questions
+
+
+def transcribe_questions(recording: Recording, values: Mapping[str, Value]) -> list[Utterance]:
+    """Return the questions that are spoken in the recording's audio."""
+    return list(_load_transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
 
 
 @cache

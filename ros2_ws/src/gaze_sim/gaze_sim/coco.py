@@ -2,9 +2,9 @@
 
 import json
 import random
-import re
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -85,8 +85,8 @@ class CocoDataset:
                 if instance := _parse_instance(annotation, categories[annotation["category_id"]]):
                     self.photographs[annotation["image_id"]].objects.append(instance)
 
-    def parse_categories(self, text: str, setting: str) -> set[str]:
-        """Parse a list of categories separated by commas or semicolons.
+    def check_categories(self, categories: Iterable[str], setting: str) -> set[str]:
+        """Return the categories as COCO spells them.
 
         Raise an InputError that names `setting` if a category is in no photograph.
         """
@@ -95,7 +95,7 @@ class CocoDataset:
             for photograph in self.photographs.values()
             for instance in photograph.objects
         }
-        names = {" ".join(name.lower().split()) for name in re.split("[,;]", text)} - {""}
+        names = {" ".join(name.lower().split()) for name in categories}
         if unknown := min(names - known, default=None):
             raise InputError(
                 f"{setting} has '{unknown}', which no photograph shows.{suggestion(unknown, known)}"

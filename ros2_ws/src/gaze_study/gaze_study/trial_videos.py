@@ -11,11 +11,11 @@ import soxr
 from gaze_core import images
 from gaze_core.clock import SECOND_NS
 from gaze_core.errors import InputError, writing
+from gaze_core.recording import Recording
 from gaze_core.records import Answer, AudioChunk, Pixels, Status
 from gaze_study.face_blurring import FaceBlurrer
 from gaze_study.trials import Trial
 from gaze_tracker.recordings.media_writers import write_video
-from gaze_tracker.recordings.recording import Recording
 from gaze_vlm import overlay
 from speech.settings import RATE_HZ
 

@@ -40,7 +40,7 @@ class QueryBuilder:
     window: WindowSettings = field(default_factory=WindowSettings)
     region: RegionSettings = field(default_factory=RegionSettings)
     fixation: FixationSettings = field(default_factory=FixationSettings)
-    lens: CameraSettings = field(default_factory=CameraSettings)
+    camera: CameraSettings = field(default_factory=CameraSettings)
     referent: ReferentSettings = field(default_factory=ReferentSettings)
 
     @classmethod
@@ -121,7 +121,7 @@ class QueryBuilder:
         gaze: Sequence[GazeSample],
         calibration: Camera | None,
     ) -> tuple[StabilizedGaze, list[SceneFixation], list[FixationCluster]]:
-        camera = camera_for(self.lens, frames[-1].width_px, frames[-1].height_px, calibration)
+        camera = camera_for(self.camera, frames[-1].width_px, frames[-1].height_px, calibration)
         head = HeadMotion(frames if self.window.head_motion == "frames" else (), camera)
         stabilized = StabilizedGaze(gaze, camera, head)
         fixations = stabilized.fixations(self.fixation)
@@ -186,7 +186,7 @@ class QueryBuilder:
         start_ns: int,
         end_ns: int,
     ) -> Keyframe:
-        camera = camera_for(self.lens, frame.width_px, frame.height_px, calibration)
+        camera = camera_for(self.camera, frame.width_px, frame.height_px, calibration)
         gaze = stabilized.project_gaze(frame.stamp_ns)
         in_span = (sample for sample in gaze if start_ns <= sample.stamp_ns <= end_ns)
         heatmap = gaze_heatmap(in_span, camera, self.region)

@@ -37,7 +37,7 @@ class WorkAheadScheduler:
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def guess(self, query: Query) -> None:
+    def add_guess(self, query: Query) -> None:
         """Replace the pending guess, and cancel any work ahead that is on other views."""
         too_early = not (self._works_ahead_of_words or query.utterance.words)
         with self._state_changed:
@@ -47,7 +47,7 @@ class WorkAheadScheduler:
             self._state_changed.notify_all()
 
     @contextmanager
-    def turn(self, query: Query) -> Iterator[dict[str, float]]:
+    def acquire(self, query: Query) -> Iterator[dict[str, float]]:
         """Wait for the model, and hold it for a real question.
 
         Yields two timings in milliseconds: `waited` for the model, and `ahead_spent` on guesses

@@ -19,7 +19,7 @@ from askgaze.bringup.interfaces import ros_environment
 from askgaze.bringup.shared_memory import remove_abandoned
 from askgaze.graph import Graph, NodeSpec
 from gaze_core.errors import InputError
-from gaze_core.files.cache import cache_root
+from gaze_core.files.cache_location import cache_root
 
 _GRACE_S = 20.0
 _PR_SET_PDEATHSIG = 1

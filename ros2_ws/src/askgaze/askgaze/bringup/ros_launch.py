@@ -31,7 +31,10 @@ def launch_description(
         **({"rig": (default_rig, "A rig's name or file.")} if default_rig else {}),
         # An empty default leaves a setting to the rig, the config file or its own default.
         **{
-            name: ("", f"{settings[name].metadata['description']} Default: '{format_value(value)}'.")
+            name: (
+                "",
+                f"{settings[name].metadata['description']} Default: '{format_value(value)}'.",
+            )
             for group in groups
             for name, value in group().values().items()
         },

@@ -2,6 +2,7 @@
 
 from askgaze import configuration
 from askgaze.cli.command_spec import Argument, CommandSpec, OneOf, Switch
+from askgaze.settings import ConsoleSettings, OutputSettings
 from gaze_tracker.recordings.settings import SOURCE_GROUPS, GazeTableSettings
 from gaze_vlm.settings import ModelSettings
 
@@ -51,7 +52,7 @@ _ANSWERING = (
             ),
             Switch("--json", "Print the answer as JSON."),
         ),
-        settings=(configuration.OutputSettings, *configuration.ANSWERING, GazeTableSettings),
+        settings=(OutputSettings, *configuration.ANSWERING, GazeTableSettings),
         main_settings=("method", "model", "fov_deg", "out"),
         examples=('photo.jpg --gaze 820,410 --question "What is this?"',),
     ),
@@ -146,7 +147,7 @@ _STUDIES = (
             _STUDY_FOLDER,
             Argument("--coder", "NAME", "The name to save the annotations under.", required=True),
         ),
-        settings=(configuration.ConsoleSettings,),
+        settings=(ConsoleSettings,),
         main_settings=("console_port",),
         examples=("pilot --coder A",),
     ),

@@ -24,6 +24,7 @@ from gaze_tracker.recordings.gaze_table import read_gaze_table
 from gaze_tracker.recordings.media_readers import read_audio_chunks
 from gaze_tracker.recordings.settings import GazeTableSettings
 from gaze_vlm.answerer import answer
+from gaze_vlm.methods import create_method
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 from speech.asr.transcriber import Transcriber
@@ -35,7 +36,7 @@ _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*"
 def run(values: Values, arguments: Namespace) -> int:
     method = MethodSettings.pick(values)
     photograph = read_photograph(Path(arguments.image))
-    if arguments.looked_at is None and method.method != "full":
+    if arguments.looked_at is None and create_method(method).needs_gaze:
         raise InputError("Give --gaze X,Y or --gaze FILE; only --method full does without.")
     gaze = (
         [] if arguments.looked_at is None else _read_gaze(arguments.looked_at, photograph, values)

@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from askgaze.bringup.processes import run_graph
-from askgaze.commands.in_graph import fetch_models
+from askgaze.bringup.start import fetch_models
 from askgaze.graph import bench_graph
 from gaze_core.errors import InputError
 from gaze_core.settings import Values

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from askgaze.commands.in_graph import start_graph
+from askgaze.bringup.start import start_graph
 from askgaze.graph import demo_graph
 from askgaze.results_folder import print_summary
 from gaze_core.settings import Values

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from askgaze.bringup.interfaces import ros_environment
 from askgaze.bringup.processes import run_graph
-from askgaze.commands.in_graph import fetch_models
+from askgaze.bringup.start import fetch_models
 from askgaze.configuration import configured
 from askgaze.graph import audio_source, rig_check_graph
 from askgaze.rig_check import Finding, RigMeasurements

@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_lab.evaluation.experiment import read_experiment
 from gaze_lab.evaluation.sweep import evaluate
 from gaze_lab.report.summary import Report

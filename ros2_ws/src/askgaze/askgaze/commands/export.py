@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_lab.report.tables import Table
 from gaze_study.copy_log import log_copy
 from gaze_study.export import study_tables, write_export

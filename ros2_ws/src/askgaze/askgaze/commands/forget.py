@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_lab.participant_removal import remove_from_experiment
 from gaze_study.deletion import forget
 from gaze_study.storage import Study

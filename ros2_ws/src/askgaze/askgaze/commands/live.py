@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from askgaze.commands.in_graph import start_graph
+from askgaze.bringup.start import start_graph
 from askgaze.configuration import configured
 from askgaze.graph import live_graph
 from gaze_core.settings import Values

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.scoring.rating_sheets import read_sheet, write_sheet
 

@@ -5,9 +5,9 @@ import socket
 import sys
 from argparse import Namespace
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
 from gaze_core.local_server import HOST
+from gaze_core.settings import Values
 from gaze_sim.headsets.neon import NeonSimulator
 from gaze_sim.headsets.rehearsal import WALL_POSITIONS_PX, RehearsalScene
 from gaze_study.validation_target import target_picture

@@ -3,24 +3,23 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from askgaze.commands.in_graph import start_graph
+from askgaze.bringup.start import start_graph
 from askgaze.graph import replay_graph
 from askgaze.results_folder import ResultsFolder, print_summary
 from askgaze.transcript import Transcript
 from gaze_core.errors import InputError
+from gaze_core.recording import Recording
 from gaze_core.records import Utterance
 from gaze_core.settings import Values
 from gaze_lab.offline import recording_queries
+from gaze_lab.recording_questions import transcribe_questions
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.recordings.recording import Recording
 from gaze_tracker.recordings.settings import SourceSettings
 from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
 from gaze_tracker.sync.follow_ups import with_parent_answer
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
-from speech.asr.transcriber import Transcriber
-from speech.settings import SpeechSettings
 
 
 def run(values: Values, arguments: Namespace) -> int:
@@ -33,7 +32,7 @@ def run(values: Values, arguments: Namespace) -> int:
     questions = questions_unless_spoken(recording, SourceSettings.pick(values))
     if arguments.offline:
         if questions is None:
-            questions = list(Transcriber(SpeechSettings.pick(values)).utterances(recording.audio()))
+            questions = transcribe_questions(recording, values)
         _answer_offline(recording, questions, values, out)
     elif status := start_graph(replay_graph(values, may_transcribe=questions is None), values):
         return status

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from askgaze.configuration import Values
 from gaze_core.errors import writing
+from gaze_core.settings import Values
 from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.report.csv_export import REPORT_FILES, write_csv_files
 from gaze_lab.report.html_page import render_html

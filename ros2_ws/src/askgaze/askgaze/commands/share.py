@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_study.copy_log import log_copy
 from gaze_study.face_blurring import FaceBlurrer
 from gaze_study.storage import Study

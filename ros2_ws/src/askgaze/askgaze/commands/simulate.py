@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
+from gaze_core.settings import Values
 from gaze_lab.datasets.recording_folder import write_annotated_recording
 from gaze_lab.datasets.settings import SimulatedQuestionSettings
 from gaze_lab.datasets.simulated_coco import SimulatedCoco
@@ -26,7 +26,7 @@ def run(values: Values, arguments: Namespace) -> int:
     try:
         for name in tqdm(dataset.names(), "Recordings", mininterval=1):
             shutil.rmtree(partial, ignore_errors=True)
-            write_annotated_recording(dataset.take(name, WearerSettings.pick(values)), partial)
+            write_annotated_recording(dataset.load(name, WearerSettings.pick(values)), partial)
             print(partial.rename(out / name))
     except OSError as error:
         raise InputError(f"{out}: cannot write recordings there: {error.strerror}.") from None

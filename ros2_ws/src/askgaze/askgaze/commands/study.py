@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from askgaze.bringup.processes import run_graph
-from askgaze.commands.in_graph import fetch_models
-from askgaze.conditions import study_settings
-from askgaze.configuration import Values
+from askgaze.bringup.start import fetch_models
 from askgaze.graph import live_graph, study_graph
+from askgaze.study_settings import study_settings
 from gaze_core.files.output_folders import lock_folder
+from gaze_core.settings import Values
 from gaze_study.design import read_design
 from gaze_study.storage import Study, validate_name
 

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from askgaze.configuration import Values
+from gaze_core.settings import Values
 from gaze_lab.synthesis.synthesize import survival_table, synthesize
 
 

@@ -5,9 +5,9 @@ from argparse import Namespace
 from contextlib import nullcontext
 from pathlib import Path
 
-from askgaze.configuration import Values
 from gaze_core.errors import InputError
 from gaze_core.files.output_folders import lock_folder
+from gaze_core.settings import Values
 from gaze_lab.synthesis.synthesize import check_source, survival_table, synthesize
 from gaze_lab.synthesis.training_set import DESCRIPTION_FILE, TrainingSet
 from gaze_lab.training.settings import TrainingSettings

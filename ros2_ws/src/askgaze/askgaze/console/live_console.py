@@ -60,12 +60,12 @@ class LiveConsole:
         """Whether a visible page has polled recently. Otherwise the overlay need not be drawn."""
         return time.monotonic() - self._overlay_requested_at_s < _VIEWER_TIMEOUT_S
 
-    def show(self, overlay_jpeg: bytes) -> None:
+    def set_overlay(self, overlay_jpeg: bytes) -> None:
         """Replace the overlay image. This needs no lock."""
         self._overlay_jpeg = overlay_jpeg
         self._overlay_count += 1
 
-    def keep(self, exchange: Exchange | None) -> None:
+    def journal_exchange(self, exchange: Exchange | None) -> None:
         """Write an exchange to the study's journal, if there is one."""
         if exchange and self.session:
             self.session.add_question(exchange.to_json(), time.time_ns())

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from gaze_core.errors import InputError, one_line
 from gaze_core.files.jsonl import JsonObject
-from gaze_core.local_server import LocalSite
+from gaze_core.local_server import LocalServer
 
 _PAGES_FOLDER = Path(__file__).with_name("pages")
 _MAX_PORTS_TRIED = 50
@@ -34,7 +34,7 @@ class ConsoleBackend(Protocol):
         """Return the image or audio file at `/media/NAME`, or None if there is none."""
 
 
-def console_site(backend: ConsoleBackend, port: int) -> LocalSite:
+def console_server(backend: ConsoleBackend, port: int) -> LocalServer:
     """Build a loopback server for `backend`. It uses the first free port from `port` upwards."""
 
     async def get_page(request: web.Request) -> web.StreamResponse:
@@ -69,4 +69,4 @@ def console_site(backend: ConsoleBackend, port: int) -> LocalSite:
         web.get("/media/{name}", get_media),
         web.static("/pages", _PAGES_FOLDER),
     ]
-    return LocalSite(routes, port, _MAX_PORTS_TRIED)
+    return LocalServer(routes, port, _MAX_PORTS_TRIED)

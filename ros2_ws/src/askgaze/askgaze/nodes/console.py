@@ -14,7 +14,7 @@ from rclpy.executors import Executor
 
 from askgaze.console.health import HealthMonitor
 from askgaze.console.live_console import LiveConsole
-from askgaze.console.routes import console_site
+from askgaze.console.routes import console_server
 from askgaze.node_types import CONSOLE, ConsoleWiring
 from askgaze.settings import ConsoleSettings
 from gaze_core import topics
@@ -63,15 +63,19 @@ class ConsoleNode(GraphNode):
         self.subscribe(topics.ANSWERS, self._locked(self._on_answer))
         self.subscribe(topics.ANSWER_AUDIO, self._locked(self._on_answer_audio))
         self.subscribe_while(
-            lambda: console.has_overlay_viewer, topics.OVERLAY_JPEG, lambda f: console.show(f.data)
+            lambda: console.has_overlay_viewer,
+            topics.OVERLAY_JPEG,
+            lambda f: console.set_overlay(f.data),
         )
         if session:
             self._connect_session(session)
 
     def start(self) -> None:
-        site = self._server.enter_context(console_site(self._console, self._port).on_a_thread())
-        self.restart_state.keep(port=site.port)
-        print(f"Console: {site.url}", file=sys.stderr)
+        server = self._server.enter_context(
+            console_server(self._console, self._port).in_background()
+        )
+        self.restart_state.save(port=server.port)
+        print(f"Console: {server.url}", file=sys.stderr)
 
     def stop(self, executor: Executor) -> None:
         self._server.close()
@@ -113,13 +117,13 @@ class ConsoleNode(GraphNode):
         self._console.health.add(state.name, time.monotonic(), state)
 
     def _on_utterance(self, utterance: Utterance) -> None:
-        self._console.keep(self._console.conversation.add_question(utterance))
+        self._console.journal_exchange(self._console.conversation.add_question(utterance))
 
     def _on_answer(self, answer: Answer) -> None:
-        self._console.keep(self._console.conversation.add_answer(answer))
+        self._console.journal_exchange(self._console.conversation.add_answer(answer))
 
     def _on_answer_audio(self, audio: AudioChunk) -> None:
-        self._console.keep(self._console.conversation.add_speech(audio, time.time_ns()))
+        self._console.journal_exchange(self._console.conversation.add_speech(audio, time.time_ns()))
 
     def _on_camera(self, calibration: Camera) -> None:
         self._calibration = calibration

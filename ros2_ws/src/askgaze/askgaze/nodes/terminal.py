@@ -68,7 +68,7 @@ class TerminalNode(GraphNode):
 
     def _on_answer(self, answer: Answer) -> None:
         printed = self.restart_state.get("printed", [])
-        if self.restart_state.lasts and answer.query_id in printed:
+        if self.restart_state.is_persistent and answer.query_id in printed:
             return
         self._answers[answer.query_id] = answer
         self._transcript.print_answer(answer)
@@ -76,7 +76,7 @@ class TerminalNode(GraphNode):
             self._results.add_answer(answer)
         finally:  # A full disk must not stop a replay from ending.
             printed = [*printed, answer.query_id][-2 * topics.ANSWERS.catch_up_depth :]
-            self.restart_state.keep(printed=printed)
+            self.restart_state.save(printed=printed)
             self._on_query_or_answer(answer.query_id, answer.question)
 
     def _on_query_or_answer(self, query_id: str, question: str) -> None:

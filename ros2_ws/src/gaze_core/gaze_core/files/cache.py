@@ -1,19 +1,12 @@
 """The on-disk cache for what is built once per machine: models, messages and the demo scene."""
 
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
-
-def cache_root() -> Path:
-    """Create and return `$ASKGAZE_CACHE`, or else `askgaze` in the user's XDG cache folder."""
-    user_cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    root = Path(os.environ.get("ASKGAZE_CACHE") or Path(user_cache, "askgaze"))
-    root.mkdir(parents=True, exist_ok=True)
-    return root
+from gaze_core.files.cache_location import cache_root
 
 
 def cached_folder(name: str, build: Callable[[Path], None]) -> Path:

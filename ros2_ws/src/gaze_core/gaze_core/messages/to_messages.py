@@ -33,7 +33,7 @@ Message = Any
 _NO_AUDIO = AudioChunk(0, 0, np.zeros(0, np.int16))
 
 
-class StreamMessages:
+class MessageBuilder:
     """Builds a message from each kind of record.
 
     `message_class` looks up a class by its ROS type name. `sequence` converts a NumPy array to the

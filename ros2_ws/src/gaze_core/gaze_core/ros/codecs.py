@@ -12,7 +12,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, RegionOfInterest
 from std_msgs.msg import Bool, Empty, Header, String
 
 from gaze_core.messages import from_messages
-from gaze_core.messages.to_messages import StreamMessages
+from gaze_core.messages.to_messages import MessageBuilder
 from gaze_core.topics import Topic
 
 
@@ -33,7 +33,7 @@ def _message_class(name: str) -> Any:
 
 
 # rclpy copies an `array` in one step, but checks any other sequence element by element.
-to_messages = StreamMessages(_message_class, lambda v: array(v.dtype.char, v.tobytes()))
+to_messages = MessageBuilder(_message_class, lambda v: array(v.dtype.char, v.tobytes()))
 
 
 class Codec(NamedTuple):

@@ -32,7 +32,7 @@ class ControlsState:
 
     def set(self, controls: Controls) -> None:
         self.current = controls
-        self._node.restart_state.keep(controls=asdict(controls))
+        self._node.restart_state.save(controls=asdict(controls))
 
     def condition(self) -> Values:
         """The settings of the study's current condition. Empty outside a study, or before one."""

@@ -14,9 +14,9 @@ from rclpy.subscription import Subscription
 
 from gaze_core import topics
 from gaze_core.errors import InputError, one_line
-from gaze_core.memory import Memory
 from gaze_core.node_state import NodeState
 from gaze_core.node_type import CommonWiring, NodeType
+from gaze_core.restart_state import RestartState
 from gaze_core.ros.codecs import codec_of
 from gaze_core.ros.diagnostics import DiagnosticsPublisher
 from gaze_core.ros.parameters import declare_settings
@@ -39,10 +39,11 @@ class GraphNode(Node):
         super().__init__(node_type.executable)
         self.values = declare_settings(self, (*node_type.settings, *node_type.wiring, CommonWiring))
         folder = CommonWiring.pick(self.values).restart_folder
-        self.restart_state = Memory(Path(folder, f"{self.get_name()}.json") if folder else None)
+        state_file = Path(folder, f"{self.get_name()}.json") if folder else None
+        self.restart_state = RestartState(state_file)
         self.state = NodeState(self.get_name(), os.getpid())
         self.should_exit = False
-        self.outputs = Publishers(self, keep_history=self.restart_state.lasts)
+        self.outputs = Publishers(self, keep_history=self.restart_state.is_persistent)
         self._subscribed: set[str] = set()
         self._lazy: dict[str, LazySubscription] = {}
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
@@ -114,7 +115,7 @@ class GraphNode(Node):
         self.state.subscriptions = frozenset(self._subscribed | active)
         if matched != self.state.matched_subscribers:
             self.state.matched_subscribers = matched
-            self.restart_state.keep(subscribers=matched)
+            self.restart_state.save(subscribers=matched)
         self._states.publish(self.state)
         self._diagnostics.update(self.state)
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
+from gaze_core.recording import Recording
 from gaze_core.records import Box, Frame, Utterance
-from gaze_tracker.recordings.recording import Recording
 
 Polygon = NDArray[np.float64]
 """Vertices of shape (points, 2), as x and y in pixels."""

@@ -4,6 +4,7 @@ A setting is one field of a frozen dataclass, and its default gives its type. Na
 across all groups, so one flat mapping can fill any group.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
@@ -19,6 +20,12 @@ _BOOLEANS = {
     **dict.fromkeys(("on", "true", "yes", "1"), True),
     **dict.fromkeys(("off", "false", "no", "0"), False),
 }
+
+
+class _ListFromText(tuple[str, ...]):
+    """A list that was typed with commas. Stored results are keyed by its exact `text`."""
+
+    text: str
 
 
 def setting(
@@ -81,6 +88,8 @@ def format_value(value: Value) -> str:
     """Write a value as a user would type it in a flag."""
     if isinstance(value, bool):
         return "on" if value else "off"
+    if isinstance(value, _ListFromText):
+        return value.text
     return ",".join(value) if isinstance(value, tuple) else str(value)
 
 
@@ -117,8 +126,7 @@ def _convert(definition: Field[Any], raw: object) -> Value:
     if isinstance(default, bool):
         return _BOOLEANS[str(raw).strip().lower()]
     if isinstance(default, tuple):
-        items = raw if isinstance(raw, list | tuple) else _scalar_text(raw).split(",")
-        return tuple(filter(None, (_scalar_text(item).strip() for item in items)))
+        return _to_list(raw)
     if isinstance(default, str):
         if not choices:
             return _scalar_text(raw)
@@ -132,6 +140,16 @@ def _convert(definition: Field[Any], raw: object) -> Value:
     if not low <= number <= high or (isinstance(default, int) and not number.is_integer()):
         raise ValueError(number)
     return int(number) if isinstance(default, int) else number
+
+
+def _to_list(raw: object) -> tuple[str, ...]:
+    if isinstance(raw, _ListFromText):
+        return raw
+    if isinstance(raw, list | tuple):
+        return tuple(filter(None, (_scalar_text(item).strip() for item in raw)))
+    items = _ListFromText(_to_list(re.split("[,;]", text := _scalar_text(raw))))
+    items.text = text
+    return items
 
 
 def _scalar_text(raw: object) -> str:

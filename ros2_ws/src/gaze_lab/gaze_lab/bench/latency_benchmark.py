@@ -12,6 +12,7 @@ import numpy as np
 
 from gaze_core.errors import InputError
 from gaze_core.language import has_a_word
+from gaze_core.node_state import MessageCounts, NodeState
 from gaze_core.records import Answer, Status, Utterance
 from gaze_core.settings import Value
 from gaze_lab.bench import baselines, resource_usage
@@ -41,16 +42,16 @@ class GraphOutputs:
     """
 
     zero_ns: int
-    heard: list[tuple[int, Utterance]] = field(default_factory=list)
+    utterances: list[tuple[int, Utterance]] = field(default_factory=list)
     answers: list[tuple[int, Answer]] = field(default_factory=list)
-    sounds: list[int] = field(default_factory=list)
+    audio_arrivals_ns: list[int] = field(default_factory=list)
 
 
 class RunningGraph(Protocol):
     """The benchmark's view of the ROS graph. The bench node implements it."""
 
-    sent: dict[str, int]
-    """Messages published so far, by the name that `reported` accepts."""
+    sent: MessageCounts
+    """The frames and gaze samples published so far."""
 
     def play(
         self, question: SpokenQuestion, is_over: Callable[[GraphOutputs, float], bool], /
@@ -62,8 +63,8 @@ class RunningGraph(Protocol):
         """Each node's process id, by node name."""
         ...
 
-    def reported(self, name: str, /) -> float:
-        """Wait for the synchronizer's next status, and return one of its counters."""
+    def synchronizer_state(self) -> NodeState:
+        """Wait for the synchronizer's next state, and return it."""
         ...
 
 
@@ -76,11 +77,9 @@ class LatencyBenchmark:
     speech: SpeechSettings
     audio: AudioSettings
 
-    GROUPS = (BenchSettings, ModelSettings, SpeechSettings, AudioSettings)
-
     @classmethod
     def pick(cls, values: Mapping[str, Value]) -> "LatencyBenchmark":
-        """Build the benchmark from a mapping that holds the settings of `GROUPS`."""
+        """Build the benchmark from the bench node's settings."""
         return cls(
             BenchSettings.pick(values),
             ModelSettings.pick(values),
@@ -116,13 +115,17 @@ class LatencyBenchmark:
             }
         with baselines.spawn_worker() as worker:
             model_description, roofline = worker.submit(_measure_roofline, self.model).result()
+        sent, received = graph.sent, graph.synchronizer_state().counts
         descriptions = {name: pipeline.description for name, pipeline in pipelines.items()}
         return {
             "about": {"ours": model_description} | descriptions | skipped,
             "peak_gb": {"ours": resource_usage.peak_gb(graph.process_ids().values())} | peak_gb,
             "idle_cores": idle_cores,
-            "sent": graph.sent,
-            "lost": {name: count - graph.reported(name) for name, count in graph.sent.items()},
+            "sent": {"gaze samples": sent.gaze_samples, "frames": sent.frames},
+            "lost": {
+                "gaze samples": sent.gaze_samples - received.gaze_samples,
+                "frames": sent.frames - received.frames,
+            },
             "floor": roofline,
             "rows": rows,
         }
@@ -149,14 +152,14 @@ class LatencyBenchmark:
         outputs = graph.play(question, partial(_is_finished, question))
         answers = _answers_to(question, outputs)
         final = next((answer for _, answer in answers if answer.status is not Status.PARTIAL), None)
-        if not (final and final.status is Status.ANSWERED and outputs.sounds):
+        if not (final and final.status is Status.ANSWERED and outputs.audio_arrivals_ns):
             reason = final.detail if final else "it was not transcribed, or the answer timed out"
             raise InputError(f"'{question.text}' was not answered aloud: {reason}")
 
         def delay_ms(time_ns: float) -> float:
             return (time_ns - question.end_ns) / 1e6
 
-        (transcribed_ns, utterance), timings_ms = outputs.heard[-1], final.timings_ms
+        (transcribed_ns, utterance), timings_ms = outputs.utterances[-1], final.timings_ms
         transcribed_ms = delay_ms(transcribed_ns)
         # The preset supplies the start of a naming reply, so that text is not the model's word.
         prefix = find_preset(self.model).naming_reply_start
@@ -173,7 +176,7 @@ class LatencyBenchmark:
         return {
             "question": question.text,
             "speech_s": question.speech_s,
-            "parts": len(outputs.heard),
+            "parts": len(outputs.utterances),
             "heard": utterance.text,
             "answer": final.text,
             "silence": silence_ms,
@@ -181,9 +184,11 @@ class LatencyBenchmark:
             "query": first_word_ms - transcribed_ms - model_ms,
             "model": model_ms,
             "first_word": first_word_ms,
-            "audible": delay_ms(next(ns for ns in outputs.sounds if ns > transcribed_ns)),
+            "audible": delay_ms(
+                next(ns for ns in outputs.audio_arrivals_ns if ns > transcribed_ns)
+            ),
             "tokens_a_second": _decoding_rate(answers),
-            "query_cpu": graph.reported("last utterance µs") / 1000,
+            "query_cpu": graph.synchronizer_state().query_cpu_ms,
             "model_work": timings_ms["first_token"] - timings_ms["prepare"] + ahead_used_ms,
             "ahead_used": ahead_used_ms,
             "ahead_wasted": max(0.0, timings_ms["ahead_spent"] - ahead_used_ms),
@@ -192,9 +197,9 @@ class LatencyBenchmark:
 
 def _answers_to(question: SpokenQuestion, outputs: GraphOutputs) -> list[tuple[int, Answer]]:
     """The answers to the last utterance. A question split at a pause is timed by its last part."""
-    if not outputs.heard or outputs.heard[-1][0] <= question.end_ns:
+    if not outputs.utterances or outputs.utterances[-1][0] <= question.end_ns:
         return []
-    start_ns = outputs.heard[-1][1].start_ns
+    start_ns = outputs.utterances[-1][1].start_ns
     return [(ns, answer) for ns, answer in outputs.answers if answer.stamp_ns == start_ns]
 
 
@@ -202,7 +207,7 @@ def _is_finished(question: SpokenQuestion, outputs: GraphOutputs, elapsed_s: flo
     """Whether audio has followed the final answer, or the time limit has passed."""
     answers = _answers_to(question, outputs)
     final_ns = next((ns for ns, answer in answers if answer.status is not Status.PARTIAL), math.inf)
-    return elapsed_s > _ANSWER_TIMEOUT_S or max(outputs.sounds, default=0) > final_ns
+    return elapsed_s > _ANSWER_TIMEOUT_S or max(outputs.audio_arrivals_ns, default=0) > final_ns
 
 
 def _decoding_rate(answers: list[tuple[int, Answer]]) -> float:

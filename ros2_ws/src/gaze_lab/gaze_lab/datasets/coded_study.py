@@ -61,7 +61,7 @@ class CodedStudy:
     def names(self) -> list[str]:
         return list(self._trials)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         trial = self._trials[name]
         recording, questions = trial.recording(), []
         for event, query, annotation in zip(

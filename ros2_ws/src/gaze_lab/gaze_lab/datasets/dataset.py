@@ -16,7 +16,7 @@ class Dataset(Protocol):
         """The recordings' names, in a fixed order. Result rows are stored under these."""
         ...
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         """Load one recording with its questions. Only simulated datasets use `wearer`.
 
         Raises `InputError` if the recording cannot be read.

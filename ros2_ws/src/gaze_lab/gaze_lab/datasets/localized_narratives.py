@@ -47,7 +47,7 @@ class LocalizedNarratives:
     def names(self) -> list[str]:
         return list(self._nouns)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         path, offset, index = self._nouns[name]
         with as_input_error(f"{path}, noun {name}"):
             entry = read_json_line_at(path, offset)
@@ -92,7 +92,7 @@ class VideoNarratives:
     def names(self) -> list[str]:
         return list(self._nouns)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         path, offset, actor, span = self._nouns[name]
         with as_input_error(f"{path}, noun {name}"):
             entry = read_json_line_at(path, offset)

@@ -46,7 +46,7 @@ class RecordingFolder:
     def names(self) -> list[str]:
         return list(self._paths)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         path = self._paths[name]
         values = {**self._source_values, "recording": str(path)}
         recording = open_recording(values)

@@ -18,7 +18,9 @@ class SimulatedQuestionSettings(Settings):
         "one anywhere in the scene, read a small label, or read a large sign.",
         choices=("name", "describe", "colour", "compare", "scene", "read", "sign"),
     )
-    categories: str = setting("", "Ask only about these COCO categories; empty for all.")
+    categories: tuple[str, ...] = setting(
+        (), "Ask only about these COCO categories; empty for all.", row_key="if_changed"
+    )
     count: int = setting(
         0,
         "Number of recordings; 0 for all. If COCO has fewer objects, they repeat with new gaze.",
@@ -47,7 +49,9 @@ class DatasetSettings(SimulatedQuestionSettings):
         "", "For video_narratives: a table of the nouns to ask about, with a box for each."
     )
     coder: str = setting(
-        "", "For study: use only this coder's annotations. The default is the first coder by name."
+        "",
+        "For study: use only this coder's annotations. The default is the first coder by name.",
+        row_key="if_changed",
     )
 
     @property

@@ -22,7 +22,7 @@ class SimulatedCoco:
     def __init__(self, folder: Path, settings: SimulatedQuestionSettings) -> None:
         coco = CocoDataset(folder)
         targets = coco.targets(settings.split)
-        if categories := coco.parse_categories(settings.categories, "categories"):
+        if categories := coco.check_categories(settings.categories, "categories"):
             targets = [
                 (photograph, target)
                 for photograph, target in targets
@@ -49,6 +49,6 @@ class SimulatedCoco:
     def names(self) -> list[str]:
         return list(self._questions)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         photograph, target, repeat = self._questions[name]
         return simulate_question(photograph, target, self._asks, repeat, wearer)

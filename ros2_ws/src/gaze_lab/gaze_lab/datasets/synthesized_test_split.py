@@ -34,9 +34,9 @@ class SynthesizedTestSplit:
     def names(self) -> list[str]:
         return list(self._examples)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         example = self._examples[name]
-        views = self._training_set.sights(view for view in example.noisy if not view.box)
+        views = self._training_set.load_views(view for view in example.noisy if not view.box)
         text = (self._wording == "direct" and example.direct_question) or example.question
         question = Utterance(0, len(views) * SECOND_NS, text)
         return AnnotatedRecording(

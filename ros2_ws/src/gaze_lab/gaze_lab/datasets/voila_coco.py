@@ -37,7 +37,7 @@ class VoilaCoco:
     def names(self) -> list[str]:
         return list(self._entries)
 
-    def take(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
+    def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
         """Load one question. Its trace has no times, so the points are spaced evenly."""
         with as_input_error(f"{self._path}, entry {name}"):
             entry = self._entries[name]

@@ -36,14 +36,9 @@ PROMPT_SETTINGS = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_p
 _CONDITION_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, MethodSettings, ModelSettings)
 _DEFAULTS = {name: v for group in _CONDITION_GROUPS for name, v in group().values().items()}
 _ROW_KEY_RULES = {
-    # Results written before these two dataset settings existed have keys without them.
-    "categories": "if_changed",
-    "coder": "if_changed",
-    **{
-        name: definition.metadata["row_key"]
-        for name, definition in definitions((DatasetSettings, *_CONDITION_GROUPS)).items()
-        if "row_key" in definition.metadata
-    },
+    name: definition.metadata["row_key"]
+    for name, definition in definitions((DatasetSettings, *_CONDITION_GROUPS)).items()
+    if "row_key" in definition.metadata
 }
 _READING_GROUPS = (*SOURCE_GROUPS, SpeechSettings)
 _SECTIONS = ("title", "dataset", "settings", "conditions", "against", "judge")

@@ -69,7 +69,7 @@ def run_job(job: Job) -> tuple[list[JsonObject], list[JsonObject]]:
 
     @cache
     def load(wearer: WearerSettings) -> AnnotatedRecording:
-        annotated = dataset.take(job.recording, wearer)
+        annotated = dataset.load(job.recording, wearer)
         if not annotated.questions:
             raise InputError(f"{job.recording}: no question was heard in it.")
         quality = measure_data_quality(annotated, camera)
@@ -222,7 +222,7 @@ def _gaze_donor(
     names = dataset.names()
     index = names.index(name)
     for other_name in names[index + 1 :] + names[:index]:
-        other = dataset.take(other_name, wearer)
+        other = dataset.load(other_name, wearer)
         if other.group != group and other.questions:
             query = next(recording_queries(other.recording, [other.questions[0][0]], builder))
             if query.keyframes:

@@ -43,11 +43,11 @@ class ExperimentResults:
         rows_by_key: dict[str, dict[QuestionKey, JsonObject]] = defaultdict(dict)
         for row in sorted(rows, key=lambda row: (order[row["recording"]], row["number"])):
             rows_by_key[row["key"]][row["recording"], row["number"]] = row
-        self.outcomes = {
+        self.conditions = {
             entry["label"]: ConditionResults(**entry, rows=rows_by_key[entry["key"]])
             for entry in self.manifest["conditions"]
         }
-        wearers = sorted({condition.wearer for condition in self.outcomes.values()})
+        wearers = sorted({condition.wearer for condition in self.conditions.values()})
         quality = {(row["recording"], row["wearer"]): row for row in self.store.read("quality")}
         self.quality_rows = [
             quality[name, wearer]
@@ -58,11 +58,11 @@ class ExperimentResults:
 
     def all_rows(self) -> list[JsonObject]:
         """The rows of every condition."""
-        return [row for condition in self.outcomes.values() for row in condition.rows.values()]
+        return [row for condition in self.conditions.values() for row in condition.rows.values()]
 
     def paired_rows(self, condition: ConditionResults) -> list[tuple[JsonObject, JsonObject]]:
         """Pair each of a condition's rows with its comparator's row for the same question."""
-        comparator = self.outcomes[condition.against].rows if condition.against else {}
+        comparator = self.conditions[condition.against].rows if condition.against else {}
         return [(row, comparator[key]) for key, row in condition.rows.items() if key in comparator]
 
     def log_copy(self, kind: str, path: Path) -> None:
@@ -74,7 +74,7 @@ class ExperimentResults:
         """Describe the gaze behind a wearer hash, listing the settings that are not defaults."""
         if self.manifest["dataset"]["kind"] != "coco":
             return "as recorded"
-        settings = next(c.settings for c in self.outcomes.values() if c.wearer == wearer)
+        settings = next(c.settings for c in self.conditions.values() if c.wearer == wearer)
         changed = [
             f"{name}={settings[name]:g}"
             for name, default in WearerSettings().values().items()

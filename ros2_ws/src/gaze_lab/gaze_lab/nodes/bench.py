@@ -11,6 +11,7 @@ from rclpy.executors import Executor
 
 from gaze_core import topics
 from gaze_core.clock import to_s
+from gaze_core.node_state import MessageCounts, NodeState
 from gaze_core.node_type import ReportWiring
 from gaze_core.records import Answer, AudioChunk, Frame, Utterance
 from gaze_core.ros.graph_monitor import GraphMonitor
@@ -35,14 +36,16 @@ class BenchNode(GraphNode):
         self._received = GraphOutputs(0)
         self._error: BaseException | None = None
         self._worker = Thread(target=self._run_benchmark, daemon=True)
-        self.sent = {"gaze samples": 0, "frames": 0}
+        self.sent = MessageCounts()
         self._frames = self.outputs.of_records(topics.FRAMES)
         self._gaze = self.outputs.of_records(topics.GAZE)
         self._audio = self.outputs.of_records(topics.AUDIO)
         self.subscribe(topics.UTTERANCES, self._on_utterance)
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
-        self.subscribe(topics.ANSWER_AUDIO, lambda _: self._received.sounds.append(self._now_ns()))
+        self.subscribe(
+            topics.ANSWER_AUDIO, lambda _: self._received.audio_arrivals_ns.append(self._now_ns())
+        )
 
     def start(self) -> None:
         self._worker.start()
@@ -68,11 +71,9 @@ class BenchNode(GraphNode):
     def process_ids(self) -> dict[str, int]:
         return {name: state.process_id for name, state in self._monitor.states.items()}
 
-    def reported(self, what: str) -> int:
+    def synchronizer_state(self) -> NodeState:
         time.sleep(_STATE_DELAY_S)
-        state = self._monitor.states["synchronizer"]
-        counts = {"frames": state.counts.frames, "gaze samples": state.counts.gaze_samples}
-        return counts.get(what, round(state.query_cpu_ms * 1000))
+        return self._monitor.states["synchronizer"]
 
     def _run_benchmark(self) -> None:
         try:
@@ -88,13 +89,13 @@ class BenchNode(GraphNode):
             self._audio.publish(record)
         elif isinstance(record, Frame):
             self._frames.publish(record)
-            self.sent["frames"] += 1
+            self.sent.frames += 1
         else:
             self._gaze.publish(record)
-            self.sent["gaze samples"] += 1
+            self.sent.gaze_samples += 1
 
     def _on_utterance(self, utterance: Utterance) -> None:
-        self._received.heard.append((self._now_ns(), utterance))
+        self._received.utterances.append((self._now_ns(), utterance))
 
     def _on_answer(self, answer: Answer) -> None:
         self._received.answers.append((self._now_ns(), answer))

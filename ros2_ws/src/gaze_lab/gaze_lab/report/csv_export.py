@@ -26,7 +26,7 @@ def _question_rows(report: Report) -> Iterator[JsonObject]:
     """A setting that any condition specifies gets a column, with a value for every condition."""
     results = report.results
     specified = dict.fromkeys(name for row in results.all_rows() for name in row["settings"])
-    for condition in results.outcomes.values():
+    for condition in results.conditions.values():
         settings = {f"setting_{name}": condition.settings.get(name) for name in specified}
         for row in condition.rows.values():
             cells = {key: value for key, value in row.items() if not isinstance(value, dict | list)}

@@ -42,7 +42,7 @@ def render_html(report: Report) -> str:
     models = {(row["model"], row["model_revision"]) for row in results.all_rows() if "model" in row}
     unfinished = [
         condition.label
-        for condition in results.outcomes.values()
+        for condition in results.conditions.values()
         if len({name for name, _ in condition.rows}) < len(results.manifest["recordings"])
     ]
     details = _failures_table(results), _quality_table(results), _settings_table(results)
@@ -68,7 +68,7 @@ def _galleries(report: Report) -> list[_Gallery]:
         return path.read_bytes() if path.exists() else b""
 
     galleries: list[_Gallery] = []
-    for condition in report.results.outcomes.values():
+    for condition in report.results.conditions.values():
         wrong = [row for row in condition.rows.values() if "answer" in row and is_wrong(row)]
         if wrong and len(galleries) < _MAX_GALLERIES:
             rows = [
@@ -82,7 +82,7 @@ def _galleries(report: Report) -> list[_Gallery]:
 def _failures_table(results: ExperimentResults) -> Table:
     failures = (
         [condition.label, row["recording"], row["failure"], row["detail"]]
-        for condition in results.outcomes.values()
+        for condition in results.conditions.values()
         for row in condition.rows.values()
         if row["status"] != "answered"
     )
@@ -107,7 +107,7 @@ def _quality_table(results: ExperimentResults) -> Table:
 def _settings_table(results: ExperimentResults) -> Table:
     rows = [
         [condition.label, "; ".join(f"{name}: {value}" for name, value in row["settings"].items())]
-        for condition in results.outcomes.values()
+        for condition in results.conditions.values()
         for row in islice(condition.rows.values(), 1)
     ]
     caption = "The settings that the experiment specifies. experiment.json also has the defaults."

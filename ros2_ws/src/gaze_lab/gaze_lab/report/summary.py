@@ -60,7 +60,7 @@ class Report:
             "agrees": self.verdicts.is_factual,
             **{aspect: partial(self.ratings.mean_score, aspect) for aspect in ASPECTS},
         }
-        self.summaries = [self._summarize(condition) for condition in results.outcomes.values()]
+        self.summaries = [self._summarize(condition) for condition in results.conditions.values()]
 
     def _summarize(self, condition: ConditionResults) -> ConditionSummary:
         rows, pairs = condition.rows.values(), self.results.paired_rows(condition)
@@ -96,7 +96,7 @@ class Report:
         """Scores against the condition's comparator, or else those it received as a comparator."""
         return [(row, verdict.score) for row, _, verdict in self._judged_pairs(condition)] or [
             (comparator_row, verdict.comparator_score)
-            for other in self.results.outcomes.values()
+            for other in self.results.conditions.values()
             if other.against == condition.label
             for _, comparator_row, verdict in self._judged_pairs(other)
         ]

@@ -103,7 +103,7 @@ def judge_results(results: ExperimentResults, settings: JudgeSettings) -> None:
     An invalid reply is stored as an empty verdict, and is not requested again.
     """
     requests: list[JudgeRequest] = []
-    for condition in results.outcomes.values():
+    for condition in results.conditions.values():
         if settings.judges in ("factual", "both"):
             requests += [
                 _factual_request(row) for row in condition.rows.values() if row.get("reference")

@@ -32,7 +32,7 @@ def write_sheet(results: ExperimentResults, path: Path, question_count: int) -> 
     if path.exists():
         raise InputError(f"{path} exists, and may hold ratings. Choose a new name.")
     answered = defaultdict(list)
-    for condition in results.outcomes.values():
+    for condition in results.conditions.values():
         for question, row in condition.rows.items():
             if "answer" in row:
                 answered[question].append(row)

@@ -129,7 +129,7 @@ def _select_targets(
 
     Categories in `leave_out` are removed altogether, so the reasoning never names them either.
     """
-    left_out = coco.parse_categories(settings.leave_out, "leave_out")
+    left_out = coco.check_categories(settings.leave_out, "leave_out")
     usable = []
     for photograph in coco.photographs.values():
         objects = [o for o in photograph.objects if o.category not in left_out]

@@ -25,7 +25,9 @@ class SynthesisSettings(Settings):
         "For photographs: the number of questions to simulate. Some are filtered out.",
         within=(1, 10**7),
     )
-    leave_out: str = setting("", "For photographs: COCO categories never to ask about or name.")
+    leave_out: tuple[str, ...] = setting(
+        (), "For photographs: COCO categories never to ask about or name."
+    )
     teacher: str = setting(
         "",
         "For photographs: a model that answers open questions about a named object. "

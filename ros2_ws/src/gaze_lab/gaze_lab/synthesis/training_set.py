@@ -114,7 +114,7 @@ class TrainingSet:
             with path.open("rb") as file:
                 self.sha256 = hashlib.file_digest(file, "sha256").hexdigest()
 
-    def sights(self, stored: Iterable[StoredView]) -> list[GazeView]:
+    def load_views(self, stored: Iterable[StoredView]) -> list[GazeView]:
         """Load the frames of stored views."""
         with as_input_error(self.folder / _EXAMPLES_FILE):
             return [

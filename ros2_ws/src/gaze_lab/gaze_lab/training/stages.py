@@ -17,7 +17,7 @@ _WARM_UP_SHARE = 0.05
 class TrainingSample:
     """A prompt's views and question, with the target reply."""
 
-    shown: list[StoredView]
+    views: list[StoredView]
     question: str
     reply: str
 
@@ -31,7 +31,7 @@ class TrainingStage:
     """Whether the replies include reasoning before the answer."""
     samples: list[TrainingSample]
     """The samples of all epochs, in training order."""
-    held_back: list[TrainingSample]
+    test_samples: list[TrainingSample]
     batch: int
     projection_lr: float
     language_lr: float | None

@@ -122,7 +122,7 @@ class TrainableModel(torch.nn.Module):
         self, sample: TrainingSample
     ) -> Iterator[tuple[GazeView, ViewShape, torch.Tensor]]:
         """Yield each view's gaze, shape and tokens. A view is decoded and hashed only once."""
-        for stored in sample.shown:
+        for stored in sample.views:
             key = stored.frame, tuple(stored.box or ())
             indexed = self._view_index.get(key)
             if indexed and (encoded := self._token_cache.load(indexed.digest)):
@@ -130,7 +130,7 @@ class TrainableModel(torch.nn.Module):
                     trace = np.array(stored.trace, float).reshape(-1, 3)
                 yield replace(indexed.gaze_view, trace=trace), indexed.shape, encoded.tokens
                 continue
-            (gaze_view,) = self._data.sights([stored])
+            (gaze_view,) = self._data.load_views([stored])
             view = cut_view(gaze_view.frame, gaze_view.box, self._model.preset)
             (tokens,), _ = self._token_cache.encode([view])
             without_pixels = replace(gaze_view, frame=replace(gaze_view.frame, data=b""))

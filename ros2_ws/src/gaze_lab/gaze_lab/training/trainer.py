@@ -105,7 +105,7 @@ class Trainer:
             progress.step = step + 1
             progress.losses.append({"stage": stage.number, "step": step + 1, "loss": loss})
             bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
-            if progress.step == steps and stage.held_back:
+            if progress.step == steps and stage.test_samples:
                 progress.losses[-1]["held_back_loss"] = self._validation_loss(model, stage)
             if progress.step == steps or progress.step % self._settings.save_every == 0:
                 self._save_state(model, optimizer)
@@ -136,10 +136,12 @@ class Trainer:
     @torch.no_grad()
     def _validation_loss(self, model: TrainableModel, stage: TrainingStage) -> float:
         accelerator = self._accelerator
-        shard = stage.held_back[accelerator.process_index :: accelerator.num_processes]
+        shard = stage.test_samples[accelerator.process_index :: accelerator.num_processes]
         zero = torch.zeros((), device=accelerator.device)
         total = sum((model([sample]) for sample in shard), zero)
-        return self._mean_over_processes(total * accelerator.num_processes / len(stage.held_back))
+        return self._mean_over_processes(
+            total * accelerator.num_processes / len(stage.test_samples)
+        )
 
     def _mean_over_processes(self, value: torch.Tensor) -> float:
         return round(float(self._accelerator.reduce(value, "mean")), 5)

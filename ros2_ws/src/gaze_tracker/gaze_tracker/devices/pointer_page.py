@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from gaze_core.local_server import LocalSite
+from gaze_core.local_server import LocalServer
 from gaze_core.records import Frame
 from gaze_tracker.devices.concurrency import run_until_first_done
 
@@ -14,7 +14,7 @@ _NO_POINTER = (math.nan, math.nan)
 _POLL_S = 0.01
 
 
-class PointerPage(LocalSite):
+class PointerPage(LocalServer):
     """Sends the latest `frame` to each viewer.
 
     `pointer` is the mouse as a fraction of the image, or NaN while the mouse is outside it.

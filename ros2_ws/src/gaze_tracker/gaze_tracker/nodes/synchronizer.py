@@ -16,7 +16,7 @@ from gaze_tracker.nodes.ask_client import AskClient
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.settings import QueueSettings
 from gaze_tracker.sync.first_word_timer import FirstWordTimer
-from gaze_tracker.sync.ledger import Ledger
+from gaze_tracker.sync.open_questions import OpenQuestions
 from gaze_tracker.sync.synchronizer import Synchronizer
 
 _TICK_PERIOD_S = 0.1
@@ -27,8 +27,9 @@ class SynchronizerNode(GraphNode):
         super().__init__(SYNCHRONIZER)
         self._controls = ControlsState(self).follow(self._on_controls)
         builder = QueryBuilder.pick(self._controls.condition() or self.values)
-        self._ledger = Ledger(self.restart_state)
-        self._core = Synchronizer(builder, self.get_namespace().strip("/"), self._ledger.taken)
+        question_count = self.restart_state.get("question_count", 0)
+        self._core = Synchronizer(builder, self.get_namespace().strip("/"), question_count)
+        self._open_questions = OpenQuestions(self.restart_state)
         self._timer = FirstWordTimer()
         self._vlm = AskClient(self, QueueSettings.pick(self.values), self._publish_answer)
         self._utterances = self.outputs.of_records(topics.UTTERANCES)
@@ -46,7 +47,7 @@ class SynchronizerNode(GraphNode):
         self.create_steady_timer(_TICK_PERIOD_S, self._tick)
 
     def start(self) -> None:
-        for answer in self._ledger.interrupted():
+        for answer in self._open_questions.interrupted():
             self._publish_answer(answer)
 
     def stop(self, executor: Executor) -> None:
@@ -77,10 +78,13 @@ class SynchronizerNode(GraphNode):
         self._publish_provisional(self._core.provisional_queries.add_hearing(hearing))
 
     def _on_utterance(self, utterance: Utterance) -> None:
-        started_ns = time.thread_time_ns()
-        if self._ledger.take(utterance):
-            self._timer.start(f"q{self._ledger.taken}", utterance, time.time_ns())
-            self._submit(self._core.add_utterance(utterance))
+        if self._open_questions.is_redelivery(utterance):
+            return
+        started_ns, question_id = time.thread_time_ns(), self._core.next_question_id
+        self._timer.start(question_id, utterance, time.time_ns())
+        self.restart_state.save(question_count=self._core.question_count + 1)
+        self._open_questions.add(question_id, utterance)
+        self._submit(self._core.add_utterance(utterance))
         self.state.query_cpu_ms = (time.thread_time_ns() - started_ns) / 10**6
 
     def _on_typed_question(self, text: str) -> None:
@@ -119,7 +123,7 @@ class SynchronizerNode(GraphNode):
             self._partial_answers.publish(answer)
         else:
             self._answers.publish(answer)
-            self._ledger.end(answer)
+            self._open_questions.close(answer.query_id)
 
 
 def main() -> None:

@@ -10,10 +10,10 @@ from rosbags.typesys.store import Typestore
 
 from gaze_core import topics
 from gaze_core.errors import InputError
-from gaze_core.messages.to_messages import StreamMessages
+from gaze_core.messages.to_messages import MessageBuilder
+from gaze_core.recording import Recording
 from gaze_core.records import Utterance
 from gaze_tracker.recordings.bag_writer import BagWriter
-from gaze_tracker.recordings.recording import Recording
 
 
 def write_bag(
@@ -23,9 +23,9 @@ def write_bag(
 
     Each message is logged when it would have been published, so `ros2 bag play` keeps real time.
     """
-    make = StreamMessages(store.types.__getitem__, np.asarray)
+    make = MessageBuilder(store.types.__getitem__, np.asarray)
     start_ns = recording.start_ns
-    streams: dict[topics.Topic, Iterator[tuple[int, Any]]] = {
+    streams: dict[topics.Topic[Any], Iterator[tuple[int, Any]]] = {
         topics.CAMERA: iter([(start_ns, make.camera(recording.camera, start_ns))]),
         topics.FRAMES: ((frame.stamp_ns, make.frame(frame)) for frame in recording.frames()),
         topics.GAZE: ((gaze.stamp_ns, make.gaze_sample(gaze)) for gaze in recording.gaze()),

@@ -15,6 +15,7 @@ from gaze_core import topics
 from gaze_core.camera import Camera
 from gaze_core.errors import InputError, one_line
 from gaze_core.messages import from_messages
+from gaze_core.recording import mark_last_chunk
 from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Query, Utterance
 from gaze_core.topics import Topic
 from gaze_tracker.external_gaze import GAZE_TYPES, GazeConverter
@@ -24,7 +25,6 @@ from gaze_tracker.recordings.bag_recovery import (
     UNFINISHED_MARKER,
     recover_if_unfinished,
 )
-from gaze_tracker.recordings.recording import mark_last_chunk
 from gaze_tracker.recordings.settings import ExternalGazeSettings, TopicSettings
 
 IMAGE_TYPES = (topics.FRAMES.type, "sensor_msgs/msg/Image")
@@ -110,7 +110,7 @@ class BagRecording:
     def answers(self) -> Iterator[Answer]:
         return map(from_messages.answer, self._graph_messages(topics.ANSWERS))
 
-    def _graph_messages(self, topic: Topic) -> Iterator[Any]:
+    def _graph_messages(self, topic: Topic[Any]) -> Iterator[Any]:
         """The messages of one of the graph's topics, preferring the gaze topic's namespace."""
         candidates = [
             name

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import yaml
 from mcap.reader import make_reader
@@ -46,7 +47,7 @@ class BagWriter:
     def __init__(
         self,
         path: Path,
-        topics: Iterable[tuple[str, Topic]],
+        topics: Iterable[tuple[str, Topic[Any]]],
         store: Typestore,
         append: bool = False,
     ) -> None:
@@ -72,7 +73,7 @@ class BagWriter:
             topic: self._register_channel(name, topic, store) for topic, name in self._names.items()
         }
 
-    def previous_messages(self, topic: Topic) -> list[bytes]:
+    def previous_messages(self, topic: Topic[Any]) -> list[bytes]:
         """The topic's last messages in the bag's earlier files, newest first.
 
         These are the messages that transient-local publishers may send again after a restart.
@@ -81,10 +82,12 @@ class BagWriter:
         for path in reversed(self._previous_files):
             with path.open("rb") as file:
                 rows = make_reader(file).iter_messages([self._names[topic]], reverse=True)
-                messages += [row[2].data for row in islice(rows, 2 * topic.kept - len(messages))]
+                messages += [
+                    row[2].data for row in islice(rows, 2 * topic.catch_up_depth - len(messages))
+                ]
         return messages
 
-    def write(self, topic: Topic, received_ns: int, data: bytes) -> None:
+    def write(self, topic: Topic[Any], received_ns: int, data: bytes) -> None:
         self._writer.add_message(self._channels[topic], received_ns, data, received_ns)
 
     def flush(self) -> None:
@@ -98,7 +101,7 @@ class BagWriter:
                     self._writer.finish()
             bag_recovery.finalize(self._folder, self._marker)
 
-    def _register_channel(self, name: str, topic: Topic, store: Typestore) -> int:
+    def _register_channel(self, name: str, topic: Topic[Any], store: Typestore) -> int:
         definition, _ = store.generate_msgdef(topic.type, ros_version=2)
         schema = self._writer.register_schema(topic.type, "ros2msg", definition.encode())
         metadata = {
@@ -108,10 +111,10 @@ class BagWriter:
         return self._writer.register_channel(name, "cdr", schema, metadata)
 
 
-def _offered_qos(topic: Topic) -> str:
+def _offered_qos(topic: Topic[Any]) -> str:
     """The QoS for `ros2 bag play` to offer, as YAML with rmw's enum values."""
     keep_last, reliable, transient_local, volatile, automatic = 1, 1, 1, 2, 1
-    latched = topic.purpose == "latched"
+    latched = topic.qos == "latched"
     profile = {
         "history": keep_last,
         "depth": 1 if latched else 100,

@@ -12,8 +12,8 @@ from gaze_core.clock import SECOND_NS
 from gaze_core.errors import InputError
 from gaze_core.files.text import require_file
 from gaze_core.images import frame_from_rgb
+from gaze_core.recording import mark_last_chunk
 from gaze_core.records import AudioChunk, Frame
-from gaze_tracker.recordings.recording import mark_last_chunk
 
 
 def read_video_frames(path: Path) -> Iterator[Frame]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from gaze_core.recording import Recording
 from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
-from gaze_tracker.recordings.recording import Recording
 
 Record = Frame | GazeSample | AudioChunk | Utterance
 

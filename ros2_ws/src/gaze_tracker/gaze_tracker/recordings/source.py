@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gaze_core.errors import InputError
+from gaze_core.recording import Recording
 from gaze_core.records import Utterance
 from gaze_core.settings import Value
 from gaze_tracker.recordings import file_recording
 from gaze_tracker.recordings.bag_reader import BagRecording, is_bag
 from gaze_tracker.recordings.questions_file import read_questions
-from gaze_tracker.recordings.recording import Recording
 from gaze_tracker.recordings.settings import (
     ExternalGazeSettings,
     GazeTableSettings,

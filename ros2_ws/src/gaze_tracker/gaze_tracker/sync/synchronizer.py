@@ -27,6 +27,7 @@ _MAX_PATIENCE_FACTOR = 10
 
 @dataclass
 class _PendingQuestion:
+    id: str
     utterance: Utterance
     waiting_since_ns: int | None = None
 
@@ -37,8 +38,8 @@ class Synchronizer:
     Each `add_*` method, `tick` and `flush` return the queries completed, in the order asked.
     """
 
-    def __init__(self, builder: QueryBuilder, headset: str = "", asked: int = 0) -> None:
-        """Queries are numbered in the order of their utterances, from `asked` + 1."""
+    def __init__(self, builder: QueryBuilder, headset: str = "", question_count: int = 0) -> None:
+        """Queries are numbered in the order of their utterances, after `question_count`."""
         self._headset = headset
         self._frames: StreamBuffer[Frame] = StreamBuffer(FRAME_SLOT_NS)
         self._gaze: StreamBuffer[GazeSample] = StreamBuffer(_GAZE_SLOT_NS)
@@ -47,7 +48,7 @@ class Synchronizer:
             "gaze": self._gaze,
         }
         self._pending: list[_PendingQuestion] = []
-        self._asked = asked
+        self.question_count = question_count
         self.camera: Camera | None = None
         self.reconfigure(builder)
 
@@ -59,6 +60,11 @@ class Synchronizer:
             builder, partial(self._query, ""), self._both_reached
         )
 
+    @property
+    def next_question_id(self) -> str:
+        """The id that the next utterance will get."""
+        return f"q{self.question_count + 1}"
+
     def add_frame(self, frame: Frame) -> list[Query]:
         return self._add(self._frames, frame)
 
@@ -67,7 +73,8 @@ class Synchronizer:
 
     def add_utterance(self, utterance: Utterance) -> list[Query]:
         self.provisional_queries.end_speech(utterance)
-        self._pending.append(_PendingQuestion(utterance))
+        self._pending.append(_PendingQuestion(self.next_question_id, utterance))
+        self.question_count += 1
         return self._complete_ready()
 
     def typed_utterance(self, text: str) -> Utterance:
@@ -117,9 +124,8 @@ class Synchronizer:
         return now_ns >= min(progress_ns + patience_ns, deadline_ns)
 
     def _complete_next(self) -> Query:
-        utterance = self._pending.pop(0).utterance
-        self._asked += 1
-        self._last_query = self._query(f"q{self._asked}", utterance)
+        question = self._pending.pop(0)
+        self._last_query = self._query(question.id, question.utterance)
         return self._last_query
 
     def _both_reached(self, stamp_ns: int) -> bool:

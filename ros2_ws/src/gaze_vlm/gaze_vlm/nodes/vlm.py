@@ -125,7 +125,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
     def _on_provisional_query(self, query: Query) -> None:
         if (scheduler := self._scheduler) and self.state.phase is Phase.READY:
-            scheduler.guess(query)
+            scheduler.add_guess(query)
 
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
         has_room = self.state.phase is Phase.READY and len(self._goal_ids) < _MAX_GOALS
@@ -160,7 +160,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
         if len(self._goal_ids) == 1:  # Work on a provisional query can hang too.
             self._reset_watchdog()
-        with scheduler.turn(query) as timings_ms:
+        with scheduler.acquire(query) as timings_ms:
             self._reset_watchdog()
             outcome = answer(
                 query,
@@ -181,7 +181,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
         `faulthandler` works even if the hung model holds the GIL.
         """
-        if self.restart_state.lasts:
+        if self.restart_state.is_persistent:
             faulthandler.dump_traceback_later(self._lifecycle.hang_s, exit=True)
 
 

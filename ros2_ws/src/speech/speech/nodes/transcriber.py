@@ -109,7 +109,7 @@ class TranscriberNode(GraphNode):
             for question in self._transcriber.add(chunk):
                 self.state.counts.questions += 1
                 self._utterances.publish(question)
-                self.restart_state.keep(transcribed_until_ns=question.end_ns)
+                self.restart_state.save(transcribed_until_ns=question.end_ns)
             self.state.counts.audio_chunks_processed += 1
             if self._chunks.empty():
                 self._check_barge_in(chunk.end_ns)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from gaze_tracker.recordings.recording import Recording
+from gaze_core.recording import Recording
 
 # Each reader's module, and globs that identify its format. The order matters, because Pupil Player
 # adds Pupil Core's files to any Neon or Invisible recording that it opens.

@@ -1,4 +1,4 @@
-"""The little that a node must know again after it is killed and restarted."""
+"""The values that a node needs again after it has crashed and been restarted."""
 
 import json
 from contextlib import suppress
@@ -8,22 +8,24 @@ from typing import Any
 from gaze_core.files.text import write_atomically
 
 
-class Memory:
-    """Without a file, as in a replay, it lasts only as long as the process."""
+class RestartState:
+    """A small key-value store in a JSON file. Without a file, as in a replay, it is in memory."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._values: dict[str, Any] = {}
-        self.lasts = path is not None
+        self.is_persistent = path is not None
         self.restarted = bool(path and path.exists())
+        """Whether an earlier process of this node wrote the file."""
         if path and self.restarted:
             self._values = json.loads(path.read_bytes())
-        self.keep()
+        self.save()
 
     def get(self, name: str, default: Any) -> Any:
         return self._values.get(name, default)
 
-    def keep(self, **values: Any) -> None:
+    def save(self, **values: Any) -> None:
+        """Update these values, which must be JSON-serializable, and write the file."""
         self._values |= values
         if self._path:
             with suppress(OSError):  # A full disk must not stop the answers.

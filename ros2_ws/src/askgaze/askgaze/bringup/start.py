@@ -1,4 +1,4 @@
-"""What the commands that start a graph share: check the settings, fetch the models, run it."""
+"""Starts a command's graph, after checking its output path and downloading its models."""
 
 from collections.abc import Collection
 from pathlib import Path

@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from gaze_core.errors import InputError
-from gaze_core.local_server import LocalSite, free_port
+from gaze_core.local_server import LocalServer, free_port
 
 
 async def hello(request):
@@ -14,13 +14,13 @@ async def hello(request):
 
 
 def new_site(port, ports=1):
-    return LocalSite([web.route("*", "/", hello)], port, ports).on_a_thread()
+    return LocalServer([web.route("*", "/", hello)], port, ports).in_background()
 
 
 @pytest.fixture(scope="module")
-def site():
-    with new_site(free_port()) as site:
-        yield site
+def server():
+    with new_site(free_port()) as server:
+        yield server
 
 
 @pytest.mark.parametrize(
@@ -29,26 +29,26 @@ def site():
         ("GET", {}, 200),
         ("POST", {"Origin": "own"}, 200),
         ("POST", {"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
-        ("GET", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
+        ("GET", {"Sec-Fetch-Site": "cross-server", "Sec-Fetch-Dest": "document"}, 200),
         ("POST", {}, 403),
         ("POST", {"Origin": "null"}, 403),
         ("POST", {"Origin": "http://127.0.0.1:1"}, 403),
         ("GET", {"Origin": "https://example.org"}, 403),
         ("GET", {"Upgrade": "websocket"}, 403),
-        ("GET", {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "image"}, 403),
+        ("GET", {"Sec-Fetch-Site": "same-server", "Sec-Fetch-Dest": "image"}, 403),
         ("POST", {"Host": "example.org", "Origin": "http://example.org"}, 403),
     ],
 )
-def test_other_origins_are_refused(site, method, headers, status):
-    headers = {name: site.url if value == "own" else value for name, value in headers.items()}
-    response = httpx.request(method, site.url, headers=headers, trust_env=False)
+def test_other_origins_are_refused(server, method, headers, status):
+    headers = {name: server.url if value == "own" else value for name, value in headers.items()}
+    response = httpx.request(method, server.url, headers=headers, trust_env=False)
     assert (response.status_code, response.headers["X-Frame-Options"]) == (status, "DENY")
 
 
-def test_the_server_listens_only_on_loopback_and_skips_a_port_in_use(site):
+def test_the_server_listens_only_on_loopback_and_skips_a_port_in_use(server):
     connections = psutil.Process().net_connections()
-    assert {c.laddr.ip for c in connections if c.laddr.port == site.port} == {"127.0.0.1"}
-    with new_site(site.port, 20) as second:
-        assert second.port > site.port
-    with pytest.raises(InputError, match=f"Port {site.port} cannot be"), new_site(site.port):
+    assert {c.laddr.ip for c in connections if c.laddr.port == server.port} == {"127.0.0.1"}
+    with new_site(server.port, 20) as second:
+        assert second.port > server.port
+    with pytest.raises(InputError, match=f"Port {server.port} cannot be"), new_site(server.port):
         pass
