@@ -1,8 +1,9 @@
-"""How far apart gaze and frames are stamped, from each simulated headset to a recorded bag.
+"""Timestamp errors of frames and gaze, from each simulated headset through the graph to a bag.
 
     python -m benchmarks.alignment
 
-The headset's clock is 37.5 s wrong and gains 0.05%, which is 43 times a Neon's second a day.
+The headset's clock is 37.5 s ahead and runs 0.05% fast. That is 43 times a Neon's drift, which is
+one second a day.
 """
 
 import tempfile
@@ -31,42 +32,47 @@ HEADSETS = {
     "tobii3": Tobii3Simulator,
     "webcam": WebcamSimulator,
 }
-_DRIFT, _SECONDS = 0.0005, 45
+_DRIFT, _DURATION_S = 0.0005, 45
 
 
 def errors_ms(
     start_ns: int, frames: Sequence[Frame], gaze: Sequence[GazeSample]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """For each frame of a sweep: its stamp from the truth, and from that of the gaze beside it."""
+    """The absolute timestamp error of each frame of a `SweepScene` that began at `start_ns`.
+
+    The first array is measured against the true capture time, and the second against the next gaze
+    sample's error. Frames from before the first valid gaze sample, or after the last, are left out.
+    """
     sweep = SweepScene()
 
-    def late_ms(stamp_ns: int, x: float) -> float:
+    def signed_error_ms(stamp_ns: int, x: float) -> float:
         return 1000 * sweep.error_s(to_s(stamp_ns - start_ns), x)
 
-    gaze = sorted((each for each in gaze if each.valid), key=lambda each: each.stamp_ns)
-    frames = [each for each in frames if gaze[0].stamp_ns < each.stamp_ns < gaze[-1].stamp_ns]
-    beside = np.searchsorted([each.stamp_ns for each in gaze], [each.stamp_ns for each in frames])
-    of_frames = np.array(
-        [late_ms(f.stamp_ns, sweep.bar_position(images.decode(f.data))) for f in frames]
+    gaze = sorted((sample for sample in gaze if sample.valid), key=lambda sample: sample.stamp_ns)
+    frames = [frame for frame in frames if gaze[0].stamp_ns < frame.stamp_ns < gaze[-1].stamp_ns]
+    next_samples = np.searchsorted([s.stamp_ns for s in gaze], [f.stamp_ns for f in frames])
+    frame_errors_ms = np.array(
+        [signed_error_ms(f.stamp_ns, sweep.bar_position(images.decode(f.data))) for f in frames]
     )
-    of_gaze = [late_ms(gaze[at].stamp_ns, gaze[at].x) for at in beside]
-    return np.abs(of_frames), np.abs(of_frames - of_gaze)
+    gaze_errors_ms = [signed_error_ms(gaze[i].stamp_ns, gaze[i].x) for i in next_samples]
+    return np.abs(frame_errors_ms), np.abs(frame_errors_ms - gaze_errors_ms)
 
 
 def measure(headset: str, folder: Path) -> dict[str, float]:
+    """Record a simulated headset while one question is answered, and summarize the errors."""
     with HEADSETS[headset](SweepScene(), drift=_DRIFT) as device:
         settings = {"rig": headset, "microphone": "off", "record": folder / "bag"}
         with LiveGraph(folder, **settings, **device.settings) as graph:
             start_ns = time.time_ns()
-            time.sleep(_SECONDS / 2)
+            time.sleep(_DURATION_S / 2)
             graph.type("What is this?")
-            time.sleep(_SECONDS / 2)
+            time.sleep(_DURATION_S / 2)
     bag = BagRecording(folder / "bag")
-    frames = [each for each in bag.frames() if each.stamp_ns > start_ns]
+    frames = [frame for frame in bag.frames() if frame.stamp_ns > start_ns]
     from_truth, from_gaze = errors_ms(device.start_ns, frames, list(bag.gaze()))
     return {
         "frames": len(from_gaze),
-        "answered": sum(each.status == "answered" for each in bag.answers()),
+        "answered": sum(answer.status == "answered" for answer in bag.answers()),
         "from_gaze_median_ms": round(np.median(from_gaze), 1),
         "from_gaze_99_ms": round(np.percentile(from_gaze, 99), 1),
         "from_gaze_worst_ms": round(from_gaze.max(), 1),
@@ -75,12 +81,12 @@ def measure(headset: str, folder: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    rows = ResultFile("alignment")
+    results = ResultFile("alignment")
     for headset in HEADSETS:
-        if not rows.where(headset=headset):
+        if not results.where(headset=headset):
             with tempfile.TemporaryDirectory() as folder:
-                rows.add(headset=headset, **measure(headset, Path(folder)))
-    print_table([*rows.where()[0]], [[*row.values()] for row in rows.where()])
+                results.add(headset=headset, **measure(headset, Path(folder)))
+    print_table([*results.where()[0]], [[*row.values()] for row in results.where()])
 
 
 if __name__ == "__main__":

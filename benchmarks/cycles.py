@@ -2,8 +2,9 @@
 
     python -m benchmarks.cycles
 
-Run no other ROS graph beside it. Every other stop comes just after a node was killed. The two
-nodes that load models are slow to start, so only every ninth cycle has them.
+Run no other ROS graph at the same time, or its processes and files are counted as leaks. Every
+second stop comes just after a node was killed. The `vlm` and `transcriber` nodes are slow to start,
+so only every ninth cycle includes them.
 """
 
 import random
@@ -23,8 +24,9 @@ CYCLES = 50
 _WITH_MODELS_EVERY = 9
 
 
-def cycle(number: int, device: NeonSimulator, folder: Path) -> dict[str, int]:
-    before = set(Path("/dev/shm").iterdir())
+def run_cycle(number: int, device: NeonSimulator, folder: Path) -> dict[str, int]:
+    """Start and stop one graph. Count what it created, and what remains after it has stopped."""
+    files_before = _shared_memory_files()
     settings: dict[str, Any] = {
         "rig": "neon",
         "fit": "gaze",
@@ -35,36 +37,46 @@ def cycle(number: int, device: NeonSimulator, folder: Path) -> dict[str, int]:
         settings |= {"vlm_namespace": "none", "microphone": "off"}
     with LiveGraph(folder, **settings) as graph:
         started = psutil.Process(graph.process.pid).children(recursive=True)
-        made = set(Path("/dev/shm").iterdir()) - before
+        files_created = _shared_memory_files() - files_before
         graph.type("What is this?")
         if number % 2:
             random.Random(number).choice(started).kill()
         graph.process.send_signal(signal.SIGINT)
         graph.process.wait()
-    restarted = [
-        each
-        for each in psutil.process_iter(["cmdline"])
-        if any(
-            str(folder) in word or word == "__ns:=/askgaze" for word in each.info["cmdline"] or []
-        )
-    ]
+    # A restarted node is not among `started`, so nodes are also found by their command lines.
+    remaining = _find_graph_processes(folder)
     return {
         "processes": len(started),
-        "processes_left": len(running([*{*started, *restarted}])),
-        "files": len(made),
-        "files_left": len(set(Path("/dev/shm").iterdir()) - before),
+        "processes_left": len(running([*{*started, *remaining}])),
+        "files": len(files_created),
+        "files_left": len(_shared_memory_files() - files_before),
         "tracebacks": graph.log.count("Traceback"),
     }
 
 
+def _shared_memory_files() -> set[Path]:
+    return set(Path("/dev/shm").iterdir())
+
+
+def _find_graph_processes(folder: Path) -> list[psutil.Process]:
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if any(
+            str(folder) in argument or argument == "__ns:=/askgaze"
+            for argument in process.info["cmdline"] or []
+        )
+    ]
+
+
 def main() -> None:
-    rows = ResultFile("cycles")
+    results = ResultFile("cycles")
     with NeonSimulator(SweepScene()) as device:
-        for number in range(len(rows.where()), CYCLES):
+        for number in range(len(results.where()), CYCLES):
             with tempfile.TemporaryDirectory() as folder:
-                rows.add(**cycle(number, device, Path(folder)))
-    for name in rows.where()[0]:
-        print(f"{name}: {sum(row[name] for row in rows.where())}")
+                results.add(**run_cycle(number, device, Path(folder)))
+    for name in results.where()[0]:
+        print(f"{name}: {sum(row[name] for row in results.where())}")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ Timing = tuple[float, float, int]
 QUESTION, ROUNDS, TOKENS = "What is this?", 20, 32
 
 
-def save_random(size: str, folder: Path) -> None:
+def save_random_models(size: str, folder: Path) -> None:
     """Save a Qwen2.5-VL and a SAM 2 with random weights."""
     ids, _ = save_tokenizer(folder, SPECIAL_TOKENS, CHAT_TEMPLATE)
     config = qwen_config(size)
@@ -61,8 +61,8 @@ def new_query(rng: np.random.Generator) -> Query:
 
 
 def measure(size: str, folder: Path, rows: ResultFile) -> None:
-    """Add a row for each contender. The first round only warms up, and is discarded."""
-    save_random(size, folder)
+    """Add a row for each system compared. The first round only warms up, and is discarded."""
+    save_random_models(size, folder)
     common = {"max_new_tokens": TOKENS, "max_sentences": 0, "segmenter": str(folder / "segmenter")}
     referent, full = MethodSettings(**common), MethodSettings("full", **common)
     started_s = time.perf_counter()
@@ -82,23 +82,23 @@ def measure(size: str, folder: Path, rows: ResultFile) -> None:
             outcome.total_tokens,
         )
 
-    def time_stock(shrunken: bool, query: Query) -> Timing:
-        reply = stock.reply(query.keyframe.frame, QUESTION, shrunken, TOKENS)
+    def time_stock(downscaled: bool, query: Query) -> Timing:
+        reply = stock.reply(query.keyframe.frame, QUESTION, downscaled, TOKENS)
         return reply.first_token_ms, reply.tokens_a_second, reply.prompt_tokens
 
-    contenders: dict[str, Callable[[Query], Timing]] = {
+    systems: dict[str, Callable[[Query], Timing]] = {
         "askgaze, worked ahead": partial(time_askgaze, referent, True),
         "askgaze": partial(time_askgaze, referent, False),
         "askgaze, --method full": partial(time_askgaze, full, False),
         "stock, shrunken": partial(time_stock, True),
         "stock": partial(time_stock, False),
     }
-    rng, runs = np.random.default_rng(0), {name: [] for name in contenders}
+    rng, runs = np.random.default_rng(0), {name: [] for name in systems}
     for _ in range(ROUNDS + 1):
-        for name, contender in contenders.items():
-            runs[name].append(contender(new_query(rng)))
+        for name, time_system in systems.items():
+            runs[name].append(time_system(new_query(rng)))
     largest = build_model_input(new_query(rng), full, model.preset).views[0].shape
-    floor = roofline_bounds(model, [largest], runs["askgaze, --method full"][0][2])
+    roofline = roofline_bounds(model, [largest], runs["askgaze, --method full"][0][2])
     for name, (_, *warm) in runs.items():
         first_ms, rates, tokens = zip(*warm, strict=True)
         rows.add(
@@ -108,7 +108,7 @@ def measure(size: str, folder: Path, rows: ResultFile) -> None:
             tokens=statistics.median(tokens),
             first_token_ms=np.percentile(first_ms, [50, 95]).round(1).tolist(),
             tokens_a_second=None if np.isnan(rates[0]) else round(statistics.median(rates), 1),
-            **({"floor": floor, "start_s": round(start_s, 1)} if name.endswith("full") else {}),
+            **({"floor": roofline, "start_s": round(start_s, 1)} if name.endswith("full") else {}),
         )
 
 

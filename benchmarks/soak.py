@@ -1,9 +1,9 @@
-"""Half an hour of spoken questions through a simulated Neon, while nodes are killed at random.
+"""Soak test: 32 minutes of spoken questions through a simulated Neon, killing nodes at random.
 
     python -m benchmarks.soak
 
-The headset sends 1600×1200 at 30 Hz. To fit two slow cores, five frames a second are kept, Whisper
-is the tiny one, and the model has one thread. It records: leave 4 GB in the temporary folder.
+The headset sends 1600×1200 at 30 Hz. To fit two slow cores, the graph keeps five frames a second,
+uses Whisper tiny, and gives the model one thread. Its bag needs 4 GB in the temporary folder.
 """
 
 import json
@@ -14,7 +14,7 @@ import time
 from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -28,123 +28,152 @@ from gaze_sim.headsets.neon import NeonSimulator
 from gaze_tracker.recordings.bag_reader import BagRecording
 from speech.tts.piper_tts import PiperTts
 
-QUESTIONS, TURN_S, KILLS = 160, 12, 32
-_LIGHT: dict[str, Any] = {"max_frame_hz": 5, "whisper": "openai/whisper-tiny", "threads": 1}
-_SPEAKS_AT_S, _SPEAKS_FOR_S, _RESTART_S, _LAST_ANSWER_S = 3, 3, 10, 40
-_ON_THE_WAY = ("device", "transcriber", "synchronizer", "vlm")
-_THINGS = {"chelsea": "cat", "coffee": "coffee|cup|espresso", "rocket": "rocket"}
-_SETTLED_S, _WINDOW_S = 90, 60
+QUESTION_COUNT, KILL_COUNT = 160, 32
+TURN_S = 12
+"""The length of a turn, in which the wearer looks at one photograph and asks one question."""
+_QUESTION_OFFSET_S, _QUESTION_LENGTH_S = 3, 3
+_LAST_ANSWER_WAIT_S = 40
+_ASKING_S = QUESTION_COUNT * TURN_S
+_RUN_S = _ASKING_S + _LAST_ANSWER_WAIT_S
+_LOW_CPU_SETTINGS: dict[str, Any] = {
+    "max_frame_hz": 5,
+    "whisper": "openai/whisper-tiny",
+    "threads": 1,
+}
+_PIPELINE_NODES = ("device", "transcriber", "synchronizer", "vlm")
+_RESTART_S = 10
+"""The time allowed for a killed node to work again."""
+_ANSWER_PATTERNS = {"chelsea": "cat", "coffee": "coffee|cup|espresso", "rocket": "rocket"}
+"""For each photograph, a regular expression that a correct answer contains."""
+_MEMORY_WARM_UP_S, _MEMORY_WINDOW_S = 90, 60
+
+MemorySamples = dict[tuple[str, int], list[tuple[int, float]]]
+"""For each node's name and process id: (time in seconds, resident memory in MB), once a second."""
 
 
-class Wall:
-    """The demo's photographs. The wearer turns to the next one for each question."""
+class Kill(NamedTuple):
+    time_s: int
+    node: str
+
+
+class DemoWallScene:
+    """The demo's wall of photographs, with gaze on a different one in each turn."""
 
     def __init__(self) -> None:
-        self._wall, self.begin_s = demo_scene.wall(), 0.0
+        self._wall = demo_scene.wall()
+        self.first_turn_s = 0.0
 
     def pixels(self, time_s: float) -> Pixels:
-        sway = round(10 + 10 * np.sin(np.pi * time_s))
-        return self._wall[: demo_scene.HEIGHT_PX, sway : sway + demo_scene.WIDTH_PX].copy()
+        sway_px = round(10 + 10 * np.sin(np.pi * time_s))
+        return self._wall[: demo_scene.HEIGHT_PX, sway_px : sway_px + demo_scene.WIDTH_PX].copy()
 
     def gaze(self, time_s: float) -> tuple[float, float]:
-        x, y = demo_scene.WALL_POSITIONS_PX[_thing(int((time_s - self.begin_s) // TURN_S))]
+        turn = int((time_s - self.first_turn_s) // TURN_S)
+        x, y = demo_scene.WALL_POSITIONS_PX[_photograph_of(turn)]
         return x / demo_scene.WIDTH_PX, y / demo_scene.HEIGHT_PX
 
 
-def _thing(turn: int) -> str:
-    return [*_THINGS][turn % len(_THINGS)]
+def _photograph_of(turn: int) -> str:
+    return list(_ANSWER_PATTERNS)[turn % len(_ANSWER_PATTERNS)]
 
 
-def soak(folder: Path) -> dict[str, Any]:
-    """Times are in seconds from the first turn."""
-    chance, question, wall = random.Random(0), PiperTts().say("What is this?"), Wall()
-    kills, ended_s, memory = [], [], defaultdict(list)
-    with (
-        NeonSimulator(wall) as device,
-        LiveGraph(folder, rig="neon", **_LIGHT, record=folder / "bag", **device.settings) as graph,
-    ):
+def run_soak(folder: Path) -> dict[str, Any]:
+    """Run the test, and return the contents of `soak.json`. Times count from the first turn."""
+    rng, question_audio, scene = random.Random(0), PiperTts().say("What is this?"), DemoWallScene()
+    kills: list[Kill] = []
+    answer_times_s: list[int] = []
+    memory: MemorySamples = defaultdict(list)
+    settings = {"rig": "neon", **_LOW_CPU_SETTINGS, "record": folder / "bag"}
+    with NeonSimulator(scene) as device, LiveGraph(folder, **settings, **device.settings) as graph:
         time.sleep(5)
-        victims = chance.sample(_victims(graph), KILLS)
-        plan = dict(zip(chance.sample(range(QUESTIONS * TURN_S), KILLS), victims, strict=True))
-        wall.begin_s = device.now_s()
-        for second in range(QUESTIONS * TURN_S + _LAST_ANSWER_S):
-            time.sleep(max(0, wall.begin_s + second - device.now_s()))
-            if second % TURN_S == _SPEAKS_AT_S and second < QUESTIONS * TURN_S:
-                device.say(question)
-            ended_s += [second] * (len(graph.answers()) - len(ended_s))
-            for name, node in graph.nodes().items():
+        node_to_kill_at = _schedule_kills(sorted(graph.nodes()), rng)
+        scene.first_turn_s = device.now_s()
+        for second in range(_RUN_S):
+            time.sleep(max(0, scene.first_turn_s + second - device.now_s()))
+            if second % TURN_S == _QUESTION_OFFSET_S and second < _ASKING_S:
+                device.say(question_audio)
+            answer_times_s += [second] * (len(graph.answers()) - len(answer_times_s))
+            for name, process in graph.nodes().items():
                 with suppress(psutil.Error):
-                    memory[name, node.pid].append((second, node.memory_info().rss / 10**6))
-                    if plan.get(second) == name:
-                        time.sleep(chance.random())
-                        node.kill()
-                        kills.append((second, name))
-    zero_s, bag = to_s(device.start_ns) + wall.begin_s, BagRecording(folder / "bag")
+                    memory[name, process.pid].append((second, process.memory_info().rss / 10**6))
+                    if node_to_kill_at.get(second) == name:
+                        time.sleep(rng.random())
+                        process.kill()
+                        kills.append(Kill(second, name))
+
+    # Answers written during shutdown count as arriving in the last second.
+    answer_times_s += [_RUN_S - 1] * (len(graph.answers()) - len(answer_times_s))
+    zero_s, bag = to_s(device.start_ns) + scene.first_turn_s, BagRecording(folder / "bag")
     answers = [
-        each | {"turn": int((to_s(each["stamp_ns"]) - zero_s) // TURN_S), "ended_s": at_s}
-        for each, at_s in zip(graph.answers(), [*ended_s, *[second] * QUESTIONS], strict=False)
+        answer | {"turn": int((to_s(answer["stamp_ns"]) - zero_s) // TURN_S), "ended_s": time_s}
+        for answer, time_s in zip(graph.answers(), answer_times_s, strict=True)
     ]
-    questions = [_question(turn, answers, kills) for turn in range(QUESTIONS)]
+    turns = [_summarize_turn(turn, answers, kills) for turn in range(QUESTION_COUNT)]
+    recorded_ids = [answer.query_id for answer in bag.answers()]
     return {
-        "outcomes": Counter(
-            f"{each['touched_by'] or 'untouched'}: {each['ends']}" for each in questions
-        ),
-        "right": sum(each["right"] for each in questions),
+        "outcomes": Counter(f"{row['touched_by'] or 'untouched'}: {row['ends']}" for row in turns),
+        "right": sum(row["right"] for row in turns),
         "ends_shown": len(answers),
-        "ends_as_shown_in_the_bag": [each.query_id for each in bag.answers()]
-        == [each["id"] for each in answers],
+        "ends_as_shown_in_the_bag": recorded_ids == [answer["id"] for answer in answers],
         "frames_in_the_bag": sum(1 for _ in bag.frames()),
         "restarts": graph.log.count("Restarting"),
         "kills": kills,
-        **_memory(memory),
-        "not_answered": [each for each in questions if each["ends"] != "answered"],
+        **_summarize_memory(memory),
+        "not_answered": [row for row in turns if row["ends"] != "answered"],
     }
 
 
-def _victims(graph: LiveGraph) -> list[str]:
-    names = sorted(graph.nodes())
-    return [names[number % len(names)] for number in range(KILLS)]
+def _schedule_kills(names: list[str], rng: random.Random) -> dict[int, str]:
+    """Map random seconds to the node to kill then. The kills are shared evenly among the nodes."""
+    targets = rng.sample([names[index % len(names)] for index in range(KILL_COUNT)], KILL_COUNT)
+    return dict(zip(rng.sample(range(_ASKING_S), KILL_COUNT), targets, strict=True))
 
 
-def _question(
-    turn: int, answers: list[dict[str, Any]], kills: list[tuple[int, str]]
-) -> dict[str, Any]:
-    """It is touched if a node on its way was killed before it ended, or shortly before it began."""
-    own = [each for each in answers if each["turn"] == turn]
-    start_s = turn * TURN_S + _SPEAKS_AT_S
-    end_s = max((each["ended_s"] for each in own), default=start_s + _SPEAKS_FOR_S)
-    near = {name for at_s, name in kills if start_s - _RESTART_S <= at_s <= end_s}
+def _summarize_turn(turn: int, answers: list[dict[str, Any]], kills: list[Kill]) -> dict[str, Any]:
+    """Describe what became of one turn's question.
+
+    `ends` lists its outcomes, of which there should be one. `touched_by` lists the pipeline nodes
+    that were killed between `_RESTART_S` before the question and its outcome.
+    """
+    outcomes = [answer for answer in answers if answer["turn"] == turn]
+    start_s = turn * TURN_S + _QUESTION_OFFSET_S
+    end_s = max((answer["ended_s"] for answer in outcomes), default=start_s + _QUESTION_LENGTH_S)
+    killed = {kill.node for kill in kills if start_s - _RESTART_S <= kill.time_s <= end_s}
+    pattern = _ANSWER_PATTERNS[_photograph_of(turn)]
+    codes = [answer["failure"] or answer["status"] for answer in outcomes]
     return {
         "start_s": start_s,
-        "ends": " and ".join(each["failure"] or each["status"] for each in own) or "none",
-        "right": any(re.search(_THINGS[_thing(turn)], each["answer"]) for each in own),
-        "touched_by": " and ".join(name for name in _ON_THE_WAY if name in near),
+        "ends": " and ".join(codes) or "none",
+        "right": any(re.search(pattern, answer["answer"]) for answer in outcomes),
+        "touched_by": " and ".join(name for name in _PIPELINE_NODES if name in killed),
     }
 
 
-def _memory(samples: dict[tuple[str, int], list[tuple[int, float]]]) -> dict[str, Any]:
-    """Kills would hide a leak from the total, so each process is also followed through its life."""
-    total_mb = np.zeros(QUESTIONS * TURN_S + _LAST_ANSWER_S)
-    lives = []
-    for (name, _), life in samples.items():
-        seconds, mb = np.transpose(life)
-        total_mb[seconds.astype(int)] += mb
-        if len(settled := mb[_SETTLED_S:]) > 3 * _WINDOW_S:
-            first, last = (
-                round(np.median(each)) for each in (settled[:_WINDOW_S], settled[-_WINDOW_S:])
-            )
-            lives.append([name, round(len(mb) / 60), first, last])
+def _summarize_memory(memory: MemorySamples) -> dict[str, Any]:
+    """The nodes' total memory over time, and the growth of each long-lived process after warm-up.
+
+    Restarts would hide a leak from the total alone.
+    """
+    total_mb = np.zeros(_RUN_S)
+    processes = []
+    for (name, _), samples in memory.items():
+        seconds, rss_mb = np.transpose(samples)
+        total_mb[seconds.astype(int)] += rss_mb
+        if len(warm_mb := rss_mb[_MEMORY_WARM_UP_S:]) > 3 * _MEMORY_WINDOW_S:
+            first_mb = round(np.median(warm_mb[:_MEMORY_WINDOW_S]))
+            last_mb = round(np.median(warm_mb[-_MEMORY_WINDOW_S:]))
+            processes.append([name, round(len(rss_mb) / 60), first_mb, last_mb])
     return {
         "total_mb_each_five_minutes": [
-            round(np.median(each)) for each in np.array_split(total_mb, 6)
+            round(np.median(part)) for part in np.array_split(total_mb, 6)
         ],
-        "lives_in_minutes_with_first_and_last_mb": sorted(lives),
+        "lives_in_minutes_with_first_and_last_mb": sorted(processes),
     }
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        result = soak(Path(folder))
+        result = run_soak(Path(folder))
     lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in result.items())
     print(text := "{\n" + ",\n".join(lines) + "\n}")
     (RESULTS_FOLDER / "soak.json").write_text(text + "\n")

@@ -44,9 +44,10 @@ def feed(question: SpokenQuestion, seconds: int, gaze_hz: int, spoken: bool) -> 
     frames = map(frame, range(0, seconds * SECOND_NS, SECOND_NS // VIDEO_HZ))
     gaze = map(sample, range(0, seconds * SECOND_NS, SECOND_NS // gaze_hz))
     for record in heapq.merge(frames, gaze, key=lambda record: record.stamp_ns):
-        synchronizer.add_frame(record) if isinstance(record, Frame) else synchronizer.add_gaze(
-            record
-        )
+        if isinstance(record, Frame):
+            synchronizer.add_frame(record)
+        else:
+            synchronizer.add_gaze(record)
         start_ns = end_ns - SECOND_NS
         if spoken and start_ns < record.stamp_ns <= end_ns + SECOND_NS // 5:
             synchronizer.provisional_queries.add_hearing(
