@@ -1,5 +1,5 @@
 # The shipped checkpoint, on the first questions of ../answers.yaml.
-# Half of the wordings were not in its training data.
+# Half of the question wordings were not in its training data.
 format_version: 1
 title: Naming with the shipped checkpoint
 dataset: {kind: coco, split: test, count: 130}

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <profiles xmlns="http://www.eprosima.com">
-  <!-- A query is a megabyte or two. Most of it overflows the usual 512 kB, and must be sent again. -->
+  <!-- A query is 1 to 2 MB. With the default shared-memory segment of 512 kB, most of its fragments
+       are dropped and must be retransmitted. -->
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>roomy_shared_memory</transport_id>
@@ -12,7 +13,8 @@
   <participant profile_name="askgaze" is_default_profile="true">
     <rtps>
       <userTransports><transport_id>roomy_shared_memory</transport_id></userTransports>
-      <!-- It would wait 20 s for a killed subscriber, and meanwhile send its successor no gaze. -->
+      <!-- With the default lease, a publisher waits 20 s for a killed subscriber, and the restarted
+           node receives no gaze during that time. -->
       <builtin>
         <discovery_config>
           <leaseDuration><sec>3</sec></leaseDuration>

@@ -1,5 +1,5 @@
 # GLARIFY as published (its section 4.3 and appendix A), for synthesize, train and answering.
-# It trained on 8 GPUs: accelerate launch --num_processes 8 -m askgaze train ...
+# The paper used 8 GPUs. To do the same: accelerate launch --num_processes 8 -m askgaze train ...
 format_version: 1
 model: qwen2.5-omni-3b
 precision: bfloat16
@@ -21,7 +21,7 @@ stage2_batch: 4
 stage2_rate: 0.0001
 stage2_projection_rate: 0.0001
 
-# Ours, where the paper is silent.
+# The paper does not specify these, so the values are our own choice.
 activations: recompute
 save_every: 200
 test_examples: 500

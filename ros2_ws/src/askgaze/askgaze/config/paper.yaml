@@ -6,8 +6,8 @@ head_motion: ignore
 lead_s: 0.5
 frame_px: 224
 thumbnail_px: 28
-# The paper gives neither of the next two. Sigma is the VOILA loader's 30 px of 224; the least
-# region, 56 px of 224, is the four tokens that the paper's smallest regions come to.
+# The paper gives neither of the next two values. Sigma is that of VOILA's data loader: 30 px of 224.
+# The minimum side is 56 px of 224, because the paper's smallest regions have four visual tokens.
 sigma_fraction: 0.134
 min_region_fraction: 0.25
 max_sentences: 0

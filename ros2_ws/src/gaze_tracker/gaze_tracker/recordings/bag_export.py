@@ -23,14 +23,16 @@ def write_bag(
 
     Each message is logged when it would have been published, so `ros2 bag play` keeps real time.
     """
-    make = MessageBuilder(store.types.__getitem__, np.asarray)
+    builder = MessageBuilder(store.types.__getitem__, np.asarray)
     start_ns = recording.start_ns
     streams: dict[topics.Topic[Any], Iterator[tuple[int, Any]]] = {
-        topics.CAMERA: iter([(start_ns, make.camera(recording.camera, start_ns))]),
-        topics.FRAMES: ((frame.stamp_ns, make.frame(frame)) for frame in recording.frames()),
-        topics.GAZE: ((gaze.stamp_ns, make.gaze_sample(gaze)) for gaze in recording.gaze()),
-        topics.AUDIO: ((chunk.end_ns, make.audio_chunk(chunk)) for chunk in recording.audio()),
-        topics.UTTERANCES: ((question.end_ns, make.utterance(question)) for question in questions),
+        topics.CAMERA: iter([(start_ns, builder.camera(recording.camera, start_ns))]),
+        topics.FRAMES: ((frame.stamp_ns, builder.frame(frame)) for frame in recording.frames()),
+        topics.GAZE: ((gaze.stamp_ns, builder.gaze_sample(gaze)) for gaze in recording.gaze()),
+        topics.AUDIO: ((chunk.end_ns, builder.audio_chunk(chunk)) for chunk in recording.audio()),
+        topics.UTTERANCES: (
+            (question.end_ns, builder.utterance(question)) for question in questions
+        ),
     }
     topic_by_type = {topic.type: topic for topic in streams}
     bag = BagWriter(path, [(f"/askgaze/{topic.name}", topic) for topic in streams], store)

@@ -77,7 +77,7 @@ class BagRecording:
         self.camera = (
             from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
         )
-        next(self.gaze(), None)
+        next(self.gaze(), None)  # Reports ambiguous gaze units now, and not during playback.
 
     def between(self, start_ns: int, end_ns: int) -> "BagRecording":
         """A view of the messages that were logged between two times."""

@@ -28,7 +28,7 @@ FORMAT_KEY, FORMAT_VERSION = "askgaze_format_version", 1
 UNFINISHED_MARKER = ".unfinished"
 _RECORD_HEADER = struct.Struct("<BQ")
 _CHUNK_HEADER = struct.Struct("<QQQIIQ")
-"""Of an uncompressed chunk: start time, end time, size, CRC, empty compression name, size."""
+"""An uncompressed chunk's start time, end time, size, CRC, empty compression name, and size."""
 _INDEX_HEADER, _INDEX_ENTRY_BYTES = struct.Struct("<HI"), 16
 
 

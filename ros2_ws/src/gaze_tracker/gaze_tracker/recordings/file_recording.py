@@ -19,6 +19,7 @@ AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".m4a", ".opus")
 TABLE_SUFFIXES = (".csv", ".tsv")
 _PHOTOGRAPH_PERIOD_NS = SECOND_NS // 5
 _LATEST_GAZE_START_NS = 3600 * SECOND_NS
+"""With no video duration to check against, gaze that starts later is taken to use another clock."""
 
 
 class FileRecording:
@@ -42,7 +43,7 @@ class FileRecording:
             scene if not self._photograph and media_readers.has_audio(scene) else None
         )
         if audio:
-            next(media_readers.read_audio_chunks(audio), None)
+            next(media_readers.read_audio_chunks(audio), None)  # Reports an unreadable file now.
 
         video_ns = 0 if self._photograph else media_readers.duration_ns(scene)
         first_ns, last_ns = self._gaze[0].stamp_ns, self._gaze[-1].stamp_ns

@@ -16,7 +16,7 @@ from gaze_tracker.sync.synchronizer import FRAME_SLOT_NS
 
 _THUMBNAIL_PX, _THUMBNAIL_QUALITY, _THUMBNAIL_SLOT_NS = 640, 60, 2 * FRAME_SLOT_NS
 _MAX_DETECTION_DELAY_NS = to_ns(6.0)
-"""From the start of a question to the first message about it, on a busy machine."""
+"""The longest time from a question's start to the first message about it, on a busy machine."""
 _MAX_BUFFERED_FRAMES = 500
 _MAX_QUESTION_WINDOWS = 16
 
@@ -48,7 +48,7 @@ class FrameCompactor:
         self._last_ns = -_THUMBNAIL_SLOT_NS
 
     def add_frame(self, frame: Frame, received_ns: int) -> list[ReceivedFrame]:
-        """Buffer a frame, unless the synchronizer would drop it as the second in its slot."""
+        """Buffer a frame. Like the synchronizer, keep only the first in each `FRAME_SLOT_NS`."""
         stamp_ns, thumbnail = frame.stamp_ns, None
         if stamp_ns // FRAME_SLOT_NS == self._last_ns // FRAME_SLOT_NS:
             return []

@@ -50,7 +50,10 @@ def _parse_words(row: Row, texts: list[str], zero_ns: int, end_ns: int) -> tuple
     cells = re.split(r",? +", row.cells.get(_WORD_STARTS, "").strip("[] "))
     if not any(cells):
         return ()
-    starts_s = [Row(row.where, {_WORD_STARTS: cell}, True).number(_WORD_STARTS) for cell in cells]
+    starts_s = [
+        Row(row.where, {_WORD_STARTS: cell}, decimal_comma=True).number(_WORD_STARTS)
+        for cell in cells
+    ]
     in_order = starts_s == sorted(starts_s) and all(abs(s) <= _MAX_TIME_S for s in starts_s)
     if len(starts_s) != len(texts) or not in_order:
         raise InputError(

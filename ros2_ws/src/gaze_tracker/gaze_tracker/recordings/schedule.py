@@ -36,7 +36,7 @@ class Schedule:
         return min(map(available_at_ns, self._upcoming.values()))
 
     def pop(self) -> Record:
-        """Take the record that `next_due_ns` was about."""
+        """Remove and return the next record. Call `next_due_ns` before each call of this."""
         self._last_read = min(self._upcoming, key=lambda s: available_at_ns(self._upcoming[s]))
         return self._upcoming.pop(self._last_read)
 

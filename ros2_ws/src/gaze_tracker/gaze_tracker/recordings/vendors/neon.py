@@ -28,7 +28,7 @@ class NeonRecording:
         with self._open("scene video and calibration") as recording:
             self.start_ns = int(recording.scene.time[0])
             self.camera = _read_camera(recording)
-        next(self.gaze(), None)
+        next(self.gaze(), None)  # Reports unreadable gaze now, and not during playback.
 
     def frames(self) -> Iterator[Frame]:
         with self._open("scene video") as recording:
