@@ -13,13 +13,13 @@ async def hello(request):
     return web.Response(text="hello")
 
 
-def new_site(port, ports=1):
+def new_server(port, ports=1):
     return LocalServer([web.route("*", "/", hello)], port, ports).in_background()
 
 
 @pytest.fixture(scope="module")
 def server():
-    with new_site(free_port()) as server:
+    with new_server(free_port()) as server:
         yield server
 
 
@@ -29,26 +29,27 @@ def server():
         ("GET", {}, 200),
         ("POST", {"Origin": "own"}, 200),
         ("POST", {"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
-        ("GET", {"Sec-Fetch-Site": "cross-server", "Sec-Fetch-Dest": "document"}, 200),
+        ("GET", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
         ("POST", {}, 403),
         ("POST", {"Origin": "null"}, 403),
         ("POST", {"Origin": "http://127.0.0.1:1"}, 403),
         ("GET", {"Origin": "https://example.org"}, 403),
         ("GET", {"Upgrade": "websocket"}, 403),
-        ("GET", {"Sec-Fetch-Site": "same-server", "Sec-Fetch-Dest": "image"}, 403),
+        ("GET", {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "image"}, 403),
         ("POST", {"Host": "example.org", "Origin": "http://example.org"}, 403),
     ],
 )
 def test_other_origins_are_refused(server, method, headers, status):
     headers = {name: server.url if value == "own" else value for name, value in headers.items()}
     response = httpx.request(method, server.url, headers=headers, trust_env=False)
-    assert (response.status_code, response.headers["X-Frame-Options"]) == (status, "DENY")
+    assert response.status_code == status
+    assert response.headers["X-Frame-Options"] == "DENY"
 
 
 def test_the_server_listens_only_on_loopback_and_skips_a_port_in_use(server):
     connections = psutil.Process().net_connections()
     assert {c.laddr.ip for c in connections if c.laddr.port == server.port} == {"127.0.0.1"}
-    with new_site(server.port, 20) as second:
+    with new_server(server.port, 20) as second:
         assert second.port > server.port
-    with pytest.raises(InputError, match=f"Port {server.port} cannot be"), new_site(server.port):
+    with pytest.raises(InputError, match=f"Port {server.port} cannot be"), new_server(server.port):
         pass
