@@ -22,7 +22,7 @@ point_lists = st.lists(st.tuples(fractions, fractions), min_size=1, max_size=20)
 @given(
     point_lists, st.floats(0.01, 1), st.integers(1, 4000), st.integers(1, 4000), st.floats(0.1, 45)
 )
-def test_a_region_is_on_the_frame_and_holds_its_share_of_the_gaze(
+def test_a_region_is_inside_the_frame_and_contains_at_least_rho_of_the_gaze(
     points, rho, width, height, sigma
 ):
     camera, settings = (
@@ -43,7 +43,7 @@ def test_a_region_is_on_the_frame_and_holds_its_share_of_the_gaze(
 
 
 @pytest.mark.parametrize("rho", [0.1, 0.5, 0.9])
-def test_one_point_gives_the_disc_that_a_gaussian_must(rho):
+def test_one_gaze_point_gives_a_region_of_the_gaussians_theoretical_diameter(rho):
     heatmap = gaze_heatmap([GazeSample(0, 0.5, 0.5)], CAMERA, RegionSettings(sigma_deg=5))
     box = support_box(heatmap, rho, 1600, 1200)
     diameter = 2 * CAMERA.span_px(5) * math.sqrt(-2 * math.log(1 - rho))
@@ -77,16 +77,14 @@ def test_rays_undo_the_lens_distortion(x, y, fisheye):
     model = "equidistant" if fisheye else "rational_polynomial"
     camera = Camera(1600, 1200, 890, 889, 817, 613, distortion, model)
     project = cv2.fisheye.projectPoints if fisheye else cv2.projectPoints
-    point = project(ray, zeros, zeros, camera.matrix, np.array(distortion))[0].ravel() / (
-        1600,
-        1200,
-    )
+    pixel, _ = project(ray, zeros, zeros, camera.matrix, np.array(distortion))
+    point = pixel.ravel() / (1600, 1200)
     expected = ray.ravel() / np.linalg.norm(ray)
     assert camera.rays(point)[0] == pytest.approx(expected, abs=1e-5)
     assert camera.resized(800, 600).rays(point)[0] == pytest.approx(expected, abs=1e-5)
 
 
-def test_an_uncalibrated_camera_sees_the_stated_angle():
+def test_an_uncalibrated_camera_has_the_configured_field_of_view():
     left, right = camera_for(CameraSettings(90), 640, 480, Camera(640, 480)).rays(
         [(0, 0.5), (1, 0.5)]
     )

@@ -49,21 +49,23 @@ def read_config(folder, errors, **variables):
         return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
 
-def test_a_hub_that_is_busy_or_hangs_up_is_asked_again(tmp_path):
+def test_a_download_is_retried_when_the_hub_is_busy_or_disconnects(tmp_path):
     result = read_config(tmp_path, [503, None, 429])
     assert result.stdout.strip() == CONFIG.decode(), result.stderr
     assert result.stderr.count("Trying again") == 3
     assert "HTTP 429" in result.stderr
 
 
-@pytest.mark.parametrize(("status", "waits"), [(404, 0), (403, 0), (503, 5)])
-def test_a_lasting_error_is_named_and_only_a_transient_one_is_retried(tmp_path, status, waits):
+@pytest.mark.parametrize(("status", "retries"), [(404, 0), (403, 0), (503, 5)])
+def test_a_persistent_error_is_reported_and_only_a_server_error_is_retried(
+    tmp_path, status, retries
+):
     stderr = read_config(tmp_path, [status] * 50).stderr
     assert f"(HTTP {status}). Check the name" in stderr
-    assert stderr.count("Trying again") == waits
+    assert stderr.count("Trying again") == retries
 
 
-def test_offline_mode_is_named_at_once(tmp_path):
+def test_offline_mode_is_reported_without_retrying(tmp_path):
     stderr = read_config(tmp_path, [], HF_HUB_OFFLINE="1").stderr
     assert "HF_HUB_OFFLINE" in stderr.splitlines()[-1]
     assert "Trying again" not in stderr

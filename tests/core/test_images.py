@@ -59,7 +59,7 @@ def test_sixteen_bit_grey_keeps_its_brightness():
 
 
 @pytest.mark.parametrize(("encoding", "message"), [("32FC1", "32fc1"), ("rgb8", "does not fit")])
-def test_a_bad_raw_image_is_named(encoding, message):
+def test_an_unknown_encoding_or_a_wrong_size_is_reported(encoding, message):
     with pytest.raises(InputError, match=message):
         images.raw_pixels(b"123", encoding, 32, 24, 96)
 

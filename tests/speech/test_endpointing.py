@@ -32,7 +32,7 @@ def test_the_transcript_decides_how_much_silence_ends_the_turn(texts, wait_s):
     assert [text for text in texts if endpoint_silence_s(text, SpeechSettings()) != wait_s] == []
 
 
-def test_other_languages_get_the_usual_wait():
+def test_other_languages_always_use_the_default_end_silence():
     assert endpoint_silence_s("Was ist das?", SpeechSettings(language="de")) == 0.5
 
 
@@ -97,7 +97,7 @@ def test_speech_that_is_no_question_is_retracted_or_never_announced(listen):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_tokens_start_where_the_cross_attention_moves_to_them(seed):
+def test_token_start_times_follow_the_cross_attention(seed):
     rng = np.random.default_rng(seed)
     lengths = rng.integers(8, 30, rng.integers(2, 12))
     starts = lengths.cumsum() - lengths

@@ -82,7 +82,7 @@ def test_a_gap_in_the_audio_does_not_shift_what_follows(question):
     assert to_s(segment.start_ns) == pytest.approx(11, abs=0.1)
 
 
-def test_endless_talk_is_cut_at_the_limit(question):
+def test_continuous_speech_is_split_at_max_utterance_s(question):
     endpointer = Endpointer(SpeechSettings(max_utterance_s=2))
     segments = endpointer.add(AudioChunk(0, question.rate_hz, np.tile(question.samples, 6), True))
     assert len(segments) >= 3
@@ -93,7 +93,7 @@ def test_endless_talk_is_cut_at_the_limit(question):
     ("language", "code", "text", "word"),
     [
         ("es", "es", "¿Qué es esta cosa?", "cosa"),
-        # Whisper is sure of this one's language. A close call would vary with the processor.
+        # Whisper detects this sentence's language confidently. A close call would vary by CPU.
         ("auto", "de", "Kann ich das essen?", "ich das essen"),
     ],
 )
@@ -109,7 +109,7 @@ def test_other_languages_are_transcribed(new_transcriber, tmp_path, language, co
     assert len(utterance.words) > 2
 
 
-def test_a_spoken_wake_phrase_picks_the_question_out_of_talk(say, new_transcriber):
+def test_a_spoken_wake_phrase_selects_the_question_from_other_speech(say, new_transcriber):
     texts = ["What is this?", "Hey glasses, what is that?", "I left my glasses at home."]
     samples = np.concatenate([after_silence(say(text), 1, 8000) for text in texts])
     questions = new_transcriber(listen="wake_phrase").utterances(in_chunks(samples, 8000))

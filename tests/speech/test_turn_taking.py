@@ -15,11 +15,10 @@ ANSWER = "The main object is a cup of coffee, which is placed on a saucer. What 
 
 
 def outcome(addressee_filter, transcript):
-    barges_in, question = (
-        addressee_filter.is_barge_in(transcript),
-        addressee_filter.take_question(transcript),
-    )
-    return question.text if question else "hush" if barges_in else None
+    """The question's text, "barge-in" if the transcript only stops the voice, or else None."""
+    barges_in = addressee_filter.is_barge_in(transcript)
+    question = addressee_filter.take_question(transcript)
+    return question.text if question else "barge-in" if barges_in else None
 
 
 @pytest.mark.parametrize(
@@ -28,7 +27,7 @@ def outcome(addressee_filter, transcript):
         (ANSWER, None),
         ("The main object is a cap of coffee, which is placed on a sorcerer?", None),
         ("Source, sir.", None),
-        ("The main object is a cup of... Stop!", "hush"),
+        ("The main object is a cup of... Stop!", "barge-in"),
         ("The main object is a cup. What is this? placed on a saucer.", "What is this?"),
         ("What colour is the saucer?", "What colour is the saucer?"),
     ],
@@ -59,20 +58,21 @@ def test_after_playback_the_wearer_may_repeat_its_words():
     addressee_filter = AddresseeFilter(SpeechSettings())
     addressee_filter.add_playback(asked(10, 15, ANSWER))
     assert outcome(addressee_filter, said(16, "What is it for?")) == "What is it for?"
-    assert outcome(addressee_filter, said(18, "Okay, thank you.")) == "hush"
+    assert outcome(addressee_filter, said(18, "Okay, thank you.")) == "barge-in"
 
 
 def test_only_what_follows_the_wake_phrase_is_a_question():
     addressee_filter = AddresseeFilter(SpeechSettings(listen="wake_phrase"))
     question = addressee_filter.take_question(said(0, "So, hey, Glass's, what is this?"))
-    assert (question.text, to_s(question.start_ns)) == ("what is this?", pytest.approx(0.9))
+    assert question.text == "what is this?"
+    assert to_s(question.start_ns) == pytest.approx(0.9)
     talk = [
         (5, "What is this?", None),
         (7, "Where are my glasses?", None),
-        (10, "Hey glasses.", "hush"),
+        (10, "Hey glasses.", "barge-in"),
         (12, "What is that?", "What is that?"),
         (14, "And you, Maria?", None),
-        (20, "Hey glasses.", "hush"),
+        (20, "Hey glasses.", "barge-in"),
         (30, "Too late.", None),
     ]
     for start_s, text, expected in talk:
@@ -84,9 +84,8 @@ def test_push_to_talk_passes_audio_while_pressed_and_then_ends_the_stream():
     for tenth in range(12):
         gate.pressed = 2 <= tenth < 5
         passed.append(gate.filter_chunk(AudioChunk(to_ns(tenth / 10), 100, np.zeros(10, np.int16))))
-    assert [chunk and chunk.last for chunk in passed] == [None] * 2 + [False] * 5 + [True] + [
-        None
-    ] * 4
+    states = ["blocked" if not chunk else "last" if chunk.last else "passed" for chunk in passed]
+    assert states == ["blocked"] * 2 + ["passed"] * 5 + ["last"] + ["blocked"] * 4
 
 
 def test_each_sentence_is_spoken_once_as_soon_as_it_is_complete():

@@ -1,4 +1,4 @@
-"""However its recorder ended, a bag opens with all but its last messages."""
+"""A bag whose recorder was killed is recovered, and loses only its last messages."""
 
 import shutil
 import subprocess

@@ -1,4 +1,4 @@
-"""What a driver can rely on from its link, on a clock that the tests control."""
+"""`DeviceLink`'s clock offset, dropping of late records, and warnings, on a frozen clock."""
 
 from functools import partial
 from types import SimpleNamespace

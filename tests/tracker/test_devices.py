@@ -52,7 +52,7 @@ def of_type(record_type, records):
 
 
 @pytest.mark.parametrize("headset", HEADSETS)
-def test_a_simulator_that_is_slow_to_start_listens_by_the_time_it_is_plugged_in(headset):
+def test_entering_a_slow_simulator_waits_until_its_port_is_open(headset):
     class SlowSimulator(HEADSETS[headset]):
         async def serve(self, listening):
             await asyncio.sleep(0.2)
@@ -68,8 +68,9 @@ def test_a_headset_that_is_silent_stalls_or_is_unplugged_is_reported_and_reconne
         pause, resume = (partial(setattr, device, "sends", sends) for sends in (False, True))
         pause()
         with connected(headset, device, stall_s=0.7) as (link, records):
-            for cause, repair in [(pause, resume), (pause, resume), (device.unplug, device.plug)]:
-                cause()
+            # The streams never start, then they stall, and then the connection drops.
+            for fault, repair in [(pause, resume), (pause, resume), (device.unplug, device.plug)]:
+                fault()
                 until(lambda: "is not working" in link.connection_warning)
                 assert device.settings["address"] in link.warning
                 repair()

@@ -37,7 +37,7 @@ def xyz(x, y, z=0.0, **other_fields):
         ),
     ],
 )
-def test_gaze_up_and_to_the_right_lands_there_in_every_convention(settings, content):
+def test_gaze_up_and_to_the_right_gives_the_same_image_point_in_every_convention(settings, content):
     sample = GazeConverter(ExternalGazeSettings(**settings)).sample(
         Message(header=HEADER, **content), CAMERA
     )
@@ -59,7 +59,7 @@ def test_a_direction_that_misses_the_image_plane_is_invalid(vector):
         ("vector", None, "--camera-info-topic"),
     ],
 )
-def test_ambiguous_gaze_is_refused_with_the_flag_that_settles_it(field, camera, flag):
+def test_ambiguous_gaze_is_refused_and_the_error_names_the_flag_to_give(field, camera, flag):
     with pytest.raises(InputError, match=flag):
         GazeConverter(ExternalGazeSettings()).sample(
             Message(header=HEADER, **{field: xyz(0, 0, 1)}), camera

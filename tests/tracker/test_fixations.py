@@ -65,15 +65,15 @@ def test_thresholds_are_in_degrees_not_pixels(detector):
 
 def test_a_fixation_is_reported_before_it_ends():
     detector = FixationDetector(CAMERA, FixationSettings())
-    assert [fixation.ended for fixation in detector.add(stare(0, 0.2, 0.5, 0.5))] == [False]
-    assert [fixation.ended for fixation in detector.add(stare(0.2, 0.4, 0, 0, valid=False))] == [
-        True
-    ]
+    (ongoing,) = detector.add(stare(0, 0.2, 0.5, 0.5))
+    assert not ongoing.ended
+    (finished,) = detector.add(stare(0.2, 0.4, 0, 0, valid=False))
+    assert finished.ended
 
 
 @both_detectors
 @given(st.lists(st.tuples(st.integers(-5, 40), st.sampled_from([0.5] * 6 + [0.6, math.nan]))))
-def test_sample_by_sample_equals_all_at_once(detector, steps):
+def test_online_detection_gives_the_same_fixations_as_batch_detection(detector, steps):
     stamps = np.cumsum([ms * 1_000_000 for ms, _ in steps]).tolist()
     gaze = [GazeSample(stamp, x, 0.5) for stamp, (_, x) in zip(stamps, steps, strict=True)]
     settings = FixationSettings(detector=detector)

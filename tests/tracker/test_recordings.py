@@ -46,12 +46,14 @@ def write_driver_bag(path, storage, image_topics, with_gaze=False):
 
 
 @pytest.mark.parametrize("storage", [StoragePlugin.MCAP, StoragePlugin.SQLITE3])
-def test_someone_elses_bag_opens(tmp_path, storage):
+def test_a_bag_from_a_stock_camera_driver_opens(tmp_path, storage):
     recording = open_path(write_driver_bag(tmp_path / "bag", storage, ["/cam/image_raw"]))
     (frame,) = recording.frames()
-    assert frame.stamp_ns == recording.start_ns == 5_000_000_007
+    assert frame.stamp_ns == 5_000_000_007
+    assert recording.start_ns == frame.stamp_ns
     assert images.decode(frame.data)[20, 20] == pytest.approx([255, 0, 0], abs=8)
-    assert (recording.camera.fy_px, list(recording.gaze())) == (301, [])
+    assert recording.camera.fy_px == 301
+    assert list(recording.gaze()) == []
 
 
 def test_another_drivers_gaze_is_read_from_a_bag_once_it_is_named(tmp_path):
@@ -61,7 +63,7 @@ def test_another_drivers_gaze_is_read_from_a_bag_once_it_is_named(tmp_path):
     assert (sample.x * 320, sample.y * 240) == pytest.approx((160 + 60, 120 - 30.1), abs=0.51)
 
 
-def test_two_cameras_in_a_bag_need_a_choice(tmp_path):
+def test_a_bag_with_two_cameras_needs_image_topic(tmp_path):
     bag = write_driver_bag(
         tmp_path / "bag", StoragePlugin.MCAP, ["/cam/image_raw", "/eye/image_raw"]
     )
@@ -78,7 +80,7 @@ def test_a_truncated_bag_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["talker_mcap", "talker_sqlite3"])
-def test_a_bag_of_rosbag2_without_images_says_what_it_holds(data, name):
+def test_a_bag_without_images_is_refused_with_a_list_of_its_topics(data, name):
     with pytest.raises(InputError, match=r"no scene images.*/topic"):
         open_path(data / "bags" / name)
 
@@ -86,7 +88,8 @@ def test_a_bag_of_rosbag2_without_images_says_what_it_holds(data, name):
 def test_a_neon_recording_has_all_its_streams_on_one_clock(data):
     recording = open_path(data / "recordings" / "neon_native")
     gaze, audio = list(recording.gaze()), list(recording.audio())
-    assert next(recording.frames()).stamp_ns == recording.start_ns == 1728546108163313160
+    assert recording.start_ns == 1728546108163313160
+    assert next(recording.frames()).stamp_ns == recording.start_ns
     assert len(gaze) == 639
     assert to_s(gaze[0].stamp_ns - recording.start_ns) == pytest.approx(1.06, abs=0.01)
     assert (gaze[0].x * 1600, gaze[0].y * 1200) == pytest.approx((822, 896), abs=1)
@@ -117,7 +120,7 @@ def test_a_video_with_a_table_opens_once_its_units_are_given(data):
         questions_unless_spoken(recording, SourceSettings())
 
 
-def test_a_photograph_stays_in_view_for_as_long_as_the_audio(tmp_path):
+def test_a_photograph_is_repeated_until_the_audio_ends(tmp_path):
     Image.fromarray(quadrants()).save(tmp_path / "desk.png")
     (tmp_path / "gaze.csv").write_text("time_s,x_px,y_px\n0,80,60\n1,80,60\n")
     with wave.open(str(tmp_path / "question.wav"), "wb") as file:

@@ -66,7 +66,7 @@ def test_this_and_that_each_get_their_own_referent(timed):
     assert [r.word for r in query.referents] == ["this", "that"]
 
 
-def test_gaze_that_settles_nowhere_is_called_scattered():
+def test_gaze_that_settles_nowhere_is_reported_as_scattered():
     points = [(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.9)]
     gaze = [s for i, p in enumerate(points) for s in stare(0.7 + i / 5, 0.9 + i / 5, *p)]
     query = build_query(said(1, "What is this?"), gaze)
@@ -123,7 +123,7 @@ def test_compensating_for_head_motion_at_least_halves_the_drift_in_real_recordin
     [((), ""), ((-0.13, 0.11, 0, 0, 0), "plumb_bob"), ((0.02, 0, 0, 0), FISHEYE)],
 )
 @given(st.floats(0, 1), st.floats(0, 1))
-def test_an_image_point_survives_the_trip_to_a_ray_and_back(distortion, model, x, y):
+def test_unprojecting_and_projecting_an_image_point_returns_it(distortion, model, x, y):
     camera = replace(CAMERA, distortion=distortion, distortion_model=model)
     rays = camera.rays([(x, y)])
     assert camera.project(rays)[0] == pytest.approx((x, y), abs=1e-5)
@@ -148,7 +148,9 @@ def test_a_follow_up_keeps_the_referent_and_gets_its_answer_but_a_new_question_d
     texts = {1: "What is this?", 3: "And what is it for?", 6.9: "Is it open?"}
     first, second, late = (synchronizer.add_utterance(said(*spoken))[0] for spoken in texts.items())
     assert [referent_points(query) for query in (first, second, late)] == [[CUP], [CUP], [DOOR]]
-    assert (second.parent_id, second.parent_question, late.parent_id) == ("q1", texts[1], "")
+    assert second.parent_id == "q1"
+    assert second.parent_question == texts[1]
+    assert late.parent_id == ""
 
     queue = QuestionQueue(QueueSettings())
     assert queue.add(first) == []
@@ -165,7 +167,7 @@ def test_a_follow_up_keeps_the_referent_and_gets_its_answer_but_a_new_question_d
         '{"start_s": 1, "end_s": 2, "text": "What is this?", "word_starts_s": [1, 1.25, 1.5]}',
     ],
 )
-def test_a_questions_file_may_time_its_words(tmp_path, content):
+def test_a_questions_file_may_give_each_words_start_time(tmp_path, content):
     (path := tmp_path / "questions.txt").write_text(content)
     (question,) = read_questions(path, 0)
     assert [to_s(word.start_ns) for word in question.words] == [1, 1.25, 1.5]

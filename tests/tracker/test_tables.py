@@ -72,7 +72,7 @@ def test_a_bad_gaze_table_is_explained(save_file, content, message):
         read_gaze(save_file(content))
 
 
-def test_flags_settle_ambiguous_column_names(save_file):
+def test_flags_resolve_ambiguous_column_names(save_file):
     flags = {"time_unit": "ms", "gaze_unit": "fraction", "gaze_origin": "bottom_left"}
     samples = read_gaze(
         save_file("t,x,y\n900,0.5,0.25\n920,0.5,1\n"), time_zero="first_row", **flags
@@ -80,7 +80,7 @@ def test_flags_settle_ambiguous_column_names(save_file):
     assert samples == [GazeSample(0, 0.5, 0.75), GazeSample(20_000_000, 0.5, 0)]
 
 
-def test_a_glance_past_the_edge_is_no_error(save_file):
+def test_a_few_samples_outside_the_frame_are_accepted(save_file):
     samples = read_gaze(save_file("time_s,x_px,y_px\n0,10,10\n1,-20,10\n2,10,10\n"))
     assert [sample.in_frame for sample in samples] == [True, False, True]
 
@@ -106,7 +106,7 @@ def test_any_text_under_a_header_is_read_or_explained(save_file, body):
         '\ufeff{"start_s": 1, "end_s": 2.5, "text": "Well, what is this?"}\n\n',
     ],
 )
-def test_questions_count_from_the_first_frame(save_file, content):
+def test_question_times_count_from_the_first_frame(save_file, content):
     assert read_questions(save_file(content), 7) == [
         Utterance(10**9 + 7, 2_500_000_007, "Well, what is this?")
     ]

@@ -122,7 +122,7 @@ def folder(request, tmp_path_factory):
     return path
 
 
-def test_a_recordings_parts_join_on_one_clock_with_gaze_on_what_was_looked_at(folder):
+def test_a_recordings_parts_are_joined_on_one_clock_with_frames_and_gaze_aligned(folder):
     recording = open_path(folder)
     zero_s = to_s(recording.start_ns)
     times_s = [to_s(frame.stamp_ns - recording.start_ns) for frame in recording.frames()]
@@ -132,7 +132,8 @@ def test_a_recordings_parts_join_on_one_clock_with_gaze_on_what_was_looked_at(fo
     referent_points = [query.referents[0].points[0] for query in queries]
     np.testing.assert_allclose(referent_points, GAZE_POINTS, atol=1e-3)
     assert recording.camera.width_px == 320
-    assert (recording.camera.fx_px > 0) != (folder / "segments").exists()
+    is_tobii2 = (folder / "segments").exists()  # Only that format has no camera calibration.
+    assert (recording.camera.fx_px > 0) != is_tobii2
     assert list(find_recordings(folder.parent)) == [folder]
 
 
@@ -157,12 +158,12 @@ JUNK = [b"", b"null", b"[]", b"{}", b'"a"', b"1e999", b"-", b"\xff" * 8, b"\xc0"
 def test_a_damaged_file_is_read_or_named_in_the_error(folder, rng):
     files = sorted(path for path in folder.rglob("*.*") if path.suffix != ".mp4")
     path = rng.choice(files)
-    original, unzips = path.read_bytes(), path.suffix == ".gz" and rng.random() < 0.8
-    content = bytearray(gzip.decompress(original) if unzips else original)
+    original, damage_inside_gzip = path.read_bytes(), path.suffix == ".gz" and rng.random() < 0.8
+    content = bytearray(gzip.decompress(original) if damage_inside_gzip else original)
     for _ in range(rng.randint(1, 3)):
         offset = rng.randint(0, len(content))
         content[offset : offset + rng.choice([0, 1, 4, 8, 10**6])] = rng.choice(JUNK)
-    path.write_bytes(gzip.compress(content) if unzips else content)
+    path.write_bytes(gzip.compress(content) if damage_inside_gzip else content)
     try:
         recording = open_path(folder)
         zero_s = to_s(recording.start_ns)
@@ -195,7 +196,9 @@ def test_a_real_recording_without_video_counts_its_gaze_and_names_the_video(data
         ("core_export", pupil_core, ("norm_pos_x", "norm_pos_y"), lambda x, y: (x, 1 - y)),
     ],
 )  # fmt: skip
-def test_real_gaze_lies_on_its_vendors_own_fixations(data, name, reader, columns, point):
+def test_real_gaze_agrees_with_the_fixations_that_its_vendor_exported(
+    data, name, reader, columns, point
+):
     folder = data / "recordings" / f"{name}_no_video"
     gaze, errors = reader.read_gaze(folder), []
     with (folder / "fixations.csv").open() as file:
@@ -227,7 +230,7 @@ def test_real_tobii_gaze_agrees_with_its_own_3d_point(data):
         assert np.corrcoef(-y / z, [sample.y for sample in valid])[0, 1] > 0.99
 
 
-def test_neons_gaze_is_where_its_vendors_library_puts_it_in_every_part(data, tmp_path):
+def test_gaze_of_a_two_part_neon_recording_agrees_with_the_vendors_library(data, tmp_path):
     from pupil_labs.neon_recording import NeonRecording
 
     folder = shutil.copytree(
@@ -264,8 +267,8 @@ def test_arias_upright_gaze_and_intrinsics_agree_with_metas_library(data):
         )
         marked = np.zeros((side, side), bool)
         marked[round(y), round(x)] = True
-        (turned,) = np.argwhere(np.rot90(marked, -1)).tolist()
-        assert [ours.y * side, ours.x * side] == pytest.approx(turned, abs=0.51)
+        (upright_pixel,) = np.argwhere(np.rot90(marked, -1)).tolist()
+        assert [ours.y * side, ours.x * side] == pytest.approx(upright_pixel, abs=0.51)
     raw = provider.get_image_data_by_index(provider.get_stream_id_from_label("camera-rgb"), 0)
     upright = np.rot90(raw[0].to_numpy_array(), -1).astype(int)
     assert np.abs(images.decode(next(recording.frames()).data) - upright).mean() < 3
