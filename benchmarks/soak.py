@@ -144,7 +144,7 @@ def _summarize_turn(turn: int, answers: list[dict[str, Any]], kills: list[Kill])
     return {
         "start_s": start_s,
         "ends": " and ".join(codes) or "none",
-        "right": any(re.search(pattern, answer["answer"]) for answer in outcomes),
+        "right": any(re.search(rf"\b({pattern})\b", answer["answer"]) for answer in outcomes),
         "touched_by": " and ".join(name for name in _PIPELINE_NODES if name in killed),
     }
 

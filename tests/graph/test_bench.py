@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from collections import Counter
 from itertools import takewhile
@@ -25,15 +26,18 @@ def test_it_plays_through_the_graph_beside_stock_and_reports_what_it_measured():
     ours, stock = (found["times_ms"][name]["first_word"][0] for name in ("ours", "stock_shrunken"))
     assert found["speedup"] == {"stock_shrunken": pytest.approx(stock / ours, abs=0.01)}
     for row in found["rows"]["ours"]:
-        assert 0 < row["silence"] < row["first_word"] < row["audible"] and "cat" in row["answer"]
+        assert 0 < row["silence"] < row["first_word"] < row["audible"]
+        assert re.search(r"\bcat\b", row["answer"])
     assert found["rows"]["stock_shrunken"][0]["heard"] == "What is this?"
     found["rows"]["ours"][0] |= {"model": 100, "model_work": 900}
     found["rows"]["ours"][1] |= {"model": 950, "model_work": 900}
     rows = {name: [e | {"tokens_a_second": 1} for e in own] for name, own in found["rows"].items()}
     ahead = summarize_latency({"rows": rows, "floor": found["floor"]})["ahead"]
     assert (ahead["paid"], ahead["saved_ms"]) == (1, 400)
-    assert found["sent"]["gaze samples"] > 3000 and not any(found["lost"].values())
-    assert "llama-server" in found["about"]["peer"] and "FIRST WORD" in format_latency_report(found)
+    assert found["sent"]["gaze samples"] > 3000
+    assert not any(found["lost"].values())
+    assert "llama-server" in found["about"]["peer"]
+    assert "FIRST WORD" in format_latency_report(found)
 
 
 def test_a_turn_is_sent_in_order_at_a_headsets_rates():

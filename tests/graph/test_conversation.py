@@ -73,11 +73,14 @@ def test_it_speaks_by_sentences_ignores_its_own_voice_and_stops_when_told(probe,
         answer("a", "This is a kettle. What is it used for?")
         probe.until(lambda: len(spoken) == 2 and audio[-1].header.stamp.sec > spoken[1].end.sec + 1)
         assert [each.text for each in spoken] == ["This is a kettle.", "What is it used for?"]
-        assert max(max(each.samples) for each in audio) > 2000 and not hushes
+        assert max(max(each.samples) for each in audio) > 2000
+        assert not hushes
 
         answer("b", "It boils the water for a pot of tea. " * 20)
         probe.until(lambda: len(spoken) > 2)
         say("Can you tell me how much this jacket costs?")
         probe.until(lambda: hushes and asked and spoken[-1].text.startswith("Sorry"))
     # How the two voices overlap varies, and Whisper then sometimes mishears the last word.
-    assert len(asked) == 1 and "how much this jacket" in asked[0].text and len(spoken) < 20
+    assert len(asked) == 1
+    assert "how much this jacket" in asked[0].text
+    assert len(spoken) < 20

@@ -47,9 +47,9 @@ def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
             bag = BagRecording(settings["record"])
             frames = [each for each in bag.frames() if each.stamp_ns > start_ns]
             from_truth, from_gaze = errors_ms(device.start_ns, frames, list(bag.gaze()))
-            assert len(from_gaze) > 30 and np.median(from_truth) < 10 > np.median(from_gaze), (
-                headset
-            )
+            assert len(from_gaze) > 30, headset
+            assert np.median(from_truth) < 10, headset
+            assert np.median(from_gaze) < 10, headset
         assert host.answers() == []
 
 
@@ -75,8 +75,10 @@ def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe
         say("What colour is that door?")
         graph.type("")
         probe.until(lambda: asked and device.markers)
-    assert len(asked) == 1 and "door" in asked[0].text
-    assert device.markers[0][1] == f"question: {asked[0].text}" and device.recordings_saved == 1
+    assert len(asked) == 1
+    assert "door" in asked[0].text
+    assert device.markers[0][1] == f"question: {asked[0].text}"
+    assert device.recordings_saved == 1
 
 
 def test_the_doctor_measures_a_rig_and_gives_the_remedy_for_a_silent_microphone(probe, tiny_qwen):
@@ -87,9 +89,9 @@ def test_the_doctor_measures_a_rig_and_gives_the_remedy_for_a_silent_microphone(
         )
     found = {line.split()[1]: line.split() for line in result.stdout.splitlines()}
     faults = {subject for subject, words in found.items() if words[0] == "FAULT"}
-    assert result.returncode == 1 and faults - {"disk"} == {"microphone"}, result
-    assert {"ROS", "models", "disk", "lens", "battery"} < set(found) and "Unmute" in found[
-        "microphone"
-    ]
+    assert result.returncode == 1, result
+    assert faults - {"disk"} == {"microphone"}, result
+    assert {"ROS", "models", "disk", "lens", "battery"} < set(found)
+    assert "Unmute" in found["microphone"]
     assert float(found["gaze"][2]) == pytest.approx(200, abs=10)
     assert float(found["clock"][5]) == pytest.approx(12, abs=0.02)

@@ -89,7 +89,8 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
             "--model",
             tiny_qwen,
         )
-        assert second.returncode == 2 and "Another graph" in second.stderr
+        assert second.returncode == 2
+        assert "Another graph" in second.stderr
 
     answer, query = from_messages.answer(answers[0]), from_messages.query(queries[0])
     assert (answer.status, answer.question, answer.notices) == (
@@ -97,7 +98,8 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
         "Was ist das für ein Ding?",
         (),
     )
-    assert holds(answer.regions[0], 77, 13) and query.keyframe.camera.fx_px == 60
+    assert holds(answer.regions[0], 77, 13)
+    assert query.keyframe.camera.fx_px == 60
     seen = images.decode(answer.views[0])
     assert np.median(seen, axis=(0, 1)) == pytest.approx([0, 255, 0], abs=8)
     assert bytes(views[0].data) == seen.tobytes()
@@ -105,7 +107,8 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
     shown = {marker.ns: marker for marker in markers[0].markers}
     tip = shown["gaze"].points[1]
     assert (tip.x / tip.z, tip.y / tip.z) == pytest.approx((0.48, -0.32))
-    assert len(shown["regions"].points) == 8 and shown["answer"].text == answer.text
+    assert len(shown["regions"].points) == 8
+    assert shown["answer"].text == answer.text
     assert "frames of" in graph.log
     assert 0 < answer.timings_ms["first_token"] < answer.timings_ms["first_word"]
 
@@ -129,7 +132,8 @@ def test_cancelling_and_ctrl_c_end_each_question_once_and_leave_a_readable_bag(
         probe.until(lambda: len(running(nodes)) < len(nodes))  # Shutdown is under way.
         os.killpg(graph.process.pid, signal.SIGINT)
         assert graph.process.wait(60) == 130
-    assert len(nodes) == 8 and running(nodes) == []
+    assert len(nodes) == 8
+    assert running(nodes) == []
     bag = BagRecording(tmp_path / "bag")
     assert [(a.question, a.status) for a in bag.answers()] == [
         ("First?", "cancelled"),
@@ -156,12 +160,15 @@ def test_the_console_pauses_and_asks_and_no_node_outlives_a_killed_command(probe
         probe.until(lambda: frames and gaze and act("ask", text=" Was ist das? ") == 200)
         assert probe.until(lambda: asked)[0].text == "Was ist das?"
         assert [act("ask", text="?" * 4001), act("ask"), act("start")] == [409, 400, 409]
-        assert act("pause") == 200 and probe.until(lambda: not arrivals_in_a_second())
+        assert act("pause") == 200
+        assert probe.until(lambda: not arrivals_in_a_second())
         graph.nodes()["console"].kill()
         probe.until(lambda: graph.log.count("Console:") == 2)
-        assert not arrivals_in_a_second() and act("resume") == 200
+        assert not arrivals_in_a_second()
+        assert act("resume") == 200
         probe.until(arrivals_in_a_second)
 
         nodes = psutil.Process(graph.process.pid).children(recursive=True)
         graph.process.kill()
-        assert nodes and probe.until(lambda: not running(nodes))
+        assert nodes
+        assert probe.until(lambda: not running(nodes))

@@ -23,7 +23,8 @@ def answers(out, *arguments, status=0, namespace=""):
     namespace = namespace.strip("/") or f"test_{uuid.uuid4().hex}"
     command, *own = arguments
     result = askgaze(command, "--console-port", 0, *own, "--out", out, "--namespace", namespace)
-    assert result.returncode == status and "Traceback" not in result.stderr, result.stderr
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
     (out / "stdout").write_text(result.stdout)
     rows = [json.loads(line) for line in (out / "answers.jsonl").read_text().splitlines()]
     assert all(row["answer"] in result.stdout for row in rows if row["answer"].isprintable())
@@ -51,8 +52,10 @@ def demo(tmp_path_factory):
 def test_the_demos_console_shows_the_scene_and_the_answers_and_offers_no_pause(demo):
     folder, rows = demo
     state = json.loads((folder / "state.json").read_bytes())
-    assert state["exchanges"][0]["answer"] == rows[0]["answer"] and state["exchanges"][0]["views"]
-    assert "pause" not in state["actions"] and state["session"] is None
+    assert state["exchanges"][0]["answer"] == rows[0]["answer"]
+    assert state["exchanges"][0]["views"]
+    assert "pause" not in state["actions"]
+    assert state["session"] is None
     assert read_photograph(folder / "overlay.jpg").width_px == 960
 
 
@@ -60,7 +63,8 @@ def test_the_demo_hears_one_question_and_answers_about_three_things(demo):
     folder, rows = demo
     assert [row["question"] for row in rows] == ["What is this?"] * 3
     for row, thing in zip(rows, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
-        assert re.search(rf"\b({thing})\b", row["answer"]) and row["notices"] == []
+        assert re.search(rf"\b({thing})\b", row["answer"])
+        assert row["notices"] == []
         assert (folder / "live" / f"{row['id']}.jpg").exists()
 
 
@@ -97,7 +101,8 @@ def test_the_bag_holds_every_input_query_and_answer(demo):
     with AnyReader([folder / "bag"]) as reader:
         counts = {name.split("/", 2)[2]: topic.msgcount for name, topic in reader.topics.items()}
     assert (counts["scene/image/compressed"], counts["gaze"]) == (175, 3500)
-    assert counts["fixations"] > 20 and list((folder / "bag").glob("*.mcap"))
+    assert counts["fixations"] > 20
+    assert list((folder / "bag").glob("*.mcap"))
     bag = BagRecording(folder / "bag")
     assert to_s(list(bag.audio())[-1].end_ns) == pytest.approx(17.5, abs=0.01)
     assert [each.text for each in bag.answers()] == [row["answer"] for row in rows]
@@ -110,7 +115,8 @@ def test_the_bag_holds_every_input_query_and_answer(demo):
 def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
     folder, live = demo
     again = answers(tmp_path, "replay", folder / "bag", "--max-new-tokens", 1, *how)
-    assert len(views(tmp_path)) == 3 and views(tmp_path) == views(folder / "live")
+    assert len(views(tmp_path)) == 3
+    assert views(tmp_path) == views(folder / "live")
     for key in ("input_sha256", "prompt", "regions", "stamp_ns", "total_tokens"):
         assert [row[key] for row in again] == [row[key] for row in live]
 
@@ -122,9 +128,8 @@ def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(prob
         tmp_path, "demo", "--method", "glarify", "--speed", 10, namespace=probe.namespace
     )
     assert [row["method"] for row in rows] == ["glarify"] * 3
-    assert re.search(r"\bcat\b", rows[0]["answer"]) and re.search(
-        r"\b(cup|coffee|tea)\b", rows[1]["answer"]
-    )
+    assert re.search(r"\bcat\b", rows[0]["answer"])
+    assert re.search(r"\b(cup|coffee|tea)\b", rows[1]["answer"])
     assert all(row["reasoning"].startswith("Gaze: ") for row in rows)
     probe.until(lambda: streamed and streamed[-1].text == rows[-1]["answer"])
     assert all(any(row["answer"].startswith(each.text) for row in rows) for each in streamed)
@@ -166,5 +171,6 @@ def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_pat
     )
     assert re.search(r"\b(smart|cell)?phone\b", phone["answer"])
     assert "tree" not in phone["answer"]
-    assert (early["gaze_status"], early["method"]) == ("missing", "full") and early["notices"]
+    assert (early["gaze_status"], early["method"]) == ("missing", "full")
+    assert early["notices"]
     assert (late["status"], late["failure"]) == ("failed", "no_frame")

@@ -80,7 +80,8 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
     assert [each["id"] for each in graph.answers()] == ["q1", "q2", "q3", "q4"]
     assert graph.answers()[2]["gaze_status"] != "missing", "the new synchronizer got no gaze"
     times_s = [to_s(each.stamp_ns - killed_ns) for each in bag.frames()]
-    assert max(each for each in times_s if each < 0) > -1 and times_s[-1] > 1
+    assert max(each for each in times_s if each < 0) > -1
+    assert times_s[-1] > 1
 
 
 def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, live, rig):
@@ -130,5 +131,6 @@ def test_a_full_disk_stops_only_the_recording_and_the_bag_opens(probe, live, rig
         shutil.copytree(f"/proc/{graph.process.pid}/root{disk}/bag", tmp_path / "copy")
     (file,) = (tmp_path / "copy").glob("*.mcap")
     frames = list(BagRecording(tmp_path / "copy").frames())
-    assert len(frames) > 30 and file.stat().st_size > 5 * 10**5
+    assert len(frames) > 30
+    assert file.stat().st_size > 5 * 10**5
     assert to_s(full_ns - frames[-1].stamp_ns) < 2

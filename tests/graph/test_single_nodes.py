@@ -99,7 +99,8 @@ def test_a_query_comes_through_the_wire_whole(ros):
     message = to_messages.query(query)
     back = from_messages.query(deserialize_message(serialize_message(message), type(message)))
     assert repr(back) == repr(query)
-    assert back.keyframe.frame == query.keyframe.frame and (back.heatmap == query.heatmap).all()
+    assert back.keyframe.frame == query.keyframe.frame
+    assert (back.heatmap == query.heatmap).all()
 
 
 def test_a_nodes_state_comes_through_the_wire_whole(ros):

@@ -189,9 +189,8 @@ def check_the_recordings(data):
     folder = data / "participants" / "P01"
     killed, resumed = BagRecording(folder / "bag-1"), BagRecording(folder / "bag-2")
     told = [json.loads(each.data) for each in killed._ours(topics.JOURNAL)]
-    assert (
-        told[0]["participant"] == "P01" and told[1]["conditions"]["whole view"]["method"] == "full"
-    )
+    assert told[0]["participant"] == "P01"
+    assert told[1]["conditions"]["whole view"]["method"] == "full"
     assert "trial 1 started, attempt 1: with gaze: cat" in [
         e.data for e in killed._ours(topics.EVENT_MARKERS)
     ]
@@ -201,7 +200,8 @@ def check_the_recordings(data):
     at = {each["event"]: each["stamp_ns"] for each in read_rows(folder / "journal.jsonl")}
     paused = range(at["paused"] + 10**9, at["resumed"] - 2 * 10**9)
     captured = [*resumed.frames(), *resumed.gaze(), *resumed.audio()]
-    assert paused and not any(each.stamp_ns in paused for each in captured)
+    assert paused
+    assert not any(each.stamp_ns in paused for each in captured)
     return next(killed.answers())
 
 
@@ -252,7 +252,8 @@ def test_two_participants_from_the_headset_to_the_report(browser, tmp_path, tiny
     assert [row["right"] for row in again] == ["True"] * 3
     assert again[0]["regions"] == json.dumps(live_answer.regions)
     courses = [each["irrelevant"] for each in read_rows(results / "quality.jsonl")]
-    assert len(courses) == 3 and not any(share for (each,) in courses for share in each)
+    assert len(courses) == 3
+    assert not any(share for (each,) in courses for share in each)
     screen.page.goto((results / "report.html").as_uri())
     screen.shows("Irrelevant gaze over a question", "report")
     screen.shows("A and B marked the same thing in 100%")
@@ -268,4 +269,5 @@ def test_two_participants_from_the_headset_to_the_report(browser, tmp_path, tiny
         path.read_text() for path in left if path.suffix in (".csv", ".json", ".jsonl", ".html")
     )
     assert not any("P01" in each for each in [*map(str, left), *texts])
-    assert len(table(data / "export" / "trials.csv")) == 2 and run(capfd, "report", results)[0] == 0
+    assert len(table(data / "export" / "trials.csv")) == 2
+    assert run(capfd, "report", results)[0] == 0

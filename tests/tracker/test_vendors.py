@@ -150,6 +150,14 @@ def test_a_recording_converts_to_a_bag_with_the_same_contents(folder, tmp_path, 
     assert [question.end_ns - bag.start_ns for question in bag.utterances()] == [2 * 10**9]
 
 
+def test_a_core_recording_with_an_unclosed_npy_header_is_named_in_the_error(tmp_path):
+    save_core(tmp_path)
+    stamps = tmp_path / "world_timestamps.npy"
+    stamps.write_bytes(stamps.read_bytes().replace(b"}", b" ", 1))
+    with pytest.raises(InputError, match="cannot be read"):
+        open_path(tmp_path)
+
+
 JUNK = [b"", b"null", b"[]", b"{}", b'"a"', b"1e999", b"-", b"\xff" * 8, b"\xc0", b"\n", b"9" * 30]
 
 

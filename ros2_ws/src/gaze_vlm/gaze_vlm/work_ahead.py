@@ -1,4 +1,4 @@
-"""Working ahead on a question that is still being spoken. It only fills caches."""
+"""Speculative prefill while a question is still being spoken. It only fills caches."""
 
 import time
 from collections.abc import Hashable, Iterator

@@ -1,4 +1,4 @@
-"""Following the console's controls: the pause, the gaze offset and a study's condition."""
+"""Subscribes to the console's controls: pause, gaze offset and study condition."""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Takes the place of a headset and its wearer, and times the graph's responses."""
+"""Publishes simulated headset streams and spoken questions, and times the graph's responses."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""The teacher: a base model that labels open questions, so that training keeps its own answers."""
+"""The teacher: the base model, whose answers to open questions become training labels."""
 
 from functools import cached_property
 from pathlib import Path

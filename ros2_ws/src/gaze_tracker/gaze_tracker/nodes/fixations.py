@@ -1,4 +1,4 @@
-"""Detects fixations in the gaze topic, while anyone subscribes. Queries detect their own."""
+"""Publishes fixations while the topic has subscribers. The synchronizer detects its own."""
 
 from gaze_core import topics
 from gaze_core.camera import Camera, camera_for

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tokenize import TokenError
 from zlib import error as ZlibError
 
 from gaze_core.camera import Camera
@@ -90,6 +91,6 @@ def parsing(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: the field {error} is missing.") from None
     except (
         OSError, EOFError, ZlibError, ValueError, TypeError, IndexError, AttributeError,
-        ArithmeticError, RecursionError,
+        ArithmeticError, RecursionError, TokenError,
     ) as error:  # fmt: skip
         raise InputError(f"{path}: cannot be read: {one_line(error)}") from None

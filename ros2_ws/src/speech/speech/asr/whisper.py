@@ -1,4 +1,4 @@
-"""Whisper with word timestamps, in int8 on the CPU, encoding the speech and not a full 30 s."""
+"""Whisper in int8 on the CPU, with word timestamps. The audio is not padded to 30 s."""
 
 import os
 from dataclasses import dataclass, field
