@@ -20,7 +20,12 @@ def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests marked long")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    """Graphs play in real time, so one worker runs them in turn and the other runs the rest."""
+    for item in items:
+        starts_nodes = item.path.parent.name in ("graph", "launch")
+        item.add_marker(pytest.mark.xdist_group("graphs" if starts_nodes else "rest"))
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
         items[:] = [item for item in items if not item.get_closest_marker("long")]

@@ -49,7 +49,7 @@ def input_files(tmp_path, monkeypatch):
         (f"{ASK} outside.csv", "outside.csv, line 2"),
         (f"{ASK} 400,5", "outside the 320×240"),
         (f"{ASK} -4,5", "outside the 320×240"),
-        (f"{ASK} 0.5,0.5", "That place is 160,120"),
+        (f"{ASK} 0.5,0.5", "That point is 160,120"),
         (f"{ASK} 5,5 --model smolvlm-265m", "Did you mean 'smolvlm-256m'"),
         (f"{ASK} 5,5 --model ./nowhere/model", "not a folder"),
         (f"{ASK} 5,5 --method crop", "one of referent, full, roi, two_scale"),

@@ -75,6 +75,7 @@ def test_the_static_decoder_says_what_transformers_says(stock_and_static, sizes,
 
 def test_working_ahead_changes_no_bit_of_the_int8_models_logits(smolvlm, monkeypatch):
     question, other = (ModelInput("full", (noise(256, 256, n),), (), "What is it?") for n in (1, 2))
+    smolvlm.use_checkpoint(None)  # The model is shared, and each checkpoint has its own decoder.
     decoder, logits = smolvlm._prefix_cache()._decoder, []
     forward = decoder.forward
 
