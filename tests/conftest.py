@@ -22,7 +22,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Graphs play in real time, so one worker runs them in turn and the other runs the rest."""
+    # Graphs play in real time, so one worker runs them in turn and the other runs the rest.
     for item in items:
         starts_nodes = item.path.parent.name in ("graph", "launch")
         item.add_marker(pytest.mark.xdist_group("graphs" if starts_nodes else "rest"))
