@@ -49,6 +49,12 @@ def read_config(folder, errors, **variables):
         return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
 
+def test_a_download_prints_nothing_to_a_log(tmp_path):
+    result = read_config(tmp_path, [])
+    assert result.stdout.strip() == CONFIG.decode()
+    assert result.stderr == ""
+
+
 def test_a_download_is_retried_when_the_hub_is_busy_or_disconnects(tmp_path):
     result = read_config(tmp_path, [503, None, 429])
     assert result.stdout.strip() == CONFIG.decode(), result.stderr

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from time import sleep
+from typing import Any
 
 from gaze_core.errors import InputError, one_line
 from gaze_core.files.cache import cached_folder
@@ -40,7 +41,9 @@ def _download_snapshot(
     from huggingface_hub import constants, errors, snapshot_download
 
     try:
-        return snapshot_download(name, allow_patterns=list(patterns))
+        return snapshot_download(
+            name, allow_patterns=list(patterns), tqdm_class=_progress_bar(name)
+        )
     except Exception as error:  # The hub's errors share no base class with its transport's.
         # The client lists the files without retrying, and reports any error as a missing entry.
         listing_failed = isinstance(error, errors.LocalEntryNotFoundError)
@@ -60,6 +63,18 @@ def _download_snapshot(
     )
     sleep(retry_delays_s[0])
     return _download_snapshot(name, patterns, retry_delays_s[1:])
+
+
+def _progress_bar(name: str) -> Any:
+    """A class for the hub's bars that shows only the bytes downloaded, and only on a terminal."""
+    from tqdm import tqdm
+
+    class DownloadBar(tqdm):
+        def __init__(self, *arguments: Any, desc: str = "", **options: Any) -> None:
+            options |= {"disable": None if desc.startswith("Downloading") else True, "leave": False}
+            super().__init__(*arguments, desc=f"Downloading {name}", **options)
+
+    return DownloadBar
 
 
 def revision(folder: Path) -> str:
