@@ -1,5 +1,6 @@
 import ctypes
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -29,6 +30,20 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
         items[:] = [item for item in items if not item.get_closest_marker("long")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def long_dds_lease(tmp_path_factory):
+    """Give the tests' graphs our Fast DDS profile, but with a lease that outlasts every test.
+
+    A process can deadlock if it checks one node's lease just as another node shuts down
+    (eProsima/Fast-DDS#6502). This process sees hundreds of nodes shut down.
+    """
+    shipped = (Path(__file__).parents[1] / "config" / "fast_dds.xml").read_text()
+    profile, count = re.subn(r"(<leaseDuration><sec>)\d+", r"\g<1>3600", shipped)
+    assert count == 1
+    (path := tmp_path_factory.mktemp("dds") / "fast_dds.xml").write_text(profile)
+    os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(path)
 
 
 @pytest.fixture(scope="session")

@@ -39,9 +39,11 @@ def outcome(probe, graph, question):
 
 @pytest.mark.long
 def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
-    probe, live, rig, tmp_path
+    probe, live, rig, tmp_path, monkeypatch
 ):
     from std_srvs.srv import Trigger
+
+    monkeypatch.delenv("FASTDDS_DEFAULT_PROFILES_FILE")  # This needs the shipped, short lease.
 
     def begin(question):
         frames.clear()
