@@ -45,6 +45,10 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
 
     monkeypatch.delenv("FASTDDS_DEFAULT_PROFILES_FILE")  # This needs the shipped, short lease.
 
+    def gaze_subscriptions_of(node):
+        found = probe.node.get_subscriptions_info_by_topic(f"{probe.namespace}/{topics.GAZE.name}")
+        return {tuple(each.endpoint_gid) for each in found if each.node_name == node}
+
     def begin(question):
         frames.clear()
         probe.until(lambda: len(frames) > 15)
@@ -54,12 +58,13 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
     with live(**rig, max_new_tokens=2000, max_sentences=0, record=tmp_path / "bag") as graph:
         partial, frames = probe.connect(graph.nodes(), topics.PARTIAL_ANSWERS, topics.FRAMES)
         first = graph.nodes()
+        killed = probe.until(lambda: gaze_subscriptions_of("synchronizer"))
         for name in ("vlm", "synchronizer"):
             begin(f"Is {name} alive?")
             first[name].kill()
             assert outcome(probe, graph, f"Is {name} alive?") == "interrupted"
         # DDS keeps sending to a killed node, and not to its successor, until its lease expires.
-        probe.until(lambda: probe.node.count_subscribers(topics.GAZE.name) == 2)
+        probe.until(lambda: not killed & gaze_subscriptions_of("synchronizer"))
         probe.connect(first)
         begin("And the others?")
         killed_ns = time.time_ns()
