@@ -188,11 +188,11 @@ def code(screen, data, coder, half_px, excludes=None):
 def check_the_recordings(data):
     folder = data / "participants" / "P01"
     killed, resumed = BagRecording(folder / "bag-1"), BagRecording(folder / "bag-2")
-    told = [json.loads(each.data) for each in killed._ours(topics.JOURNAL)]
-    assert told[0]["participant"] == "P01"
-    assert told[1]["conditions"]["whole view"]["method"] == "full"
+    journal = [json.loads(each.data) for each in killed._graph_messages(topics.JOURNAL)]
+    assert journal[0]["participant"] == "P01"
+    assert journal[1]["conditions"]["whole view"]["method"] == "full"
     assert "trial 1 started, attempt 1: with gaze: cat" in [
-        e.data for e in killed._ours(topics.EVENT_MARKERS)
+        e.data for e in killed._graph_messages(topics.EVENT_MARKERS)
     ]
     frames, (query,) = list(killed.frames()), killed.queries()
     assert all(each.frame in frames for each in query.keyframes)

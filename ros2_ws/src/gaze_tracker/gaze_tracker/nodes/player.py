@@ -34,17 +34,22 @@ class PlayerNode(GraphNode):
             AudioChunk: self.outputs.of_records(topics.AUDIO),
             Utterance: self.outputs.of_records(topics.UTTERANCES),
         }
+        self._has_begun = False
         self.subscribe(topics.PLAYBACK_CLOCK, self._on_clock)
 
     def start(self) -> None:
         recording = open_recording(self.values)
         questions = questions_unless_spoken(recording, SourceSettings.pick(self.values))
         self._schedule = Schedule(recording, questions or [])
-        self._camera.publish(to_messages.camera(recording.camera, recording.start_ns))
+        self._calibration = to_messages.camera(recording.camera, recording.start_ns)
+        self._camera.publish(self._calibration)
         self.state.recording = RecordingInfo(recording.start_ns, questions is None)
         self.state.phase = Phase.PLAYING
 
     def _on_clock(self, now_ns: int) -> None:
+        if not self._has_begun:  # A node that was just starting may have missed the first.
+            self._has_begun = True
+            self._camera.publish(self._calibration)
         deadline = time.monotonic() + _MAX_CALLBACK_S
         while (due_ns := self._schedule.next_due_ns()) is not None:
             self.state.playback_limit_ns = due_ns + _MAX_LAG_NS
