@@ -4,7 +4,9 @@ setup(
     name="gaze_vlm",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"gaze_vlm": ["py.typed", "presets/*.yaml", "glarify/checkpoints/*/*"]},
+    package_data={
+        "gaze_vlm": ["py.typed", "presets/*.yaml", "glarify/checkpoints/*/*", "weights/*"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_vlm"]),
         ("share/gaze_vlm", ["package.xml"]),

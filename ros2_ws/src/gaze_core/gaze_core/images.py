@@ -128,14 +128,21 @@ def read_photograph(path: Path) -> Frame:
 
 def decode(data: bytes) -> Pixels:
     """Decode a compressed image to RGB (height, width, 3)."""
-    try:
-        return _to_rgb(_open(data))
-    except _DECODE_ERRORS as error:
-        raise InputError(f"The image is broken: {one_line(error)}") from None
+    return _decoded(_open(data))
+
+
+def decode_small(data: bytes, width_px: int, height_px: int) -> Pixels:
+    """Decode to a small size, which for a JPEG is several times faster than decoding it whole."""
+    image = _open(data)
+    image.draft("RGB", (width_px, height_px))
+    small = cv2.resize(_decoded(image), (width_px, height_px), interpolation=cv2.INTER_AREA)
+    return np.asarray(small, np.uint8)
 
 
 def to_png(pixels: Pixels) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
+    """Encode RGB pixels (height, width, 3), or grey ones (height, width), without loss."""
+    native = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    return cv2.imencode(".png", native)[1].tobytes()
 
 
 def resize(pixels: Pixels, width_px: int, height_px: int) -> Pixels:
@@ -155,6 +162,13 @@ def _open(data: bytes) -> Image.Image:
     except _DECODE_ERRORS:
         raise InputError("The data is not JPEG, PNG or another known image format.") from None
     raise InputError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+
+
+def _decoded(image: Image.Image) -> Pixels:
+    try:
+        return _to_rgb(image)
+    except _DECODE_ERRORS as error:
+        raise InputError(f"The image is broken: {one_line(error)}") from None
 
 
 def _to_rgb(image: Image.Image) -> Pixels:

@@ -20,6 +20,13 @@ _SCENE = re.compile(
     r"|around (me|us|here)|in sight|my surroundings|what (do|can) you see"
     r"|(the|this) (whole )?(scene|room|place))\b"
 )
+_LAYOUT = re.compile(
+    r"\b(left|right|behind|between|above|below|under(neath)?|beneath|in front|next to|near|besides?"
+    r"|close to|on top|around|how many|(th(is|e)) (picture|image|photo(graph)?))\b"
+    r"|^what('s| is| are)( the)?( \w+){0,3} (on|in|at|inside) the\b"
+)
+_ABOUT_THIS = re.compile(r"\b(is|are|was|does|do|what's|who's) (this|that|these|those|it)\b")
+_LOOKING = re.compile(r"\b(i|i'm)( am)? (look|star|point|hold)")
 _READING = re.compile(r"\b(says?|read|written|printed|spell|translate)\b")
 _REFERS_BACK = re.compile(r"\b(it|its|they|them|their|he|his|him|she|her)\b|^(and )?why\W*$")
 # A full stop after an initial, a title or a list's number ends no sentence.
@@ -67,6 +74,21 @@ def is_about_the_scene(question: str) -> bool:
     """Whether the question is about the surroundings in general, as in "where am I?"."""
     rest, mentions = _SCENE.subn("", _normalize(question))
     return bool(mentions) and not _has_demonstrative(rest)
+
+
+def asks_about_layout(question: str) -> bool:
+    """Whether the question is about where things are, or how many, as in "what's next to this?".
+
+    "What is this, on the left?" is not: its subject is the object that the wearer looks at.
+    """
+    text = _normalize(question)
+    return bool(_LAYOUT.search(text)) and not (_ABOUT_THIS.search(text) or _LOOKING.search(text))
+
+
+def points_at_something(utterance: Utterance) -> bool:
+    """Whether the question needs gaze to say what it is about. Any not in English may."""
+    text = _normalize(utterance.text)
+    return bool(pointing_words(utterance) or _LOOKING.search(text) or " the " not in text)
 
 
 def refers_back(question: str) -> bool:

@@ -3,7 +3,9 @@
 import math
 from dataclasses import replace
 
-from gaze_core.records import Answer, Failure, GazeStatus, Query, Status
+import numpy as np
+
+from gaze_core.records import Answer, Box, Failure, Frame, GazeStatus, Query, SceneView, Status
 
 MAX_QUESTION_CHARACTERS = 4000
 _GAZE_NOTICES = {
@@ -51,9 +53,15 @@ def unanswerable(query: Query) -> Answer | None:
         return failure_of(query, Failure.BAD_QUERY, detail)
     frame = query.keyframe.frame
     for box in query.regions:
-        if not (0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px):
+        if not _is_on(box, frame):
             return failure_of(query, Failure.BAD_QUERY, f"Region {list(box)} is off the frame.")
-    for referent in filter(None, (*query.referents, query.focus)):
+    if (view := query.scene_view) and not _is_valid(view):
+        return failure_of(
+            query,
+            Failure.BAD_QUERY,
+            "The scene view is no square of its frame, or its homography is singular.",
+        )
+    for referent in query.referents:
         points, weights = referent.points, referent.weights
         if not points or not all(-0.01 < v < 1.01 for point in points for v in point):
             return failure_of(query, Failure.BAD_QUERY, "A referent has no points on the frame.")
@@ -62,3 +70,19 @@ def unanswerable(query: Query) -> Answer | None:
                 query, Failure.BAD_QUERY, "A referent's points each need a weight above 0."
             )
     return None
+
+
+def _is_on(box: Box, frame: Frame) -> bool:
+    return 0 <= box.x0 < box.x1 <= frame.width_px and 0 <= box.y0 < box.y1 <= frame.height_px
+
+
+def _is_valid(view: SceneView) -> bool:
+    box, homography = view.box, np.array(view.from_keyframe)
+    is_square = box.x1 - box.x0 == box.y1 - box.y0
+    is_finite = homography.size == 9 and np.isfinite(homography).all()
+    return bool(
+        is_square
+        and _is_on(box, view.frame)
+        and is_finite
+        and np.linalg.det(homography.reshape(3, 3))
+    )

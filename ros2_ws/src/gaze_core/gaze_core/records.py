@@ -139,6 +139,24 @@ class Referent:
     share: float
 
 
+@dataclass(frozen=True, slots=True)
+class SceneView:
+    """A wide square of a frame, which a model can encode before the object is known.
+
+    In a query, `from_keyframe` is the 3 × 3 homography, by rows, from the primary keyframe's pixels
+    to this frame's.
+    """
+
+    frame: Frame
+    box: Box
+    from_keyframe: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
+
+    @property
+    def key(self) -> tuple[int, Box]:
+        """Equal for views of one stream that have the same pixels."""
+        return self.frame.stamp_ns, self.box
+
+
 class GazeStatus(StrEnum):
     OK = "ok"
     STALE = "stale"
@@ -150,7 +168,7 @@ class GazeStatus(StrEnum):
 class Query:
     """Everything needed to answer one question. Coordinates refer to the primary keyframe.
 
-    `focus` is set only with `hold_deg`: it is the referent as it was when gaze first settled on it.
+    `scene_view` shows the first referent, and may have been encoded already. `focus` is unused.
     """
 
     id: str
@@ -169,6 +187,7 @@ class Query:
     referents: tuple[Referent, ...] = ()
     clock_stepped: bool = False
     focus: Referent | None = None
+    scene_view: SceneView | None = None
 
     @property
     def keyframe(self) -> Keyframe:
@@ -198,8 +217,8 @@ class Failure(StrEnum):
 class Answer:
     """A question's outcome, or its partial answer. `views` are the model's images, as PNG.
 
-    `speech` is the answer in the model's own voice. It is published on `answer_audio`, and is not
-    part of the message.
+    `speech` is the answer in the model's own voice. `mask` is a PNG of the primary keyframe's size,
+    white on the objects meant. They have their own topics, and are not part of the message.
     """
 
     query_id: str
@@ -224,6 +243,7 @@ class Answer:
     generated_tokens: int = 0
     timings_ms: dict[str, float] = field(default_factory=dict)
     speech: AudioChunk | None = field(default=None, repr=False, compare=False)
+    mask: Frame | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # Records need NumPy, and launch files import this module.
         GazeSample,
         Hearing,
         Query,
+        SceneView,
         Utterance,
     )
 
@@ -37,10 +38,10 @@ def _ours(name: str, message: str, qos: QosName, catch_up_depth: int = 0) -> Top
     return Topic(name, f"gaze_interfaces/msg/{message}", qos, catch_up_depth)
 
 
-_JPEG, _IMAGE = "sensor_msgs/msg/CompressedImage", "sensor_msgs/msg/Image"
+_COMPRESSED, _IMAGE = "sensor_msgs/msg/CompressedImage", "sensor_msgs/msg/Image"
 _STRING = "std_msgs/msg/String"
 
-FRAMES: Topic["Frame"] = Topic("scene/image/compressed", _JPEG, "frames")
+FRAMES: Topic["Frame"] = Topic("scene/image/compressed", _COMPRESSED, "frames")
 CAMERA: Topic["Camera"] = Topic("scene/camera_info", "sensor_msgs/msg/CameraInfo", "latched")
 GAZE: Topic["GazeSample"] = _ours("gaze", "GazeSample", "samples")
 AUDIO: Topic["AudioChunk"] = _ours("audio", "AudioChunk", "samples", catch_up_depth=1500)
@@ -49,9 +50,11 @@ TYPED_QUESTION: Topic[str] = Topic("typed_question", _STRING, "events")
 UTTERANCES: Topic["Utterance"] = _ours("utterances", "Utterance", "events", catch_up_depth=16)
 HEARING: Topic["Hearing"] = _ours("hearing", "Hearing", "events")
 GUESSES: Topic["Query"] = _ours("guesses", "Query", "preview")
+SCENE_VIEWS: Topic["SceneView"] = _ours("scene_views", "SceneView", "events")
 QUERIES: Topic["Query"] = _ours("queries", "Query", "events")
 PARTIAL_ANSWERS: Topic["Answer"] = _ours("partial_answers", "Answer", "events")
 ANSWERS: Topic["Answer"] = _ours("answers", "Answer", "events", catch_up_depth=16)
+MASKS: Topic["Frame"] = Topic("masks", _COMPRESSED, "events")
 ANSWER_AUDIO: Topic["AudioChunk"] = _ours("answer_audio", "AudioChunk", "samples")
 SPOKEN: Topic["Utterance"] = _ours("spoken", "Utterance", "events", catch_up_depth=16)
 TALK: Topic[bool] = Topic("talk", "std_msgs/msg/Bool", "events")
@@ -59,7 +62,7 @@ HUSH: Topic[None] = Topic("hush", "std_msgs/msg/Empty", "events")
 EVENT_MARKERS: Topic[str] = Topic("markers", _STRING, "events")
 CONTROLS: Topic["Controls"] = _ours("controls", "Controls", "latched")
 JOURNAL: Topic[str] = Topic("journal", _STRING, "events")
-OVERLAY_JPEG: Topic["Frame"] = Topic("overlay/image/compressed", _JPEG, "preview")
+OVERLAY_JPEG: Topic["Frame"] = Topic("overlay/image/compressed", _COMPRESSED, "preview")
 PLAYBACK_CLOCK: Topic[int] = Topic("playback_clock", "rosgraph_msgs/msg/Clock", "latched")
 NODE_STATES: Topic["NodeState"] = _ours("node_states", "NodeState", "events")
 

@@ -23,7 +23,7 @@ Region[] regions
 # One for each pointing word, such as "this" or "that".
 Referent[] referents
 
-# With hold_deg: the fixations on the referent at the moment when gaze first settled on it.
+# Unused, and always empty.
 Referent[<=1] focus
 
 string GAZE_OK="ok"
@@ -37,3 +37,6 @@ string[] late_streams
 
 # The source's clock jumped back near the question, so its frames and gaze may be from another time.
 bool clock_stepped
+
+# A wide view of the first referent, which the model may have encoded already.
+SceneView[<=1] scene_view

@@ -10,7 +10,7 @@ import numpy as np
 from gaze_core.camera import Camera, camera_for
 from gaze_core.clock import to_ns
 from gaze_core.heatmap import gaze_heatmap, gaze_regions
-from gaze_core.language import asks_to_read, is_about_the_scene
+from gaze_core.language import is_about_the_scene
 from gaze_core.records import (
     Frame,
     GazeSample,
@@ -19,14 +19,15 @@ from gaze_core.records import (
     Keyframe,
     Query,
     Referent,
+    SceneView,
     Utterance,
 )
 from gaze_core.settings import Value
 from gaze_core.settings.geometry import CameraSettings, RegionSettings
 from gaze_tracker.settings import FixationSettings, ReferentSettings, WindowSettings
-from gaze_tracker.sync.focus import FocusTracker, HeldReferent
 from gaze_tracker.sync.head_motion import HeadMotion, sharpness
 from gaze_tracker.sync.referents import FixationCluster, find_clusters
+from gaze_tracker.sync.scene_views import choose_view
 from gaze_tracker.sync.stabilized_gaze import SceneFixation, StabilizedGaze, is_on_frame
 
 _KEYFRAME_FIXATIONS = 3
@@ -58,10 +59,6 @@ class QueryBuilder:
         """The start and end of the window whose frames and gaze belong to `utterance`."""
         return utterance.start_ns - to_ns(self.window.lead_s), utterance.end_ns
 
-    def new_focus(self, start_ns: int) -> FocusTracker:
-        """A focus tracker for speech that starts at `start_ns`."""
-        return FocusTracker(start_ns, self.window.hold_deg)
-
     def build(
         self,
         query_id: str,
@@ -69,26 +66,19 @@ class QueryBuilder:
         frames: Sequence[Frame],
         gaze: Sequence[GazeSample],
         camera: Camera | None = None,
-        focus: FocusTracker | None = None,
+        views: Sequence[SceneView] = (),
     ) -> Query:
         """Build a query from the frames and gaze in the question's window, both sorted by stamp.
 
-        Without a calibrated `camera`, a pinhole of `fov_deg` is assumed. Passing the `focus` used
-        for an earlier part of the same question saves time, and does not change the result.
+        Without a calibrated `camera`, a pinhole of `fov_deg` is assumed. `views` are the recent scene
+        views, oldest first, of which the query reuses one if it still shows the referent.
         Without frames, the query has no keyframes.
         """
-        focus = focus or self.new_focus(utterance.start_ns)
-        self._advance_focus(focus, utterance.end_ns, frames, gaze, camera)
         if not frames:
             return empty_query(query_id, utterance, self._gaze_status(utterance, gaze, []))
 
         stabilized, fixations, clusters = self._cluster_gaze(utterance, frames, gaze, camera)
-        held = None
-        # Reading text needs the sharpest frame, which the held frame may not be.
-        if len(clusters) == 1 and not asks_to_read(utterance.text):
-            held = focus.match(clusters[0], utterance.end_ns)
-            held = held if held and _referent(clusters[0], stabilized, held.frame) else None
-        best = held.frame if held else self._best_frame(frames, clusters, stabilized)
+        best = self._best_frame(frames, clusters, stabilized)
 
         start_ns, end_ns = self.span_ns(utterance)
         count = min(self.window.keyframes, len(frames))
@@ -100,7 +90,11 @@ class QueryBuilder:
             keyframes.append(self._keyframe(frame, camera, stabilized, *span_ns))
 
         heatmap = self._heatmap(keyframes[primary], end_ns)
-        referents = (_referent(cluster, stabilized, best) for cluster in clusters)
+        visible = {cluster: _referent(cluster, stabilized, best) for cluster in clusters}
+        scene_view = None
+        if first := next(filter(visible.get, clusters), None):
+            spoken = [frame for frame in frames if frame.stamp_ns >= utterance.start_ns]
+            scene_view = self._scene_view(first, stabilized, spoken, keyframes[primary], views)
         return Query(
             query_id,
             utterance,
@@ -110,9 +104,17 @@ class QueryBuilder:
             heatmap,
             gaze_regions(heatmap, keyframes[primary].camera, self.region),
             self._gaze_status(utterance, gaze, clusters),
-            referents=tuple(filter(None, referents)),
-            focus=held.referent if held else None,
+            referents=tuple(filter(None, visible.values())),
+            scene_view=scene_view,
         )
+
+    def still_referents(
+        self, utterance: Utterance, gaze: Sequence[GazeSample], camera: Camera
+    ) -> tuple[Referent, ...]:
+        """The referents that `build` would find if the head were still. This needs no frames."""
+        frame = Frame(0, b"", camera.width_px, camera.height_px)
+        stabilized, _, clusters = self._cluster_gaze(utterance, [frame], gaze, camera)
+        return tuple(filter(None, (_referent(cluster, stabilized, frame) for cluster in clusters)))
 
     def _cluster_gaze(
         self,
@@ -128,30 +130,33 @@ class QueryBuilder:
         candidates = fixations or stabilized.samples_as_fixations()
         return stabilized, fixations, find_clusters(candidates, utterance, self.referent)
 
-    def _advance_focus(
+    def _scene_view(
         self,
-        focus: FocusTracker,
-        until_ns: int,
-        frames: Sequence[Frame],
-        gaze: Sequence[GazeSample],
-        calibration: Camera | None,
-    ) -> None:
-        """Run the focus's steps up to `until_ns`. A step uses only data captured before it."""
-        while (step_ns := focus.next_step_ns()) is not None and step_ns <= until_ns:
-            focus.advance()
-            utterance = focus.placeholder_utterance(step_ns)
-            start_ns, _ = self.span_ns(utterance)
-            past_frames = [frame for frame in frames if start_ns <= frame.stamp_ns <= step_ns]
-            if not past_frames:
-                continue
-            past_gaze = [sample for sample in gaze if sample.stamp_ns <= step_ns]
-            stabilized, _, clusters = self._cluster_gaze(
-                utterance, past_frames, past_gaze, calibration
+        cluster: FixationCluster,
+        stabilized: StabilizedGaze,
+        spoken: Sequence[Frame],
+        keyframe: Keyframe,
+        views: Sequence[SceneView],
+    ) -> SceneView | None:
+        """Choose a view that shows the referent as it was while the question was `spoken`.
+
+        Earlier frames are not trusted, because the object may have been swapped just before.
+        """
+
+        def is_fixated(frame: Frame) -> bool:
+            return any(
+                f.start_ns <= frame.stamp_ns <= f.end_ns
+                for f in cluster.fixations[:_KEYFRAME_FIXATIONS]
             )
-            if clusters and not focus.match(clusters[0], step_ns):
-                frame = self._best_frame(past_frames, clusters, stabilized)
-                if referent := _referent(clusters[0], stabilized, frame):
-                    focus.held.append(HeldReferent(step_ns, clusters[0], frame, referent))
+
+        size_px = keyframe.frame.width_px, keyframe.frame.height_px
+        for frame in (*filter(is_fixated, spoken), *spoken, keyframe.frame):
+            referent = _referent(cluster, stabilized, frame)
+            if referent and (frame.width_px, frame.height_px) == size_px:
+                stamps_ns = keyframe.frame.stamp_ns, frame.stamp_ns
+                to_frame = stabilized.homography(cluster.fixations[0].ray, *stamps_ns)
+                return choose_view(views, frame, keyframe.camera, referent.points[0], to_frame)
+        return None
 
     def _best_frame(
         self,

@@ -28,11 +28,7 @@ class WindowSettings(Settings):
         choices=("sharpest", "main_look"),
     )
     hold_deg: float = setting(
-        0.0,
-        "If above 0, keep the view from when gaze first settled on the object, provided that the "
-        "question's fixations centre within this angle of it, plus their spread. "
-        "The model starts sooner, but is right less often. Try 2.",
-        within=(0, 180),
+        0.0, "Accepted for older configs, and ignored. See encode_ahead.", within=(0, 180)
     )
     follow_up_s: float = setting(
         30.0, 'For this long after a question, "it" refers to the same object.', within=(0, 3600)

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from gaze_core import images
 from gaze_core.errors import InputError, one_line
 from gaze_core.language import first_sentences
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
-from gaze_core.records import Answer, Failure, Query, Status
+from gaze_core.records import Answer, Failure, Frame, Query, Status
 from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled, raise_if_cancelled
 from gaze_vlm.glarify.replies import format_reply, split_reply
 from gaze_vlm.methods import build_model_input
@@ -85,7 +87,15 @@ def _run_model(
         generated_tokens=reply.generated_tokens,
         timings_ms=reply.timings_ms | {"encode": usage.encode_ms, "ahead_used": usage.ahead_ms},
         speech=speech and replace(speech, stamp_ns=query.utterance.start_ns),
+        mask=_mask_image(query, model_input),
     )
+
+
+def _mask_image(query: Query, model_input: ModelInput) -> Frame | None:
+    if not model_input.frame_masks:
+        return None
+    union = 255 * np.max(model_input.frame_masks, axis=0)
+    return Frame(query.utterance.start_ns, images.to_png(union), union.shape[1], union.shape[0])
 
 
 class _ReplyStream:
@@ -121,7 +131,15 @@ class _ReplyStream:
         self._on_token()
         self.generated_tokens += 1
         update = self._update_reasoned_reply if model_input.reasons else self._update_answer
-        wants_more = update(model_input.reply_start + generated)
+        start = model_input.spoken_start or model_input.reply_start
+        if (
+            model_input.spoken_start
+            and generated.strip() in ("a", "an")
+            and self._settings.max_new_tokens > self.generated_tokens
+        ):
+            wants_more = True  # An article tells the wearer nothing, so it is not the first word.
+        else:
+            wants_more = update(start + generated)
         if self._cancelled():
             self.status = Status.CANCELLED
         return wants_more and self.status is Status.ANSWERED

@@ -1,6 +1,7 @@
 """Drawing overlays: the scene with its gaze, heatmap, regions, question and answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -19,7 +20,7 @@ _TEXT_PX = 24
 _MAX_LINES = 4
 _GAZE_COLOUR, _REGION_COLOUR = (0, 225, 255), (110, 255, 120)
 _QUESTION_COLOUR, _ANSWER_COLOUR, _NOTICE_COLOUR = (190, 200, 210), (255, 255, 255), (255, 200, 90)
-_REASONING_COLOUR = (130, 190, 255)
+_REASONING_COLOUR, _MASK_COLOUR = (130, 190, 255), (255, 225, 60)
 
 
 def draw_live_overlay(
@@ -41,11 +42,23 @@ def regions_to_draw(query: Query, answer: Answer) -> tuple[Box, ...]:
     return answer.regions if answer.views else query.regions
 
 
+def with_mask(answer: Answer, mask: Frame | None) -> Answer:
+    """Add a message from the `masks` topic to the answer, if it is that answer's."""
+    return replace(answer, mask=mask) if mask and mask.stamp_ns == answer.stamp_ns else answer
+
+
 def draw_question_overlay(query: Query, answer: Answer) -> Pixels:
-    """Draw a question's heatmap, gaze, regions and answer on its primary keyframe."""
+    """Draw a question's mask or heatmap, gaze, regions and answer on its primary keyframe."""
     frame = query.keyframe.frame
     scene = display_image(frame)
-    image = Image.fromarray(_blend_heatmap(scene, query) if query.heatmap.any() else scene)
+    if answer.mask and (answer.mask.width_px, answer.mask.height_px) == (
+        frame.width_px,
+        frame.height_px,
+    ):
+        scene = _highlight_mask(scene, answer.mask)
+    elif query.heatmap.any():
+        scene = _blend_heatmap(scene, query)
+    image = Image.fromarray(scene)
     _draw_gaze(image, query.keyframe.gaze, query.fixations)
     scale = image.width / frame.width_px
     for box in regions_to_draw(query, answer):
@@ -67,6 +80,16 @@ def display_image(frame: Frame) -> Pixels:
     scale = WIDTH_PX / max(frame.width_px, frame.height_px)
     size = max(1, round(frame.width_px * scale)), max(1, round(frame.height_px * scale))
     return np.asarray(cv2.resize(images.decode(frame.data), size, interpolation=cv2.INTER_AREA))
+
+
+def _highlight_mask(scene: Pixels, mask: Frame) -> Pixels:
+    """Dim everything but the objects meant, and outline them."""
+    inside = display_image(mask)[..., :1] > 127
+    highlighted = np.where(inside, scene, scene // 2)
+    contours, _ = cv2.findContours(inside.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    return np.asarray(
+        cv2.drawContours(highlighted, contours, -1, _MASK_COLOUR, 2, cv2.LINE_AA), np.uint8
+    )
 
 
 def _blend_heatmap(scene: Pixels, query: Query) -> Pixels:

@@ -10,6 +10,7 @@ from gaze_core.plugins import Registry
 METHODS: Registry[Any] = Registry(
     "askgaze.methods",
     {
+        "foveated": "gaze_vlm.methods.foveated:FoveatedMethod",
         "referent": "gaze_vlm.methods.referent:ReferentMethod",
         "full": "gaze_vlm.methods.full:FullFrameMethod",
         "roi": "gaze_vlm.methods.roi:RoiMethod",

@@ -15,15 +15,16 @@ class MethodSettings(Settings):
     """Method"""
 
     method: str = setting(
-        "referent",
-        "What the model sees. referent: a crop of the object meant. full: the whole frame. "
+        "foveated",
+        "What the model sees. foveated: the object's part of a wide view that is encoded ahead. "
+        "referent: a crop of the object meant. full: the whole frame. "
         "roi: GazeVLM's gaze region. two_scale: a thumbnail and that region. "
         "glarify: whole frames with gaze heatmaps.",
         choices=METHODS,
     )
     fit: str = setting(
         "outline",
-        "referent: fit the crop to the object's segmented outline, or to the spread of the gaze, "
+        "foveated, referent: fit the crop to the object's segmented outline, or to the spread of the gaze, "
         "which needs no segmenter.",
         choices=("outline", "gaze"),
     )
@@ -40,17 +41,17 @@ class MethodSettings(Settings):
     )
     scene_questions: str = setting(
         "whole_frame",
-        'referent, glarify: whether a question about the scene, such as "where am I?", gets the '
+        'foveated, referent, glarify: whether a question about the scene, such as "where am I?", gets the '
         "whole frame or follows the gaze like any other.",
         choices=("whole_frame", "gaze"),
     )
     segmenter: str = setting(
         "facebook/sam2.1-hiera-tiny",
-        "referent: the SAM 2 model that finds outlines, as a name on huggingface.co or a folder.",
+        "foveated, referent: the SAM 2 model that finds outlines, as a name on huggingface.co or a folder.",
     )
     segmenter_px: int = setting(
         224,
-        "referent: side of the segmenter's input, rounded down to a multiple of 32.",
+        "foveated, referent: side of the segmenter's input, rounded down to a multiple of 32.",
         within=(224, 1024),
     )
     checkpoint: str = setting(
@@ -180,8 +181,14 @@ class LifecycleSettings(Settings):
     )
     work_ahead: bool = setting(
         True,
-        "Encode the views and start the answer while the wearer is still speaking. "
-        "This never changes an answer.",
+        "Work on a question before it has ended. This never changes an answer. "
+        "off is the same as encode_ahead: never.",
+    )
+    encode_ahead: str = setting(
+        "gaze",
+        "When to start encoding the scene: once gaze settles, which answers soonest and uses the "
+        "most power; once speech begins; or never before the question ends.",
+        choices=("gaze", "speech", "never"),
     )
     hang_s: float = setting(
         100.0,

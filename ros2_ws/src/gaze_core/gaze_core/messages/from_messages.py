@@ -27,6 +27,7 @@ from gaze_core.records import (
     Keyframe,
     Query,
     Referent,
+    SceneView,
     Status,
     Utterance,
     Word,
@@ -110,7 +111,14 @@ def query(message: Message) -> Query:
         parent_answer=message.parent_answer,
         referents=tuple(map(_referent, message.referents)),
         focus=next(map(_referent, message.focus), None),
+        # The first release's bags do not have this field.
+        scene_view=next(map(scene_view, getattr(message, "scene_view", ())), None),
     )
+
+
+def scene_view(message: Message) -> SceneView:
+    (box,) = _boxes([message.region])
+    return SceneView(frame(message.image), box, tuple(map(float, message.from_keyframe)))
 
 
 def answer(message: Message) -> Answer:

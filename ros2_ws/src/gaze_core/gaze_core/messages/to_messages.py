@@ -26,6 +26,7 @@ from gaze_core.records import (
     Pixels,
     Query,
     Referent,
+    SceneView,
     Utterance,
 )
 
@@ -142,6 +143,14 @@ class MessageBuilder:
             gaze_status=query.gaze_status.value,
             late_streams=list(query.late_streams),
             clock_stepped=query.clock_stepped,
+            scene_view=[self.scene_view(query.scene_view)] if query.scene_view else [],
+        )
+
+    def scene_view(self, view: SceneView) -> Message:
+        return self._ours("SceneView")(
+            image=self.frame(view.frame),
+            region=self._regions([view.box])[0],
+            from_keyframe=np.array(view.from_keyframe),
         )
 
     def answer(self, answer: Answer) -> Message:

@@ -54,6 +54,7 @@ _CODECS = {
         Codec(msg.Utterance, from_messages.utterance, to_messages.utterance),
         Codec(msg.Hearing, from_messages.hearing, to_messages.hearing),
         Codec(msg.Query, from_messages.query, to_messages.query),
+        Codec(msg.SceneView, from_messages.scene_view, to_messages.scene_view),
         Codec(msg.Answer, from_messages.answer, to_messages.answer),
         Codec(msg.Controls, from_messages.controls, to_messages.controls),
         Codec(msg.NodeState, from_messages.node_state, to_messages.node_state),

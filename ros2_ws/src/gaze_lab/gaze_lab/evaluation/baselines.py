@@ -96,6 +96,7 @@ def with_gaze_of(other: Query, query: Query) -> Query:
         heatmap=other.heatmap,
         regions=tuple(regions),
         referents=other.referents,
+        scene_view=None,
     )
 
 

@@ -36,9 +36,7 @@ _GAZE_TOLERANCE = 0.012
 # The head is still, so that every question about a photograph has the same frame to encode.
 _NOISY_WEARER = WearerSettings(head_sway_deg_s=0, head_follow=0)
 _CLEAN_WEARER = WearerSettings(noise=0)
-_QUERY_BUILDER = QueryBuilder.pick(
-    {"head_motion": "ignore", "keyframe_choice": "main_look", "hold_deg": 0}
-)
+_QUERY_BUILDER = QueryBuilder.pick({"head_motion": "ignore", "keyframe_choice": "main_look"})
 _SQUARE_VIEWS = Preset(view_shape="square")
 
 

@@ -1,7 +1,7 @@
 """Simulation of one question about an object in a photograph, with its ground truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Scenario:
     looked_at: list[ObjectInstance]
     """The targets of the gaze, in the order of the question's pointing words."""
     question: str
-    truth: GroundTruth
+    truth: GroundTruth = field(default_factory=GroundTruth)
 
 
 def simulate_question(
@@ -66,6 +66,7 @@ def simulate_recording(
     rngs: Sequence[np.random.Generator],
     settings: WearerSettings,
     speech_s: float = 0,
+    lens: CameraSettings | None = None,
 ) -> tuple[SimulatedRecording, Utterance]:
     """Return a recording of the scenario, and its question as a recogniser would transcribe it.
 
@@ -77,7 +78,7 @@ def simulate_recording(
     word_error_s = settings.word_error_s * settings.noise
     speech = simulate_speech(scenario.question, word_error_s, speech_rng, speech_s)
     times_s = np.arange(0, speech.end_s + _AFTER_SPEECH_S, 1 / GAZE_HZ)
-    camera = camera_for(CameraSettings(), photograph.width_px, photograph.height_px)
+    camera = camera_for(lens or CameraSettings(), photograph.width_px, photograph.height_px)
     gaze = simulate_scanpath(photograph, targets, speech, times_s, camera, settings, eye_rng)
     gaze_rays = camera.rays(gaze)
     poses = head_poses(gaze_rays, times_s, settings, head_rng)

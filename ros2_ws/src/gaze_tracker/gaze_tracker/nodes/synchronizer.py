@@ -34,6 +34,7 @@ class SynchronizerNode(GraphNode):
         self._vlm = AskClient(self, QueueSettings.pick(self.values), self._publish_answer)
         self._utterances = self.outputs.of_records(topics.UTTERANCES)
         self._guesses = self.outputs.of_records(topics.GUESSES)
+        self._core.scene_views.on_view = self.outputs.of_records(topics.SCENE_VIEWS).publish
         self._queries = self.outputs.of_records(topics.QUERIES)
         self._partial_answers = self.outputs.of_records(topics.PARTIAL_ANSWERS)
         self._answers = self.outputs.of_records(topics.ANSWERS)

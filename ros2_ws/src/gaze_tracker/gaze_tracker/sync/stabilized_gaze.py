@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
 from gaze_core.records import Fixation, GazeSample
 from gaze_tracker.fixations import detect_fixations
 from gaze_tracker.settings import FixationSettings
 from gaze_tracker.sync.head_motion import HeadMotion, Rays
+
+_CORNERS = 0.1 * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,6 +64,22 @@ class StabilizedGaze:
             return []
         points = self._camera.project(self._head.to_camera(np.array(rays), stamp_ns))
         return [(x, y) for x, y in points.tolist()]
+
+    def homography(self, ray: Rays, from_ns: int, to_ns: int) -> NDArray[np.float64]:
+        """The homography between two frames' pixels around a scene ray that is on both."""
+        if not self._head.moved or from_ns == to_ns:
+            return np.eye(3)
+        size_px = self._camera.width_px, self._camera.height_px
+        # The corners lie towards the frame's centre, where a distorted lens can project them.
+        (point,) = self.project([ray], from_ns)
+        corners = np.array(point) + np.copysign(_CORNERS, 0.5 - np.array(point))
+        rays = self._head.to_scene(self._camera.rays(corners), [from_ns] * len(corners))
+        pair = [
+            np.float32(each * size_px) for each in (corners, np.array(self.project(rays, to_ns)))
+        ]
+        return (
+            np.asarray(cv2.getPerspectiveTransform(*pair)) if np.isfinite(pair).all() else np.eye(3)
+        )
 
     def project_gaze(self, stamp_ns: int) -> tuple[GazeSample, ...]:
         """All samples, projected onto the frame at `stamp_ns`. Invalid ones are unchanged."""

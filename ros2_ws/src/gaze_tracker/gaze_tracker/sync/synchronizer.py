@@ -7,12 +7,13 @@ A query depends only on the captured data, never on the order or time of its arr
 from dataclasses import dataclass, replace
 from functools import partial
 
-from gaze_core.camera import Camera
+from gaze_core.camera import Camera, camera_for
 from gaze_core.clock import to_ns
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.sync.follow_ups import follow_up_query
 from gaze_tracker.sync.provisional_queries import ProvisionalQueries
+from gaze_tracker.sync.scene_views import SceneViewTracker
 from gaze_tracker.sync.stream_buffer import R, StreamBuffer
 
 FRAME_SLOT_NS = 100_000_000
@@ -50,15 +51,14 @@ class Synchronizer:
         self._pending: list[_PendingQuestion] = []
         self.question_count = question_count
         self.camera: Camera | None = None
+        self.scene_views = SceneViewTracker(self._frames, self._gaze, self._camera_of)
         self.reconfigure(builder)
 
     def reconfigure(self, builder: QueryBuilder) -> None:
         """Build later queries with `builder`. The next question cannot be a follow-up."""
         self._builder, self._settings = builder, builder.window
         self._last_query: Query | None = None
-        self.provisional_queries = ProvisionalQueries(
-            builder, partial(self._query, ""), self._both_reached
-        )
+        self.provisional_queries = ProvisionalQueries(partial(self._query, ""), self._both_reached)
 
     @property
     def next_question_id(self) -> str:
@@ -97,12 +97,18 @@ class Synchronizer:
 
     def _add(self, stream: StreamBuffer[R], record: R) -> list[Query]:
         history_ns = to_ns(self._settings.history_s)
-        stream.add(record, to_ns(self._settings.reorder_s), history_ns)
+        stream.add(record, reorder_ns := to_ns(self._settings.reorder_s), history_ns)
+        if self._frames.newest_ns is not None and self._gaze.newest_ns is not None:
+            complete_ns = min(self._frames.newest_ns, self._gaze.newest_ns) - reorder_ns
+            self.scene_views.advance(complete_ns, history_ns)
         queries = self._complete_ready()
         newest_ns = stream.newest_ns or 0
         starts_ns = [newest_ns, *(pending.utterance.start_ns for pending in self._pending)]
         stream.drop_before(max(min(starts_ns), newest_ns - history_ns) - history_ns)
         return queries
+
+    def _camera_of(self, frame: Frame) -> Camera:
+        return camera_for(self._builder.camera, frame.width_px, frame.height_px, self.camera)
 
     def _complete_ready(self, now_ns: int | None = None) -> list[Query]:
         queries = []
@@ -145,8 +151,8 @@ class Synchronizer:
         recent_frames = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
         frames = self._frames.between(start_ns, end_ns) or recent_frames[-1:]
         gaze = self._gaze.between(start_ns, end_ns)
-        focus = self.provisional_queries.focus_for(utterance)
-        query = self._builder.build(query_id, utterance, frames, gaze, self.camera, focus)
+        views = self.scene_views.views_for(utterance)
+        query = self._builder.build(query_id, utterance, frames, gaze, self.camera, views)
         last_slot_ns = end_ns - FRAME_SLOT_NS
         late = tuple(
             name for name, stream in self._streams.items() if not stream.has_reached(last_slot_ns)

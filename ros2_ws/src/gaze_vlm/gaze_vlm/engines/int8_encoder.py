@@ -34,6 +34,9 @@ class Int8Encoder:
         """The next layer's index and input, by the view's digest, oldest first."""
 
     def __call__(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
+        return smolvlm_project_tokens(self._network, self.encode_patches(view, cancelled))
+
+    def encode_patches(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
         key, unfinished = array_digest(view), self._unfinished
         if key in unfinished:
             first_layer, hidden = unfinished.pop(key)
@@ -50,7 +53,8 @@ class Int8Encoder:
                 raise RuntimeError(str(error)) from None
         del unfinished[key]
         output = torch.from_numpy(hidden).to(self._network.dtype)
-        return smolvlm_project_tokens(self._network, output)
+        patches: torch.Tensor = self._network.model.vision_model.post_layernorm(output)[0]
+        return patches
 
 
 def _build_layer(graph: OnnxGraphBuilder, layer: Any) -> None:

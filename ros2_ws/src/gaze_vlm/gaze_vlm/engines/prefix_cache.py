@@ -34,15 +34,20 @@ class TokenizedPrompt:
 
     Attributes:
         ids: Its token ids, with image placeholders.
-        visual_key: Identifies the weights, views and heatmaps, which `ids` does not.
+        weights_id: Identifies the language model's weights.
+        visual_key: Identifies the views, heatmaps and masks, which `ids` does not.
         visual_tokens: The embeddings that replace the placeholders, as tokens × hidden size.
         position_ids: Rotary positions, as axes × tokens.
+        splits_before_views: The visual tokens will not be known before the words are, so only the
+            prompt's fixed prefix is worth computing ahead.
     """
 
     ids: list[int]
+    weights_id: str
     visual_key: Hashable
     visual_tokens: torch.Tensor
     position_ids: torch.Tensor
+    splits_before_views: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +60,9 @@ class _Segment:
 class PrefixKVCache:
     """Tracks what is in a decoder's KV cache, and computes only the segments that differ.
 
-    An exchange is always split into the same segments: the prompt up to its last visual token, the
-    rest of the prompt, and then each reply token. The arithmetic is therefore identical, bit for
-    bit, whether or not a segment was computed ahead.
+    An exchange is always split into the same segments: the prompt up to its last visual token (or
+    its first), the rest of the prompt, and then each reply token. The arithmetic is therefore
+    identical, bit for bit, whether or not a segment was computed ahead.
     """
 
     def __init__(self, network: Any, decoder: Decoder) -> None:
@@ -76,15 +81,20 @@ class PrefixKVCache:
         return islice(self._run_segments(prompt, cancelled), 1, None)
 
     def prefill(self, prompt: TokenizedPrompt, reply_tokens: int, cancelled: CancelCheck) -> None:
-        """Compute the views' segment, and as many more as `reply_tokens` tokens need."""
+        """Compute the first segment, and as many more as `reply_tokens` tokens need."""
         list(islice(self._run_segments(prompt, cancelled), 1 + reply_tokens))
 
     def _run_segments(self, prompt: TokenizedPrompt, cancelled: CancelCheck) -> Iterator[int]:
         """Yield the most likely token after each segment. The first is not part of the reply."""
         ids, image_id = list(prompt.ids), self._network.config.image_token_id
-        start, end = 0, len(ids) - ids[::-1].index(image_id)
+        first_visual, after_visuals = ids.index(image_id), len(ids) - ids[::-1].index(image_id)
+        start, end = 0, first_visual if prompt.splits_before_views else after_visuals
         for index in count():
-            key = (prompt.visual_key, *ids[start:end])
+            key = (
+                prompt.weights_id,
+                prompt.visual_key if end > first_visual else None,
+                *ids[start:end],
+            )
             if index >= len(self._segments) or self._segments[index].key != key:
                 raise_if_cancelled(cancelled)
                 del self._segments[index:]
@@ -103,8 +113,9 @@ class PrefixKVCache:
         network, position_ids = self._network, prompt.position_ids[:, start : len(ids)]
         all_ids = torch.tensor(ids, device=network.device)
         embeddings = network.get_input_embeddings()(all_ids[start:])
-        if not start:
-            embeddings[all_ids == network.config.image_token_id] = prompt.visual_tokens
+        is_visual = all_ids[start:] == network.config.image_token_id
+        if start < len(prompt.ids) and network.config.image_token_id in ids[start:]:
+            embeddings[is_visual] = prompt.visual_tokens
         if start >= len(prompt.ids):
             position_ids = prompt.position_ids[:, -1:] + len(ids) - len(prompt.ids)
         logits = self._decoder.forward(embeddings, start, position_ids).float()

@@ -17,7 +17,6 @@ Encoder = Callable[[Pixels, CancelCheck], torch.Tensor]
 
 MAX_RESUMABLE_VIEWS = 4
 """How many cancelled views an encoder may resume later, and so how many have their time kept."""
-_MAX_CACHED_VIEWS = 32
 
 
 class EncodedView(NamedTuple):
@@ -33,8 +32,8 @@ def array_digest(array: np.ndarray) -> str:
 class VisualTokenCache:
     """Keyed by pixels alone, because no checkpoint changes the vision encoder."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder = encoder
+    def __init__(self, encoder: Encoder, capacity: int = 32) -> None:
+        self.encoder, self._capacity = encoder, capacity
         self._entries: OrderedDict[str, EncodedView] = OrderedDict()
         self._cancelled_ms: deque[tuple[str, float]] = deque(maxlen=MAX_RESUMABLE_VIEWS)
 
@@ -48,7 +47,7 @@ class VisualTokenCache:
                 self._entries[key] = self._resume(key, view, cancelled)
             self._entries.move_to_end(key)
             encoded.append(self._entries[key])
-            if len(self._entries) > _MAX_CACHED_VIEWS:
+            if len(self._entries) > self._capacity:
                 self._entries.popitem(last=False)
         return [entry.tokens for entry in encoded], sum(entry.encode_ms for entry in encoded)
 

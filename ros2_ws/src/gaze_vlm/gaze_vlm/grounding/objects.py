@@ -6,10 +6,13 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core.records import Box
+from gaze_core.records import Box, SceneView
 
 Mask = NDArray[np.uint8]
 """Rows × columns: 1 on the object and 0 elsewhere."""
+
+SoftMask = NDArray[np.uint8]
+"""A square grid over a view: from 0 off the object to 255 where it most surely is."""
 
 
 class Source(StrEnum):
@@ -35,6 +38,8 @@ class GroundedObject:
         box: Its tight bounding box. A gaze point gives an empty box at that point.
         region: `box` with a margin and a minimum size, inside the frame. Views are cut from this.
         mask: A read-only mask of the frame's size, or None unless `source` is MASK.
+        view: The scene view on which it was found, if it was found on one.
+        view_mask: Its mask on that view.
     """
 
     word: str
@@ -42,6 +47,8 @@ class GroundedObject:
     box: Box
     region: Box
     mask: Mask | None = field(default=None, repr=False)
+    view: SceneView | None = None
+    view_mask: SoftMask | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -15,6 +15,9 @@ from gaze_core.errors import InputError
 from gaze_core.inference.hub import model_folder
 from gaze_core.records import Pixels
 
+ImageEmbeddings = list[torch.Tensor]
+"""The image encoder's feature maps, finest first, each as images × channels × rows × columns."""
+
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -39,23 +42,39 @@ def load_segmenter(source: str, side_px: int) -> Any:
 
 
 @torch.inference_mode()
+def embed_images(segmenter: Any, batch: Sequence[Pixels]) -> ImageEmbeddings:
+    """Run the image encoder, which is most of the segmenter's work and needs no gaze."""
+    side_px = segmenter.config.prompt_encoder_config.image_size
+    resized = np.array([images.resize(pixels, side_px, side_px) for pixels in batch])
+    pixels = torch.from_numpy(resized).to(segmenter.device, torch.float64) / 255
+    normalized = (pixels - pixels.new_tensor(_IMAGENET_MEAN)) / pixels.new_tensor(_IMAGENET_STD)
+    return list(segmenter.get_image_embeddings(normalized.to(segmenter.dtype).permute(0, 3, 1, 2)))
+
+
+@torch.inference_mode()
+def decode_masks(
+    segmenter: Any, embeddings: ImageEmbeddings, prompts: NDArray[np.float64]
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Propose three masks for each prompt, which is a few points on one object.
+
+    `prompts` is images × prompts × points × (x, y), as fractions of the image. Returns
+    low-resolution logits (images × proposals × rows × columns, above 0 inside the mask) and each
+    proposal's predicted IoU.
+    """
+    side_px = segmenter.config.prompt_encoder_config.image_size
+    points = torch.from_numpy(prompts * side_px).to(segmenter.device, segmenter.dtype)
+    labels = torch.ones(points.shape[:3], dtype=torch.long, device=segmenter.device)
+    output = segmenter(image_embeddings=embeddings, input_points=points, input_labels=labels)
+    return output.pred_masks.flatten(1, 2).float(), output.iou_scores.flatten(1).float()
+
+
 def propose_masks(
     segmenter: Any, pixels: Pixels, prompts: Sequence[NDArray[np.float64]]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Propose three masks for each prompt.
-
-    A prompt is points × (x, y) on one object, as fractions of the image. Returns low-resolution
-    logits (proposals × rows × columns, above 0 inside the mask) and each proposal's predicted IoU.
-    """
-    side_px = segmenter.config.prompt_encoder_config.image_size
-    normalized = (images.resize(pixels, side_px, side_px) / 255 - _IMAGENET_MEAN) / _IMAGENET_STD
-    image = torch.from_numpy(normalized).to(segmenter.device, segmenter.dtype)
-    embeddings = segmenter.get_image_embeddings(image.permute(2, 0, 1)[None])
-    logits, confidences = [], []
-    for _, batch in groupby(prompts, len):  # A batch's prompts must have equally many points.
-        points = torch.from_numpy(np.array([list(batch)]) * side_px).to(image)
-        labels = torch.ones(points.shape[:3], dtype=torch.long, device=segmenter.device)
-        output = segmenter(image_embeddings=embeddings, input_points=points, input_labels=labels)
-        logits.append(output.pred_masks[0].flatten(0, 1))
-        confidences.append(output.iou_scores.flatten())
-    return torch.cat(logits).float().cpu().numpy(), torch.cat(confidences).float().cpu().numpy()
+    """`decode_masks` for one image, whose prompts may have different numbers of points."""
+    embeddings = embed_images(segmenter, [pixels])
+    batches = (np.array([list(batch)]) for _, batch in groupby(prompts, len))
+    logits, confidences = zip(
+        *(decode_masks(segmenter, embeddings, b) for b in batches), strict=True
+    )
+    return torch.cat(logits, 1)[0].cpu().numpy(), torch.cat(confidences, 1)[0].cpu().numpy()

@@ -1,26 +1,23 @@
 """The grounding stage: chooses how to locate each referent of a query."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from gaze_core.heatmap import box_iou
 from gaze_core.language import asks_to_read, is_about_the_scene
-from gaze_core.records import Keyframe, Query, Referent
+from gaze_core.records import Keyframe, Query, Referent, SceneView
+from gaze_core.scene_view import view_around
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.masks import find_mask
 from gaze_vlm.grounding.objects import GroundedObject, Grounding, Source
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
-_MIN_FOCUS_IOU = 0.5
 
-
-def ground(query: Query, settings: MethodSettings) -> Grounding:
+def ground(query: Query, settings: MethodSettings, in_scene_view: bool = False) -> Grounding:
     """Locate the objects that a query points at, on its primary keyframe.
 
     The query must be answerable (see `gaze_core.outcomes.unanswerable`). The result is empty
     without gaze, and for a question about the whole scene. A frame that cannot be decoded raises
-    `InputError`. The segmenter is used only when `fit` is outline.
+    `InputError`. The segmenter is used only when `fit` is outline. With `in_scene_view`, a single
+    referent is found on the query's scene view by the learned ranker, as `foveated` does.
     """
     if wants_whole_frame(query, settings):
         return Grounding()
@@ -31,13 +28,27 @@ def ground(query: Query, settings: MethodSettings) -> Grounding:
         # Print is small, and a crop of the whole object that carries it would shrink it further.
         return Grounding(tuple(regions.from_gaze_point(r, keyframe, settings) for r in referents))
 
-    objects = tuple(_locate(referent, keyframe, settings) for referent in referents)
-    if query.focus and len(objects) == 1:
-        # The focus's view may be encoded already, so it is preferred if it shows nearly the same.
-        focus = _locate(query.focus, keyframe, settings)
-        if box_iou(focus.region, objects[0].region) >= _MIN_FOCUS_IOU:
-            return Grounding((replace(focus, word=referents[0].word),))
-    return Grounding(objects)
+    if in_scene_view and settings.fit == "outline" and len(referents) == 1:
+        from gaze_vlm.grounding.view_masks import locate_in_view  # Imports torch.
+
+        view = scene_view_of(query)
+        if view and (found := locate_in_view(referents[0], view, keyframe, settings)):
+            return Grounding((found,))
+    return Grounding(tuple(_locate(referent, keyframe, settings) for referent in referents))
+
+
+def scene_view_of(query: Query) -> SceneView | None:
+    """The query's scene view or, if it was built without one, a view of its primary keyframe."""
+    if query.scene_view or not query.referents:
+        return query.scene_view
+    return view_around(query.keyframe.frame, query.keyframe.camera, query.referents[0].points[0])
+
+
+def prepare_view(view: SceneView, settings: MethodSettings) -> None:
+    """Compute the segmenter's embedding of a view, so that grounding on it is quick."""
+    from gaze_vlm.grounding.view_masks import embed_view
+
+    embed_view(view.frame, view.box, settings.segmenter, settings.segmenter_px)
 
 
 def wants_whole_frame(query: Query, settings: MethodSettings) -> bool:

@@ -1,11 +1,13 @@
 """The base class of all methods."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-from gaze_core.records import Box, Query
+from gaze_core.language import asks_to_read
+from gaze_core.records import Box, Query, SceneView
+from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import Grounding
 from gaze_vlm.methods.prompts import build_prompt
-from gaze_vlm.models.interface import ModelInput
+from gaze_vlm.models.interface import Model, ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import cut_view, expand_to_view_shape
@@ -25,14 +27,16 @@ class Method:
             the method gets an empty `Grounding`, and the segmenter is never downloaded.
         takes_checkpoint: The method's inputs carry a trained checkpoint, which is applied inside
             the model. Such a method cannot run on a server.
-        works_ahead_of_words: The regions hold still while the wearer speaks, so encoding them
+        works_ahead_of_words: The views hold still while the wearer speaks, so encoding them
             before any words are transcribed is worthwhile.
+        uses_scene_views: Ground on the query's scene view, and get `encode_ahead` calls.
     """
 
     needs_gaze = True
     needs_grounding = False
     takes_checkpoint = False
-    works_ahead_of_words = True
+    works_ahead_of_words = False
+    uses_scene_views = False
 
     def __init__(self, settings: MethodSettings) -> None:
         self.settings = settings
@@ -40,6 +44,13 @@ class Method:
     def for_query(self, query: Query) -> "Method":
         """Return the method that handles this query. Override to delegate some queries."""
         return self
+
+    def views_key(self, query: Query) -> Hashable:
+        """A cheap key that is equal for queries which will probably be shown the same views."""
+        return query.keyframe.frame.stamp_ns, query.referents, asks_to_read(query.utterance.text)
+
+    def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
+        """Do the work on a scene view that needs no question. It must only fill caches."""
 
     def select_regions(self, query: Query, grounding: Grounding) -> tuple[Box, ...]:
         """Return the regions to show, in pixels of the primary keyframe; none for all of it."""

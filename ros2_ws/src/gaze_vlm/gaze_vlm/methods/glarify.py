@@ -3,7 +3,7 @@
 `gaze_vlm.glarify` holds the parts that this method shares with training.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from gaze_core.language import asks_to_read
@@ -28,6 +28,10 @@ class GlarifyMethod(Method):
     def __init__(self, settings: MethodSettings) -> None:
         super().__init__(settings)
         self.needs_grounding = settings.glarify_views == "primary_and_crop"
+        self.works_ahead_of_words = settings.glarify_views != "keyframes"
+
+    def views_key(self, query: Query) -> Hashable:
+        return query.keyframe.frame.stamp_ns  # The heatmap is added after the encoder.
 
     def for_query(self, query: Query) -> Method:
         if wants_whole_frame(query, self.settings):

@@ -38,7 +38,9 @@ def create_method(settings: MethodSettings) -> Method:
 def plan_views(query: Query, settings: MethodSettings) -> ViewPlan:
     """Ground the query, if its method needs that, and choose the regions to show."""
     method = create_method(settings).for_query(query)
-    grounding = ground(query, settings) if method.needs_grounding else Grounding()
+    grounding = (
+        ground(query, settings, method.uses_scene_views) if method.needs_grounding else Grounding()
+    )
     return ViewPlan(method, grounding, tuple(method.select_regions(query, grounding)))
 
 
@@ -51,4 +53,5 @@ def build_model_input(
     if audio:  # The audio replaces the transcript in the prompt.
         query = replace(query, utterance=replace(query.utterance, text=""))
     model_input = plan.method.build_input(query, plan.grounding, plan.regions, preset)
-    return replace(model_input, prompt=model_input.prompt.strip(), audio=audio)
+    masks = tuple(each.mask for each in plan.grounding.objects if each.mask is not None)
+    return replace(model_input, prompt=model_input.prompt.strip(), audio=audio, frame_masks=masks)

@@ -8,7 +8,5 @@ from gaze_vlm.methods.base import Method
 class RoiMethod(Method):
     """Shows the query's heatmap region, which holds the fraction `rho` of the gaze."""
 
-    works_ahead_of_words = False  # The region moves with every gaze sample.
-
     def select_regions(self, query: Query, grounding: Grounding) -> tuple[Box, ...]:
         return query.regions

@@ -59,11 +59,18 @@ class SmolVlm:
     def encode(
         self, network: Any, view: Pixels, cancelled: CancelCheck = not_cancelled
     ) -> torch.Tensor:
+        return smolvlm_project_tokens(network, self.encode_patches(network, view, cancelled))
+
+    def encode_patches(
+        self, network: Any, view: Pixels, cancelled: CancelCheck = not_cancelled
+    ) -> torch.Tensor:
+        """The vision encoder's output, before the connector, as patches × vision hidden size."""
         hidden = smolvlm_embed_patches(network, view)
         for layer in network.model.vision_model.encoder.layers:
             raise_if_cancelled(cancelled)
             hidden = layer(hidden, None)
-        return smolvlm_project_tokens(network, hidden)
+        patches: torch.Tensor = network.model.vision_model.post_layernorm(hidden)[0]
+        return patches
 
     def image_placeholder(self, tokens: int) -> str:
         boundary = "<fake_token_around_image>"
@@ -90,11 +97,9 @@ def smolvlm_embed_patches(network: Any, view: Pixels) -> torch.Tensor:
     return patches
 
 
-def smolvlm_project_tokens(network: Any, hidden: torch.Tensor) -> torch.Tensor:
-    """Project the last vision layer's output to the language model's tokens × hidden size."""
-    tokens: torch.Tensor = network.model.connector(
-        network.model.vision_model.post_layernorm(hidden)
-    )
+def smolvlm_project_tokens(network: Any, patches: torch.Tensor) -> torch.Tensor:
+    """Project a view's patch features to the language model's tokens × hidden size."""
+    tokens: torch.Tensor = network.model.connector(patches[None])
     return tokens[0]
 
 

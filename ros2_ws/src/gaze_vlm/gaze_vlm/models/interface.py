@@ -4,6 +4,8 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,10 @@ class ModelInput:
         heatmaps: One for each view if there is a checkpoint, and otherwise none.
         checkpoint: Trained weights to apply to the model.
         audio: The spoken question, if it is given in place of its transcript.
+        masks: One for each view if only the object's tokens are to be used, and otherwise none.
+        region_adapter: The file of the adapter that makes those tokens.
+        spoken_start: What the wearer gets in place of `reply_start`, if anything.
+        frame_masks: The objects' masks on the primary keyframe, for display only.
     """
 
     method: str
@@ -37,6 +43,10 @@ class ModelInput:
     heatmaps: tuple[NDArray[np.float32], ...] = ()
     checkpoint: Checkpoint | None = None
     audio: AudioChunk | None = None
+    masks: tuple[NDArray[np.uint8], ...] = ()
+    region_adapter: str = ""
+    spoken_start: str = ""
+    frame_masks: tuple[NDArray[np.uint8], ...] = ()
 
     @property
     def reasons(self) -> bool:
@@ -49,13 +59,20 @@ class ModelInput:
         digest = hashlib.sha256(repr((shapes, self.prompt, self.reply_start)).encode())
         for view in self.views:
             digest.update(view.tobytes())
-        for heatmap in self.heatmaps:
-            digest.update(heatmap.tobytes())
+        for grid in (*self.heatmaps, *self.masks):
+            digest.update(grid.tobytes())
+        if self.region_adapter:
+            digest.update(_file_sha256(self.region_adapter))
         if self.audio:
             digest.update(self.audio.samples.tobytes())
         if self.checkpoint:
             digest.update(self.checkpoint.metadata.weights_sha256.encode())
         return digest.hexdigest()
+
+
+@cache
+def _file_sha256(path: str) -> bytes:
+    return hashlib.sha256(Path(path).read_bytes()).digest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +122,10 @@ class Model(ABC):
     def describe(self) -> str:
         """One line for the user that says what is running."""
         return self.preset.source
+
+    def encode(self, view: Pixels, cancelled: CancelCheck) -> None:
+        """Cache a view's encoding, before there is a question. The default does nothing."""
+        return
 
     def prefill(self, model_input: ModelInput, reply_tokens: int, cancelled: CancelCheck) -> None:
         """Cache the views and, if `reply_tokens` is above 0, the prompt and that many tokens.

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,7 +12,7 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from gaze_core.errors import InputError
 from gaze_core.inference.hub import revision
-from gaze_core.records import AudioChunk
+from gaze_core.records import AudioChunk, Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS, PrefixKVCache, TokenizedPrompt
 from gaze_vlm.engines.selection import Engines
@@ -22,6 +23,7 @@ from gaze_vlm.models.chat_template import ChatTemplate
 from gaze_vlm.models.checkpoint_adapter import CheckpointAdapter
 from gaze_vlm.models.families import QwenOmni, ViewShape, detect_family
 from gaze_vlm.models.interface import Model, ModelInput, Usage
+from gaze_vlm.models.object_tokens import ObjectTokens
 from gaze_vlm.models.omni_audio import TALKER_RATE_HZ, AudioFeatureExtractor, Talker
 from gaze_vlm.models.pretrained import load_pretrained
 from gaze_vlm.preset import ModelFiles, find_model
@@ -51,7 +53,12 @@ class LocalModel(Model):
         self._audio_extractor = AudioFeatureExtractor(folder) if is_omni else None
         self._talker = Talker(pretrained, settings.voice) if is_omni and settings.voice else None
         self.engines = Engines(settings, self.network, self.family)
-        self.token_cache = VisualTokenCache(self.engines.new_encoder(self.revision, self.threads))
+        encoder = self.engines.new_encoder(self.revision, self.threads)
+        self.object_tokens: ObjectTokens | None = None
+        if adapter_file := self.preset.region_adapter:
+            self.object_tokens = ObjectTokens(self.network, self.family, encoder, adapter_file)
+            encoder = self.object_tokens.whole_view
+        self.token_cache = VisualTokenCache(encoder)
         self._prefix_caches: dict[str, PrefixKVCache] = {}
         eos = self.network.generation_config.eos_token_id
         self._stop_ids = {self.chat.end_id, *(eos if isinstance(eos, list) else [eos])}
@@ -72,7 +79,10 @@ class LocalModel(Model):
         """Build graphs, allocate memory and select kernels before the first question."""
         width, height = view_size(1, 1, self.preset)
         view, checkpoint = np.zeros((height, width, 3), np.uint8), self._adapter.checkpoint
-        self.generate(ModelInput("full", (view,), (), "What is this?"), 2, lambda _: True)
+        question = ModelInput("full", (view,), (), "What is this?")
+        self.generate(question, 2, lambda _: True)
+        if self.object_tokens:  # This also leaves the prompt's fixed prefix in the KV cache.
+            self.generate(replace(question, masks=(np.ones((8, 8), np.uint8),)), 1, lambda _: True)
         self.use_checkpoint(checkpoint)
         self._prefix_cache()
 
@@ -80,9 +90,13 @@ class LocalModel(Model):
         """Switch to a checkpoint's weights, or to the base's. Each input also does this itself."""
         self._adapter.use(checkpoint)
 
+    def encode(self, view: Pixels, cancelled: CancelCheck) -> None:
+        cache = self.object_tokens.patch_cache if self.object_tokens else self.token_cache
+        cache.encode([view], cancelled)
+
     @torch.no_grad()
     def prefill(self, model_input: ModelInput, reply_tokens: int, cancelled: CancelCheck) -> None:
-        features, _ = self.token_cache.encode(model_input.views, cancelled)
+        features, _ = self._visual_tokens(model_input, cancelled)
         if prompt := self._tokenize(model_input, features, reply_tokens):
             self._prefix_cache().prefill(prompt, reply_tokens, cancelled)
 
@@ -95,7 +109,7 @@ class LocalModel(Model):
         cancelled: CancelCheck = not_cancelled,
     ) -> Usage:
         started_s = time.perf_counter()
-        features, encode_ms = self.token_cache.encode(model_input.views, cancelled)
+        features, encode_ms = self._visual_tokens(model_input, cancelled)
         reply_ids: list[int] = []
         first_token_ms = 0.0
 
@@ -165,6 +179,17 @@ class LocalModel(Model):
             **self.family.model_kwargs(shapes, ids == self.network.config.image_token_id),
         }
 
+    def _visual_tokens(
+        self, model_input: ModelInput, cancelled: CancelCheck
+    ) -> tuple[list[torch.Tensor], float]:
+        if not model_input.masks:
+            return self.token_cache.encode(model_input.views, cancelled)
+        if not self.object_tokens:
+            raise InputError(
+                f"The input has masks, but {self.preset.source} has no region adapter."
+            )
+        return self.object_tokens.of_masks(model_input.views, model_input.masks, cancelled)
+
     def _audio_inputs(self, audio: AudioChunk | None) -> tuple[dict[str, torch.Tensor], int]:
         if not audio:
             return {}, 0
@@ -190,9 +215,19 @@ class LocalModel(Model):
         visual_tokens = torch.cat(self._add_heatmaps(model_input, features))
         shapes = [view.shape for view in model_input.views]
         positions = self.family.position_ids(self.network, shapes, torch.tensor(ids))
-        arrays: tuple[np.ndarray, ...] = (*model_input.views, *model_input.heatmaps)
-        visual_key = (self._weights_id(), *map(array_digest, arrays))
-        return TokenizedPrompt(ids, visual_key, visual_tokens, positions.to(visual_tokens.device))
+        arrays: tuple[np.ndarray, ...] = (
+            *model_input.views,
+            *model_input.heatmaps,
+            *model_input.masks,
+        )
+        return TokenizedPrompt(
+            ids,
+            self._weights_id(),
+            tuple(map(array_digest, arrays)),
+            visual_tokens,
+            positions.to(visual_tokens.device),
+            splits_before_views=bool(model_input.masks),
+        )
 
     def _weights_id(self) -> str:
         """Identify the current weights. Merging a LoRA rounds, so the precision is part of it."""

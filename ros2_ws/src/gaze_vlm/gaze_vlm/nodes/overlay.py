@@ -38,6 +38,7 @@ class OverlayNode(GraphNode):
         self._gaze: deque[GazeSample] = deque(maxlen=1000)
         self._queries: deque[Query] = deque(maxlen=32)
         self._answer: Answer | None = None
+        self._mask: Frame | None = None
         self._answered_at = 0.0
         self._draws = count()
         self._question_overlay: tuple[Answer, Pixels] | None = None
@@ -50,6 +51,7 @@ class OverlayNode(GraphNode):
         self.subscribe_while(self._has_viewer, topics.FIXATIONS, self._on_fixation)
         self.subscribe(topics.CAMERA, self._on_camera)
         self.subscribe(topics.QUERIES, self._on_query)
+        self.subscribe(topics.MASKS, self._on_mask)
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
         self.create_steady_timer(_DRAW_PERIOD_S, self._draw)
@@ -77,6 +79,9 @@ class OverlayNode(GraphNode):
         shown = self._answer
         if not shown or (shown.status is not Status.PARTIAL and shown.query_id != query.id):
             self._answer = answer_to(query, Status.PARTIAL)
+
+    def _on_mask(self, mask: Frame) -> None:
+        self._mask, self._question_overlay = mask, None
 
     def _on_answer(self, answer: Answer) -> None:
         shown = self._answer
@@ -108,7 +113,8 @@ class OverlayNode(GraphNode):
     def _render(self, frame: Frame) -> Pixels:
         if (answer := self._answer) and (query := self._query_on_show(answer)):
             if not self._question_overlay or self._question_overlay[0] is not answer:
-                self._question_overlay = answer, overlay.draw_question_overlay(query, answer)
+                masked = overlay.with_mask(answer, self._mask)
+                self._question_overlay = answer, overlay.draw_question_overlay(query, masked)
             return self._question_overlay[1]
         trail = [s for s in self._gaze if 0 <= frame.stamp_ns - s.stamp_ns <= overlay.TRAIL_NS]
         scene = overlay.display_image(frame)

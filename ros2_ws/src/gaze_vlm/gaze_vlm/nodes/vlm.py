@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -18,7 +19,7 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.messages import from_messages
 from gaze_core.node_state import Phase, condition_checksum
 from gaze_core.outcomes import answer_to
-from gaze_core.records import Answer, Controls, Failure, Query, Status
+from gaze_core.records import Answer, Controls, Failure, Query, SceneView, Status
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.controls import ControlsState
 from gaze_core.ros.node import GraphNode
@@ -31,6 +32,7 @@ from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, 
 from gaze_vlm.work_ahead import WorkAheadScheduler
 
 _MAX_GOALS = 8
+_NICENESS = 5
 
 
 class VlmNode(LifecycleNodeMixin, GraphNode):
@@ -45,8 +47,12 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._scheduler: WorkAheadScheduler | None = None
         self._goal_ids: set[bytes] = set()
         self._answer_audio = self.outputs.of_records(topics.ANSWER_AUDIO)
-        if self._lifecycle.work_ahead:
+        self._masks = self.outputs.of_records(topics.MASKS)
+        encode_ahead = self._lifecycle.encode_ahead if self._lifecycle.work_ahead else "never"
+        if encode_ahead != "never":
             self.subscribe(topics.GUESSES, self._on_provisional_query)
+        if encode_ahead == "gaze":
+            self.subscribe(topics.SCENE_VIEWS, self._on_scene_view)
         if self._controls.in_study:
             self._controls.follow(self._on_controls)
         self._server = ActionServer(
@@ -127,6 +133,10 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         if (scheduler := self._scheduler) and self.state.phase is Phase.READY:
             scheduler.add_guess(query)
 
+    def _on_scene_view(self, view: SceneView) -> None:
+        if (scheduler := self._scheduler) and self.state.phase is Phase.READY:
+            scheduler.add_scene_view(view)
+
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
         has_room = self.state.phase is Phase.READY and len(self._goal_ids) < _MAX_GOALS
         return GoalResponse.ACCEPT if has_room else GoalResponse.REJECT
@@ -137,8 +147,11 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             outcome = self._answer(goal)
         finally:
             self._goal_ids.remove(goal_id)
-        if outcome.speech and goal.request.query.headset in ("", self.get_namespace().strip("/")):
-            self._answer_audio.publish(outcome.speech)
+        if goal.request.query.headset in ("", self.get_namespace().strip("/")):
+            if outcome.mask:
+                self._masks.publish(outcome.mask)
+            if outcome.speech:
+                self._answer_audio.publish(outcome.speech)
         if outcome.status is Status.ANSWERED:
             goal.succeed()
         elif goal.is_cancel_requested:
@@ -190,6 +203,7 @@ def _model_settings(values: Values) -> tuple[MethodSettings, ModelSettings, Serv
 
 
 def main() -> None:
+    os.nice(_NICENESS)  # Threads inherit it, so speech recognition goes before work ahead.
     # One thread for each waiting goal, and two for cancellations and lifecycle transitions.
     run_node(VlmNode, partial(MultiThreadedExecutor, _MAX_GOALS + 2))
 

@@ -1,0 +1,122 @@
+"""Training views: random wide crops of a photograph, with simulated gaze on objects in them."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core.camera import camera_for
+from gaze_core.records import GazeSample, Pixels, Referent
+from gaze_core.scene_view import VIEW_DEG
+from gaze_core.scoring.ground_truth import apply_homography
+from gaze_core.settings.geometry import CameraSettings
+from gaze_sim.coco import ObjectInstance, Photograph
+from gaze_sim.wearer.scenarios import Scenario, load_pixels, simulate_recording
+from gaze_sim.wearer.settings import WearerSettings
+from gaze_sim.wearer.speech_timing import NAMING_QUESTIONS
+from gaze_tracker.queries import QueryBuilder
+from gaze_vlm.grounding.proposals import GRID_CELLS
+
+_VIEW_PX, _GAZE_GRID_PX = 512, 256
+_QUESTIONS_PER_VIEW = 6
+_ZOOMS = (0.6, 1.7)
+"""The range of a view's side, in short sides of the photograph. Above 1, objects get smaller."""
+_CLOSE_UP_SHARE = 0.12
+_MIN_AREA_FRACTION, _MIN_VISIBLE = 0.0015, 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingQuestion:
+    """A question about `photograph.objects[index]`, whose mask on the view is `mask`."""
+
+    index: int
+    mask: NDArray[np.float32]
+    referent: Referent
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingView:
+    pixels: Pixels
+    questions: list[TrainingQuestion]
+
+
+def random_view(photograph: Photograph, seed: int) -> TrainingView:
+    """A view around a random object, with questions about several. It depends only on `seed`."""
+    rng = np.random.default_rng(seed)
+    to_view = _random_pose(photograph, rng)
+    pixels = _render(load_pixels(photograph), to_view, rng)
+    visible = Photograph(0, photograph.path, _GAZE_GRID_PX, _GAZE_GRID_PX)
+    indices, to_grid = {}, np.diag([_GAZE_GRID_PX, _GAZE_GRID_PX, 1]) @ to_view
+    for index, instance in enumerate(photograph.objects):
+        outlines = tuple(apply_homography(outline, to_grid) for outline in instance.outlines)
+        area_px = int(visible.mask(ObjectInstance(0, "", outlines, 0)).sum())
+        whole_px = min(instance.area_px * abs(np.linalg.det(to_grid)), _GAZE_GRID_PX**2 / 2)
+        if area_px >= max(_MIN_VISIBLE * whole_px, _MIN_AREA_FRACTION * _GAZE_GRID_PX**2):
+            visible.objects.append(moved := replace(instance, outlines=outlines, area_px=area_px))
+            indices[moved] = index
+    questions = []
+    for target in _choose_targets(visible.objects, rng):
+        if referent := _simulate_referent(visible, target, rng):
+            mask = visible.mask(target).astype(np.float32)
+            cells = cv2.resize(mask, (GRID_CELLS, GRID_CELLS), interpolation=cv2.INTER_AREA)
+            questions.append(
+                TrainingQuestion(indices[target], np.asarray(cells, np.float32), referent)
+            )
+    return TrainingView(pixels, questions)
+
+
+def _random_pose(photograph: Photograph, rng: np.random.Generator) -> NDArray[np.float64]:
+    """A 3 × 3 matrix from the photograph's pixels to fractions of the view."""
+    size_px = np.array([photograph.width_px, photograph.height_px])
+    corners = np.vstack(photograph.objects[rng.integers(len(photograph.objects))].outlines)
+    side_px = size_px.min() * np.exp(rng.uniform(*np.log(_ZOOMS)))
+    if rng.random() < _CLOSE_UP_SHARE:
+        side_px = max(np.ptp(corners, axis=0).max() * rng.uniform(0.9, 2), size_px.min() / 4)
+    centre = (corners.min(0) + corners.max(0)) / 2 + rng.uniform(-0.2, 0.2, 2) * side_px
+    margin = np.minimum(0.42 * side_px, size_px / 2)
+    x, y = centre.clip(margin, size_px - margin).tolist()
+    pose = np.r_[cv2.getRotationMatrix2D((x, y), rng.normal(0, 4), 1 / side_px), [[0, 0, 1]]]
+    pose[:2, 2] += 0.5 - x, 0.5 - y
+    mirror = np.array([[-1, 0, 1], [0, 1, 0], [0, 0, 1]])
+    return np.asarray(mirror @ pose if rng.random() < 0.5 else pose)
+
+
+def _render(photograph: Pixels, to_view: NDArray[np.float64], rng: np.random.Generator) -> Pixels:
+    """Warp to the view, and vary the sharpness and exposure as a head-worn camera does."""
+    matrix, grey = _VIEW_PX * to_view[:2], (int(rng.integers(60, 200)),) * 3
+    view = cv2.warpAffine(photograph, matrix, (_VIEW_PX, _VIEW_PX), borderValue=grey)
+    if rng.random() < 0.5:
+        view = cv2.GaussianBlur(view, (0, 0), rng.uniform(0.3, 1.3), sigmaY=rng.uniform(0.3, 1.3))
+    return np.asarray(cv2.convertScaleAbs(view, alpha=rng.uniform(0.8, 1.15)), np.uint8)
+
+
+def _choose_targets(
+    objects: list[ObjectInstance], rng: np.random.Generator
+) -> list[ObjectInstance]:
+    """Prefer larger objects and rarer categories, or people would dominate."""
+    categories = [each.category for each in objects]
+    weights = [each.area_px**0.25 / categories.count(each.category) ** 0.8 for each in objects]
+    order = np.argsort(rng.exponential(size=len(objects)) / weights)
+    return [objects[index] for index in order[:_QUESTIONS_PER_VIEW]]
+
+
+def _simulate_referent(
+    view: Photograph, target: ObjectInstance, rng: np.random.Generator
+) -> Referent | None:
+    """Simulate a question with a still head, from a tracker and a wearer of random quality."""
+    wearer = WearerSettings(
+        noise=rng.uniform(0.2, 1.3),
+        fixation_s=0.22 * np.exp(rng.uniform(-0.2, 0.9)),
+        head_sway_deg_s=0,
+        head_follow=0,
+    )
+    blank = np.zeros((8, 8, 3), np.uint8)
+    scenario = Scenario(view, blank, [target], str(rng.choice(NAMING_QUESTIONS)))
+    lens = CameraSettings(VIEW_DEG)
+    recording, utterance = simulate_recording(scenario, rng.spawn(4), wearer, lens=lens)
+    builder = QueryBuilder()
+    start_ns, end_ns = builder.span_ns(utterance)
+    gaze: list[GazeSample] = [s for s in recording.gaze() if start_ns <= s.stamp_ns <= end_ns]
+    camera = camera_for(lens, view.width_px, view.height_px)
+    return next(iter(builder.still_referents(utterance, gaze, camera)), None)

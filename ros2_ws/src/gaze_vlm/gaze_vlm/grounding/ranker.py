@@ -1,0 +1,41 @@
+"""A small learned ranker, which merges the segmenter's proposals into one soft mask."""
+
+import torch
+from torch import nn
+
+from gaze_vlm.grounding.proposals import Proposals
+
+_WIDTH = 64
+
+
+class MaskRanker(nn.Module):
+    """Scores each proposal from its own features and those of its rivals.
+
+    It sees only geometry and the segmenter's confidence, never pixels or categories.
+    """
+
+    feature_mean: torch.Tensor
+    feature_std: torch.Tensor
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.register_buffer("feature_mean", torch.zeros(features))
+        self.register_buffer("feature_std", torch.ones(features))
+        self.embed = nn.Sequential(
+            nn.Linear(features, _WIDTH), nn.GELU(), nn.Linear(_WIDTH, _WIDTH)
+        )
+        self.compare = nn.TransformerEncoderLayer(
+            _WIDTH, 4, 2 * _WIDTH, 0.1, "gelu", batch_first=True, norm_first=True
+        )
+        self.score = nn.Linear(_WIDTH, 1)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        """The probability that each proposal is the object, as questions × proposals."""
+        hidden = self.compare(self.embed((features - self.feature_mean) / self.feature_std))
+        probabilities: torch.Tensor = self.score(hidden)[..., 0].softmax(-1)
+        return probabilities
+
+    def vote(self, proposals: Proposals) -> torch.Tensor:
+        """Each question's soft mask, as questions × cells × cells, with a peak of 1."""
+        votes = torch.einsum("qp,qpyx->qyx", self(proposals.features), proposals.masks.float())
+        return votes / votes.amax((1, 2), keepdim=True).clamp(min=1e-12)

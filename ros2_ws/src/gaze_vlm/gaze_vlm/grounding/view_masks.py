@@ -1,0 +1,81 @@
+"""Finding a referent's mask on a scene view, whose image embedding can be computed ahead."""
+
+from dataclasses import replace
+from functools import cache, lru_cache
+
+import cv2
+import numpy as np
+import torch
+from safetensors.torch import load_file
+
+from gaze_core.records import Box, Frame, Keyframe, Referent, SceneView
+from gaze_core.scene_view import keyframe_to_view, transform
+from gaze_vlm.grounding import regions
+from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
+from gaze_vlm.grounding.proposals import GRID_CELLS, propose
+from gaze_vlm.grounding.ranker import MaskRanker
+from gaze_vlm.grounding.segmenter import ImageEmbeddings, embed_images, load_segmenter
+from gaze_vlm.settings import MethodSettings
+from gaze_vlm.views import frame_pixels
+from gaze_vlm.weights import RANKER_FILE
+
+_MIN_VOTE = 0.5
+
+
+def locate_in_view(
+    referent: Referent, view: SceneView, keyframe: Keyframe, settings: MethodSettings
+) -> GroundedObject | None:
+    """The object under the fixations, or None if none of them is on the view."""
+    frame, to_view = keyframe.frame, keyframe_to_view(view)
+    points = transform(np.array(referent.points) * (frame.width_px, frame.height_px), to_view)
+    inside = ((points >= 0) & (points <= 1)).all(1)
+    if not inside.any():
+        return None
+    moved = replace(
+        referent,
+        points=tuple((x, y) for x, y in points[inside].tolist()),
+        weights=tuple(np.array(referent.weights)[inside].tolist()),
+    )
+    soft = _soft_mask(view.frame, view.box, moved, settings.segmenter, settings.segmenter_px)
+    if not (mask := _on_keyframe(soft, to_view, frame)).any():
+        return None
+    return replace(
+        regions.from_mask(referent.word, mask, keyframe, settings), view=view, view_mask=soft
+    )
+
+
+@lru_cache(8)
+def embed_view(frame: Frame, box: Box, segmenter: str, segmenter_px: int) -> ImageEmbeddings:
+    pixels = frame_pixels(frame, 0)[box.y0 : box.y1, box.x0 : box.x1]
+    return embed_images(load_segmenter(segmenter, segmenter_px), [pixels])
+
+
+@lru_cache(8)
+@torch.inference_mode()
+def _soft_mask(
+    frame: Frame, box: Box, referent: Referent, segmenter: str, segmenter_px: int
+) -> SoftMask:
+    embeddings = embed_view(frame, box, segmenter, segmenter_px)
+    proposals = propose(load_segmenter(segmenter, segmenter_px), embeddings, [referent])
+    votes = _load_ranker(proposals.masks.device).vote(proposals)[0]
+    mask: SoftMask = (255 * votes).round().byte().cpu().numpy()
+    mask.flags.writeable = False  # The cache hands the same array to every caller.
+    return mask
+
+
+@cache
+def _load_ranker(device: torch.device) -> MaskRanker:
+    tensors = load_file(RANKER_FILE)
+    ranker = MaskRanker(len(tensors["feature_mean"]))
+    ranker.load_state_dict(tensors)
+    return ranker.to(device).eval()
+
+
+def _on_keyframe(soft: SoftMask, to_view: np.ndarray, frame: Frame) -> Mask:
+    to_cells = np.array([[GRID_CELLS, 0, -0.5], [0, GRID_CELLS, -0.5], [0, 0, 1]]) @ to_view
+    size_px, flags = (frame.width_px, frame.height_px), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    mask = (cv2.warpPerspective(soft, to_cells, size_px, flags=flags) >= 255 * _MIN_VOTE).view(
+        np.uint8
+    )
+    mask.flags.writeable = False
+    return mask

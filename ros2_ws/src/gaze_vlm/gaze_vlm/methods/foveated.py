@@ -1,0 +1,129 @@
+"""`foveated`: a wide view that is encoded ahead, from which the object's mask selects the tokens.
+
+This is askgaze's own method. docs/models.md describes it.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gaze_core.heatmap import expand_box
+from gaze_core.language import asks_about_layout, asks_to_read, points_at_something
+from gaze_core.records import Box, Query, SceneView
+from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
+from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
+from gaze_vlm.grounding.stage import prepare_view, scene_view_of
+from gaze_vlm.methods.base import Method
+from gaze_vlm.methods.full import FullFrameMethod
+from gaze_vlm.methods.prompts import build_prompt
+from gaze_vlm.methods.referent import ReferentMethod
+from gaze_vlm.models.interface import Model, ModelInput
+from gaze_vlm.preset import Preset
+from gaze_vlm.settings import MethodSettings
+from gaze_vlm.views import cut_view, frame_pixels, resize_for_model
+
+SPOKEN_START = "That's"
+_FILLS_VIEW = 0.5
+"""An object that covers this share of the view is shown as the plain view."""
+_SMALL_SIDE = 0.07
+"""An object whose side is under this share of the view's covers about two patches each way."""
+_CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
+_OUTLINE_RGB = (255, 0, 0)
+
+
+class FoveatedMethod(Method):
+    """Leaves reading, and questions about several objects, to `referent`'s tight crops."""
+
+    needs_grounding = True
+
+    def __init__(self, settings: MethodSettings) -> None:
+        super().__init__(settings)
+        self.uses_scene_views = self.works_ahead_of_words = settings.fit == "outline"
+
+    def for_query(self, query: Query) -> Method:
+        text = query.utterance.text
+        is_layout = self.settings.scene_questions == "whole_frame" and asks_about_layout(text)
+        if wants_whole_frame(query, self.settings):
+            return FullFrameMethod(self.settings)
+        if asks_to_read(text) or len(query.referents) > 1:
+            return ReferentMethod(self.settings)
+        return FullFrameMethod(self.settings) if is_layout else self
+
+    def views_key(self, query: Query) -> Hashable:
+        view = scene_view_of(query) if self.uses_scene_views else None
+        return view.key if view else super().views_key(query)
+
+    def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
+        prepare_view(view, self.settings)
+        raise_if_cancelled(cancelled)
+        if model.preset.region_adapter:
+            model.encode(
+                cut_view(view.frame, view.box, model.preset, self.settings.frame_px), cancelled
+            )
+
+    def build_input(
+        self, query: Query, grounding: Grounding, regions: Sequence[Box], preset: Preset
+    ) -> ModelInput:
+        target = next(iter(grounding.objects), None)
+        if not (target and target.view and target.view_mask is not None):
+            model_input = super().build_input(query, grounding, regions, preset)
+        elif preset.region_adapter:
+            model_input = self._selected_tokens(query, target.view, target.view_mask, preset)
+            model_input = replace(model_input, regions=tuple(regions))
+        else:
+            model_input = self._outlined(
+                query, target, super().build_input(query, grounding, regions, preset), preset
+            )
+        if not model_input.reply_start:
+            return model_input
+        start = without_article(model_input.reply_start)
+        # The model chooses between "a" and "an" itself, except where no adapter was trained to.
+        if model_input.masks:
+            return replace(model_input, reply_start=start, spoken_start=SPOKEN_START)
+        return replace(
+            model_input, spoken_start=SPOKEN_START + model_input.reply_start.removeprefix(start)
+        )
+
+    def _selected_tokens(
+        self, query: Query, view: SceneView, mask: SoftMask, preset: Preset
+    ) -> ModelInput:
+        box, cover = view.box, float(np.mean(mask > 127))
+        has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
+        if cover < _SMALL_SIDE**2 and has_spare_pixels and not self.settings.frame_px:
+            box, mask = _closer_view(box, mask)
+        pixels = cut_view(view.frame, box, preset, self.settings.frame_px)
+        plain = ModelInput(self.settings.method, (pixels,), (), *build_prompt(query, preset))
+        # Without a word such as "this", the question's own nouns say what in the view is meant.
+        if cover > _FILLS_VIEW or not (query.parent_id or points_at_something(query.utterance)):
+            return plain
+        return replace(plain, masks=(mask,), region_adapter=preset.region_adapter)
+
+    def _outlined(
+        self, query: Query, target: GroundedObject, crop: ModelInput, preset: Preset
+    ) -> ModelInput:
+        """For a model that cannot take selected tokens: the outlined scene, and then the crop."""
+        scene = frame_pixels(query.keyframe.frame, 0).copy()
+        contours, _ = cv2.findContours(
+            np.array(target.mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        cv2.drawContours(scene, contours, -1, _OUTLINE_RGB, max(1, scene.shape[1] // 250))
+        views = (resize_for_model(scene, preset), *crop.views)
+        return replace(crop, views=views, prompt=preset.outline_preface + crop.prompt)
+
+
+def without_article(reply_start: str) -> str:
+    return re.sub(r" an?$", "", reply_start)
+
+
+def _closer_view(box: Box, mask: SoftMask) -> tuple[Box, SoftMask]:
+    """A smaller square of the view around the object, and the mask on it."""
+    cells, side_px = len(mask), box.x1 - box.x0
+    x, y, width, height = cv2.boundingRect((mask > 127).view(np.uint8))
+    closer = round(_CLOSER_SIDE * cells)
+    inner = expand_box(Box(x, y, x + width, y + height), (closer, closer), (cells, cells))
+    corners_px = np.array(inner) * side_px // cells + (box.x0, box.y0) * 2
+    zoomed = cv2.resize(mask[inner.y0 : inner.y1, inner.x0 : inner.x1], (cells, cells))
+    return Box(*corners_px.tolist()), np.asarray(zoomed, np.uint8)

@@ -1,0 +1,73 @@
+"""The visual tokens of masked objects, from SmolVLM's cached patch features."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from math import isqrt
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from gaze_core.errors import InputError, one_line
+from gaze_core.records import Pixels
+from gaze_vlm.cancellation import CancelCheck
+from gaze_vlm.engines.int8_encoder import Int8Encoder
+from gaze_vlm.engines.visual_token_cache import Encoder, VisualTokenCache, array_digest
+from gaze_vlm.models.families import Family, SmolVlm, smolvlm_project_tokens
+from gaze_vlm.models.region_adapter import RegionAdapter
+
+_CACHED_VIEWS = 8
+"""More than the synchronizer's recent scene views. Each takes 3 MB."""
+
+
+class ObjectTokens:
+    """Wraps a model's `encoder`, so that one encoding of a view serves any mask, or none.
+
+    A file that is not an adapter raises `InputError`.
+    """
+
+    def __init__(self, network: Any, family: Family, encoder: Encoder, adapter_file: str) -> None:
+        if not isinstance(family, SmolVlm):
+            raise InputError("region_adapter is set, but only SmolVLM can use one.")
+        self._network, self._adapter = network, _load_adapter(adapter_file, network.device)
+        encode = (
+            encoder.encode_patches
+            if isinstance(encoder, Int8Encoder)
+            else partial(family.encode_patches, network)
+        )
+        self.patch_cache = VisualTokenCache(encode, _CACHED_VIEWS)
+        self._last: tuple[list[str], list[torch.Tensor]] = [], []
+
+    def whole_view(self, view: Pixels, cancelled: CancelCheck) -> torch.Tensor:
+        """An `Encoder`, which gives the base model's own tokens."""
+        (patches,), _ = self.patch_cache.encode([view], cancelled)
+        return smolvlm_project_tokens(self._network, patches)
+
+    @torch.inference_mode()
+    def of_masks(
+        self, views: Sequence[Pixels], masks: Sequence[NDArray[np.uint8]], cancelled: CancelCheck
+    ) -> tuple[list[torch.Tensor], float]:
+        """Each masked object's tokens, and the views' encoding time in ms, even if cached."""
+        patches, encode_ms = self.patch_cache.encode(views, cancelled)
+        key = [array_digest(array) for array in (*views, *masks)]
+        if key != self._last[0]:
+            covers = torch.from_numpy(np.array(masks) / np.float32(255)).to(self._network.device)
+            project = self._network.model.connector.modality_projection
+            tokens = self._adapter(torch.stack(patches), covers, project)
+            self._last = key, list(tokens.to(self._network.dtype))
+        return self._last[1], encode_ms
+
+
+@cache
+def _load_adapter(path: str, device: torch.device) -> RegionAdapter:
+    try:
+        tensors = load_file(path)
+        sizes = len(tensors["embed_patch.0.weight"]), len(tensors["correction.bias"])
+        adapter = RegionAdapter(*sizes, isqrt(len(tensors["queries"])))
+        adapter.load_state_dict(tensors)
+    except (OSError, SafetensorError, KeyError, RuntimeError) as error:
+        raise InputError(f"{path}: not a region adapter: {one_line(error)}") from None
+    return adapter.to(device).eval()
