@@ -64,7 +64,7 @@ def measure(size: str, folder: Path, rows: ResultFile) -> None:
     """Add a row for each system compared. The first round only warms up, and is discarded."""
     save_random_models(size, folder)
     common = {"max_new_tokens": TOKENS, "max_sentences": 0, "segmenter": str(folder / "segmenter")}
-    referent, full = MethodSettings(**common), MethodSettings("full", **common)
+    referent, full = MethodSettings("referent", **common), MethodSettings("full", **common)
     started_s = time.perf_counter()
     model = load_model(ModelSettings(str(folder), "cuda"), method=referent)
     start_s = time.perf_counter() - started_s

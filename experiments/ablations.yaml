@@ -2,7 +2,7 @@
 format_version: 1
 title: Ablations, by region
 dataset: {kind: coco, split: train, count: 250}
-settings: {model: none, keyframes: 1}
+settings: {method: referent, model: none, keyframes: 1}
 against: ours
 conditions:
   ours: {}

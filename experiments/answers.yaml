@@ -2,7 +2,7 @@
 format_version: 1
 title: Naming the thing meant
 dataset: {kind: coco, split: test, count: 200}
-settings: {model: smolvlm-256m, max_new_tokens: 6, decoder: torch}
+settings: {method: referent, model: smolvlm-256m, max_new_tokens: 6, decoder: torch}
 against: ours
 conditions:
   full frame:

@@ -3,7 +3,7 @@
 format_version: 1
 title: Finding the thing meant
 dataset: {kind: coco, split: test, count: 2000}
-settings: {model: none, keyframes: 1}
+settings: {method: referent, model: none, keyframes: 1}
 against: GazeVLM
 conditions:
   GazeVLM:

@@ -2,7 +2,7 @@
 format_version: 1
 title: Finding the thing meant, on real traces
 dataset: {kind: video_narratives, boxes: video_narrative_boxes.csv}
-settings: {model: none, keyframes: 1}
+settings: {method: referent, model: none, keyframes: 1}
 against: GazeVLM
 conditions:
   GazeVLM:

@@ -2,7 +2,7 @@
 format_version: 1
 title: Finding the thing meant, with no link between words and gaze
 dataset: {kind: coco, split: test, count: 476}
-settings: {model: none, keyframes: 1, word_link: 0}
+settings: {method: referent, model: none, keyframes: 1, word_link: 0}
 against: GazeVLM
 conditions:
   GazeVLM:

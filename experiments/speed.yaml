@@ -2,9 +2,8 @@
 format_version: 1
 title: The quick path against the untuned one
 dataset: {kind: coco, split: test, count: 200}
-settings: {model: smolvlm-256m, max_new_tokens: 6}
+settings: {method: referent, model: smolvlm-256m, max_new_tokens: 6}
 against: untuned
 conditions:
-  untuned: {hold_deg: 0, precision: float32, encoder: torch, decoder: torch}
-  defaults: {hold_deg: 0}
-  holding: {hold_deg: 2}
+  untuned: {precision: float32, encoder: torch, decoder: torch}
+  defaults: {}

@@ -2,7 +2,7 @@
 format_version: 1
 title: Two things in one question
 dataset: {kind: coco, split: test, asks: compare, count: 100}
-settings: {model: none, keyframes: 1}
+settings: {method: referent, model: none, keyframes: 1}
 against: one region
 conditions:
   one region: {max_referents: 1}

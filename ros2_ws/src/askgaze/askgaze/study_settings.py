@@ -1,6 +1,6 @@
 """Resolves a study's settings: those shared by a whole session, and each condition's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from askgaze.configuration import STUDY, configured
@@ -8,6 +8,8 @@ from gaze_core.errors import InputError
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.settings import Groups, Values, check_all, definitions
 from gaze_study.design import CONDITION_GROUPS, StudyDesign
+from gaze_study.storage import Study
+from gaze_vlm.settings import MethodSettings
 
 # Queries use at most ten frames a second, so more would only fill the disk.
 _DEFAULTS: Values = {"record_frames": "compact", "max_frame_hz": 10}
@@ -21,6 +23,11 @@ class SessionPlan:
 
     shared: Values
     conditions: dict[str, Values]
+    default_method: str = MethodSettings.method
+    """For the conditions that name none. A study keeps the default that it started with."""
+
+    def condition(self, name: str) -> Values:
+        return {"method": self.default_method} | self.conditions[name]
 
     def description(self, design: StudyDesign) -> JsonObject:
         """What `study.json` stores, and what must stay the same for every participant."""
@@ -28,7 +35,12 @@ class SessionPlan:
             name: {key: values[key] for key in sorted(values) if key not in _MACHINE_SETTINGS}
             for name, values in self.conditions.items()
         }
-        parts = {"conditions": conditions, "tasks": design.tasks, "ratings": design.ratings}
+        parts: JsonObject = {
+            "conditions": conditions,
+            "tasks": design.tasks,
+            "ratings": design.ratings,
+        }
+        parts |= {"default_method": self.default_method}
         return {name: v for name, v in design.study.values().items() if name != "rig"} | parts
 
     def in_full(self) -> JsonObject:
@@ -37,8 +49,8 @@ class SessionPlan:
         return {
             "settings": _with_defaults(self.shared, fixed),
             "conditions": {
-                name: _with_defaults(values, CONDITION_GROUPS)
-                for name, values in self.conditions.items()
+                name: _with_defaults(self.condition(name), CONDITION_GROUPS)
+                for name in self.conditions
             },
         }
 
@@ -62,6 +74,13 @@ def study_settings(design: StudyDesign, path: Path, rig: str | None, flags: Valu
             raise InputError(f"{where}: {key} cannot change during a session. Put it in settings.")
         conditions[name] = {k: v for k, v in shared.items() if k in switchable} | overrides
     return SessionPlan(shared, conditions)
+
+
+def as_started(plan: SessionPlan, folder: Path) -> SessionPlan:
+    """Keep the default method of a study that has begun. The first release's was referent."""
+    if not (Study.exists(folder) and (study := Study(folder)).participants()):
+        return plan
+    return replace(plan, default_method=study.design.get("default_method", "referent"))
 
 
 def _with_defaults(values: Values, groups: Groups) -> Values:

@@ -1,14 +1,14 @@
 """The geometry of scene views: wide squares of a frame, chosen before the object is known."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
 from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, SceneView
 
 VIEW_DEG = 55.0
-"""The side of a scene view, unless the frame is smaller. The shipped weights were trained for it."""
+"""A scene view's side, unless the frame is smaller. The shipped weights were trained for it."""
 _CENTRE_STEPS = 4
 """A view's centre moves in quarters of its side, so that nearby gaze gives the very same view."""
 
@@ -26,11 +26,5 @@ def view_around(frame: Frame, camera: Camera, point: tuple[float, float]) -> Sce
 def keyframe_to_view(view: SceneView) -> NDArray[np.float64]:
     """The 3 × 3 homography from the primary keyframe's pixels to fractions of the view."""
     x0, y0, x1, y1 = view.box
-    to_fractions = np.linalg.inv([[x1 - x0, 0, x0], [0, y1 - y0, y0], [0, 0, 1.0]])
+    to_fractions = np.linalg.inv(np.array([[x1 - x0, 0, x0], [0, y1 - y0, y0], [0, 0, 1.0]]))
     return np.asarray(to_fractions @ np.reshape(view.from_keyframe, (3, 3)))
-
-
-def transform(points: ArrayLike, homography: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Apply a 3 × 3 homography to points of shape (n, 2)."""
-    projected = np.insert(np.asarray(points, float), 2, 1, axis=1) @ homography.T
-    return np.asarray(projected[:, :2] / projected[:, 2:])

@@ -69,10 +69,14 @@ class Study:
     """An existing study folder. `design` is the content of its `study.json`."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / _DESIGN_FILE).exists():
+        if not self.exists(folder):
             raise InputError(f"{folder}: not a study's folder. Give the --out of askgaze study.")
         self.folder = folder
         self.design = read_versioned_json(folder / _DESIGN_FILE, FORMAT_VERSION)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / _DESIGN_FILE).exists()
 
     @classmethod
     def create_or_update(cls, folder: Path, design: JsonObject) -> "Study":
@@ -80,7 +84,7 @@ class Study:
 
         Raise InputError if participants there had different conditions, tasks or ratings.
         """
-        if (folder / _DESIGN_FILE).exists() and (existing := cls(folder)).participants():
+        if cls.exists(folder) and (existing := cls(folder)).participants():
             for key in _FIXED_KEYS:
                 # Compared as JSON text, because the order of entries decides the counterbalancing.
                 if json.dumps(existing.design[key]) != json.dumps(design[key]):

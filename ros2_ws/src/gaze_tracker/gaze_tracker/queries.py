@@ -70,8 +70,8 @@ class QueryBuilder:
     ) -> Query:
         """Build a query from the frames and gaze in the question's window, both sorted by stamp.
 
-        Without a calibrated `camera`, a pinhole of `fov_deg` is assumed. `views` are the recent scene
-        views, oldest first, of which the query reuses one if it still shows the referent.
+        Without a calibrated `camera`, a pinhole of `fov_deg` is assumed. `views` are the recent
+        scene views, oldest first, of which the query reuses one if it still shows the referent.
         Without frames, the query has no keyframes.
         """
         if not frames:

@@ -24,8 +24,8 @@ class MethodSettings(Settings):
     )
     fit: str = setting(
         "outline",
-        "foveated, referent: fit the crop to the object's segmented outline, or to the spread of the gaze, "
-        "which needs no segmenter.",
+        "Find the object by its segmented outline, or by the spread of the gaze, which needs no "
+        "segmenter. With gaze, foveated shows referent's crop.",
         choices=("outline", "gaze"),
     )
     context: float = setting(
@@ -41,17 +41,17 @@ class MethodSettings(Settings):
     )
     scene_questions: str = setting(
         "whole_frame",
-        'foveated, referent, glarify: whether a question about the scene, such as "where am I?", gets the '
+        'Whether a question about the scene, such as "where am I?", gets the '
         "whole frame or follows the gaze like any other.",
         choices=("whole_frame", "gaze"),
     )
     segmenter: str = setting(
         "facebook/sam2.1-hiera-tiny",
-        "foveated, referent: the SAM 2 model that finds outlines, as a name on huggingface.co or a folder.",
+        "The SAM 2 model that finds outlines, as a name on huggingface.co or a folder.",
     )
     segmenter_px: int = setting(
         224,
-        "foveated, referent: side of the segmenter's input, rounded down to a multiple of 32.",
+        "Side of the segmenter's input, rounded down to a multiple of 32.",
         within=(224, 1024),
     )
     checkpoint: str = setting(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
+from gaze_core.homography import apply_homography
 from gaze_core.recording import Recording
 from gaze_core.records import Box, Frame, Utterance
 
@@ -114,8 +115,3 @@ def polygon_mask(polygons: Iterable[Polygon], width_px: int, height_px: int) -> 
     for polygon in polygons:  # One call each, because fillPoly leaves overlaps unfilled.
         cv2.fillPoly(mask, [polygon.round().astype(np.int32)], (1,))
     return mask
-
-
-def apply_homography(points: Polygon, homography: NDArray[np.float64]) -> Polygon:
-    """Transform points of shape (n, 2) by a 3 × 3 homography."""
-    return np.asarray(cv2.perspectiveTransform(points[None], homography)[0], np.float64)

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from gaze_core.clock import to_s
 from gaze_core.errors import InputError
 from gaze_core.language import has_a_word
 from gaze_core.node_state import MessageCounts, NodeState
@@ -17,20 +19,24 @@ from gaze_core.records import Answer, Status, Utterance
 from gaze_core.settings import Value
 from gaze_lab.bench import baselines, resource_usage
 from gaze_lab.bench.baselines import BaselinePipeline
+from gaze_lab.bench.scenes import SceneStreams, gaze_at_one_object, look_and_ask
 from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.bench.spoken_questions import (
     QUESTIONS,
     SpokenQuestion,
     load_tts,
+    make_silence,
     make_spoken_question,
 )
+from gaze_vlm.methods.foveated import SPOKEN_START, without_article
 from gaze_vlm.preset import find_preset
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.work_ahead import TOKENS_AHEAD
 from speech.settings import AudioSettings, SpeechSettings
 from speech.turns.turn_completion import endpoint_silence_s
 
-_IDLE_S = 8.0
+_FIRST_ENCODING_S, _STILL_S, _IDLE_CHECK_S = 5.0, 10.0, 0.2
+_LOOKING_AROUND_SCENES = 3
 _ANSWER_TIMEOUT_S = 60.0
 
 
@@ -93,7 +99,11 @@ class LatencyBenchmark:
         Raises `InputError` if the graph fails to answer a question aloud.
         """
         warm_up = make_spoken_question(len(QUESTIONS) * 100)
-        idle_cores = _measure_idle_cores(graph, warm_up.without_speech())
+        rng = np.random.default_rng(self.settings.bench_seed)
+        still = gaze_at_one_object(_FIRST_ENCODING_S + _STILL_S, rng)
+        idle_cores = _cores_while_silent(graph, still, _FIRST_ENCODING_S)
+        turns = [look_and_ask("This", 0.5, 0, True, rng) for _ in range(_LOOKING_AROUND_SCENES)]
+        looking_cores = [sum(_cores_while_silent(graph, each, 0).values()) for each in turns]
         rows: dict[str, list[Any]] = {"ours": []}
         tts = load_tts(self.audio.piper_voice)
         with ExitStack() as stack:
@@ -108,7 +118,9 @@ class LatencyBenchmark:
                 for name, pipeline in pipelines.items():
                     if name != "stock" or number < self.settings.stock_questions:
                         row = pipeline.measure(question, self.speech, tts)
-                        rows.setdefault(name, []).append(row)
+                        rows.setdefault(name, []).append(
+                            row | {"head_turn": question.after_head_turn}
+                        )
             peak_gb = {
                 name: resource_usage.peak_gb(pipeline.process_ids)
                 for name, pipeline in pipelines.items()
@@ -121,6 +133,7 @@ class LatencyBenchmark:
             "about": {"ours": model_description} | descriptions | skipped,
             "peak_gb": {"ours": resource_usage.peak_gb(graph.process_ids().values())} | peak_gb,
             "idle_cores": idle_cores,
+            "looking_around_cores": float(np.mean(looking_cores)),
             "sent": {"gaze samples": sent.gaze_samples, "frames": sent.frames},
             "lost": {
                 "gaze samples": sent.gaze_samples - received.gaze_samples,
@@ -150,6 +163,7 @@ class LatencyBenchmark:
     def _measure_graph(self, graph: RunningGraph, question: SpokenQuestion) -> dict[str, Any]:
         """Play one question and return its result row, with times in milliseconds."""
         outputs = graph.play(question, partial(_is_finished, question))
+        _wait_for_idle_model(graph)
         answers = _answers_to(question, outputs)
         final = next((answer for _, answer in answers if answer.status is not Status.PARTIAL), None)
         if not (final and final.status is Status.ANSWERED and outputs.audio_arrivals_ns):
@@ -163,10 +177,11 @@ class LatencyBenchmark:
         transcribed_ms = delay_ms(transcribed_ns)
         # The preset supplies the start of a naming reply, so that text is not the model's word.
         prefix = find_preset(self.model).naming_reply_start
+        spoken_prefix = SPOKEN_START + prefix.removeprefix(without_article(prefix))
         word_arrivals_ns = (
             arrival_ns
             for arrival_ns, answer in answers
-            if has_a_word(answer.text.removeprefix(prefix))
+            if has_a_word(answer.text.removeprefix(prefix).removeprefix(spoken_prefix))
         )
         first_word_ms = delay_ms(next(word_arrivals_ns, answers[-1][0]))
         endpoint_ms = 1000 * endpoint_silence_s(utterance.text, self.speech)
@@ -176,6 +191,8 @@ class LatencyBenchmark:
         return {
             "question": question.text,
             "speech_s": question.speech_s,
+            "head_turn": question.after_head_turn,
+            "gaze_lead_s": question.gaze_lead_s,
             "parts": len(outputs.utterances),
             "heard": utterance.text,
             "answer": final.text,
@@ -183,6 +200,8 @@ class LatencyBenchmark:
             "words": transcribed_ms - silence_ms,
             "query": first_word_ms - transcribed_ms - model_ms,
             "model": model_ms,
+            "model_queue": timings_ms["waited"],
+            "grounding": timings_ms["prepare"],
             "first_word": first_word_ms,
             "audible": delay_ms(
                 next(ns for ns in outputs.audio_arrivals_ns if ns > transcribed_ns)
@@ -219,15 +238,36 @@ def _decoding_rate(answers: list[tuple[int, Answer]]) -> float:
     return (len(arrivals_ns) - 1) * 1e9 / float(np.ptp(arrivals_ns))
 
 
-def _measure_idle_cores(graph: RunningGraph, silence: SpokenQuestion) -> dict[str, float]:
-    """Each node's CPU use, in cores, while the streams run and nobody speaks."""
-    graph.play(silence, lambda _, elapsed_s: elapsed_s > 1)
-    before_s = {name: resource_usage.cpu_time_s(pid) for name, pid in graph.process_ids().items()}
-    graph.play(silence, lambda _, elapsed_s: elapsed_s > _IDLE_S)
+def _cores_while_silent(
+    graph: RunningGraph, streams: SceneStreams, from_s: float
+) -> dict[str, float]:
+    """Each node's CPU use, in cores, from `from_s` to the end of the streams."""
+    silence = make_silence(streams)
+    before_s: dict[str, float] = {}
+
+    def is_over(_: GraphOutputs, elapsed_s: float) -> bool:
+        if elapsed_s >= from_s and not before_s:
+            before_s.update(_cpu_times_s(graph))
+        return elapsed_s >= to_s(silence.end_ns)
+
+    graph.play(silence, is_over)
+    span_s = to_s(silence.end_ns) - from_s
     return {
-        name: round((resource_usage.cpu_time_s(pid) - before_s[name]) / _IDLE_S, 3)
-        for name, pid in graph.process_ids().items()
+        name: (used_s - before_s[name]) / span_s for name, used_s in _cpu_times_s(graph).items()
     }
+
+
+def _cpu_times_s(graph: RunningGraph) -> dict[str, float]:
+    return {name: resource_usage.cpu_time_s(pid) for name, pid in graph.process_ids().items()}
+
+
+def _wait_for_idle_model(graph: RunningGraph) -> None:
+    """Work ahead on scene views must not take the cores from whatever is measured next."""
+    while True:
+        before_s = _cpu_times_s(graph)["vlm"]
+        time.sleep(_IDLE_CHECK_S)
+        if _cpu_times_s(graph)["vlm"] - before_s < _IDLE_CHECK_S / 4:
+            return
 
 
 def _measure_roofline(settings: ModelSettings) -> tuple[str, dict[str, float]]:

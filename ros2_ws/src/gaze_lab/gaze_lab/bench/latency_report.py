@@ -48,6 +48,7 @@ def summarize_latency(measurements: JsonObject) -> JsonObject:
         "cut_in_two": sum(row["parts"] > 1 for row in ours),
         "times_ms": times_ms,
         "speedup": {name: ms / our_first_word_ms for name, ms in first_word_ms.items()},
+        "by_head_turn": _by_head_turn(rows_by_system),
         "tokens_a_second": rates,
         "query_cpu_ms": _median_and_p95(ours, "query_cpu"),
         "ahead": {
@@ -82,11 +83,28 @@ def format_latency_report(summary: JsonObject) -> str:
     )
 
 
+def _by_head_turn(rows_by_system: dict[str, list[JsonObject]]) -> JsonObject:
+    """Each system's median wait, for the questions just after a head turn and for the others."""
+    medians: JsonObject = {}
+    for name, rows in rows_by_system.items():
+        for group, head_turn in (("after_head_turn", True), ("settled", False)):
+            if own := [row for row in rows if row.get("head_turn") is head_turn]:
+                medians.setdefault(group, {})[name] = _median(own, "first_word")
+    return medians
+
+
 def _table_lines(summary: JsonObject) -> list[str]:
     names = [name for name in _SYSTEM_LABELS if name in summary["times_ms"]]
     table = {"ms, median / 95%": [_SYSTEM_LABELS[name] for name in names]}
     for stage, label in _STAGE_LABELS.items():
         table[label] = [_format_pair(summary["times_ms"][name].get(stage)) for name in names]
+    for group, medians in summary.get("by_head_turn", {}).items():
+        label = (
+            "median, after a head turn"
+            if group == "after_head_turn"
+            else "median, in a known scene"
+        )
+        table[label] = [_format_number(medians.get(name), "{:.0f}") for name in names]
     for label, key, template in (
         ("askgaze's speed-up", "speedup", "{:.1f}×"),
         ("tokens per second", "tokens_a_second", "{:.0f}"),
@@ -115,7 +133,9 @@ def _detail_lines(summary: JsonObject) -> list[str]:
         f"({roofline['weights_mb']:.0f} MB at {roofline['gb_a_second']:.0f} GB/s). "
         f"askgaze takes {_format_number(ratios['token'], '{:.1f}×')} that.",
         f"CPU time to finish a query, median / 95%: {_format_pair(summary['query_cpu_ms'])} ms.",
-        f"CPU use while nobody speaks: {sum(summary['idle_cores'].values()):.2f} cores.",
+        f"CPU use while nobody speaks: {sum(summary['idle_cores'].values()):.2f} cores in a still "
+        f"scene, and {_format_number(summary.get('looking_around_cores'), '{:.2f}')} with a new "
+        "scene every 3 s.",
         f"Messages lost: {', '.join(lost)}.",
     ]
 

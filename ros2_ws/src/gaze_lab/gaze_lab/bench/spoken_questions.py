@@ -1,24 +1,19 @@
-"""The benchmark's input: questions spoken by Piper, with simulated gaze on the demo scene."""
+"""The benchmark's input: questions spoken by Piper, with simulated frames and gaze."""
 
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import soxr
+from numpy.typing import NDArray
 
 from gaze_core.clock import SECOND_NS, to_ns
 from gaze_core.records import AudioChunk, Frame, GazeSample
-from gaze_core.scoring.ground_truth import GroundTruth
-from gaze_sim import demo_scene
-from gaze_sim.coco import ObjectInstance, Photograph
+from gaze_lab.bench.scenes import QUESTION_START_S, SceneStreams, look_and_ask
 from gaze_sim.wearer.recording import FRAME_HZ, GAZE_HZ
-from gaze_sim.wearer.scenarios import Scenario, simulate_recording
-from gaze_sim.wearer.settings import WearerSettings
-from gaze_sim.wearer.speech_timing import SPEECH_START_S
 from speech.audio_devices import MICROPHONE_BLOCK_S
 from speech.settings import RATE_HZ
 from speech.tts.piper_tts import CLEAREST_VOICE, PiperTts, audible_indices
@@ -44,13 +39,6 @@ QUESTIONS = (
     "What's this thing?", "Is that the kind of thing you find in a kitchen?",
 )  # fmt: skip
 _VOICES = (CLEAREST_VOICE, "en_US-ljspeech-medium")
-# Semi-axes of an ellipse around the subject of each photograph in the demo scene.
-_SUBJECT_RADII_PX = {
-    "chelsea": (240, 210),
-    "coffee": (200, 190),
-    "rocket": (70, 200),
-    "astronaut": (150, 220),
-}
 _NOISE_STD = 30
 """Standard deviation of the background noise, in 16-bit sample values."""
 
@@ -69,14 +57,12 @@ class SpokenQuestion:
     frames: list[Frame]
     gaze: list[GazeSample]
     audio: AudioChunk
+    after_head_turn: bool = False
+    gaze_lead_s: float = 0.0
 
     @property
     def speech_s(self) -> float:
-        return self.end_ns / SECOND_NS - SPEECH_START_S
-
-    def without_speech(self) -> "SpokenQuestion":
-        """The same frames and gaze, with only background noise for audio."""
-        return replace(self, audio=AudioChunk(0, RATE_HZ, self.audio.samples[:RATE_HZ]))
+        return self.end_ns / SECOND_NS - QUESTION_START_S
 
     def frame_at(self, stamp_ns: int) -> Frame:
         """The latest simulated frame, restamped. Frames repeat, since `FRAME_HZ` < `VIDEO_HZ`."""
@@ -107,43 +93,33 @@ def sent_at_ns(record: SensorRecord) -> int:
 
 
 def make_spoken_question(number: int, seed: int = 0) -> SpokenQuestion:
-    """Synthesize question `number`, cycling through the wordings, voices and target objects."""
-    text = QUESTIONS[number % len(QUESTIONS)]
-    *wearer_rngs, noise_rng = map(
-        np.random.default_rng, np.random.SeedSequence([seed, number]).spawn(5)
-    )
+    """Synthesize question `number`, cycling through the wordings, voices and target objects.
+
+    Every third question comes just after a turn of the head.
+    """
+    text, rng = QUESTIONS[number % len(QUESTIONS)], np.random.default_rng([seed, number])
     synthesized = load_tts(_VOICES[number // 2 % 2]).say(text)
     speech = soxr.resample(synthesized.samples / 2, synthesized.rate_hz, RATE_HZ)
     audible = audible_indices(speech)
-    samples = np.r_[
-        np.zeros(round(SPEECH_START_S * RATE_HZ)), speech[audible[0] :], np.zeros(RATE_HZ)
-    ]
-    samples += noise_rng.normal(0, _NOISE_STD, len(samples))
-    speech_s = (audible[-1] - audible[0]) / RATE_HZ
+    speech_s, turns_head = (audible[-1] - audible[0]) / RATE_HZ, number % 3 == 2
+    streams = look_and_ask(text, speech_s, number // 4, turns_head, rng)
+    silence = np.zeros(round(QUESTION_START_S * RATE_HZ))
+    audio = _with_noise(np.r_[silence, speech[audible[0] :], np.zeros(RATE_HZ)], rng)
+    end_ns = to_ns(QUESTION_START_S + speech_s)
+    return SpokenQuestion(
+        text, end_ns, streams.frames, streams.gaze, audio, turns_head, streams.gaze_lead_s
+    )
 
-    scene = _annotated_demo_scene()
-    target = scene.objects[number // 4 % len(scene.objects)]
-    pixels = demo_scene.wall()[: scene.height_px, : scene.width_px]
-    scenario = Scenario(scene, pixels, [target], text, GroundTruth("", "", "", ""))
-    recording, _ = simulate_recording(scenario, wearer_rngs, WearerSettings(), speech_s)
-    audio = AudioChunk(0, RATE_HZ, samples.astype(np.int16))
-    end_ns = to_ns(SPEECH_START_S + speech_s)
-    return SpokenQuestion(text, end_ns, list(recording.frames()), list(recording.gaze()), audio)
+
+def make_silence(streams: SceneStreams) -> SpokenQuestion:
+    """These frames and gaze, with only background noise for audio."""
+    audio = _with_noise(np.zeros(RATE_HZ), np.random.default_rng(0))
+    return SpokenQuestion("", streams.gaze[-1].stamp_ns, streams.frames, streams.gaze, audio)
 
 
 load_tts = cache(PiperTts)
 
 
-def _annotated_demo_scene() -> Photograph:
-    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    objects = tuple(
-        ObjectInstance(
-            number,
-            name,
-            (circle * radii + demo_scene.WALL_POSITIONS_PX[name],),
-            np.pi * np.prod(radii),
-        )
-        for number, (name, radii) in enumerate(_SUBJECT_RADII_PX.items())
-    )
-    return Photograph(0, Path(), demo_scene.WIDTH_PX, demo_scene.HEIGHT_PX, [*objects])
+def _with_noise(samples: NDArray[np.float64], rng: np.random.Generator) -> AudioChunk:
+    noisy = samples + rng.normal(0, _NOISE_STD, len(samples))
+    return AudioChunk(0, RATE_HZ, noisy.astype(np.int16))

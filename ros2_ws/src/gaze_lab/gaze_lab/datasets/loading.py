@@ -6,6 +6,7 @@ from pathlib import Path
 from gaze_core.errors import InputError
 from gaze_core.settings import Value
 from gaze_lab.datasets.coded_study import CodedStudy
+from gaze_lab.datasets.daquar import Daquar
 from gaze_lab.datasets.dataset import Dataset
 from gaze_lab.datasets.localized_narratives import LocalizedNarratives, VideoNarratives
 from gaze_lab.datasets.recording_folder import RecordingFolder
@@ -38,6 +39,8 @@ def open_dataset(
             return VoilaCoco(path, settings.wording)
         case "synthesized":
             return SynthesizedTestSplit(path, settings.wording)
+        case "daquar":
+            return Daquar(path, settings.split, settings.count)
         case "narratives":
             return LocalizedNarratives(path)
         case _:

@@ -37,6 +37,7 @@ class DatasetSettings(SimulatedQuestionSettings):
         "The dataset's format. With coco, the simulated wearer asks about photographs.",
         choices=(
             "coco", "study", "recordings", "voila", "narratives", "video_narratives", "synthesized",
+            "daquar",
         ),
     )  # fmt: skip
     path: str = setting("", "The dataset's folder.")

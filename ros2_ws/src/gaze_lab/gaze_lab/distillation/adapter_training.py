@@ -1,4 +1,4 @@
-"""Trains the region adapter, so that the frozen model answers from a wide view as the teacher does."""
+"""Trains the region adapter, so that the frozen model answers from a wide view like the teacher."""
 
 import random
 from dataclasses import dataclass

@@ -55,7 +55,7 @@ class Lesson:
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
-    """For each object: the teacher's visual tokens, and its lessons, of which the first is naming."""
+    """For each object: the teacher's visual tokens, and its lessons. The first lesson is naming."""
 
     tokens: torch.Tensor
     by_object: list[list[Lesson]]

@@ -70,7 +70,7 @@ class TrainingData:
         """Use the ranker's own imperfect masks where they found the object, and else the truth."""
         found = mask_iou(ranked_masks, self.true_masks) >= _MIN_IOU
         masks = torch.where(found[:, None, None], ranked_masks, self.true_masks)
-        counts = Counter(self.categories)
+        counts: Counter[str] = Counter(self.categories)
         weights = masks.new_tensor([counts[category] ** -0.6 for category in self.categories])
         shares = {True: 1 - _UNLABELLED_SHARE, False: _UNLABELLED_SHARE}
         for is_labelled, share in shares.items():

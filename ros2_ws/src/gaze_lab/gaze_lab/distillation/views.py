@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.camera import camera_for
+from gaze_core.homography import apply_homography
 from gaze_core.records import GazeSample, Pixels, Referent
 from gaze_core.scene_view import VIEW_DEG
-from gaze_core.scoring.ground_truth import apply_homography
 from gaze_core.settings.geometry import CameraSettings
 from gaze_sim.coco import ObjectInstance, Photograph
 from gaze_sim.wearer.scenarios import Scenario, load_pixels, simulate_recording

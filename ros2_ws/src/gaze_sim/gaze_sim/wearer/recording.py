@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
+from gaze_core.homography import apply_homography
 from gaze_core.images import frame_from_rgb
 from gaze_core.records import AudioChunk, Frame, GazeSample, Pixels, Utterance
-from gaze_core.scoring.ground_truth import apply_homography
 from gaze_sim.wearer.settings import WearerSettings
 
 GAZE_HZ, FRAME_HZ = 200, 10

@@ -11,10 +11,11 @@ import numpy as np
 
 from gaze_core.camera import Camera, degrees_apart
 from gaze_core.clock import to_ns
+from gaze_core.homography import Homography
 from gaze_core.records import Frame, GazeSample, SceneView, Utterance
 from gaze_core.scene_view import view_around
 from gaze_tracker.sync.stream_buffer import StreamBuffer
-from gaze_tracker.sync.view_matching import Homography, match_view
+from gaze_tracker.sync.view_matching import match_view
 
 RECENT_VIEWS = 4
 _CHECK_PERIOD_NS, _MIN_INTERVAL_NS = to_ns(0.2), to_ns(0.6)

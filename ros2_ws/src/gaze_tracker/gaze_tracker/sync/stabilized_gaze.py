@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
+from gaze_core.homography import fit_homography
 from gaze_core.records import Fixation, GazeSample
 from gaze_tracker.fixations import detect_fixations
 from gaze_tracker.settings import FixationSettings
@@ -74,12 +74,10 @@ class StabilizedGaze:
         (point,) = self.project([ray], from_ns)
         corners = np.array(point) + np.copysign(_CORNERS, 0.5 - np.array(point))
         rays = self._head.to_scene(self._camera.rays(corners), [from_ns] * len(corners))
-        pair = [
-            np.float32(each * size_px) for each in (corners, np.array(self.project(rays, to_ns)))
-        ]
-        return (
-            np.asarray(cv2.getPerspectiveTransform(*pair)) if np.isfinite(pair).all() else np.eye(3)
-        )
+        moved = np.array(self.project(rays, to_ns))
+        if not np.isfinite(moved).all():
+            return np.eye(3)
+        return fit_homography(corners * size_px, moved * size_px)
 
     def project_gaze(self, stamp_ns: int) -> tuple[GazeSample, ...]:
         """All samples, projected onto the frame at `stamp_ns`. Invalid ones are unchanged."""

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from gaze_core import images
 from gaze_core.camera import Camera
 from gaze_core.errors import InputError
+from gaze_core.homography import Homography, apply_homography, fit_homography
 from gaze_core.records import Frame, SceneView
-from gaze_core.scene_view import transform
 from gaze_tracker.sync.head_motion import rotation_between
 
-Homography = NDArray[np.float64]
 _Image = NDArray[np.float32]
 
 _MARGIN = 0.2
@@ -43,14 +42,19 @@ def match_view(
     homography = _head_homography(view.frame, frame, camera, point_px, _MARGIN * side_px / 2)
     if homography is None:
         return None
-    in_view_px, slack_px = transform(reach_px, homography), _MARGIN * side_px / 4
+    in_view_px, slack_px = apply_homography(reach_px, homography), _MARGIN * side_px / 4
     low, high = np.array(view.box[:2]) - slack_px, np.array(view.box[2:]) + slack_px
     if not ((low <= in_view_px) & (in_view_px <= high)).all():
         return None
     if view.frame.data == frame.data:
         return homography
+    # The view may lack the outermost pixels, but those at the point itself always count.
+    low, high = (
+        np.minimum(reach_px[0] + slack_px, point_px),
+        np.maximum(reach_px[2] - slack_px, point_px),
+    )
     try:
-        return _refine(view, frame, homography, reach_px)
+        return _refine(view, frame, homography, np.r_[low, high])
     except InputError:  # A frame that cannot be decoded matches nothing.
         return None
 
@@ -66,17 +70,16 @@ def _head_homography(
     target_px = camera.project(camera.rays(source_px / size_px) @ rotation.T) * size_px
     if not np.isfinite(target_px).all():
         return None
-    pair = (points.astype(np.float32) for points in (source_px, target_px))
-    return np.asarray(cv2.getPerspectiveTransform(*pair), np.float64)
+    return fit_homography(source_px, target_px)
 
 
 def _refine(
-    view: SceneView, frame: Frame, homography: Homography, reach_px: NDArray[np.float64]
+    view: SceneView, frame: Frame, homography: Homography, box_px: NDArray[np.float64]
 ) -> Homography | None:
-    """Align the view's pixels with the frame's within `reach_px`, and then compare them."""
+    """Align the view's pixels with the frame's within `box_px`, and then compare them."""
     cell_px = max(1.0, (view.box.x1 - view.box.x0) / _CELLS_PER_SIDE)
     before, now = _cells(view.frame, cell_px), _cells(frame, cell_px)
-    (x0, y0), (x1, y1) = (reach_px[[0, 2]] / cell_px).astype(int).tolist()
+    x0, y0, x1, y1 = (box_px.clip(0) / cell_px).astype(int).tolist()
     patch = now[y0:y1, x0:x1]
     if min(patch.shape[:2]) < _BLOCK_CELLS:
         return None

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
+from gaze_core.homography import apply_homography
 from gaze_core.records import Box, Frame, Keyframe, Referent, SceneView
-from gaze_core.scene_view import keyframe_to_view, transform
+from gaze_core.scene_view import keyframe_to_view
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
 from gaze_vlm.grounding.proposals import GRID_CELLS, propose
@@ -27,7 +28,9 @@ def locate_in_view(
 ) -> GroundedObject | None:
     """The object under the fixations, or None if none of them is on the view."""
     frame, to_view = keyframe.frame, keyframe_to_view(view)
-    points = transform(np.array(referent.points) * (frame.width_px, frame.height_px), to_view)
+    points = apply_homography(
+        np.array(referent.points) * (frame.width_px, frame.height_px), to_view
+    )
     inside = ((points >= 0) & (points <= 1)).all(1)
     if not inside.any():
         return None

@@ -59,8 +59,10 @@ class ModelInput:
         digest = hashlib.sha256(repr((shapes, self.prompt, self.reply_start)).encode())
         for view in self.views:
             digest.update(view.tobytes())
-        for grid in (*self.heatmaps, *self.masks):
-            digest.update(grid.tobytes())
+        for heatmap in self.heatmaps:
+            digest.update(heatmap.tobytes())
+        for mask in self.masks:
+            digest.update(mask.tobytes())
         if self.region_adapter:
             digest.update(_file_sha256(self.region_adapter))
         if self.audio:
