@@ -22,7 +22,8 @@ _SCENE = re.compile(
 )
 _LAYOUT = re.compile(
     r"\b(left|right|behind|between|above|below|under(neath)?|beneath|in front|next to|near|besides?"
-    r"|close to|on top|around|how many|(th(is|e)) (picture|image|photo(graph)?))\b"
+    r"|close to|on top|around|how many|largest|biggest|smallest"
+    r"|(th(is|e)) (picture|image|photo(graph)?))\b"
     r"|^what('s| is| are)( the)?( \w+){0,3} (on|in|at|inside) the\b"
 )
 _ABOUT_THIS = re.compile(r"\b(is|are|was|does|do|what's|who's) (this|that|these|those|it)\b")

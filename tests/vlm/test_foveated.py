@@ -1,0 +1,155 @@
+"""The default method: what the model is shown, what is reused, and what it answers."""
+
+import re
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from skimage import data as photographs
+
+from gaze_core import images
+from gaze_core.records import Box, Failure, SceneView
+from gaze_sim import demo_scene
+from gaze_vlm.answerer import answer
+from gaze_vlm.methods import build_model_input
+from gaze_vlm.models.region_adapter import RegionAdapter
+from gaze_vlm.overlay import draw_question_overlay
+from gaze_vlm.preset import find_model, find_preset
+from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.work_ahead import WorkAheadScheduler
+from making import query_about, until
+
+FOVEATED, REFERENT, FULL = (MethodSettings(name) for name in ("foveated", "referent", "full"))
+RED = (210, 30, 30)
+
+
+@pytest.fixture(scope="module")
+def preset():
+    return find_model(ModelSettings("smolvlm-256m")).preset
+
+
+def ball_on_a_wall(radius_px, width=1600, height=1200):
+    wall = np.full((height, width, 3), 200, np.uint8)
+    return cv2.circle(wall, (width // 2, height // 2), radius_px, RED, -1)
+
+
+def red_share(view):
+    return np.mean(np.abs(view.astype(int) - RED).max(-1) < 40)
+
+
+def about_the_demos(name, question="What is this?"):
+    wall = demo_scene.wall()[: demo_scene.HEIGHT_PX, : demo_scene.WIDTH_PX]
+    x, y = demo_scene.WALL_POSITIONS_PX[name]
+    query = query_about(wall, (x - 20) / wall.shape[1], y / wall.shape[0], question)
+    return replace(query, scene_view=SceneView(query.keyframe.frame, Box(200, 0, 1400, 1200)))
+
+
+def test_two_objects_are_named_from_one_view_that_was_encoded_before_any_question(
+    smolvlm, monkeypatch
+):
+    cat, cup = about_the_demos("chelsea"), about_the_demos("coffee")
+    scheduler = WorkAheadScheduler(smolvlm, FOVEATED)
+    scheduler.add_scene_view(cat.scene_view)
+    until(lambda: scheduler._spent_ms)
+    scheduler.close()
+
+    monkeypatch.setattr(smolvlm.object_tokens.patch_cache, "encoder", None)
+    streamed = []
+    first, second = answer(cat, smolvlm, FOVEATED, streamed.append), answer(cup, smolvlm, FOVEATED)
+    assert re.match(r"That's a .*\b(cat|kitten)\b", first.text)
+    assert re.search(r"\b(cup|coffee)\b", second.text)
+    assert len(streamed[0].split()) > 2, "an article alone was given as the first word"
+    assert first.views == second.views
+    assert first.input_sha256 != second.input_sha256
+
+
+def test_the_overlay_dims_all_but_the_object(smolvlm):
+    query = query_about(ball_on_a_wall(150), 0.5, 0.5)
+    outcome = answer(query, smolvlm, replace(FOVEATED, max_new_tokens=1))
+    mask = images.decode(outcome.mask.data)[..., 0] > 0
+    truth = ball_on_a_wall(150)[..., 1] == RED[1]
+    assert (mask & truth).sum() / (mask | truth).sum() > 0.85
+    overlay = draw_question_overlay(query, outcome)
+    assert overlay[20, 20] == pytest.approx([100] * 3, abs=3)
+    assert overlay[360 + 40, 480] == pytest.approx(RED, abs=8)
+
+
+def test_only_a_small_object_gets_a_closer_view_and_only_if_the_frame_has_the_pixels(preset):
+    def shown(radius_px, *size):
+        query = query_about(ball_on_a_wall(radius_px, *size), 0.5, 0.5)
+        return build_model_input(query, FOVEATED, preset)
+
+    large, small, coarse = shown(150), shown(30), shown(12, 640, 480)
+    assert red_share(large.views[0]) == pytest.approx(np.pi * (150 / 1190) ** 2, rel=0.1)
+    assert red_share(coarse.views[0]) == pytest.approx(np.pi * (12 / 476) ** 2, rel=0.3)
+    assert red_share(small.views[0]) > 8 * np.pi * (30 / 1190) ** 2
+    assert np.mean(small.masks[0] > 127) == pytest.approx(red_share(small.views[0]), rel=0.5)
+
+
+def test_a_close_up_of_a_cat_is_a_cat_wherever_the_gaze_rests(smolvlm):
+    for x, y in ((0.38, 0.38), (0.58, 0.8)):  # An eye, and the nose.
+        outcome = answer(query_about(photographs.chelsea(), x, y), smolvlm, FOVEATED)
+        assert re.search(r"\bcat\b", outcome.text), outcome.text
+
+
+@pytest.mark.parametrize(
+    ("question", "same_as"),
+    [
+        ("What does this say?", REFERENT),
+        ("What is next to this?", FULL),
+        ("How many balls are there?", FULL),
+        ("Where am I?", FULL),
+    ],
+)
+def test_reading_gets_a_tight_crop_and_layout_gets_the_whole_frame(preset, question, same_as):
+    query = query_about(ball_on_a_wall(150), 0.5, 0.5, question)
+    hashes = {build_model_input(query, method, preset).sha256() for method in (FOVEATED, same_as)}
+    assert len(hashes) == 1
+
+
+@pytest.mark.parametrize(
+    ("question", "is_masked"),
+    [
+        ("What is this on the left?", True),
+        ("What am I looking at?", True),
+        ("Was ist das?", True),
+        ("What colour is the wall?", False),
+    ],
+)
+def test_a_question_that_names_its_own_subject_gets_the_whole_view(preset, question, is_masked):
+    query = query_about(ball_on_a_wall(150), 0.5, 0.5, question)
+    assert bool(build_model_input(query, FOVEATED, preset).masks) == is_masked
+
+
+def test_a_model_without_an_adapter_gets_the_outlined_scene_and_a_clean_crop():
+    query = query_about(ball_on_a_wall(150)[..., ::-1].copy(), 0.5, 0.5)
+    shown = build_model_input(query, FOVEATED, find_preset(ModelSettings("qwen2.5-vl-3b")))
+    scene, crop = (np.mean((view[..., 0] > 220) & (view[..., 1] < 60)) for view in shown.views)
+    assert scene > 0.001
+    assert crop == 0
+    assert "outlined in red" in shown.prompt
+    assert not shown.masks
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"box": Box(0, 0, 5000, 5000)}, {"box": Box(0, 0, 9, 5)}, {"from_keyframe": (0.0,) * 9}],
+)
+def test_a_damaged_scene_view_fails_its_question(smolvlm, damage):
+    query = query_about(ball_on_a_wall(20, 160, 120), 0.5, 0.5)
+    damaged = replace(query, scene_view=replace(query.scene_view, **damage))
+    assert answer(damaged, smolvlm, FOVEATED).failure is Failure.BAD_QUERY
+
+
+def test_an_untrained_adapter_gives_the_connectors_own_token_for_a_mask_on_one_block(plain_smolvlm):
+    connector, adapter = plain_smolvlm.network.model.connector, RegionAdapter(768, 576, 2).eval()
+    patches, mask = torch.randn(1, 1024, 768), torch.zeros(1, 8, 8)
+    mask[0, 2, 5] = 1
+    with torch.no_grad():
+        adapter.mask_power.fill_(20)
+        adapter.slot_power.zero_()
+        tokens = adapter(patches, mask, connector.modality_projection)
+        expected = connector(patches)[0, 2 * 8 + 5]
+    torch.testing.assert_close(tokens[0], expected.expand(4, -1), atol=1e-3, rtol=1e-3)
