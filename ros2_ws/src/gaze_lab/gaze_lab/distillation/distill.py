@@ -1,15 +1,18 @@
-"""The whole training: find objects, simulate gaze, fit the ranker, then distil the adapter."""
+"""The two trainings: the mask ranker, and a SmolVLM's region adapter."""
 
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 
+from gaze_core.errors import InputError
+from gaze_core.files.digests import json_digest
 from gaze_core.files.text import write_atomically
 from gaze_core.inference.hub import fingerprint, model_folder
 from gaze_lab.distillation.adapter_training import train_adapter
@@ -18,7 +21,9 @@ from gaze_lab.distillation.photographs import read_photographs, with_found_objec
 from gaze_lab.distillation.ranker_training import propose_for_all, train_ranker
 from gaze_lab.distillation.teacher import teach
 from gaze_lab.distillation.training_data import TrainingData, ranked_masks
+from gaze_vlm.grounding.ranker import load_ranker
 from gaze_vlm.grounding.segmenter import load_segmenter
+from gaze_vlm.models.hardware import choose_device
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from gaze_vlm.weights import RANKER_FILE, adapter_file_name
@@ -37,46 +42,54 @@ LEFT_OUT = (
 _FINDING_PX, _TOKEN_GRID = 512, 4
 
 
-@dataclass(frozen=True)
-class Plan:
-    """The defaults made the weights that ship. They need a GPU with 40 GB of memory."""
+def make_ranker(folders: Sequence[Path], out: Path, views: int, steps: int) -> None:
+    """Train on the annotated objects. The slow part, proposing masks, is saved for a rerun."""
+    photographs = [
+        replace(each, objects=kept)
+        for each in read_photographs(folders)
+        if (kept := [instance for instance in each.objects if instance.category not in LEFT_OUT])
+    ]
+    if not photographs:
+        raise InputError("The ranker needs photographs with outlines, in an instances.json.")
+    out.mkdir(parents=True, exist_ok=True)
+    key = json_digest([views, *(each.path.name for each in photographs)])[:12]
+    if not (saved := out / f"proposals-{key}.safetensors").exists():
+        data = TrainingData(photographs, views, torch.device(choose_device(ModelSettings())))
+        proposals = propose_for_all(_segmenter(MethodSettings.segmenter_px), data.views)
+        tensors = {"features": proposals.features, "ious": data.proposal_ious(proposals)}
+        write_atomically(saved, save(tensors))
+    torch.manual_seed(0)
+    ranker = train_ranker(steps=steps, **(tensors := load_file(saved)))
+    record = {"photographs": len(photographs), "questions": len(tensors["ious"]), "steps": steps}
+    _write(out / RANKER_FILE.name, ranker, record)
 
-    model: str = "smolvlm-256m"
-    segmenter: str = MethodSettings.segmenter
-    views: int = 12
-    steps: int = 2000
-    batch: int = 192
 
-
-def distill(folders: Sequence[Path], out: Path, plan: Plan) -> None:
-    """Write the ranker's and the adapter's weights to `out`, using only training photographs."""
+def make_adapter(
+    folders: Sequence[Path], out: Path, views: int, steps: int, batch: int, model_name: str
+) -> None:
+    """Distil the base model's answers about tight crops, on the shipped ranker's masks."""
     torch.manual_seed(0)
     photographs = read_photographs(folders)
     out.mkdir(parents=True, exist_ok=True)
-    model = BatchedModel(LocalModel(ModelSettings(plan.model, encoder="torch", decoder="torch")))
-    device = model.network.device
-    finder = load_segmenter(plan.segmenter, _FINDING_PX).to(device)
+    model = BatchedModel(LocalModel(ModelSettings(model_name, encoder="torch", decoder="torch")))
+    find = partial(with_found_objects, segmenter=_segmenter(_FINDING_PX), leave_out=LEFT_OUT)
     with ThreadPoolExecutor(4) as pool:
-        find = partial(with_found_objects, segmenter=finder, leave_out=LEFT_OUT)
         photographs = [each for each in pool.map(find, photographs) if each.objects]
         lessons = pool.submit(teach, model, photographs)
-        data = TrainingData(photographs, plan.views, device)
-    record = asdict(plan) | {"photographs": len(photographs), "questions": len(data.objects)}
-
-    segmenter = load_segmenter(plan.segmenter, MethodSettings.segmenter_px).to(device)
-    proposals, labelled = propose_for_all(segmenter, data.views), data.is_labelled
-    ious = data.proposal_ious(proposals)
-    ranker = train_ranker(proposals.features[labelled], ious[labelled], plan.steps)
-    _write(out / RANKER_FILE.name, ranker, record)
-
-    patches = model.encode([view.pixels for view in data.views])
-    samples = data.adapter_samples(patches, ranked_masks(ranker, proposals))
-    adapter = train_adapter(model, samples, lessons.result(), _TOKEN_GRID, plan.steps, plan.batch)
-    name = adapter_file_name(fingerprint(model_folder(model.preset.source)))
-    _write(out / name, adapter, record)
+        data = TrainingData(photographs, views, model.network.device)
+    proposals = propose_for_all(_segmenter(MethodSettings.segmenter_px), data.views)
+    masks = ranked_masks(load_ranker(model.network.device), proposals)
+    samples = data.adapter_samples(model.encode([view.pixels for view in data.views]), masks)
+    adapter = train_adapter(model, samples, lessons.result(), _TOKEN_GRID, steps, batch)
+    record = {"photographs": len(photographs), "questions": len(masks), "steps": steps}
+    _write(out / adapter_file_name(fingerprint(model_folder(model.preset.source))), adapter, record)
 
 
-def _write(path: Path, module: torch.nn.Module, record: dict[str, object]) -> None:
+def _segmenter(side_px: int) -> Any:
+    return load_segmenter(MethodSettings.segmenter, side_px).to(choose_device(ModelSettings()))
+
+
+def _write(path: Path, module: torch.nn.Module, record: dict[str, int]) -> None:
     tensors = {name: tensor.half().cpu() for name, tensor in module.state_dict().items()}
     write_atomically(path, save(tensors, {"training": json.dumps(record)}))
     print(f"Wrote {path}.")

@@ -11,7 +11,7 @@ from gaze_vlm.grounding.proposals import Proposals, propose
 from gaze_vlm.grounding.ranker import MaskRanker
 from gaze_vlm.grounding.segmenter import embed_images
 
-_VIEWS_PER_BATCH, _QUESTIONS_PER_STEP = 48, 512
+_VIEWS_PER_BATCH, _QUESTIONS_PER_STEP = 8, 128
 _LEARNING_RATE, _IOU_TEMPERATURE = 3e-3, 0.08
 
 

@@ -1,9 +1,13 @@
 """A small learned ranker, which merges the segmenter's proposals into one soft mask."""
 
+from functools import cache
+
 import torch
+from safetensors.torch import load_file
 from torch import nn
 
 from gaze_vlm.grounding.proposals import Proposals
+from gaze_vlm.weights import RANKER_FILE
 
 _WIDTH = 64
 
@@ -39,3 +43,12 @@ class MaskRanker(nn.Module):
         """Each question's soft mask, as questions × cells × cells, with a peak of 1."""
         votes = torch.einsum("qp,qpyx->qyx", self(proposals.features), proposals.masks.float())
         return votes / votes.amax((1, 2), keepdim=True).clamp(min=1e-12)
+
+
+@cache
+def load_ranker(device: torch.device) -> MaskRanker:
+    """The ranker that ships."""
+    tensors = load_file(RANKER_FILE)
+    ranker = MaskRanker(len(tensors["feature_mean"]))
+    ranker.load_state_dict(tensors)
+    return ranker.to(device).eval()

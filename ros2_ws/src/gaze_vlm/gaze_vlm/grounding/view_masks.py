@@ -1,12 +1,11 @@
 """Finding a referent's mask on a scene view, whose image embedding can be computed ahead."""
 
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from gaze_core.homography import apply_homography
 from gaze_core.records import Box, Frame, Keyframe, Referent, SceneView
@@ -14,11 +13,10 @@ from gaze_core.scene_view import keyframe_to_view
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
 from gaze_vlm.grounding.proposals import GRID_CELLS, propose
-from gaze_vlm.grounding.ranker import MaskRanker
+from gaze_vlm.grounding.ranker import load_ranker
 from gaze_vlm.grounding.segmenter import ImageEmbeddings, embed_images, load_segmenter
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import frame_pixels
-from gaze_vlm.weights import RANKER_FILE
 
 _MIN_VOTE = 0.5
 
@@ -60,18 +58,10 @@ def _soft_mask(
 ) -> SoftMask:
     embeddings = embed_view(frame, box, segmenter, segmenter_px)
     proposals = propose(load_segmenter(segmenter, segmenter_px), embeddings, [referent])
-    votes = _load_ranker(proposals.masks.device).vote(proposals)[0]
+    votes = load_ranker(proposals.masks.device).vote(proposals)[0]
     mask: SoftMask = (255 * votes).round().byte().cpu().numpy()
     mask.flags.writeable = False  # The cache hands the same array to every caller.
     return mask
-
-
-@cache
-def _load_ranker(device: torch.device) -> MaskRanker:
-    tensors = load_file(RANKER_FILE)
-    ranker = MaskRanker(len(tensors["feature_mean"]))
-    ranker.load_state_dict(tensors)
-    return ranker.to(device).eval()
 
 
 def _on_keyframe(soft: SoftMask, to_view: np.ndarray, frame: Frame) -> Mask:
