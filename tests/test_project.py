@@ -80,6 +80,7 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "gaze_lab/report/page.html",
             "gaze_tracker/devices/pointer_page.html",
             "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",
+            "gaze_vlm/grounding/mask_ranker.safetensors",
             "gaze_vlm/presets/qwen2.5-vl-7b.yaml",
             "speech/nodes/transcriber.py",
             "gaze_sim/nodes/demo_player.py",

@@ -106,12 +106,13 @@ def test_the_action_and_the_service_keep_their_names():
 
 @pytest.mark.parametrize("interface", RELEASED["interfaces"])
 def test_a_message_keeps_its_fields_and_constants_in_order(interface):
-    """Even an added field would change the wire format, and so break old bags and old nodes."""
+    """A new field goes last, and `from_messages` must read a stored message without it."""
     text = (ROOT / "ros2_ws" / "src" / "gaze_interfaces" / interface).read_text()
     lines = [" ".join(line.partition("#")[0].split()) for line in text.splitlines()]
     released = RELEASED["interfaces"][interface]
     current_fields = [line for line in lines if line and "=" not in line]
-    assert current_fields == [line for line in released if "=" not in line]
+    released_fields = [line for line in released if "=" not in line]
+    assert current_fields[: len(released_fields)] == released_fields
     assert [line for line in released if line not in lines] == []
 
 

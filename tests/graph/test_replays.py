@@ -121,6 +121,19 @@ def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
         assert [row[key] for row in again] == [row[key] for row in live]
 
 
+def test_foveated_works_ahead_in_the_graph_and_gives_the_same_inputs_offline(demo, probe, tmp_path):
+    folder, _ = demo
+    masks, replay = probe.listen(topics.MASKS), ("replay", folder / "bag", "--method", "foveated")
+    ahead = answers(tmp_path / "graph", *replay, "--speed", 2, namespace=probe.namespace)
+    offline = answers(tmp_path / "offline", *replay, "--offline")
+    assert [row["input_sha256"] for row in ahead] == [row["input_sha256"] for row in offline]
+    for row, thing in zip(ahead, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
+        assert re.match(rf"That's an? .*\b({thing})\b", row["answer"])
+    assert sum(row["timings_ms"]["ahead_spent"] for row in ahead) > 0
+    probe.until(lambda: masks)
+    assert stamp_ns(masks[-1].header.stamp) in [row["stamp_ns"] for row in ahead]
+
+
 @pytest.mark.long
 def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(probe, tmp_path):
     streamed = probe.listen(topics.PARTIAL_ANSWERS)

@@ -14,6 +14,7 @@ from gaze_lab.datasets.loading import open_dataset
 from gaze_lab.datasets.recording_folder import write_annotated_recording
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.offline import recording_queries
+from gaze_sim.coco import split_of
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from making import holds, quadrants
@@ -112,3 +113,20 @@ def test_recordings_are_found_at_any_depth_and_grouped_by_participant(tmp_path, 
 def test_a_folder_in_another_format_is_refused_by_name(tmp_path, kind):
     with pytest.raises(InputError, match=tmp_path.name):
         open_kind(kind, tmp_path)
+
+
+def test_daquar_gives_the_single_answer_questions_of_one_split(tmp_path):
+    (tmp_path / "images").mkdir()
+    names = {split_of(f"image{number}"): f"image{number}" for number in range(9)}
+    (tmp_path / "images" / f"{names['test']}.jpg").write_bytes(frame_from_rgb(0, quadrants()).data)
+    (tmp_path / "questions.csv").write_text(
+        "question,answer,image_id\n"
+        f"what is on the floor,garbage_bin,{names['test']}\n"
+        f'what is on the desk,"book, pen",{names["test"]}\n'
+        f"what is on the wall,clock,{names['train']}\n"
+    )
+    dataset = open_dataset(DatasetSettings(kind="daquar", path=str(tmp_path)))
+    (name,) = dataset.names()
+    ((utterance, truth),) = dataset.load(name, WearerSettings()).questions
+    assert utterance.text == "What is on the floor?"
+    assert truth.answer == "garbage bin"

@@ -8,7 +8,7 @@ import transformers
 
 from gaze_core.errors import InputError
 from gaze_core.inference.hub import model_folder
-from gaze_lab.distillation.distill import Plan, distill
+from gaze_lab.distillation.distill import make_adapter, make_ranker
 from gaze_lab.distillation.photographs import read_photographs
 from gaze_lab.distillation.ranker_training import train_ranker
 from gaze_lab.distillation.teacher import tokens_by_cover
@@ -50,20 +50,25 @@ def test_an_adapter_that_was_just_trained_answers_through_a_preset(tmp_path):
     config.vision_config.num_hidden_layers = config.text_config.num_hidden_layers = 1
     network = transformers.AutoModelForImageTextToText.from_pretrained(source, config=config)
     network.save_pretrained(model)
-    plan = Plan(str(model), views=2, steps=4, batch=2)
-    distill([save_coco(tmp_path / "coco", 1)], tmp_path / "out", plan)
+    folders = [save_coco(tmp_path / "coco", 1)]
+    make_ranker(folders, tmp_path / "out", views=2, steps=20)
+    make_adapter(folders, tmp_path / "out", views=2, steps=4, batch=2, model_name=str(model))
 
-    (adapter,) = (tmp_path / "out").glob("region_adapter-*")
+    (adapter,) = (tmp_path / "out").glob("region_adapter.*")
     assert sum(path.stat().st_size for path in (tmp_path / "out").iterdir()) < 5 * 10**6
     preset = (
         f"source: {model}\nview_shape: square\ntoken_px: 64\nmin_view_px: 512\nmax_view_px: 512"
     )
-    (tmp_path / "preset.yaml").write_text(f"{preset}\nregion_adapter: {adapter}\n")
+    (tmp_path / "preset.yaml").write_text(
+        f"{preset}\nselects_tokens: true\nregion_adapter: {adapter}\n"
+    )
     settings = ModelSettings(str(tmp_path / "preset.yaml"), encoder="torch", decoder="torch")
     pixels = texture()
     pixels[200:280, 280:360] = 255, 0, 0
     outcome = answer(
-        query_about(pixels, 0.5, 0.5), load_model(settings), MethodSettings(max_new_tokens=2)
+        query_about(pixels, 0.5, 0.5),
+        load_model(settings),
+        MethodSettings("foveated", max_new_tokens=2),
     )
     assert outcome.status == "answered"
     assert outcome.visual_tokens == 16

@@ -1,12 +1,14 @@
 """The study file, counterbalancing and enrolment."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from askgaze.study_settings import as_started, study_settings
 from gaze_core.errors import InputError
 from gaze_study.counterbalancing import balanced_latin_square, plan_trials
 from gaze_study.design import read_design
@@ -105,3 +107,17 @@ def test_the_title_can_change_once_somebody_is_enrolled_but_the_conditions_canno
     Study.create_or_update(study.folder, reordered | {"title": "A better title"})
     with pytest.raises(InputError, match="its participants had other conditions"):
         Study.create_or_update(study.folder, design)
+
+
+@pytest.mark.parametrize("stored", [{"default_method": "roi"}, {}], ids=["now", "first release"])
+def test_a_study_that_has_begun_keeps_its_default_method_in_a_later_release(tmp_path, stored):
+    (path := tmp_path / "study.yaml").write_text(VALID)
+    plan = replace(study_settings(read_design(path), path, "neon", {}), default_method="newer")
+    description = plan.description(read_design(path))
+    del description["default_method"]
+    study = Study.create_or_update(tmp_path / "data", description | stored)
+    assert as_started(plan, study.folder).condition("b")["method"] == "newer"
+    study.enrol("P01", 0)
+    resumed = as_started(plan, study.folder)
+    assert resumed.condition("b")["method"] == stored.get("default_method", "referent")
+    assert resumed.condition("a")["method"] == "full"

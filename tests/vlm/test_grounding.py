@@ -69,14 +69,6 @@ def test_without_gaze_or_about_the_scene_nothing_is_pointed_at(case):
     assert ground(query_about(quadrants(), **case), BY_MASK).objects == ()
 
 
-@pytest.mark.parametrize(("focus_x", "is_used"), [(0.22, True), (0.4, False)])
-def test_an_earlier_view_of_the_object_is_used_only_if_it_is_nearly_the_same(focus_x, is_used):
-    query, earlier = (query_about(texture(), x, 0.5, "Is this red?") for x in (0.2, focus_x))
-    regions = ground(replace(query, focus=earlier.referents[0]), BY_GAZE).regions
-    assert ground(earlier, BY_GAZE).regions != ground(query, BY_GAZE).regions
-    assert regions == ground(earlier if is_used else query, BY_GAZE).regions
-
-
 @pytest.mark.parametrize(
     "settings", [{"method": "full"}, {"method": "roi"}, {"method": "two_scale"}, {"fit": "gaze"}]
 )

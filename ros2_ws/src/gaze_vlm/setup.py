@@ -5,7 +5,12 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={
-        "gaze_vlm": ["py.typed", "presets/*.yaml", "glarify/checkpoints/*/*", "weights/*"]
+        "gaze_vlm": [
+            "py.typed",
+            "presets/*.yaml",
+            "glarify/checkpoints/*/*",
+            "grounding/*.safetensors",
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_vlm"]),

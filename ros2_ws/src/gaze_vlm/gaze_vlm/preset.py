@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from gaze_core.errors import InputError, suggestion
 from gaze_core.files.text import read_text
-from gaze_core.inference.hub import fingerprint, model_folder
+from gaze_core.inference.hub import model_folder
 from gaze_core.settings import Settings, read_settings, setting
 from gaze_vlm.settings import ModelSettings
-from gaze_vlm.weights import find_adapter
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 """The file of each preset that ships, by name."""
@@ -53,13 +52,12 @@ class Preset(Settings):
     outline_preface: str = setting(
         "The first image is the scene, with the object that I mean outlined in red. "
         "The second is a close-up of that object: answer about it. ",
-        "Text that foveated puts before the prompt, for a model without a region adapter.",
+        "Text that foveated puts before the prompt, unless selects_tokens is on.",
     )
-    region_adapter: str = setting(
-        "",
-        "The file of foveated's region adapter, for a local SmolVLM. "
-        "The default is the one that ships for these weights, if any.",
+    selects_tokens: bool = setting(
+        False, "Whether foveated gives the model only the object's tokens. For a local SmolVLM."
     )
+    region_adapter: str = setting("", "A file of trained weights that refines those tokens.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -81,10 +79,7 @@ def find_model(settings: ModelSettings) -> ModelFiles:
     """
     preset = find_preset(settings)
     _read_config(preset.source)
-    folder = model_folder(preset.source)
-    if not preset.region_adapter and (shipped := find_adapter(fingerprint(folder))):
-        preset = replace(preset, region_adapter=str(shipped))
-    return ModelFiles(preset, folder)
+    return ModelFiles(preset, model_folder(preset.source))
 
 
 def find_preset(settings: ModelSettings) -> Preset:

@@ -12,7 +12,7 @@ def main() -> None:
     parser = ArgumentParser("python -m gaze_lab.distillation", description=__doc__)
     parts = parser.add_subparsers(required=True)
     for name, make, views, steps in (
-        ("ranker", make_ranker, 2, 600),
+        ("ranker", make_ranker, 2, 300),
         ("adapter", make_adapter, 12, 2000),
     ):
         part = parts.add_parser(name, description=make.__doc__)

@@ -14,19 +14,17 @@ from safetensors.torch import load_file, save
 from gaze_core.errors import InputError
 from gaze_core.files.digests import json_digest
 from gaze_core.files.text import write_atomically
-from gaze_core.inference.hub import fingerprint, model_folder
 from gaze_lab.distillation.adapter_training import train_adapter
 from gaze_lab.distillation.batched_model import BatchedModel
 from gaze_lab.distillation.photographs import read_photographs, with_found_objects
 from gaze_lab.distillation.ranker_training import propose_for_all, train_ranker
 from gaze_lab.distillation.teacher import teach
 from gaze_lab.distillation.training_data import TrainingData, ranked_masks
-from gaze_vlm.grounding.ranker import load_ranker
+from gaze_vlm.grounding.ranker import RANKER_FILE, load_ranker
 from gaze_vlm.grounding.segmenter import load_segmenter
 from gaze_vlm.models.hardware import choose_device
 from gaze_vlm.models.local import LocalModel
 from gaze_vlm.settings import MethodSettings, ModelSettings
-from gaze_vlm.weights import RANKER_FILE, adapter_file_name
 
 LEFT_OUT = (
     "baseball bat",
@@ -82,7 +80,7 @@ def make_adapter(
     samples = data.adapter_samples(model.encode([view.pixels for view in data.views]), masks)
     adapter = train_adapter(model, samples, lessons.result(), _TOKEN_GRID, steps, batch)
     record = {"photographs": len(photographs), "questions": len(masks), "steps": steps}
-    _write(out / adapter_file_name(fingerprint(model_folder(model.preset.source))), adapter, record)
+    _write(out / "region_adapter.safetensors", adapter, record)
 
 
 def _segmenter(side_px: int) -> Any:

@@ -44,10 +44,7 @@ class Engines:
     def new_encoder(self, revision: str, threads: int) -> Encoder:
         """Build the vision encoder. An int8 graph is cached on disk under `revision`."""
         if self.encoder == "int8":
-            encoder = Int8Encoder(self._network, revision, threads)
-            # The graphs hold their own copy of these layers, which take 340 MB in float32.
-            del self._network.model.vision_model.encoder.layers[:]
-            return encoder
+            return Int8Encoder(self._network, revision, threads)
         if self.encoder == "static" and isinstance(self._family, QwenVl):
             return StaticEncoder(self._network, self._family)
         return partial(self._family.encode, self._network)

@@ -1,14 +1,16 @@
 """A small learned ranker, which merges the segmenter's proposals into one soft mask."""
 
 from functools import cache
+from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
 from torch import nn
 
 from gaze_vlm.grounding.proposals import Proposals
-from gaze_vlm.weights import RANKER_FILE
 
+RANKER_FILE = Path(__file__).with_name("mask_ranker.safetensors")
+"""Made by `python -m gaze_lab.distillation ranker`; see docs/models.md."""
 _WIDTH = 64
 
 

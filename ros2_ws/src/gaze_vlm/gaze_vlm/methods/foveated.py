@@ -59,7 +59,7 @@ class FoveatedMethod(Method):
     def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
         prepare_view(view, self.settings)
         raise_if_cancelled(cancelled)
-        if model.preset.region_adapter:
+        if model.preset.selects_tokens:
             model.encode(
                 cut_view(view.frame, view.box, model.preset, self.settings.frame_px), cancelled
             )
@@ -70,7 +70,7 @@ class FoveatedMethod(Method):
         target = next(iter(grounding.objects), None)
         if not (target and target.view and target.view_mask is not None):
             model_input = super().build_input(query, grounding, regions, preset)
-        elif preset.region_adapter:
+        elif preset.selects_tokens:
             model_input = self._selected_tokens(query, target.view, target.view_mask, preset)
             model_input = replace(model_input, regions=tuple(regions))
         else:

@@ -20,10 +20,12 @@ class Backend(ABC):
 
     Attributes:
         supports_checkpoints: Its models apply a `ModelInput`'s checkpoint and heatmaps.
+        supports_masks: Its models make visual tokens from a `ModelInput`'s masks.
         supports_audio: Its models can take a question as audio, or speak their answers.
     """
 
     supports_checkpoints = False
+    supports_masks = False
     supports_audio = False
 
     def __init__(
@@ -40,6 +42,7 @@ class LocalBackend(Backend):
     """Runs SmolVLM, Qwen2.5-VL or Qwen2.5-Omni in this process."""
 
     supports_checkpoints = True
+    supports_masks = True
     supports_audio = True
 
     def __init__(

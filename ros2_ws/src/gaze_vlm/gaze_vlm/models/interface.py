@@ -30,7 +30,7 @@ class ModelInput:
         checkpoint: Trained weights to apply to the model.
         audio: The spoken question, if it is given in place of its transcript.
         masks: One for each view if only the object's tokens are to be used, and otherwise none.
-        region_adapter: The file of the adapter that makes those tokens.
+        region_adapter: The file of the trained adapter that refines those tokens, if any.
         spoken_start: What the wearer gets in place of `reply_start`, if anything.
         frame_masks: The objects' masks on the primary keyframe, for display only.
     """

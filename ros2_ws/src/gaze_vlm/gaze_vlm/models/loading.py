@@ -1,6 +1,7 @@
 """Choosing a back end from the settings, and loading its model."""
 
 import sys
+from dataclasses import replace
 
 from gaze_core.errors import InputError
 from gaze_vlm.grounding import prepare_grounding
@@ -29,6 +30,8 @@ def load_model(
     """
     backend = _create_backend(settings, method, server)
     model = backend.load(warm)
+    if not backend.supports_masks:
+        model.preset = replace(model.preset, selects_tokens=False)
     if backend.method and backend.method.needs_grounding:
         prepare_grounding(backend.method.settings, settings, warm)
     print(f"Model: {model.describe()}", file=sys.stderr)

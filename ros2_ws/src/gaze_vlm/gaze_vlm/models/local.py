@@ -54,10 +54,12 @@ class LocalModel(Model):
         self._talker = Talker(pretrained, settings.voice) if is_omni and settings.voice else None
         self.engines = Engines(settings, self.network, self.family)
         encoder = self.engines.new_encoder(self.revision, self.threads)
+        if self.engines.encoder == "int8":  # The graphs replace these layers, which take 340 MB.
+            del self.network.model.vision_model.encoder.layers[:]
         self.object_tokens: ObjectTokens | None = None
-        if adapter_file := self.preset.region_adapter:
+        if self.preset.selects_tokens:
+            adapter_file = self.preset.region_adapter
             self.object_tokens = ObjectTokens(self.network, self.family, encoder, adapter_file)
-            encoder = self.object_tokens.whole_view
         self.token_cache = VisualTokenCache(encoder)
         self._prefix_caches: dict[str, PrefixKVCache] = {}
         eos = self.network.generation_config.eos_token_id
@@ -183,10 +185,14 @@ class LocalModel(Model):
         self, model_input: ModelInput, cancelled: CancelCheck
     ) -> tuple[list[torch.Tensor], float]:
         if not model_input.masks:
+            if self.object_tokens and all(
+                v in self.object_tokens.patch_cache for v in model_input.views
+            ):
+                return self.object_tokens.of_whole_views(model_input.views)
             return self.token_cache.encode(model_input.views, cancelled)
         if not self.object_tokens:
             raise InputError(
-                f"The input has masks, but {self.preset.source} has no region adapter."
+                f"The input has masks, but {self.preset.source} does not select tokens."
             )
         return self.object_tokens.of_masks(model_input.views, model_input.masks, cancelled)
 

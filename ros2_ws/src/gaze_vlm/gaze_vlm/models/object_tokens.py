@@ -31,7 +31,7 @@ class ObjectTokens:
 
     def __init__(self, network: Any, family: Family, encoder: Encoder, adapter_file: str) -> None:
         if not isinstance(family, SmolVlm):
-            raise InputError("region_adapter is set, but only SmolVLM can use one.")
+            raise InputError("selects_tokens is on, but only SmolVLM can do that.")
         self._network, self._adapter = network, _load_adapter(adapter_file, network.device)
         encode = (
             encoder.encode_patches
@@ -41,10 +41,10 @@ class ObjectTokens:
         self.patch_cache = VisualTokenCache(encode, _CACHED_VIEWS)
         self._last: tuple[list[str], list[torch.Tensor]] = [], []
 
-    def whole_view(self, view: Pixels, cancelled: CancelCheck) -> torch.Tensor:
-        """An `Encoder`, which gives the base model's own tokens."""
-        (patches,), _ = self.patch_cache.encode([view], cancelled)
-        return smolvlm_project_tokens(self._network, patches)
+    def of_whole_views(self, views: Sequence[Pixels]) -> tuple[list[torch.Tensor], float]:
+        """The base model's own tokens, and the views' encoding time in ms, even if cached."""
+        patches, encode_ms = self.patch_cache.encode(views)
+        return [smolvlm_project_tokens(self._network, each) for each in patches], encode_ms
 
     @torch.inference_mode()
     def of_masks(

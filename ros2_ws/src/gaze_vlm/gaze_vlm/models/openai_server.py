@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -37,8 +36,7 @@ class OpenAIServerModel(Model):
             "verify": httpx.create_ssl_context(),
         }
         self._name = self._choose_served_model(server.server_model)
-        preset = _guess_preset(self._name) if model.model == "auto" else find_preset(model)
-        self.preset = replace(preset, region_adapter="")  # A server takes images, not tokens.
+        self.preset = _guess_preset(self._name) if model.model == "auto" else find_preset(model)
         self.revision = f"served as {self._name}"
 
     def describe(self) -> str:

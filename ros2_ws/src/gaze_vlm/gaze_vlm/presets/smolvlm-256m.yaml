@@ -6,6 +6,7 @@ token_px: 64
 min_view_px: 512
 max_view_px: 512
 default_thumbnail_px: 256
+selects_tokens: true
 prompt: "{question} Answer briefly."
 # Asked "What is this?", the model names the scene ("a picture of a kitchen"), not the object.
 naming_prompt: "What is the main object in this image?"
