@@ -11,7 +11,6 @@ from gaze_core.inference.hub import model_folder
 from gaze_lab.distillation.distill import make_adapter, make_ranker
 from gaze_lab.distillation.photographs import read_photographs
 from gaze_lab.distillation.ranker_training import train_ranker
-from gaze_lab.distillation.teacher import tokens_by_cover
 from gaze_sim.coco import split_of
 from gaze_vlm.answerer import answer
 from gaze_vlm.models.loading import load_model
@@ -27,12 +26,6 @@ def test_only_training_photographs_are_read(tmp_path):
 def test_a_folder_without_photographs_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"neither instances\.json nor images"):
         read_photographs([tmp_path])
-
-
-def test_the_teachers_tokens_repeat_by_the_square_of_their_cover():
-    tokens = torch.arange(5.0).reshape(1, 5, 1)
-    chosen = tokens_by_cover(tokens, torch.tensor([[0, 1, 0, 0.5, 0]]))
-    assert chosen.flatten().tolist() == [1, 1, 1, 1, 3]
 
 
 def test_the_ranker_learns_which_feature_marks_the_best_proposal():
@@ -71,4 +64,4 @@ def test_an_adapter_that_was_just_trained_answers_through_a_preset(tmp_path):
         MethodSettings("foveated", max_new_tokens=2),
     )
     assert outcome.status == "answered"
-    assert outcome.visual_tokens == 16
+    assert outcome.visual_tokens == 64

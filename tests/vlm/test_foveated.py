@@ -1,4 +1,4 @@
-"""The default method: what the model is shown, what is reused, and what it answers."""
+"""The method foveated: what the model is shown, what is reused, and what it answers."""
 
 import re
 from dataclasses import replace
@@ -15,6 +15,7 @@ from gaze_sim import demo_scene
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import build_model_input
 from gaze_vlm.models.region_adapter import RegionAdapter
+from gaze_vlm.models.token_selection import tokens_by_cover
 from gaze_vlm.overlay import draw_question_overlay
 from gaze_vlm.preset import find_model, find_preset
 from gaze_vlm.settings import MethodSettings, ModelSettings
@@ -143,13 +144,13 @@ def test_a_damaged_scene_view_fails_its_question(smolvlm, damage):
     assert answer(damaged, smolvlm, FOVEATED).failure is Failure.BAD_QUERY
 
 
-def test_an_untrained_adapter_gives_the_connectors_own_token_for_a_mask_on_one_block(plain_smolvlm):
-    connector, adapter = plain_smolvlm.network.model.connector, RegionAdapter(768, 576, 2).eval()
-    patches, mask = torch.randn(1, 1024, 768), torch.zeros(1, 8, 8)
-    mask[0, 2, 5] = 1
-    with torch.no_grad():
-        adapter.mask_power.fill_(20)
-        adapter.slot_power.zero_()
-        tokens = adapter(patches, mask, connector.modality_projection)
-        expected = connector(patches)[0, 2 * 8 + 5]
-    torch.testing.assert_close(tokens[0], expected.expand(4, -1), atol=1e-3, rtol=1e-3)
+def test_tokens_repeat_by_the_square_of_the_masks_cover():
+    tokens, mask = torch.arange(9.0).reshape(1, 9, 1), torch.zeros(1, 6, 6)
+    mask[0, 0:2, 2:4] = 1
+    mask[0, 4:6, 0] = 1
+    assert tokens_by_cover(tokens, mask).flatten().tolist() == [1] * 7 + [6] * 2
+
+
+def test_an_untrained_adapter_changes_nothing():
+    tokens, patches, mask = torch.randn(1, 4, 8), torch.randn(1, 64, 6), torch.rand(1, 16, 16)
+    assert torch.equal(RegionAdapter(6, 8, 4)(tokens, patches, mask), tokens)

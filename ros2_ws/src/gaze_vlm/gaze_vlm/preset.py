@@ -118,7 +118,7 @@ def _family_preset(source: str) -> Preset:
     """Adapt the preset of the model's family. SmolVLM's tile size differs between its models."""
     config = _read_config(source)
     preset = read_preset(PRESETS[_PRESET_BY_MODEL_TYPE[config["model_type"]]])
-    preset = replace(preset, source=source)
+    preset = replace(preset, source=source, selects_tokens=False)  # It is measured for one model.
     vision = config.get("vision_config", {})
     if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
         tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]

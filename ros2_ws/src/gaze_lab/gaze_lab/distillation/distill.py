@@ -37,7 +37,7 @@ LEFT_OUT = (
     "truck",
 )
 """Categories that are never taught, so that the result can be tested on unseen ones."""
-_FINDING_PX, _TOKEN_GRID = 512, 4
+_FINDING_PX = 512
 
 
 def make_ranker(folders: Sequence[Path], out: Path, views: int, steps: int) -> None:
@@ -78,7 +78,7 @@ def make_adapter(
     proposals = propose_for_all(_segmenter(MethodSettings.segmenter_px), data.views)
     masks = ranked_masks(load_ranker(model.network.device), proposals)
     samples = data.adapter_samples(model.encode([view.pixels for view in data.views]), masks)
-    adapter = train_adapter(model, samples, lessons.result(), _TOKEN_GRID, steps, batch)
+    adapter = train_adapter(model, samples, lessons.result(), steps, batch)
     record = {"photographs": len(photographs), "questions": len(masks), "steps": steps}
     _write(out / "region_adapter.safetensors", adapter, record)
 

@@ -20,6 +20,7 @@ from gaze_lab.distillation.photographs import UNLABELLED
 from gaze_sim.coco import ObjectInstance, Photograph
 from gaze_sim.wearer.scenarios import load_pixels
 from gaze_vlm.methods.foveated import without_article
+from gaze_vlm.models.token_selection import tokens_by_cover
 
 _OTHER_QUESTIONS = (
     "What color is it?", "Which colors does this have?", "What is this made of?",
@@ -88,14 +89,6 @@ def teach(model: BatchedModel, photographs: Sequence[Photograph]) -> Lessons:
         for index, reply in zip(indices, replies, strict=True):
             by_object[index].append(Lesson(prompt, reply, 0.0))
     return Lessons(tokens, by_object)
-
-
-def tokens_by_cover(tokens: torch.Tensor, cover: torch.Tensor) -> torch.Tensor:
-    """Repeat each view's tokens in proportion to the square of the mask's cover of their cells."""
-    cumulative = (cover.flatten(1) ** 2 + 1e-9).cumsum(1)
-    count = tokens.shape[1]
-    quantiles = (torch.arange(count, device=cover.device) + 0.5) / count * cumulative[:, -1:]
-    return tokens.take_along_dim(torch.searchsorted(cumulative, quantiles)[..., None], 1)
 
 
 def _name(reply: str, category: str) -> str:

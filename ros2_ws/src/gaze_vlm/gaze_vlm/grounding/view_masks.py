@@ -18,7 +18,7 @@ from gaze_vlm.grounding.segmenter import ImageEmbeddings, embed_images, load_seg
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import frame_pixels
 
-_MIN_VOTE = 0.5
+_MIN_VOTE = 0.35
 
 
 def locate_in_view(

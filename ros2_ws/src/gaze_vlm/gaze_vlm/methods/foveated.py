@@ -80,8 +80,8 @@ class FoveatedMethod(Method):
         if not model_input.reply_start:
             return model_input
         start = without_article(model_input.reply_start)
-        # The model chooses between "a" and "an" itself, except where no adapter was trained to.
-        if model_input.masks:
+        # An adapter is trained to choose between "a" and "an".
+        if model_input.region_adapter:
             return replace(model_input, reply_start=start, spoken_start=SPOKEN_START)
         return replace(
             model_input, spoken_start=SPOKEN_START + model_input.reply_start.removeprefix(start)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
-from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from gaze_vlm.engines.int8_encoder import Int8Encoder
 from gaze_vlm.engines.visual_token_cache import Encoder, VisualTokenCache, array_digest
 from gaze_vlm.models.families import Family, SmolVlm, smolvlm_project_tokens
 from gaze_vlm.models.region_adapter import RegionAdapter
+from gaze_vlm.models.token_selection import tokens_by_cover
 
 _CACHED_VIEWS = 8
 """More than the synchronizer's recent scene views. Each takes 3 MB."""
@@ -32,7 +32,8 @@ class ObjectTokens:
     def __init__(self, network: Any, family: Family, encoder: Encoder, adapter_file: str) -> None:
         if not isinstance(family, SmolVlm):
             raise InputError("selects_tokens is on, but only SmolVLM can do that.")
-        self._network, self._adapter = network, _load_adapter(adapter_file, network.device)
+        self._network = network
+        self._adapter = _load_adapter(adapter_file, network.device) if adapter_file else None
         encode = (
             encoder.encode_patches
             if isinstance(encoder, Int8Encoder)
@@ -55,8 +56,10 @@ class ObjectTokens:
         key = [array_digest(array) for array in (*views, *masks)]
         if key != self._last[0]:
             covers = torch.from_numpy(np.array(masks) / np.float32(255)).to(self._network.device)
-            project = self._network.model.connector.modality_projection
-            tokens = self._adapter(torch.stack(patches), covers, project)
+            features = torch.stack(patches)
+            tokens = tokens_by_cover(self._network.model.connector(features), covers)
+            if self._adapter:
+                tokens = self._adapter(tokens, features, covers)
             self._last = key, list(tokens.to(self._network.dtype))
         return self._last[1], encode_ms
 
@@ -66,7 +69,7 @@ def _load_adapter(path: str, device: torch.device) -> RegionAdapter:
     try:
         tensors = load_file(path)
         sizes = len(tensors["embed_patch.0.weight"]), len(tensors["correction.bias"])
-        adapter = RegionAdapter(*sizes, isqrt(len(tensors["queries"])))
+        adapter = RegionAdapter(*sizes, len(tensors["queries"]))
         adapter.load_state_dict(tensors)
     except (OSError, SafetensorError, KeyError, RuntimeError) as error:
         raise InputError(f"{path}: not a region adapter: {one_line(error)}") from None
