@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from skimage import data as photographs
 
 from gaze_core import images
 from gaze_core.records import Box, Failure, SceneView
+from gaze_lab.offline import photograph_query
 from gaze_sim import demo_scene
+from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
 from gaze_vlm.methods import build_model_input
 from gaze_vlm.models.region_adapter import RegionAdapter
@@ -20,7 +21,7 @@ from gaze_vlm.overlay import draw_question_overlay
 from gaze_vlm.preset import find_model, find_preset
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from gaze_vlm.work_ahead import WorkAheadScheduler
-from making import query_about, until
+from making import query_about, stare, until
 
 FOVEATED, REFERENT, FULL = (MethodSettings(name) for name in ("foveated", "referent", "full"))
 RED = (210, 30, 30)
@@ -40,10 +41,18 @@ def red_share(view):
     return np.mean(np.abs(view.astype(int) - RED).max(-1) < 40)
 
 
-def about_the_demos(name, question="What is this?"):
+def looking_over(pixels, x_px, y_px, reach_px):
+    """A query whose gaze rests on a point, and then on three others around it."""
+    points = np.array([(0, 0), (-1, -0.5), (1, -0.5), (0, 0.8)]) * reach_px + (x_px, y_px)
+    fractions = (points / pixels.shape[1::-1]).tolist()
+    gaze = [s for n, point in enumerate(fractions) for s in stare(n / 4, (n + 1) / 4, *point)]
+    return photograph_query(images.frame_from_rgb(0, pixels), gaze, "What is this?", QueryBuilder())
+
+
+def about_the_demos(name):
     wall = demo_scene.wall()[: demo_scene.HEIGHT_PX, : demo_scene.WIDTH_PX]
     x, y = demo_scene.WALL_POSITIONS_PX[name]
-    query = query_about(wall, (x - 20) / wall.shape[1], y / wall.shape[0], question)
+    query = looking_over(wall, x, y, 110)
     return replace(query, scene_view=SceneView(query.keyframe.frame, Box(200, 0, 1400, 1200)))
 
 
@@ -73,8 +82,8 @@ def test_the_overlay_dims_all_but_the_object(smolvlm):
     truth = ball_on_a_wall(150)[..., 1] == RED[1]
     assert (mask & truth).sum() / (mask | truth).sum() > 0.85
     overlay = draw_question_overlay(query, outcome)
-    assert overlay[20, 20] == pytest.approx([100] * 3, abs=3)
-    assert overlay[360 + 40, 480] == pytest.approx(RED, abs=8)
+    assert overlay[20, 20].tolist() == pytest.approx([100] * 3, abs=3)
+    assert overlay[360 + 40, 480].tolist() == pytest.approx(RED, abs=8)
 
 
 def test_only_a_small_object_gets_a_closer_view_and_only_if_the_frame_has_the_pixels(preset):
@@ -89,10 +98,12 @@ def test_only_a_small_object_gets_a_closer_view_and_only_if_the_frame_has_the_pi
     assert np.mean(small.masks[0] > 127) == pytest.approx(red_share(small.views[0]), rel=0.5)
 
 
-def test_a_close_up_of_a_cat_is_a_cat_wherever_the_gaze_rests(smolvlm):
-    for x, y in ((0.38, 0.38), (0.58, 0.8)):  # An eye, and the nose.
-        outcome = answer(query_about(photographs.chelsea(), x, y), smolvlm, FOVEATED)
-        assert re.search(r"\bcat\b", outcome.text), outcome.text
+def test_an_object_that_fills_the_view_is_shown_without_a_mask(preset):
+    query = looking_over(ball_on_a_wall(230, 480, 480), 240, 240, 150)
+    shown = build_model_input(query, FOVEATED, preset)
+    assert red_share(shown.views[0]) > 0.6
+    assert shown.frame_masks
+    assert not shown.masks
 
 
 @pytest.mark.parametrize(

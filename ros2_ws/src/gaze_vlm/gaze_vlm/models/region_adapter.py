@@ -13,7 +13,7 @@ _MIN_COVER = 0.02
 
 
 class RegionAdapter(nn.Module):
-    """The tokens attend to the patches, mostly on the mask. An untrained adapter changes nothing."""
+    """The tokens attend to the patches, mostly on the mask. Untrained, it changes nothing."""
 
     def __init__(self, patch_size: int, token_size: int, tokens: int) -> None:
         super().__init__()
