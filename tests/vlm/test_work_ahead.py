@@ -10,10 +10,12 @@ from gaze_vlm.cancellation import raise_if_cancelled
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 from gaze_vlm.work_ahead import WorkAheadScheduler
-from making import query_about, texture, until
+from making import query_about, said, texture, until
 
 METHOD = MethodSettings(fit="gaze", max_new_tokens=8, max_sentences=0)
-LEFT, RIGHT = (query_about(texture(), x, 0.5, "Is this red?") for x in (0.2, 0.8))
+LEFT, RIGHT = (
+    replace(query_about(texture(), x, 0.5), utterance=said(0, "Is this red?")) for x in (0.2, 0.8)
+)
 
 
 class GatedEncoder:

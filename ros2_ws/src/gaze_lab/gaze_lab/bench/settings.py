@@ -11,7 +11,7 @@ class BenchSettings(Settings):
 
     questions: int = setting(32, "Number of questions to ask.", within=(1, 1000))
     stock_questions: int = setting(
-        10,
+        4,
         "Number of those that also go to the slowest baseline, stock transformers at full size.",
         within=(0, 1000),
     )
