@@ -52,7 +52,7 @@ def input_files(tmp_path, monkeypatch):
         (f"{ASK} 0.5,0.5", "That point is 160,120"),
         (f"{ASK} 5,5 --model smolvlm-265m", "Did you mean 'smolvlm-256m'"),
         (f"{ASK} 5,5 --model ./nowhere/model", "not a folder"),
-        (f"{ASK} 5,5 --method crop", "one of referent, full, roi, two_scale"),
+        (f"{ASK} 5,5 --method crop", "one of foveated, referent, full, roi, two_scale"),
         (f"{ASK} 5,5 --rho nan", "rho is 'nan', but must be a number from 0.01 to 1"),
         (f"{ASK} 5,5 --keyframes 1.5", "a whole number"),
         (f"{ASK} 5,5 --sigma-dg 2", "Did you mean '--sigma-deg'"),
