@@ -46,6 +46,7 @@ def test_during_playback_only_the_wearers_words_count(transcript, expected):
         ("What is this? This is a cat.", True),
         ("This is a kettle. Where is the door?", True),
         ("This is a... Stop!", True),
+        ("This is a kettle. What is it that you're doing?", False),
     ],
 )
 def test_a_hallucinated_end_to_the_echo_is_not_a_barge_in(transcript, barges_in):

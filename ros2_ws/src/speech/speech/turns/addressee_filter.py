@@ -21,6 +21,7 @@ _STOP_COMMAND = re.compile(
 )
 _ECHO_TAIL_NS = to_ns(0.5)
 _MIN_ECHO_RUN_LETTERS, _MIN_ECHO_SHARE = 4, 0.6
+_MIN_ECHO_WORDS = 3
 _AWAKE_NS = to_ns(6.0)
 """After the wake phrase alone, a question may start within this time."""
 _MIN_WAKE_SIMILARITY = 0.85
@@ -79,9 +80,12 @@ class AddresseeFilter:
         return has_stop or self._addressed_words(transcript) is not None
 
     def is_partial_barge_in(self, transcript: Utterance) -> bool:
-        """As `is_barge_in`, for audio that may stop mid-word, so that the last word is a guess."""
+        """As `is_barge_in`, for audio that may stop mid-word, so that Whisper invents the end."""
         *_, last = (), *_sentences(transcript.words)
-        if len(last) > 1 and _is_echo(last[:-1], self._playback_letters(transcript)):
+        playback = self._playback_letters(transcript)
+        # The invented end is the last word or, after a few real words, up to half the sentence.
+        shortest = min(len(last) - 1, max(_MIN_ECHO_WORDS, len(last) // 2))
+        if any(_is_echo(last[:count], playback) for count in range(max(1, shortest), len(last))):
             transcript = replace(transcript, words=transcript.words[: -len(last)])
         return self.is_barge_in(transcript)
 
