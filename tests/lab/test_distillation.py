@@ -8,7 +8,7 @@ import transformers
 
 from gaze_core.errors import InputError
 from gaze_core.inference.hub import model_folder
-from gaze_lab.distillation.distill import make_adapter, make_ranker
+from gaze_lab.distillation.distill import distill
 from gaze_lab.distillation.photographs import read_photographs
 from gaze_lab.distillation.ranker_training import train_ranker
 from gaze_sim.coco import split_of
@@ -44,8 +44,7 @@ def test_an_adapter_that_was_just_trained_answers_through_a_preset(tmp_path):
     network = transformers.AutoModelForImageTextToText.from_pretrained(source, config=config)
     network.save_pretrained(model)
     folders = [save_coco(tmp_path / "coco", 1)]
-    make_ranker(folders, tmp_path / "out", views=2, steps=20)
-    make_adapter(folders, tmp_path / "out", views=2, steps=4, batch=2, model_name=str(model))
+    distill(folders, tmp_path / "out", views=2, steps=20, batch=2, model_name=str(model))
 
     (adapter,) = (tmp_path / "out").glob("region_adapter.*")
     assert sum(path.stat().st_size for path in (tmp_path / "out").iterdir()) < 5 * 10**6

@@ -10,7 +10,6 @@ from tqdm import trange
 from gaze_lab.distillation.batched_model import BatchedModel
 from gaze_lab.distillation.teacher import Lesson, Lessons
 from gaze_vlm.models.region_adapter import RegionAdapter
-from gaze_vlm.models.token_selection import tokens_by_cover
 
 _LEARNING_RATE, _NAMING_SHARE = 1.5e-3, 0.6
 
@@ -36,9 +35,10 @@ def train_adapter(
     lessons: Lessons,
     steps: int,
     batch: int,
+    token_count: int = 64,
 ) -> RegionAdapter:
     device, rng = samples.patches.device, random.Random(0)
-    _, token_count, token_size = lessons.tokens.shape
+    token_size = lessons.tokens.shape[-1]
     adapter = RegionAdapter(samples.patches.shape[-1], token_size, token_count).to(device)
     optimizer = torch.optim.AdamW(adapter.parameters(), betas=(0.9, 0.98), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -49,9 +49,7 @@ def train_adapter(
         objects = samples.objects[drawn]
         options = (lessons.by_object[index] for index in objects.tolist())
         chosen = [o[0] if rng.random() < _NAMING_SHARE else rng.choice(o[1:]) for o in options]
-        with torch.autocast(device.type, torch.bfloat16, samples.patches.dtype == torch.bfloat16):
-            patches, masks = samples.patches[samples.views[drawn]], samples.masks[drawn]
-            tokens = adapter(tokens_by_cover(model.connect(patches), masks), patches, masks)
+        tokens = model.adapt(adapter, samples.patches[samples.views[drawn]], samples.masks[drawn])
         _loss(model, chosen, tokens, lessons.tokens[objects]).backward()
         torch.nn.utils.clip_grad_norm_(adapter.parameters(), 1.0)
         optimizer.step()

@@ -12,6 +12,7 @@ from gaze_core.records import Pixels
 from gaze_vlm.models.families import SmolVlm
 from gaze_vlm.models.interface import ModelInput
 from gaze_vlm.models.local import LocalModel
+from gaze_vlm.models.region_adapter import RegionAdapter
 
 _ENCODER_BATCH, _GENERATION_BATCH = 32, 1024
 
@@ -45,6 +46,14 @@ class BatchedModel:
     def connect(self, patches: torch.Tensor) -> torch.Tensor:
         """The base model's own visual tokens for these patch features."""
         tokens: torch.Tensor = self.network.model.connector(patches)
+        return tokens
+
+    def adapt(
+        self, adapter: RegionAdapter, patches: torch.Tensor, masks: torch.Tensor
+    ) -> torch.Tensor:
+        """The adapter's visual tokens for one mask on each view."""
+        with torch.autocast(patches.device.type, torch.bfloat16, patches.dtype == torch.bfloat16):
+            tokens: torch.Tensor = adapter(self.connect(patches), patches, masks)
         return tokens
 
     def reply_ids(self, text: str) -> list[int]:

@@ -1,6 +1,6 @@
 """The training photographs, with their annotated objects and others that the segmenter finds."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,10 +38,8 @@ def read_photographs(folders: Sequence[Path]) -> list[Photograph]:
     return photographs
 
 
-def with_found_objects(
-    photograph: Photograph, segmenter: Any, leave_out: Collection[str]
-) -> Photograph:
-    """Add unlabelled objects, which keep the vocabulary open, and drop left-out categories.
+def with_found_objects(photograph: Photograph, segmenter: Any) -> Photograph:
+    """Add unlabelled objects, which keep the vocabulary open.
 
     A found object never overlaps an annotated one, so a left-out category is not taught unnamed.
     """
@@ -59,8 +57,7 @@ def with_found_objects(
             outline = max(contours, key=cv2.contourArea)
             if (area_px := cv2.contourArea(outline)) > mask.sum() / 2:
                 found.append(ObjectInstance(0, UNLABELLED, (outline[:, 0].astype(float),), area_px))
-    kept = [instance for instance in photograph.objects if instance.category not in leave_out]
-    return replace(photograph, objects=kept + found)
+    return replace(photograph, objects=photograph.objects + found)
 
 
 def _confident_masks(photograph: Photograph, segmenter: Any) -> Iterator[NDArray[np.bool_]]:

@@ -11,7 +11,8 @@ from gaze_vlm.grounding.proposals import Proposals, propose
 from gaze_vlm.grounding.ranker import MaskRanker
 from gaze_vlm.grounding.segmenter import embed_images
 
-_VIEWS_PER_BATCH, _QUESTIONS_PER_STEP = 8, 128
+_VIEWS_PER_BATCH, _QUESTIONS_PER_STEP = 16, 256
+_CHUNK = 2048
 _LEARNING_RATE, _IOU_TEMPERATURE = 3e-3, 0.08
 
 
@@ -33,6 +34,18 @@ def mask_iou(masks: torch.Tensor, others: torch.Tensor) -> torch.Tensor:
     """The intersection over union of masks thresholded at a half. Leading axes broadcast."""
     masks, others = masks > 0.5, others > 0.5
     return (masks & others).sum((-1, -2)) / (masks | others).sum((-1, -2)).clamp(min=1)
+
+
+def proposal_ious(proposals: Proposals, true_masks: torch.Tensor) -> torch.Tensor:
+    """Each proposal's overlap with its question's object, as questions × proposals."""
+    chunks = zip(proposals.masks.split(_CHUNK), true_masks.split(_CHUNK), strict=True)
+    return torch.cat([mask_iou(masks, truth[:, None]) for masks, truth in chunks])
+
+
+@torch.no_grad()
+def ranked_masks(ranker: MaskRanker, proposals: Proposals) -> torch.Tensor:
+    chunks = zip(*(part.split(_CHUNK) for part in proposals), strict=True)
+    return torch.cat([ranker.vote(Proposals(*chunk)) for chunk in chunks])
 
 
 def train_ranker(features: torch.Tensor, ious: torch.Tensor, steps: int) -> MaskRanker:

@@ -1,4 +1,4 @@
-"""Joins photographs, views and proposals into the tensors that the two trainings draw from."""
+"""Simulated questions about random views of the photographs, as tensors with a row for each."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,75 +11,62 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from gaze_lab.distillation.adapter_training import AdapterSamples
 from gaze_lab.distillation.photographs import UNLABELLED
-from gaze_lab.distillation.ranker_training import mask_iou
 from gaze_lab.distillation.views import random_view
 from gaze_sim.coco import Photograph
-from gaze_vlm.grounding.proposals import Proposals
-from gaze_vlm.grounding.ranker import MaskRanker
 
-_CHUNK = 2048
-_MIN_IOU = 0.2
-"""A ranked mask that overlaps its object less than this shows something else."""
+LEFT_OUT = (
+    "baseball bat", "bowl", "couch", "giraffe", "motorcycle", "sandwich", "suitcase", "truck",
+)  # fmt: skip
+"""Categories that are never taught, so that the result can be tested on unseen ones."""
+_VALIDATION_PERIOD = 8
+"""Every eighth photograph is kept for validation."""
 _UNLABELLED_SHARE = 0.45
 
 
 class TrainingData:
-    """`views_each` random views of every photograph, and one row for each of their questions."""
+    """`views_each` random views of every photograph, and one row for each of their questions.
+
+    A row's `view_numbers` indexes `views`, and its `objects` counts through all the photographs'
+    objects. Only rows marked `is_taught` may be trained on.
+    """
 
     def __init__(
         self, photographs: Sequence[Photograph], views_each: int, device: torch.device
     ) -> None:
-        repeated = [index for index in range(len(photographs)) for _ in range(views_each)]
+        owners = [index for index in range(len(photographs)) for _ in range(views_each)]
         with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
-            sources = (photographs[index] for index in repeated)
-            made = pool.map(random_view, sources, range(len(repeated)), chunksize=views_each)
-            pairs = list(
-                zip(
-                    repeated,
-                    tqdm(made, "Simulating gaze", len(repeated), disable=None),
-                    strict=True,
-                )
-            )
-        pairs = [(index, view) for index, view in pairs if view.questions]
+            sources = (photographs[index] for index in owners)
+            made = pool.map(random_view, sources, range(len(owners)), chunksize=views_each)
+            progress = tqdm(made, "Simulating gaze", len(owners), disable=None)
+            pairs = [pair for pair in zip(owners, progress, strict=True) if pair[1].questions]
         self.views = [view for _, view in pairs]
         first_objects = [0, *accumulate(len(each.objects) for each in photographs)]
         rows = [
-            (
-                number,
-                first_objects[index] + q.index,
-                photographs[index].objects[q.index].category,
-                q.mask,
-            )
-            for number, (index, view) in enumerate(pairs)
-            for q in view.questions
+            (number, owner, question)
+            for number, (owner, view) in enumerate(pairs)
+            for question in view.questions
         ]
-        view_numbers, objects, self.categories, masks = zip(*rows, strict=True)
-        self.view_numbers = torch.tensor(view_numbers, device=device)
-        self.objects = torch.tensor(objects, device=device)
-        self.true_masks = torch.tensor(np.array(masks), device=device)
-        self.is_labelled = torch.tensor([c != UNLABELLED for c in self.categories], device=device)
 
-    def proposal_ious(self, proposals: Proposals) -> torch.Tensor:
-        """Each proposal's overlap with its question's object, as questions × proposals."""
-        chunks = zip(proposals.masks.split(_CHUNK), self.true_masks.split(_CHUNK), strict=True)
-        return torch.cat([mask_iou(masks, truth[:, None]) for masks, truth in chunks])
+        def column(values: Sequence[object]) -> torch.Tensor:
+            return torch.tensor(np.array(values), device=device)
 
-    def adapter_samples(self, patches: torch.Tensor, ranked_masks: torch.Tensor) -> AdapterSamples:
-        """Use the ranker's own imperfect masks where they found the object, and else the truth."""
-        found = mask_iou(ranked_masks, self.true_masks) >= _MIN_IOU
-        masks = torch.where(found[:, None, None], ranked_masks, self.true_masks)
-        counts: Counter[str] = Counter(self.categories)
-        weights = masks.new_tensor([counts[category] ** -0.6 for category in self.categories])
-        shares = {True: 1 - _UNLABELLED_SHARE, False: _UNLABELLED_SHARE}
-        for is_labelled, share in shares.items():
+        self.categories = [photographs[owner].objects[q.index].category for _, owner, q in rows]
+        self.view_numbers = column([number for number, _, _ in rows])
+        self.objects = column([first_objects[owner] + q.index for _, owner, q in rows])
+        self.true_masks = column([question.mask for _, _, question in rows])
+        self.is_labelled = column([category != UNLABELLED for category in self.categories])
+        self.is_left_out = column([category in LEFT_OUT for category in self.categories])
+        is_validation = column([(owner + 1) % _VALIDATION_PERIOD == 0 for _, owner, _ in rows])
+        self.is_taught = ~(is_validation | self.is_left_out)
+        self.is_validation = is_validation & self.is_labelled & ~self.is_left_out
+
+    def sampling_weights(self) -> torch.Tensor:
+        """How often to draw each row. Rare categories are drawn more, or people would dominate."""
+        counts = Counter(self.categories)
+        weights = self.true_masks.new_tensor([counts[each] ** -0.6 for each in self.categories])
+        weights *= self.is_taught
+        for is_labelled, share in ((True, 1 - _UNLABELLED_SHARE), (False, _UNLABELLED_SHARE)):
             group = self.is_labelled == is_labelled
-            weights[group] *= share / weights[group].sum()
-        return AdapterSamples(patches, self.view_numbers, self.objects, masks, weights)
-
-
-@torch.no_grad()
-def ranked_masks(ranker: MaskRanker, proposals: Proposals) -> torch.Tensor:
-    chunks = zip(*(part.split(_CHUNK) for part in proposals), strict=True)
-    return torch.cat([ranker.vote(Proposals(*chunk)) for chunk in chunks])
+            weights[group] *= share / weights[group].sum().clamp(min=1e-9)
+        return weights

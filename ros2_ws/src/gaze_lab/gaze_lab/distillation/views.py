@@ -23,6 +23,8 @@ _QUESTIONS_PER_VIEW = 6
 _ZOOMS = (0.6, 1.7)
 """The range of a view's side, in short sides of the photograph. Above 1, objects get smaller."""
 _CLOSE_UP_SHARE = 0.12
+_STARING_SHARE = 0.2
+"""The share of questions with a single fixation, as from a stare or a click on a photograph."""
 _MIN_AREA_FRACTION, _MIN_VISIBLE = 0.0015, 0.5
 
 
@@ -59,11 +61,20 @@ def random_view(photograph: Photograph, seed: int) -> TrainingView:
     for target in _choose_targets(visible.objects, rng):
         if referent := _simulate_referent(visible, target, rng):
             mask = visible.mask(target).astype(np.float32)
+            if rng.random() < _STARING_SHARE:
+                referent = replace(referent, points=(_point_on(mask, rng),), weights=(1.0,))
             cells = cv2.resize(mask, (GRID_CELLS, GRID_CELLS), interpolation=cv2.INTER_AREA)
             questions.append(
                 TrainingQuestion(indices[target], np.asarray(cells, np.float32), referent)
             )
     return TrainingView(pixels, questions)
+
+
+def _point_on(mask: NDArray[np.float32], rng: np.random.Generator) -> tuple[float, float]:
+    """A random point of the mask, more often far from its edge, as fractions of the view."""
+    depth = cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3).clip(0, len(mask))
+    row, column = divmod(int(rng.choice(mask.size, p=(depth / depth.sum()).ravel())), len(mask))
+    return (column + 0.5) / len(mask), (row + 0.5) / len(mask)
 
 
 def _random_pose(photograph: Photograph, rng: np.random.Generator) -> NDArray[np.float64]:

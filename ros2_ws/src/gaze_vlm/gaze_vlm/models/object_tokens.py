@@ -57,9 +57,12 @@ class ObjectTokens:
         if key != self._last[0]:
             covers = torch.from_numpy(np.array(masks) / np.float32(255)).to(self._network.device)
             features = torch.stack(patches)
-            tokens = tokens_by_cover(self._network.model.connector(features), covers)
-            if self._adapter:
-                tokens = self._adapter(tokens, features, covers)
+            tokens = self._network.model.connector(features)
+            tokens = (
+                self._adapter(tokens, features, covers)
+                if self._adapter
+                else tokens_by_cover(tokens, covers)
+            )
             self._last = key, list(tokens.to(self._network.dtype))
         return self._last[1], encode_ms
 

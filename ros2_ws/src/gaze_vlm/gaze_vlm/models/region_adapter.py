@@ -5,7 +5,7 @@ from math import isqrt
 import torch
 from torch import nn
 
-from gaze_vlm.models.token_selection import mask_cover
+from gaze_vlm.models.token_selection import mask_cover, tokens_by_cover
 
 _WIDTH, _HEADS, _LAYERS = 256, 8, 2
 _MIN_COVER = 0.02
@@ -32,7 +32,8 @@ class RegionAdapter(nn.Module):
     def forward(
         self, tokens: torch.Tensor, patches: torch.Tensor, masks: torch.Tensor
     ) -> torch.Tensor:
-        """Refine `tokens_by_cover`'s result. `patches` is views × patches × patch size."""
+        """Select a view's `tokens` and correct them. `patches` is views × patches × patch size."""
+        tokens = tokens_by_cover(tokens, masks, len(self.queries))
         cover = mask_cover(masks, patches.shape[1])[..., None]
         cover = cover / cover.amax(1, keepdim=True).clamp(min=1e-6)
         log_cover, tokens = (cover + _MIN_COVER).log(), tokens.float()
