@@ -14,7 +14,7 @@ from gaze_lab.scoring.data_quality import irrelevant_gaze_profile
 from gaze_sim.coco import CocoDataset
 from gaze_sim.wearer.scenarios import simulate_question
 from gaze_sim.wearer.settings import WearerSettings
-from making import run
+from making import run, save_coco
 
 NOISE_OFF = {
     "glances": 0, "head_sway_deg_s": 0, "head_follow": 0, "blinks_hz": 0, "offset_deg": 0,
@@ -160,3 +160,11 @@ def test_simulated_recordings_replay_and_score_as_they_do_in_memory(
     status, _, error = run(capfd, "simulate", coco, "--out", recordings)
     assert status == 2
     assert "never overwritten" in error
+
+
+def test_subfolders_are_read_as_one_collection(tmp_path):
+    save_coco(tmp_path / "few", 2)
+    save_coco(tmp_path / "more", 5)
+    photographs = CocoDataset(tmp_path).photographs
+    assert [len(each.objects) for each in photographs.values()] == [3] * 5
+    assert all(each.path.exists() for each in photographs.values())

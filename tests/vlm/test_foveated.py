@@ -164,4 +164,4 @@ def test_tokens_repeat_by_the_square_of_the_masks_cover():
 
 def test_an_untrained_adapter_changes_nothing():
     tokens, patches, mask = torch.randn(1, 4, 8), torch.randn(1, 64, 6), torch.rand(1, 16, 16)
-    assert torch.equal(RegionAdapter(6, 8, 4)(tokens, patches, mask), tokens)
+    assert torch.equal(RegionAdapter(6, 8, 4)(tokens, patches, mask), tokens_by_cover(tokens, mask))

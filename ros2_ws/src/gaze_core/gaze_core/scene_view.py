@@ -1,10 +1,10 @@
 """The geometry of scene views: wide squares of a frame, chosen before the object is known."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
 from gaze_core.heatmap import expand_box
+from gaze_core.homography import Homography
 from gaze_core.records import Box, Frame, SceneView
 
 VIEW_DEG = 55.0
@@ -23,7 +23,7 @@ def view_around(frame: Frame, camera: Camera, point: tuple[float, float]) -> Sce
     return SceneView(frame, expand_box(Box(x, y, x, y), (side_px, side_px), size_px))
 
 
-def keyframe_to_view(view: SceneView) -> NDArray[np.float64]:
+def keyframe_to_view(view: SceneView) -> Homography:
     """The 3 × 3 homography from the primary keyframe's pixels to fractions of the view."""
     x0, y0, x1, y1 = view.box
     to_fractions = np.linalg.inv(np.array([[x1 - x0, 0, x0], [0, y1 - y0, y0], [0, 0, 1.0]]))

@@ -61,29 +61,19 @@ def split_of(photograph_id: int | str) -> str:
 
 
 class CocoDataset:
-    """The annotations in a JSON file, or in a folder's `instances.json`.
+    """The annotations in a JSON file, in a folder's `instances.json`, or in its subfolders'.
 
-    The images are in `images/` beside that file, or else in the same folder. A missing or
-    malformed file raises InputError.
+    The images are in `images/` beside that file, or else in the same folder. Subfolders are subsets
+    of one collection, so an id names the same photograph in all of them. A missing or malformed
+    file raises InputError.
     """
 
     def __init__(self, location: Path) -> None:
         path = location if location.is_file() else location / "instances.json"
-        image_folder = path.parent / "images" if (path.parent / "images").is_dir() else path.parent
-        with as_input_error(f"{path} (COCO instances)"):
-            content = json.loads(read_text(path))
-            categories = {
-                category["id"]: str(category["name"]).lower() for category in content["categories"]
-            }
-            self.photographs = {
-                image["id"]: Photograph(
-                    image["id"], image_folder / image["file_name"], image["width"], image["height"]
-                )
-                for image in content["images"]
-            }
-            for annotation in content["annotations"]:
-                if instance := _parse_instance(annotation, categories[annotation["category_id"]]):
-                    self.photographs[annotation["image_id"]].objects.append(instance)
+        subsets = [] if path.exists() else sorted(location.glob("*/instances.json"))
+        self.photographs: dict[int, Photograph] = {}
+        for each in subsets or [path]:
+            self.photographs |= _read_photographs(each)
 
     def check_categories(self, categories: Iterable[str], setting: str) -> set[str]:
         """Return the categories as COCO spells them.
@@ -128,6 +118,23 @@ class CocoDataset:
         limit = max(3, round(_MAX_CATEGORY_FRACTION * sum(map(len, by_category.values()))))
         rounds = zip_longest(*(candidates[:limit] for candidates in by_category.values()))
         return [target for target in chain.from_iterable(rounds) if target]
+
+
+def _read_photographs(path: Path) -> dict[int, Photograph]:
+    image_folder = path.parent / "images" if (path.parent / "images").is_dir() else path.parent
+    with as_input_error(f"{path} (COCO instances)"):
+        content = json.loads(read_text(path))
+        categories = {each["id"]: str(each["name"]).lower() for each in content["categories"]}
+        photographs = {
+            image["id"]: Photograph(
+                image["id"], image_folder / image["file_name"], image["width"], image["height"]
+            )
+            for image in content["images"]
+        }
+        for annotation in content["annotations"]:
+            if instance := _parse_instance(annotation, categories[annotation["category_id"]]):
+                photographs[annotation["image_id"]].objects.append(instance)
+    return photographs
 
 
 def _parse_instance(annotation: Any, category: str) -> ObjectInstance | None:

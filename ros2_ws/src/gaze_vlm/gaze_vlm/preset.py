@@ -57,7 +57,9 @@ class Preset(Settings):
     selects_tokens: bool = setting(
         False, "Whether foveated gives the model only the object's tokens. For a local SmolVLM."
     )
-    region_adapter: str = setting("", "A file of trained weights that refines those tokens.")
+    region_adapter: str = setting(
+        "", "A file of trained weights that refines those tokens, relative to this file."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -106,6 +108,8 @@ def read_preset(path: Path) -> Preset:
     preset = Preset.pick(read_settings(path, [Preset]))
     if not preset.source:
         raise InputError(f"{path}: a model's preset needs a source.")
+    if preset.region_adapter:
+        return replace(preset, region_adapter=str(path.parent / preset.region_adapter))
     return preset
 
 
@@ -118,7 +122,8 @@ def _family_preset(source: str) -> Preset:
     """Adapt the preset of the model's family. SmolVLM's tile size differs between its models."""
     config = _read_config(source)
     preset = read_preset(PRESETS[_PRESET_BY_MODEL_TYPE[config["model_type"]]])
-    preset = replace(preset, source=source, selects_tokens=False)  # It is measured for one model.
+    # Selecting tokens is measured, and the adapter is trained, for one model only.
+    preset = replace(preset, source=source, selects_tokens=False, region_adapter="")
     vision = config.get("vision_config", {})
     if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
         tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]

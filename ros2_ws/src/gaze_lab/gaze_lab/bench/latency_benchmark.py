@@ -28,7 +28,7 @@ from gaze_lab.bench.spoken_questions import (
     make_silence,
     make_spoken_question,
 )
-from gaze_vlm.methods.foveated import SPOKEN_START, without_article
+from gaze_vlm.methods.foveated import spoken_start
 from gaze_vlm.preset import find_preset
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.work_ahead import TOKENS_AHEAD
@@ -177,11 +177,10 @@ class LatencyBenchmark:
         transcribed_ms = delay_ms(transcribed_ns)
         # The preset supplies the start of a naming reply, so that text is not the model's word.
         prefix = find_preset(self.model).naming_reply_start
-        spoken_prefix = SPOKEN_START + prefix.removeprefix(without_article(prefix))
         word_arrivals_ns = (
             arrival_ns
             for arrival_ns, answer in answers
-            if has_a_word(answer.text.removeprefix(prefix).removeprefix(spoken_prefix))
+            if has_a_word(answer.text.removeprefix(prefix).removeprefix(spoken_start(prefix)))
         )
         first_word_ms = delay_ms(next(word_arrivals_ns, answers[-1][0]))
         endpoint_ms = 1000 * endpoint_silence_s(utterance.text, self.speech)

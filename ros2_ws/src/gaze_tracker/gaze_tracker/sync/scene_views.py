@@ -45,10 +45,8 @@ class SceneViewTracker:
     def advance(self, until_ns: int, history_ns: int) -> None:
         """Check the frames up to `until_ns`, to which both buffers must be complete."""
         if self._next_ns is None or until_ns < self._next_ns - 2 * _CHECK_PERIOD_NS:
-            self._views, self._next_ns = (
-                [],
-                until_ns - history_ns,
-            )  # The clock may have stepped back.
+            # This is the first call, or the clock has stepped back.
+            self._views, self._next_ns = [], until_ns - history_ns
         for frame in self._frames.between(self._next_ns, until_ns):
             if frame.stamp_ns >= self._next_ns:
                 self._next_ns = (frame.stamp_ns // _CHECK_PERIOD_NS + 1) * _CHECK_PERIOD_NS

@@ -49,6 +49,14 @@ class Engines:
             return StaticEncoder(self._network, self._family)
         return partial(self._family.encode, self._network)
 
+    def patch_encoder(self, encoder: Encoder) -> Encoder:
+        """The part of `encoder` before the connector. Only a SmolVLM has it, or `InputError`."""
+        if not isinstance(self._family, SmolVlm):
+            raise InputError("selects_tokens is on, but only SmolVLM can do that.")
+        if isinstance(encoder, Int8Encoder):
+            return encoder.encode_patches
+        return partial(self._family.encode_patches, self._network)
+
     @torch.inference_mode()
     def new_decoder(self, weights_id: str, threads: int) -> Decoder:
         """Build the language model's decoder. An int8 graph is cached on disk under `weights_id`.

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import torch
 
-from gaze_core.homography import apply_homography
+from gaze_core.homography import Homography, apply_homography
 from gaze_core.records import Box, Frame, Keyframe, Referent, SceneView
 from gaze_core.scene_view import keyframe_to_view
 from gaze_vlm.grounding import regions
@@ -64,7 +64,7 @@ def _soft_mask(
     return mask
 
 
-def _on_keyframe(soft: SoftMask, to_view: np.ndarray, frame: Frame) -> Mask:
+def _on_keyframe(soft: SoftMask, to_view: Homography, frame: Frame) -> Mask:
     to_cells = np.array([[GRID_CELLS, 0, -0.5], [0, GRID_CELLS, -0.5], [0, 0, 1]]) @ to_view
     size_px, flags = (frame.width_px, frame.height_px), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     mask = (cv2.warpPerspective(soft, to_cells, size_px, flags=flags) >= 255 * _MIN_VOTE).view(

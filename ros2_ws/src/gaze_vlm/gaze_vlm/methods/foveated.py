@@ -25,7 +25,6 @@ from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import cut_view, frame_pixels, resize_for_model
 
-SPOKEN_START = "That's"
 _FILLS_VIEW = 0.5
 """An object that covers this share of the view is shown as the plain view."""
 _SMALL_SIDE = 0.07
@@ -68,26 +67,15 @@ class FoveatedMethod(Method):
         self, query: Query, grounding: Grounding, regions: Sequence[Box], preset: Preset
     ) -> ModelInput:
         target = next(iter(grounding.objects), None)
-        if not (target and target.view and target.view_mask is not None):
-            model_input = super().build_input(query, grounding, regions, preset)
-        elif preset.selects_tokens:
-            model_input = self._selected_tokens(query, target.view, target.view_mask, preset)
-            model_input = replace(model_input, regions=tuple(regions))
-        else:
-            model_input = self._outlined(
-                query, target, super().build_input(query, grounding, regions, preset), preset
-            )
-        if not model_input.reply_start:
-            return model_input
-        start = without_article(model_input.reply_start)
-        # An adapter is trained to choose between "a" and "an".
-        if model_input.region_adapter:
-            return replace(model_input, reply_start=start, spoken_start=SPOKEN_START)
-        return replace(
-            model_input, spoken_start=SPOKEN_START + model_input.reply_start.removeprefix(start)
-        )
+        if target and target.view and target.view_mask is not None and preset.selects_tokens:
+            masked = self._masked_view(query, target.view, target.view_mask, preset)
+            return _with_spoken_start(replace(masked, regions=tuple(regions)))
+        crop = super().build_input(query, grounding, regions, preset)
+        if target and target.view:
+            return _with_spoken_start(_after_outlined_scene(query, target, crop, preset))
+        return _with_spoken_start(crop)
 
-    def _selected_tokens(
+    def _masked_view(
         self, query: Query, view: SceneView, mask: SoftMask, preset: Preset
     ) -> ModelInput:
         box, cover = view.box, float(np.mean(mask > 127))
@@ -101,21 +89,34 @@ class FoveatedMethod(Method):
             return plain
         return replace(plain, masks=(mask,), region_adapter=preset.region_adapter)
 
-    def _outlined(
-        self, query: Query, target: GroundedObject, crop: ModelInput, preset: Preset
-    ) -> ModelInput:
-        """For a model that cannot take selected tokens: the outlined scene, and then the crop."""
-        scene = frame_pixels(query.keyframe.frame, 0).copy()
-        contours, _ = cv2.findContours(
-            np.array(target.mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-        )
-        cv2.drawContours(scene, contours, -1, _OUTLINE_RGB, max(1, scene.shape[1] // 250))
-        views = (resize_for_model(scene, preset), *crop.views)
-        return replace(crop, views=views, prompt=preset.outline_preface + crop.prompt)
-
 
 def without_article(reply_start: str) -> str:
     return re.sub(r" an?$", "", reply_start)
+
+
+def spoken_start(reply_start: str) -> str:
+    """What the wearer hears in place of a naming reply's start, such as "The main object is a"."""
+    return "That's" + reply_start.removeprefix(without_article(reply_start))
+
+
+def _with_spoken_start(model_input: ModelInput) -> ModelInput:
+    if not (start := model_input.reply_start):
+        return model_input
+    if model_input.region_adapter:  # An adapter is trained to choose between "a" and "an".
+        start = without_article(start)
+    return replace(model_input, reply_start=start, spoken_start=spoken_start(start))
+
+
+def _after_outlined_scene(
+    query: Query, target: GroundedObject, crop: ModelInput, preset: Preset
+) -> ModelInput:
+    """For a model that cannot take selected tokens: the outlined scene, and then the crop."""
+    scene = frame_pixels(query.keyframe.frame, 0).copy()
+    mask = np.array(target.mask)
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(scene, contours, -1, _OUTLINE_RGB, max(1, scene.shape[1] // 250))
+    views = (resize_for_model(scene, preset), *crop.views)
+    return replace(crop, views=views, prompt=preset.outline_preface + crop.prompt)
 
 
 def _closer_view(box: Box, mask: SoftMask) -> tuple[Box, SoftMask]:

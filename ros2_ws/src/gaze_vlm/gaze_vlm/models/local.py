@@ -58,8 +58,8 @@ class LocalModel(Model):
             del self.network.model.vision_model.encoder.layers[:]
         self.object_tokens: ObjectTokens | None = None
         if self.preset.selects_tokens:
-            adapter_file = self.preset.region_adapter
-            self.object_tokens = ObjectTokens(self.network, self.family, encoder, adapter_file)
+            encode, adapter_file = self.engines.patch_encoder(encoder), self.preset.region_adapter
+            self.object_tokens = ObjectTokens(self.network, encode, adapter_file)
         self.token_cache = VisualTokenCache(encoder)
         self._prefix_caches: dict[str, PrefixKVCache] = {}
         eos = self.network.generation_config.eos_token_id

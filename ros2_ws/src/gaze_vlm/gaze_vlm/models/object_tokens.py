@@ -1,7 +1,7 @@
 """The visual tokens of masked objects, from SmolVLM's cached patch features."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,8 @@ from safetensors.torch import load_file
 from gaze_core.errors import InputError, one_line
 from gaze_core.records import Pixels
 from gaze_vlm.cancellation import CancelCheck
-from gaze_vlm.engines.int8_encoder import Int8Encoder
-from gaze_vlm.engines.visual_token_cache import Encoder, VisualTokenCache, array_digest
-from gaze_vlm.models.families import Family, SmolVlm, smolvlm_project_tokens
+from gaze_vlm.engines.visual_token_cache import Encoder, VisualTokenCache
+from gaze_vlm.models.families import smolvlm_project_tokens
 from gaze_vlm.models.region_adapter import RegionAdapter
 from gaze_vlm.models.token_selection import tokens_by_cover
 
@@ -24,23 +23,15 @@ _CACHED_VIEWS = 8
 
 
 class ObjectTokens:
-    """Wraps a model's `encoder`, so that one encoding of a view serves any mask, or none.
+    """Caches a view's patch features, so that one encoding serves any mask, or none.
 
     A file that is not an adapter raises `InputError`.
     """
 
-    def __init__(self, network: Any, family: Family, encoder: Encoder, adapter_file: str) -> None:
-        if not isinstance(family, SmolVlm):
-            raise InputError("selects_tokens is on, but only SmolVLM can do that.")
+    def __init__(self, network: Any, encode_patches: Encoder, adapter_file: str) -> None:
         self._network = network
         self._adapter = _load_adapter(adapter_file, network.device) if adapter_file else None
-        encode = (
-            encoder.encode_patches
-            if isinstance(encoder, Int8Encoder)
-            else partial(family.encode_patches, network)
-        )
-        self.patch_cache = VisualTokenCache(encode, _CACHED_VIEWS)
-        self._last: tuple[list[str], list[torch.Tensor]] = [], []
+        self.patch_cache = VisualTokenCache(encode_patches, _CACHED_VIEWS)
 
     def of_whole_views(self, views: Sequence[Pixels]) -> tuple[list[torch.Tensor], float]:
         """The base model's own tokens, and the views' encoding time in ms, even if cached."""
@@ -53,18 +44,14 @@ class ObjectTokens:
     ) -> tuple[list[torch.Tensor], float]:
         """Each masked object's tokens, and the views' encoding time in ms, even if cached."""
         patches, encode_ms = self.patch_cache.encode(views, cancelled)
-        key = [array_digest(array) for array in (*views, *masks)]
-        if key != self._last[0]:
-            covers = torch.from_numpy(np.array(masks) / np.float32(255)).to(self._network.device)
-            features = torch.stack(patches)
-            tokens = self._network.model.connector(features)
-            tokens = (
-                self._adapter(tokens, features, covers)
-                if self._adapter
-                else tokens_by_cover(tokens, covers)
-            )
-            self._last = key, list(tokens.to(self._network.dtype))
-        return self._last[1], encode_ms
+        covers = torch.from_numpy(np.array(masks) / np.float32(255)).to(self._network.device)
+        features = torch.stack(patches)
+        tokens = self._network.model.connector(features)
+        if self._adapter:
+            tokens = self._adapter(tokens, features, covers)
+        else:
+            tokens = tokens_by_cover(tokens, covers)
+        return list(tokens.to(self._network.dtype)), encode_ms
 
 
 @cache
