@@ -162,6 +162,11 @@ def test_tokens_repeat_by_the_square_of_the_masks_cover():
     assert tokens_by_cover(tokens, mask).flatten().tolist() == [1] * 7 + [6] * 2
 
 
-def test_an_untrained_adapter_changes_nothing():
-    tokens, patches, mask = torch.randn(1, 4, 8), torch.randn(1, 64, 6), torch.rand(1, 16, 16)
-    assert torch.equal(RegionAdapter(6, 8, 4)(tokens, patches, mask), tokens_by_cover(tokens, mask))
+def test_the_adapter_suggests_the_name_of_what_is_under_the_mask():
+    adapter = RegionAdapter(patch_size=2, token_size=1, classes=2).requires_grad_(False)
+    adapter.probe.weight[:], adapter.probe.bias[:] = 50 * torch.eye(2), 0
+    adapter.name_embeddings[0], adapter.name_embeddings[1] = 10, 20
+    tokens, patches = torch.arange(4.0).reshape(1, 4, 1), torch.eye(2)[None, [0, 1, 0, 0]]
+    left, right = torch.eye(4)[:2].reshape(2, 1, 2, 2)
+    assert adapter(tokens, patches, left).flatten()[[0, -1]].tolist() == [0, 10]
+    assert adapter(tokens, patches, right).flatten()[[0, -1]].tolist() == [1, 20]

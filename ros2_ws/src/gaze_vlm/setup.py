@@ -8,6 +8,7 @@ setup(
         "gaze_vlm": [
             "py.typed",
             "presets/*.yaml",
+            "presets/probes/*",
             "glarify/checkpoints/*/*",
             "grounding/*.safetensors",
         ]

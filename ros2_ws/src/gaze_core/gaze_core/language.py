@@ -109,6 +109,12 @@ def lowercase_words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
+def join_after_article(start: str, rest: str) -> str:
+    """Join two texts, and turn an "a" at the end of the first into "an" before a vowel sound."""
+    needs_an = start.endswith(" a") and re.match(r" ([ai]|e(?!u)|o(?!ne)|um)", rest)
+    return f"{start}n{rest}" if needs_an else start + rest
+
+
 def has_a_word(text: str) -> bool:
     return any(character.isalnum() for character in text)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaze_core import images
 from gaze_core.errors import InputError, one_line
-from gaze_core.language import first_sentences
+from gaze_core.language import first_sentences, join_after_article
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Frame, Query, Status
 from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled, raise_if_cancelled
@@ -131,15 +131,10 @@ class _ReplyStream:
         self._on_token()
         self.generated_tokens += 1
         update = self._update_reasoned_reply if model_input.reasons else self._update_answer
-        start = model_input.spoken_start or model_input.reply_start
-        if (
-            model_input.spoken_start
-            and generated.strip() in ("a", "an")
-            and self._settings.max_new_tokens > self.generated_tokens
-        ):
-            wants_more = True  # An article tells the wearer nothing, so it is not the first word.
+        if start := model_input.spoken_start:
+            wants_more = update(join_after_article(start, generated))
         else:
-            wants_more = update(start + generated)
+            wants_more = update(model_input.reply_start + generated)
         if self._cancelled():
             self.status = Status.CANCELLED
         return wants_more and self.status is Status.ANSWERED

@@ -57,8 +57,8 @@ class Preset(Settings):
     selects_tokens: bool = setting(
         False, "Whether foveated gives the model only the object's tokens. For a local SmolVLM."
     )
-    region_adapter: str = setting(
-        "", "A file of trained weights that refines those tokens, relative to this file."
+    name_probe: str = setting(
+        "", "The weights that suggest that object's name, as a path relative to this file."
     )
 
     def __post_init__(self) -> None:
@@ -108,8 +108,8 @@ def read_preset(path: Path) -> Preset:
     preset = Preset.pick(read_settings(path, [Preset]))
     if not preset.source:
         raise InputError(f"{path}: a model's preset needs a source.")
-    if preset.region_adapter:
-        return replace(preset, region_adapter=str(path.parent / preset.region_adapter))
+    if preset.name_probe:
+        return replace(preset, name_probe=str(path.parent / preset.name_probe))
     return preset
 
 
@@ -122,8 +122,8 @@ def _family_preset(source: str) -> Preset:
     """Adapt the preset of the model's family. SmolVLM's tile size differs between its models."""
     config = _read_config(source)
     preset = read_preset(PRESETS[_PRESET_BY_MODEL_TYPE[config["model_type"]]])
-    # Selecting tokens is measured, and the adapter is trained, for one model only.
-    preset = replace(preset, source=source, selects_tokens=False, region_adapter="")
+    # Selecting tokens is measured, and the probe is trained, for one model only.
+    preset = replace(preset, source=source, selects_tokens=False, name_probe="")
     vision = config.get("vision_config", {})
     if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
         tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]

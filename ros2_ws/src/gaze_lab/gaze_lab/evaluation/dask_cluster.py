@@ -48,11 +48,13 @@ def run_on_cluster(
                     {_TRIM_THRESHOLD: None, "distributed.worker.profile.enabled": False}
                 )
             )
+            # A worker logs an error if its last heartbeat finds the scheduler closed. The errors
+            # that matter arrive through the futures.
             address = stack.enter_context(
                 LocalCluster(
                     n_workers=workers, threads_per_worker=1, memory_limit=0, host="127.0.0.1",
                     dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},
-                    silence_logs=logging.ERROR,
+                    silence_logs=logging.CRITICAL,
                 )
             )  # fmt: skip
         try:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any, Protocol
 
@@ -10,6 +10,7 @@ import torch
 from transformers import RepetitionPenaltyLogitsProcessor
 
 from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
+from gaze_vlm.engines.logit_bias import LogitBias
 
 MAX_CACHED_TOKENS = 2048
 """The capacity of a decoder's KV cache. A longer exchange goes through transformers' own loop."""
@@ -40,6 +41,7 @@ class TokenizedPrompt:
         position_ids: Rotary positions, as axes × tokens.
         splits_before_views: The visual tokens will not be known before the words are, so only the
             prompt's fixed prefix is worth computing ahead.
+        logit_bias: Steers the reply. It must depend only on what `visual_key` identifies.
     """
 
     ids: list[int]
@@ -48,6 +50,7 @@ class TokenizedPrompt:
     visual_tokens: torch.Tensor
     position_ids: torch.Tensor
     splits_before_views: bool = False
+    logit_bias: LogitBias = field(default_factory=LogitBias)
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,4 +124,4 @@ class PrefixKVCache:
         logits = self._decoder.forward(embeddings, start, position_ids).float()
         if self._penalty:
             logits = self._penalty(all_ids[None], logits[None])
-        return int(logits.argmax())
+        return int(prompt.logit_bias.apply(ids[len(prompt.ids) :], logits).argmax())

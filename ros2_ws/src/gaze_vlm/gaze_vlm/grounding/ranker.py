@@ -10,7 +10,7 @@ from torch import nn
 from gaze_vlm.grounding.proposals import Proposals
 
 RANKER_FILE = Path(__file__).with_name("mask_ranker.safetensors")
-"""Made by `python -m gaze_lab.distillation`; see docs/models.md."""
+"""Made by `python -m gaze_lab.foveated`; see docs/models.md."""
 _WIDTH = 64
 
 

@@ -25,8 +25,6 @@ from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import cut_view, frame_pixels, resize_for_model
 
-_FILLS_VIEW = 0.5
-"""An object that covers this share of the view is shown as the plain view."""
 _SMALL_SIDE = 0.07
 """An object whose side is under this share of the view's covers about two patches each way."""
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
@@ -85,26 +83,19 @@ class FoveatedMethod(Method):
         pixels = cut_view(view.frame, box, preset, self.settings.frame_px)
         plain = ModelInput(self.settings.method, (pixels,), (), *build_prompt(query, preset))
         # Without a word such as "this", the question's own nouns say what in the view is meant.
-        if cover > _FILLS_VIEW or not (query.parent_id or points_at_something(query.utterance)):
+        if not (query.parent_id or points_at_something(query.utterance)):
             return plain
-        return replace(plain, masks=(mask,), region_adapter=preset.region_adapter)
-
-
-def without_article(reply_start: str) -> str:
-    return re.sub(r" an?$", "", reply_start)
+        return replace(plain, masks=(mask,), name_probe=preset.name_probe)
 
 
 def spoken_start(reply_start: str) -> str:
     """What the wearer hears in place of a naming reply's start, such as "The main object is a"."""
-    return "That's" + reply_start.removeprefix(without_article(reply_start))
+    article = re.search(r" an?$", reply_start)
+    return reply_start and "That's" + (article[0] if article else "")
 
 
 def _with_spoken_start(model_input: ModelInput) -> ModelInput:
-    if not (start := model_input.reply_start):
-        return model_input
-    if model_input.region_adapter:  # An adapter is trained to choose between "a" and "an".
-        start = without_article(start)
-    return replace(model_input, reply_start=start, spoken_start=spoken_start(start))
+    return replace(model_input, spoken_start=spoken_start(model_input.reply_start))
 
 
 def _after_outlined_scene(

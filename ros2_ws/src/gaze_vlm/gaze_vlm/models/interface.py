@@ -29,8 +29,8 @@ class ModelInput:
         heatmaps: One for each view if there is a checkpoint, and otherwise none.
         checkpoint: Trained weights to apply to the model.
         audio: The spoken question, if it is given in place of its transcript.
-        masks: One for each view if only the object's tokens are to be used, and otherwise none.
-        region_adapter: The file of the trained adapter that refines those tokens, if any.
+        masks: The object's mask on the only view, if its tokens are to be selected, or none.
+        name_probe: The file of the probe that suggests the masked object's name, if any.
         spoken_start: What the wearer gets in place of `reply_start`, if anything.
         frame_masks: The objects' masks on the primary keyframe, for display only.
     """
@@ -44,7 +44,7 @@ class ModelInput:
     checkpoint: Checkpoint | None = None
     audio: AudioChunk | None = None
     masks: tuple[NDArray[np.uint8], ...] = ()
-    region_adapter: str = ""
+    name_probe: str = ""
     spoken_start: str = ""
     frame_masks: tuple[NDArray[np.uint8], ...] = ()
 
@@ -63,8 +63,8 @@ class ModelInput:
             digest.update(heatmap.tobytes())
         for mask in self.masks:
             digest.update(mask.tobytes())
-        if self.region_adapter:
-            digest.update(_file_sha256(self.region_adapter))
+        if self.name_probe:
+            digest.update(_file_sha256(self.name_probe))
         if self.audio:
             digest.update(self.audio.samples.tobytes())
         if self.checkpoint:

@@ -14,6 +14,7 @@ from gaze_core.errors import InputError
 from gaze_core.inference.hub import revision
 from gaze_core.records import AudioChunk, Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.engines.logit_bias import LogitBias
 from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS, PrefixKVCache, TokenizedPrompt
 from gaze_vlm.engines.selection import Engines
 from gaze_vlm.engines.visual_token_cache import VisualTokenCache, array_digest
@@ -23,7 +24,7 @@ from gaze_vlm.models.chat_template import ChatTemplate
 from gaze_vlm.models.checkpoint_adapter import CheckpointAdapter
 from gaze_vlm.models.families import QwenOmni, ViewShape, detect_family
 from gaze_vlm.models.interface import Model, ModelInput, Usage
-from gaze_vlm.models.object_tokens import ObjectTokens
+from gaze_vlm.models.object_tokens import EncodedViews, ObjectTokens
 from gaze_vlm.models.omni_audio import TALKER_RATE_HZ, AudioFeatureExtractor, Talker
 from gaze_vlm.models.pretrained import load_pretrained
 from gaze_vlm.preset import ModelFiles, find_model
@@ -58,8 +59,8 @@ class LocalModel(Model):
             del self.network.model.vision_model.encoder.layers[:]
         self.object_tokens: ObjectTokens | None = None
         if self.preset.selects_tokens:
-            encode, adapter_file = self.engines.patch_encoder(encoder), self.preset.region_adapter
-            self.object_tokens = ObjectTokens(self.network, encode, adapter_file)
+            encode_patches = self.engines.patch_encoder(encoder)
+            self.object_tokens = ObjectTokens(self.network, encode_patches, self.chat.text_ids)
         self.token_cache = VisualTokenCache(encoder)
         self._prefix_caches: dict[str, PrefixKVCache] = {}
         eos = self.network.generation_config.eos_token_id
@@ -84,7 +85,9 @@ class LocalModel(Model):
         question = ModelInput("full", (view,), (), "What is this?")
         self.generate(question, 2, lambda _: True)
         if self.object_tokens:  # This also leaves the prompt's fixed prefix in the KV cache.
-            self.generate(replace(question, masks=(np.ones((8, 8), np.uint8),)), 1, lambda _: True)
+            masks, probe = (np.ones((8, 8), np.uint8),), self.preset.name_probe
+            masked = replace(question, masks=masks, name_probe=probe, reply_start="It is a")
+            self.generate(masked, 1, lambda _: True)
         self.use_checkpoint(checkpoint)
         self._prefix_cache()
 
@@ -98,8 +101,8 @@ class LocalModel(Model):
 
     @torch.no_grad()
     def prefill(self, model_input: ModelInput, reply_tokens: int, cancelled: CancelCheck) -> None:
-        features, _ = self._visual_tokens(model_input, cancelled)
-        if prompt := self._tokenize(model_input, features, reply_tokens):
+        encoded = self._encode_views(model_input, cancelled)
+        if prompt := self._tokenize(model_input, encoded, reply_tokens):
             self._prefix_cache().prefill(prompt, reply_tokens, cancelled)
 
     @torch.no_grad()
@@ -111,7 +114,7 @@ class LocalModel(Model):
         cancelled: CancelCheck = not_cancelled,
     ) -> Usage:
         started_s = time.perf_counter()
-        features, encode_ms = self._visual_tokens(model_input, cancelled)
+        features, encode_ms, logit_bias = encoded = self._encode_views(model_input, cancelled)
         reply_ids: list[int] = []
         first_token_ms = 0.0
 
@@ -124,7 +127,7 @@ class LocalModel(Model):
             # A character that spans tokens decodes as U+FFFD until its last byte arrives.
             return on_token(text.rstrip("\ufffd")) and token_id not in self._stop_ids
 
-        if prompt := self._tokenize(model_input, features, max_new_tokens):
+        if prompt := self._tokenize(model_input, encoded, max_new_tokens):
             cache = self._prefix_cache()
             for token_id in islice(cache.generate(prompt, cancelled), max_new_tokens):
                 if not add_token(token_id):
@@ -133,7 +136,7 @@ class LocalModel(Model):
         else:
             raise_if_cancelled(cancelled)
             inputs = self.network_inputs(model_input, features)
-            self._generate_with_transformers(inputs, max_new_tokens, add_token)
+            self._generate_with_transformers(inputs, max_new_tokens, add_token, logit_bias)
             prompt_tokens, work_ms = inputs["input_ids"].shape[1], encode_ms
         ahead_ms = max(0.0, work_ms - first_token_ms)
         return Usage(sum(map(len, features)), prompt_tokens, encode_ms, ahead_ms)
@@ -181,20 +184,16 @@ class LocalModel(Model):
             **self.family.model_kwargs(shapes, ids == self.network.config.image_token_id),
         }
 
-    def _visual_tokens(
-        self, model_input: ModelInput, cancelled: CancelCheck
-    ) -> tuple[list[torch.Tensor], float]:
-        if not model_input.masks:
-            if self.object_tokens and all(
-                v in self.object_tokens.patch_cache for v in model_input.views
-            ):
-                return self.object_tokens.of_whole_views(model_input.views)
-            return self.token_cache.encode(model_input.views, cancelled)
-        if not self.object_tokens:
-            raise InputError(
-                f"The input has masks, but {self.preset.source} does not select tokens."
-            )
-        return self.object_tokens.of_masks(model_input.views, model_input.masks, cancelled)
+    def _encode_views(self, model_input: ModelInput, cancelled: CancelCheck) -> EncodedViews:
+        views, objects = model_input.views, self.object_tokens
+        if model_input.masks:
+            if not objects:
+                source = self.preset.source
+                raise InputError(f"The input has masks, but {source} does not select tokens.")
+            return objects.of_mask(model_input, cancelled)
+        if objects and all(view in objects.patch_cache for view in views):
+            return objects.of_whole_views(views)
+        return EncodedViews(*self.token_cache.encode(views, cancelled))
 
     def _audio_inputs(self, audio: AudioChunk | None) -> tuple[dict[str, torch.Tensor], int]:
         if not audio:
@@ -211,14 +210,14 @@ class LocalModel(Model):
         return list(projection(features, model_input.heatmaps)) if projection else features
 
     def _tokenize(
-        self, model_input: ModelInput, features: list[torch.Tensor], reply_tokens: int
+        self, model_input: ModelInput, encoded: EncodedViews, reply_tokens: int
     ) -> TokenizedPrompt | None:
         """Prepare an input for the prefix cache, or return None if transformers must run it."""
-        ids = self.chat.prompt_ids(model_input, [*map(len, features)])
+        ids = self.chat.prompt_ids(model_input, [*map(len, encoded.tokens)])
         too_long = len(ids) + reply_tokens >= MAX_CACHED_TOKENS
         if self.engines.decoder == "torch" or model_input.audio or too_long:
             return None
-        visual_tokens = torch.cat(self._add_heatmaps(model_input, features))
+        visual_tokens = torch.cat(self._add_heatmaps(model_input, encoded.tokens))
         shapes = [view.shape for view in model_input.views]
         positions = self.family.position_ids(self.network, shapes, torch.tensor(ids))
         arrays: tuple[np.ndarray, ...] = (
@@ -229,10 +228,11 @@ class LocalModel(Model):
         return TokenizedPrompt(
             ids,
             self._weights_id(),
-            tuple(map(array_digest, arrays)),
+            (*map(array_digest, arrays), model_input.name_probe),
             visual_tokens,
             positions.to(visual_tokens.device),
             splits_before_views=bool(model_input.masks),
+            logit_bias=encoded.logit_bias,
         )
 
     def _weights_id(self) -> str:
@@ -256,8 +256,15 @@ class LocalModel(Model):
 
     @torch.inference_mode()
     def _generate_with_transformers(
-        self, inputs: dict[str, Any], max_new_tokens: int, add_token: Callable[[int], bool]
+        self,
+        inputs: dict[str, Any],
+        max_new_tokens: int,
+        add_token: Callable[[int], bool],
+        logit_bias: LogitBias,
     ) -> None:
+        def bias_logits(ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            return logit_bias.apply(ids[0, inputs["input_ids"].shape[1] :].tolist(), logits)
+
         def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
             return torch.tensor([not add_token(int(ids[0, -1]))], device=ids.device)
 
@@ -265,5 +272,6 @@ class LocalModel(Model):
             **inputs,
             max_new_tokens=max_new_tokens,
             do_sample=False,
+            logits_processor=[bias_logits],
             stopping_criteria=[should_stop],
         )

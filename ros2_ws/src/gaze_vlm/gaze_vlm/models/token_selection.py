@@ -11,7 +11,7 @@ def mask_cover(masks: torch.Tensor, cells: int) -> torch.Tensor:
     return functional.adaptive_avg_pool2d(masks.float(), isqrt(cells)).flatten(1)
 
 
-def tokens_by_cover(tokens: torch.Tensor, masks: torch.Tensor, count: int = 0) -> torch.Tensor:
+def tokens_by_cover(tokens: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
     """Fill each view's token places with its own tokens on the mask, in raster order.
 
     A token repeats in proportion to the square of the mask's cover of its cell. Keeping the usual
@@ -20,9 +20,8 @@ def tokens_by_cover(tokens: torch.Tensor, masks: torch.Tensor, count: int = 0) -
     Args:
         tokens: Views × tokens × hidden size, for square views.
         masks: Views × rows × columns, from 0 to 1, at any resolution.
-        count: The number of places to fill, or 0 for as many as the view has tokens.
     """
-    count = count or tokens.shape[1]
-    cumulative = (mask_cover(masks, tokens.shape[1]) ** 2 + 1e-9).cumsum(1)
+    count = tokens.shape[1]
+    cumulative = (mask_cover(masks, count) ** 2 + 1e-9).cumsum(1)
     quantiles = (torch.arange(count, device=masks.device) + 0.5) / count * cumulative[:, -1:]
     return tokens.take_along_dim(torch.searchsorted(cumulative, quantiles)[..., None], 1)

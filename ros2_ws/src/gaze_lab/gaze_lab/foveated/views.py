@@ -1,5 +1,6 @@
 """Training views: random wide crops of a photograph, with simulated gaze on objects in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -19,8 +20,8 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.grounding.proposals import GRID_CELLS
 
 _VIEW_PX, _GAZE_GRID_PX = 512, 256
-_QUESTIONS_PER_VIEW = 6
-_ZOOMS = (0.6, 1.7)
+_QUESTIONS_PER_VIEW = 8
+_ZOOMS = (0.7, 1.5)
 """The range of a view's side, in short sides of the photograph. Above 1, objects get smaller."""
 _CLOSE_UP_SHARE = 0.12
 _STARING_SHARE = 0.2
@@ -39,20 +40,26 @@ class TrainingQuestion:
 
 @dataclass(frozen=True, eq=False)
 class TrainingView:
+    """`annotated` marks the cells of the mask grid that any annotated object covers."""
+
     pixels: Pixels
+    annotated: NDArray[np.bool_]
     questions: list[TrainingQuestion]
 
 
-def random_view(photograph: Photograph, seed: int) -> TrainingView:
+def random_view(photograph: Photograph, seed: Sequence[int]) -> TrainingView:
     """A view around a random object, with questions about several. It depends only on `seed`."""
     rng = np.random.default_rng(seed)
     to_view = _random_pose(photograph, rng)
     pixels = _render(load_pixels(photograph), to_view, rng)
     visible = Photograph(0, photograph.path, _GAZE_GRID_PX, _GAZE_GRID_PX)
     indices, to_grid = {}, np.diag([_GAZE_GRID_PX, _GAZE_GRID_PX, 1]) @ to_view
+    annotated = np.zeros((_GAZE_GRID_PX, _GAZE_GRID_PX), np.uint8)
     for index, instance in enumerate(photograph.objects):
         outlines = tuple(apply_homography(outline, to_grid) for outline in instance.outlines)
-        area_px = int(visible.mask(ObjectInstance(0, "", outlines, 0)).sum())
+        on_grid = visible.mask(ObjectInstance(0, "", outlines, 0))
+        annotated |= on_grid
+        area_px = int(on_grid.sum())
         whole_px = min(instance.area_px * abs(np.linalg.det(to_grid)), _GAZE_GRID_PX**2 / 2)
         if area_px >= max(_MIN_VISIBLE * whole_px, _MIN_AREA_FRACTION * _GAZE_GRID_PX**2):
             visible.objects.append(moved := replace(instance, outlines=outlines, area_px=area_px))
@@ -67,7 +74,8 @@ def random_view(photograph: Photograph, seed: int) -> TrainingView:
             questions.append(
                 TrainingQuestion(indices[target], np.asarray(cells, np.float32), referent)
             )
-    return TrainingView(pixels, questions)
+    step = _GAZE_GRID_PX // GRID_CELLS
+    return TrainingView(pixels, annotated[step // 2 :: step, step // 2 :: step] > 0, questions)
 
 
 def _point_on(mask: NDArray[np.float32], rng: np.random.Generator) -> tuple[float, float]:

@@ -1,1 +1,0 @@
-"""Training for the method `foveated`: its mask ranker, and its region adapter."""

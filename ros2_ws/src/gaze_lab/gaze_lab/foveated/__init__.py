@@ -1,0 +1,1 @@
+"""Training for the method `foveated`: its mask ranker, and its name probe."""
