@@ -1,5 +1,6 @@
 """The method foveated: what the model is shown, what is reused, and what it answers."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -7,15 +8,19 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
+from skimage import data as photographs
 
 from gaze_core import images
+from gaze_core.errors import InputError
 from gaze_core.records import Box, Failure, SceneView
 from gaze_lab.offline import photograph_query
 from gaze_sim import demo_scene
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
+from gaze_vlm.engines.logit_bias import LogitBias
 from gaze_vlm.methods import build_model_input
-from gaze_vlm.models.region_adapter import RegionAdapter
+from gaze_vlm.models.name_probe import NameProbe, load_name_probe
 from gaze_vlm.models.token_selection import tokens_by_cover
 from gaze_vlm.overlay import draw_question_overlay
 from gaze_vlm.preset import find_model, find_preset
@@ -98,12 +103,9 @@ def test_only_a_small_object_gets_a_closer_view_and_only_if_the_frame_has_the_pi
     assert np.mean(small.masks[0] > 127) == pytest.approx(red_share(small.views[0]), rel=0.5)
 
 
-def test_an_object_that_fills_the_view_is_shown_without_a_mask(preset):
-    query = looking_over(ball_on_a_wall(230, 480, 480), 240, 240, 150)
-    shown = build_model_input(query, FOVEATED, preset)
-    assert red_share(shown.views[0]) > 0.6
-    assert shown.frame_masks
-    assert not shown.masks
+def test_a_close_up_is_named_whole_even_from_a_stare_at_one_part(smolvlm):
+    query = query_about(photographs.chelsea(), 0.38, 0.38)  # The cat's eye.
+    assert re.search(r"\b(cat|kitten)\b", answer(query, smolvlm, FOVEATED).text)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +137,7 @@ def test_a_question_that_names_its_own_subject_gets_the_whole_view(preset, quest
     assert bool(build_model_input(query, FOVEATED, preset).masks) == is_masked
 
 
-def test_a_model_without_an_adapter_gets_the_outlined_scene_and_a_clean_crop():
+def test_a_model_that_cannot_select_tokens_gets_the_outlined_scene_and_a_clean_crop():
     query = query_about(ball_on_a_wall(150)[..., ::-1].copy(), 0.5, 0.5)
     shown = build_model_input(query, FOVEATED, find_preset(ModelSettings("qwen2.5-vl-3b")))
     scene, crop = (np.mean((view[..., 0] > 220) & (view[..., 1] < 60)) for view in shown.views)
@@ -162,11 +164,49 @@ def test_tokens_repeat_by_the_square_of_the_masks_cover():
     assert tokens_by_cover(tokens, mask).flatten().tolist() == [1] * 7 + [6] * 2
 
 
-def test_the_adapter_suggests_the_name_of_what_is_under_the_mask():
-    adapter = RegionAdapter(patch_size=2, token_size=1, classes=2).requires_grad_(False)
-    adapter.probe.weight[:], adapter.probe.bias[:] = 50 * torch.eye(2), 0
-    adapter.name_embeddings[0], adapter.name_embeddings[1] = 10, 20
-    tokens, patches = torch.arange(4.0).reshape(1, 4, 1), torch.eye(2)[None, [0, 1, 0, 0]]
-    left, right = torch.eye(4)[:2].reshape(2, 1, 2, 2)
-    assert adapter(tokens, patches, left).flatten()[[0, -1]].tolist() == [0, 10]
-    assert adapter(tokens, patches, right).flatten()[[0, -1]].tolist() == [1, 20]
+@pytest.fixture
+def probe():
+    """It takes a patch whose first feature is the larger for a cup, and any other for a book."""
+    probe = NameProbe(2, ["cup", "book"]).requires_grad_(False)
+    probe.classify.weight[:], probe.classify.bias[:] = 9 * torch.eye(3, 2), 0
+    return probe
+
+
+def test_the_probe_favours_only_the_name_of_what_is_under_the_mask(probe):
+    patches = torch.eye(2)[[0, 1, 1, 1]]
+    left, right = torch.eye(4)[:2].reshape(2, 2, 2)
+    assert probe.name_biases(patches, left) == [15, -2]
+    assert probe.name_biases(patches, right) == [-2, 15]
+
+
+def test_one_of_a_heap_is_the_main_subject_but_an_odd_one_out_is_not(probe):
+    patches = torch.eye(2)[[0] + [1] * 15]
+    odd_one, another = torch.eye(16)[:2].reshape(2, 4, 4)
+    assert probe.is_main_subject(patches, another)
+    assert not probe.is_main_subject(patches, odd_one)
+
+
+def test_a_file_that_is_no_probe_is_named_in_the_error(tmp_path):
+    save_file({"other": torch.zeros(1)}, path := tmp_path / "weights.safetensors")
+    with pytest.raises(InputError, match=r"weights\.safetensors: not a name probe"):
+        load_name_probe(str(path), torch.device("cpu"))
+
+
+@pytest.mark.parametrize(
+    ("reply_ids", "expected"),
+    [([], [0, 5, 0, -1]), ([1], [0, 0, -2, 5]), ([3], [0] * 4), ([2, 1], [0] * 4)],
+)
+def test_a_bias_applies_only_while_the_reply_follows_its_sequence(reply_ids, expected):
+    bias = LogitBias([[1, 2], [1, 3], [3]], [-2, 5, -1])
+    assert bias.apply(reply_ids, torch.zeros(4)).tolist() == expected
+
+
+@pytest.mark.parametrize("decoder", ["int8", "torch"])
+def test_the_model_says_the_name_that_the_probe_is_sure_of(smolvlm, tmp_path, monkeypatch, decoder):
+    probe = NameProbe(768, ["electric kettle"]).requires_grad_(False)
+    probe.classify.weight[:], probe.classify.bias[:] = 0, torch.tensor([20, 0])
+    save_file(probe.state_dict(), path := tmp_path / "probe", {"names": json.dumps(probe.names)})
+    monkeypatch.setattr(smolvlm, "preset", replace(smolvlm.preset, name_probe=str(path)))
+    monkeypatch.setattr(smolvlm.engines, "decoder", decoder)
+    outcome = answer(about_the_demos("coffee"), smolvlm, replace(FOVEATED, max_new_tokens=2))
+    assert outcome.text == "That's an electric kettle"

@@ -11,6 +11,15 @@ def mask_cover(masks: torch.Tensor, cells: int) -> torch.Tensor:
     return functional.adaptive_avg_pool2d(masks.float(), isqrt(cells)).flatten(1)
 
 
+def with_rim(masks: torch.Tensor) -> torch.Tensor:
+    """Widen masks on the 64-cell grid by two cells, and soften their edges.
+
+    Without the tokens on its outline, the model takes an object's surface for a whole picture.
+    """
+    widened = functional.max_pool2d(masks, 5, stride=1, padding=2)
+    return functional.avg_pool2d(widened, 3, stride=1, padding=1)
+
+
 def tokens_by_cover(tokens: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
     """Fill each view's token places with its own tokens on the mask, in raster order.
 
