@@ -7,7 +7,6 @@ tokens. The probe only biases the first word of a name, so the model keeps its o
 import json
 from collections.abc import Sequence
 from functools import cache
-from math import isqrt
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -19,7 +18,7 @@ from gaze_vlm.models.token_selection import mask_cover
 
 _BIAS_PER_LOG_ODDS, _NEUTRAL_LOG_ODDS, _BIAS_RANGE = 3.0, -0.5, (-2.0, 15.0)
 """A name that the probe rejects is lowered a little, and one that it is sure of nearly forced."""
-_SAME_SUBJECT_COSINE = 0.65
+_SAME_SUBJECT_COSINE = 0.2
 
 
 class NameProbe(nn.Module):
@@ -48,14 +47,13 @@ class NameProbe(nn.Module):
         return list(biases.clamp(*_BIAS_RANGE).tolist())
 
     def is_main_subject(self, patches: torch.Tensor, mask: torch.Tensor) -> bool:
-        """Whether the middle half of the view looks like what is under the mask.
+        """Whether three quarters of the view's middle look like what is under the mask.
 
         That holds for an object that fills the view, for a part of one, and for one of a heap.
         """
-        side = isqrt(len(patches))
-        middle = functional.pad(mask.new_ones(side // 2, side // 2), [side // 4] * 4)
-        features = (self.pool(patches, each[None]) for each in (mask, middle))
-        return bool(functional.cosine_similarity(*features) > _SAME_SUBJECT_COSINE)
+        cells = torch.eye(64, device=mask.device).reshape(8, 8, 8, 8)[2:6, 2:6].flatten(0, 1)
+        features = self.pool(patches, cells), self.pool(patches, mask[None])
+        return bool(functional.cosine_similarity(*features).quantile(0.25) > _SAME_SUBJECT_COSINE)
 
 
 def normalize_patches(patches: torch.Tensor) -> torch.Tensor:
