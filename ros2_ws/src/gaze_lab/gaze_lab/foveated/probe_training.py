@@ -75,8 +75,8 @@ def fit_classifier(features: torch.Tensor, labels: torch.Tensor, classes: int) -
 
     optimizer.step(loss)
     linear.requires_grad_(False)
-    linear.weight /= std
-    linear.bias -= linear.weight @ mean
+    linear.weight.div_(std)
+    linear.bias.sub_(linear.weight @ mean)
     return linear
 
 
