@@ -36,7 +36,6 @@ def encode_views(
     photographs: Sequence[Photograph], views_each: int, model_name: str, folder: Path
 ) -> list[tuple[Photograph, Path]]:
     """Return each view's photograph and file. `_encode_view` says what a file holds."""
-    folder.mkdir(parents=True, exist_ok=True)
     views = [(each, number) for number in range(views_each) for each in photographs]
     paths = [folder / f"{each.id}-{number}.safetensors" for each, number in views]
     missing = [(*view, path) for view, path in zip(views, paths, strict=True) if not path.exists()]

@@ -30,24 +30,24 @@ def train_probe(data: TrainingData, ranked: torch.Tensor) -> tuple[NameProbe, fl
     It learns from true masks, and from the `ranked` masks that found their object. Things that
     have no annotation teach it to suggest no name.
     """
-    categories = sorted({data.categories[row] for row in data.is_taught.nonzero()[:, 0]})
+    categories = sorted({data.categories[row] for row in data.is_training.nonzero()[:, 0]})
     numbers, other = {category: n for n, category in enumerate(categories)}, len(categories)
     labels = torch.tensor([numbers.get(category, -1) for category in data.categories])
     probe = _untrained_probe(data, [_SPOKEN_NAMES.get(each, each) for each in categories])
 
     of_truth, of_ranked, unannotated = [], [], []
-    for view, is_taught in enumerate(data.view_is_taught):
+    for view, is_training in enumerate(data.view_is_training):
         patches, rows = data.read(view, "patches"), data.view_numbers == view
         of_truth.append(probe.pool(patches, data.true_masks[rows]))
         of_ranked.append(probe.pool(patches, ranked[rows]))
-        if is_taught:
+        if is_training:
             unannotated.append(probe.pool(patches, data.read(view, "found_masks") / 255))
     true_features, ranked_features, others = map(torch.cat, (of_truth, of_ranked, unannotated))
 
-    is_found = data.is_taught & (mask_iou(ranked, data.true_masks) >= _MIN_IOU)
+    is_found = data.is_training & (mask_iou(ranked, data.true_masks) >= _MIN_IOU)
     probe.classify = fit_classifier(
-        torch.cat([true_features[data.is_taught], ranked_features[is_found], others]),
-        torch.cat([labels[data.is_taught], labels[is_found], torch.full((len(others),), other)]),
+        torch.cat([true_features[data.is_training], ranked_features[is_found], others]),
+        torch.cat([labels[data.is_training], labels[is_found], torch.full((len(others),), other)]),
         other + 1,
     )
     is_right = probe.classify(ranked_features).argmax(1) == labels
@@ -82,7 +82,7 @@ def fit_classifier(features: torch.Tensor, labels: torch.Tensor, classes: int) -
 
 def _untrained_probe(data: TrainingData, names: list[str]) -> NameProbe:
     """A probe that knows only the mean and the spread of the training views' patch features."""
-    views = data.view_is_taught.nonzero()[:, 0].tolist()
+    views = data.view_is_training.nonzero()[:, 0].tolist()
     patches = (normalize_patches(data.read(view, "patches")) for view in views)
     moments = [torch.stack([each.mean(0), each.square().mean(0)]) for each in patches]
     mean, mean_square = torch.stack(moments).mean(0)

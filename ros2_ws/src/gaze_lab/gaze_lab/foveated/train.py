@@ -31,7 +31,7 @@ def train(folder: Path, out: Path, views: int, model_name: str) -> None:
     data = TrainingData(encode_views(photographs, views, model_name, out / "views"))
 
     torch.manual_seed(0)
-    ious, rows = proposal_ious(data.proposal_masks, data.true_masks), data.is_taught
+    ious, rows = proposal_ious(data.proposal_masks, data.true_masks), data.is_training
     ranker = train_ranker(data.proposal_features[rows], ious[rows], _RANKER_STEPS)
     masks = ranked_masks(ranker, data.proposal_masks, data.proposal_features)
     mean_iou = mask_iou(masks, data.true_masks)[data.is_validation].mean().item()

@@ -12,13 +12,13 @@ from gaze_sim.coco import Photograph
 LEFT_OUT = (
     "baseball bat", "bowl", "couch", "giraffe", "motorcycle", "sandwich", "suitcase", "truck",
 )  # fmt: skip
-"""Categories that are never taught, so that the result can be tested on unseen ones."""
+"""Categories that are never trained on, so that the result can be tested on unseen ones."""
 _VALIDATION_PERIOD = 8
 """Every eighth photograph is kept for validation."""
 
 
 class TrainingData:
-    """The questions of `encode_views`' files. Only rows marked `is_taught` may be trained on.
+    """The questions of `encode_views`' files. Only rows marked `is_training` may be trained on.
 
     A row's `view_numbers` indexes `paths`.
     """
@@ -27,7 +27,7 @@ class TrainingData:
         self.paths = [path for _, path in views]
         numbers = {each: n for n, each in enumerate(sorted({each.id for each, _ in views}))}
         owners = torch.tensor([numbers[each.id] for each, _ in views])
-        self.view_is_taught = (owners + 1) % _VALIDATION_PERIOD > 0
+        self.view_is_training = (owners + 1) % _VALIDATION_PERIOD > 0
         files = (load_file(path) for path in self.paths)
         asked = {
             number: {name: each for name, each in tensors.items() if name != "patches"}
@@ -45,8 +45,8 @@ class TrainingData:
         self.proposal_masks = column("proposal_masks")
         self.proposal_features = column("proposal_features")
         self.is_left_out = torch.tensor([category in LEFT_OUT for category in self.categories])
-        self.is_taught = self.view_is_taught[self.view_numbers] & ~self.is_left_out
-        self.is_validation = ~(self.is_taught | self.is_left_out)
+        self.is_training = self.view_is_training[self.view_numbers] & ~self.is_left_out
+        self.is_validation = ~(self.is_training | self.is_left_out)
 
     def read(self, view_number: int, name: str) -> torch.Tensor:
         """One tensor of a view's file. All the views' patches would not fit a small machine."""

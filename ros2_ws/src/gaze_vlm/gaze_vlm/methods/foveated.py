@@ -90,8 +90,10 @@ class FoveatedMethod(Method):
 
 def spoken_start(reply_start: str) -> str:
     """What the wearer hears in place of a naming reply's start, such as "The main object is a"."""
+    if not reply_start:
+        return ""
     article = re.search(r" an?$", reply_start)
-    return reply_start and "That's" + (article[0] if article else "")
+    return "That's" + (article[0] if article else "")
 
 
 def _with_spoken_start(model_input: ModelInput) -> ModelInput:

@@ -1,7 +1,7 @@
 """A linear probe that recognises common objects from the vision encoder's patch features.
 
 Those features say more about a masked object than a small language model reads from its visual
-tokens. The probe only biases the first word of a name, so the model keeps its own vocabulary.
+tokens. The probe only biases the logits of its names, so the model keeps its own vocabulary.
 """
 
 import json
@@ -51,13 +51,14 @@ class NameProbe(nn.Module):
 
         That holds for an object that fills the view, for a part of one, and for one of a heap.
         """
+        # One mask for each of the middle 4 × 4 cells of an 8 × 8 grid.
         cells = torch.eye(64, device=mask.device).reshape(8, 8, 8, 8)[2:6, 2:6].flatten(0, 1)
         features = self.pool(patches, cells), self.pool(patches, mask[None])
         return bool(functional.cosine_similarity(*features).quantile(0.25) > _SAME_SUBJECT_COSINE)
 
 
 def normalize_patches(patches: torch.Tensor) -> torch.Tensor:
-    """Give every patch the same length, since a few have very large features."""
+    """Layer-normalize each patch's features, since a few patches have very large ones."""
     return functional.layer_norm(patches.float(), patches.shape[-1:])
 
 

@@ -13,7 +13,7 @@ from gaze_vlm.engines.visual_token_cache import Encoder, VisualTokenCache
 from gaze_vlm.models.families import smolvlm_project_tokens
 from gaze_vlm.models.interface import ModelInput
 from gaze_vlm.models.name_probe import load_name_probe
-from gaze_vlm.models.token_selection import tokens_by_cover, with_rim
+from gaze_vlm.models.token_selection import dilate_masks, tokens_by_cover
 
 _CACHED_VIEWS = 8
 """More than the synchronizer's recent scene views. Each takes 3 MB."""
@@ -55,5 +55,5 @@ class ObjectTokens:
             sequences = [self._tokenize(f" {name}") for name in probe.names]
             bias = LogitBias(sequences, probe.name_biases(patches, mask))
         if not (probe and probe.is_main_subject(patches, mask)):
-            tokens = tokens_by_cover(tokens[None], with_rim(mask[None]))[0]
+            tokens = tokens_by_cover(tokens[None], dilate_masks(mask[None]))[0]
         return EncodedViews([tokens], encode_ms, bias)

@@ -11,8 +11,8 @@ def mask_cover(masks: torch.Tensor, cells: int) -> torch.Tensor:
     return functional.adaptive_avg_pool2d(masks.float(), isqrt(cells)).flatten(1)
 
 
-def with_rim(masks: torch.Tensor) -> torch.Tensor:
-    """Widen masks on the 64-cell grid by two cells, and soften their edges.
+def dilate_masks(masks: torch.Tensor) -> torch.Tensor:
+    """Dilate 64 × 64 masks by two cells, and blur their edges.
 
     Without the tokens on its outline, the model takes an object's surface for a whole picture.
     """
