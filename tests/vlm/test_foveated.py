@@ -1,6 +1,5 @@
 """The method foveated: what the model is shown, what is reused, and what it answers."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -8,19 +7,20 @@ import cv2
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
 from skimage import data as photographs
 
 from gaze_core import images
-from gaze_core.errors import InputError
 from gaze_core.records import Box, Failure, SceneView
 from gaze_lab.offline import photograph_query
 from gaze_sim import demo_scene
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
 from gaze_vlm.engines.logit_bias import LogitBias
+from gaze_vlm.grounding import ground
+from gaze_vlm.grounding.objects import NameGuess
+from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.methods import build_model_input
-from gaze_vlm.models.name_probe import NameProbe, load_name_probe
+from gaze_vlm.methods.foveated import name_biases
 from gaze_vlm.models.token_selection import tokens_by_cover
 from gaze_vlm.overlay import draw_question_overlay
 from gaze_vlm.preset import find_model, find_preset
@@ -100,7 +100,7 @@ def test_only_a_small_object_gets_a_closer_view_and_only_if_the_frame_has_the_pi
     assert red_share(large.views[0]) == pytest.approx(np.pi * (150 / 1190) ** 2, rel=0.1)
     assert red_share(coarse.views[0]) == pytest.approx(np.pi * (12 / 476) ** 2, rel=0.3)
     assert red_share(small.views[0]) > 8 * np.pi * (30 / 1190) ** 2
-    assert np.mean(small.masks[0] > 127) == pytest.approx(red_share(small.views[0]), rel=0.5)
+    assert np.mean(small.view_mask > 127) == pytest.approx(red_share(small.views[0]), rel=0.5)
 
 
 def test_a_close_up_is_named_whole_even_from_a_stare_at_one_part(smolvlm):
@@ -130,11 +130,13 @@ def test_reading_gets_a_tight_crop_and_layout_gets_the_whole_frame(preset, quest
         ("What am I looking at?", True),
         ("Was ist das?", True),
         ("What colour is the wall?", False),
+        ("What colour is the cat?", True),
     ],
 )
-def test_a_question_that_names_its_own_subject_gets_the_whole_view(preset, question, is_masked):
-    query = query_about(ball_on_a_wall(150), 0.5, 0.5, question)
-    assert bool(build_model_input(query, FOVEATED, preset).masks) == is_masked
+def test_a_question_about_something_else_gets_the_whole_frame(preset, question, is_masked):
+    query = about_the_demos("chelsea")
+    query = replace(query, utterance=replace(query.utterance, text=question))
+    assert (build_model_input(query, FOVEATED, preset).view_mask is not None) == is_masked
 
 
 def test_a_model_that_cannot_select_tokens_gets_the_outlined_scene_and_a_clean_crop():
@@ -144,7 +146,7 @@ def test_a_model_that_cannot_select_tokens_gets_the_outlined_scene_and_a_clean_c
     assert scene > 0.001
     assert crop == 0
     assert "outlined in red" in shown.prompt
-    assert not shown.masks
+    assert shown.view_mask is None
 
 
 @pytest.mark.parametrize(
@@ -164,32 +166,25 @@ def test_tokens_repeat_by_the_square_of_the_masks_cover():
     assert tokens_by_cover(tokens, mask).flatten().tolist() == [1] * 7 + [6] * 2
 
 
-@pytest.fixture
-def probe():
-    """It takes a patch whose first feature is the larger for a cup, and any other for a book."""
-    probe = NameProbe(2, ["cup", "book"]).requires_grad_(False)
-    probe.classify.weight[:], probe.classify.bias[:] = 9 * torch.eye(3, 2), 0
-    return probe
+def test_one_pass_over_a_view_recognises_what_is_under_each_mask():
+    halves = [images.resize(each(), 224, 448) for each in (photographs.chelsea, photographs.rocket)]
+    recognizer, masks = load_recognizer(), torch.eye(2)[:, None].repeat_interleave(7, 2)
+    logits = recognizer.name_logits(recognizer.embed(recognizer.encode(np.hstack(halves)), masks))
+    assert [recognizer.names[index] for index in logits.argmax(1)] == ["cat", "rocket"]
 
 
-def test_the_probe_favours_only_the_name_of_what_is_under_the_mask(probe):
-    patches = torch.eye(2)[[0, 1, 1, 1]]
-    left, right = torch.eye(4)[:2].reshape(2, 2, 2)
-    assert probe.name_biases(patches, left) == [15, -2]
-    assert probe.name_biases(patches, right) == [-2, 15]
+def test_grounding_names_the_object_without_a_language_model():
+    (found,) = ground(about_the_demos("chelsea"), FOVEATED, in_scene_view=True).objects
+    assert found.names[0].name == "cat"
+    assert 0.5 < sum(guess.probability for guess in found.names) <= 1.001
 
 
-def test_one_of_a_heap_is_the_main_subject_but_an_odd_one_out_is_not(probe):
-    patches = torch.eye(2)[[0] + [1] * 15]
-    odd_one, another = torch.eye(16)[:2].reshape(2, 4, 4)
-    assert probe.is_main_subject(patches, another)
-    assert not probe.is_main_subject(patches, odd_one)
-
-
-def test_a_file_that_is_no_probe_is_named_in_the_error(tmp_path):
-    save_file({"other": torch.zeros(1)}, path := tmp_path / "weights.safetensors")
-    with pytest.raises(InputError, match=r"weights\.safetensors: not a name probe"):
-        load_name_probe(str(path), torch.device("cpu"))
+def test_a_likelier_name_gets_a_larger_bias_and_an_unlikely_one_gets_none():
+    biases = dict(
+        name_biases([NameGuess("cup", 0.8), NameGuess("jar", 0.1), NameGuess("hat", 1e-3)])
+    )
+    assert biases["cup"] > biases["jar"] > 0
+    assert "hat" not in biases
 
 
 @pytest.mark.parametrize(
@@ -202,11 +197,10 @@ def test_a_bias_applies_only_while_the_reply_follows_its_sequence(reply_ids, exp
 
 
 @pytest.mark.parametrize("decoder", ["int8", "torch"])
-def test_the_model_says_the_name_that_the_probe_is_sure_of(smolvlm, tmp_path, monkeypatch, decoder):
-    probe = NameProbe(768, ["electric kettle"]).requires_grad_(False)
-    probe.classify.weight[:], probe.classify.bias[:] = 0, torch.tensor([20, 0])
-    save_file(probe.state_dict(), path := tmp_path / "probe", {"names": json.dumps(probe.names)})
-    monkeypatch.setattr(smolvlm, "preset", replace(smolvlm.preset, name_probe=str(path)))
+def test_the_model_says_a_strongly_biased_name(smolvlm, monkeypatch, decoder):
     monkeypatch.setattr(smolvlm.engines, "decoder", decoder)
-    outcome = answer(about_the_demos("coffee"), smolvlm, replace(FOVEATED, max_new_tokens=2))
-    assert outcome.text == "That's an electric kettle"
+    query, settings = about_the_demos("coffee"), replace(FOVEATED, max_new_tokens=2)
+    shown = build_model_input(query, settings, smolvlm.preset)
+    biased = replace(shown, name_biases=(("electric kettle", 20.0),))
+    assert answer(query, smolvlm, settings, given=biased).text == "That's an electric kettle"
+    assert biased.sha256() != shown.sha256()

@@ -4,7 +4,7 @@ setup(
     name="gaze_lab",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"gaze_lab": ["py.typed", "report/page.html"]},
+    package_data={"gaze_lab": ["py.typed", "report/page.html", "foveated/*.txt"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_lab"]),
         ("share/gaze_lab", ["package.xml"]),

@@ -8,9 +8,8 @@ setup(
         "gaze_vlm": [
             "py.typed",
             "presets/*.yaml",
-            "presets/probes/*",
             "glarify/checkpoints/*/*",
-            "grounding/*.safetensors",
+            "grounding/weights/*",
         ]
     },
     data_files=[

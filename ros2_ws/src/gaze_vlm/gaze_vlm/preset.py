@@ -57,9 +57,6 @@ class Preset(Settings):
     selects_tokens: bool = setting(
         False, "Whether foveated gives the model only the object's tokens. For a local SmolVLM."
     )
-    name_probe: str = setting(
-        "", "The weights that suggest that object's name, as a path relative to this file."
-    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -108,8 +105,6 @@ def read_preset(path: Path) -> Preset:
     preset = Preset.pick(read_settings(path, [Preset]))
     if not preset.source:
         raise InputError(f"{path}: a model's preset needs a source.")
-    if preset.name_probe:
-        return replace(preset, name_probe=str(path.parent / preset.name_probe))
     return preset
 
 
@@ -122,8 +117,8 @@ def _family_preset(source: str) -> Preset:
     """Adapt the preset of the model's family. SmolVLM's tile size differs between its models."""
     config = _read_config(source)
     preset = read_preset(PRESETS[_PRESET_BY_MODEL_TYPE[config["model_type"]]])
-    # Selecting tokens is measured, and the probe is trained, for one model only.
-    preset = replace(preset, source=source, selects_tokens=False, name_probe="")
+    # Selecting tokens is measured for one model only.
+    preset = replace(preset, source=source, selects_tokens=False)
     vision = config.get("vision_config", {})
     if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
         tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]

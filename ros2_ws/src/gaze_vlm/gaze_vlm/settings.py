@@ -15,7 +15,7 @@ class MethodSettings(Settings):
     """Method"""
 
     method: str = setting(
-        "referent",
+        "foveated",
         "What the model sees. foveated: the object's part of a wide view that is encoded ahead. "
         "referent: a crop of the object meant. full: the whole frame. "
         "roi: GazeVLM's gaze region. two_scale: a thumbnail and that region. "
@@ -51,7 +51,7 @@ class MethodSettings(Settings):
     )
     segmenter_px: int = setting(
         224,
-        "Side of the segmenter's input, rounded down to a multiple of 32.",
+        "referent: side of the segmenter's input, rounded down to a multiple of 32.",
         within=(224, 1024),
     )
     checkpoint: str = setting(

@@ -33,7 +33,6 @@ from gaze_lab.scoring.region_scores import region_score
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.sync.follow_ups import with_parent_answer
-from gaze_vlm.grounding import prepare_grounding
 from gaze_vlm.methods import ModelInput, ViewPlan, build_model_input, create_method
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
@@ -117,8 +116,8 @@ class _ConditionRunner:
         self._method, self._baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
         self._wording: dict[str, Any] = {k: values[k] for k in PROMPT_SETTINGS if k in values}
         model = ModelSettings.pick(values | {"threads": values["threads"] or job.threads})
-        if not self._baseline.replaces_method and create_method(self._method).needs_grounding:
-            prepare_grounding(self._method, model)  # Now, so that loading is not timed.
+        if not self._baseline.replaces_method:
+            create_method(self._method).prepare(model)  # Now, so that loading is not timed.
         self._model = None if model.model == NO_MODEL else cached_model(model)
 
     def rows(self, queries: Sequence[_TimedQuery]) -> Iterator[JsonObject]:

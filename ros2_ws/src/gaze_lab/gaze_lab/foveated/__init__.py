@@ -1,1 +1,1 @@
-"""Training for the method `foveated`: its mask ranker, and its name probe."""
+"""Makes the weights that `foveated` grounds with: its name embeddings and its mask ranker."""

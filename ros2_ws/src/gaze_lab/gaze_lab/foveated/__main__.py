@@ -1,4 +1,4 @@
-"""Trains foveated's mask ranker and name probe, on the training split of some photographs."""
+"""Embeds foveated's names, and trains its mask ranker on the training split of some photographs."""
 
 import sys
 from argparse import ArgumentParser
@@ -14,8 +14,10 @@ def main() -> None:
     parser.add_argument(
         "--out", type=Path, required=True, help="The folder for the weights. A run there resumes."
     )
-    parser.add_argument("--views", type=int, default=2, help="Views of each photograph.")
-    parser.add_argument("--model", dest="model_name", default="smolvlm-256m", help="A SmolVLM.")
+    parser.add_argument("--views", type=int, default=1, help="Views of each photograph.")
+    parser.add_argument(
+        "--leave-out", nargs="+", default=(), metavar="CATEGORY", help="Never train on these."
+    )
     try:
         train(**vars(parser.parse_args()))
     except InputError as error:

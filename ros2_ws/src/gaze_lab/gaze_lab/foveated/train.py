@@ -1,6 +1,6 @@
-"""The whole training: first the mask ranker, and then a SmolVLM's name probe on its masks."""
+"""Makes both files of weights: the name embeddings, and the mask ranker."""
 
-import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -8,44 +8,40 @@ from safetensors.torch import save
 
 from gaze_core.errors import InputError
 from gaze_core.files.text import write_atomically
-from gaze_lab.foveated.encoded_views import encode_views
-from gaze_lab.foveated.probe_training import train_probe
+from gaze_lab.foveated.name_embeddings import vocabulary, write_name_embeddings
+from gaze_lab.foveated.ranker_data import make_examples
 from gaze_lab.foveated.ranker_training import mask_iou, proposal_ious, ranked_masks, train_ranker
-from gaze_lab.foveated.training_data import TrainingData
 from gaze_sim.coco import CocoDataset, split_of
 from gaze_vlm.grounding.ranker import RANKER_FILE
-from gaze_vlm.preset import find_preset
-from gaze_vlm.settings import ModelSettings
+from gaze_vlm.grounding.recognizer import NAMES_FILE
 
-_RANKER_STEPS = 500
+_RANKER_STEPS = 300
+_VALIDATION_PERIOD = 8
+"""Every eighth photograph is kept for validation."""
 
 
-def train(folder: Path, out: Path, views: int, model_name: str) -> None:
-    """Train both, and write their weights to `out`. Each file records its validation score."""
-    if not find_preset(ModelSettings(model_name)).selects_tokens:
-        raise InputError(f"{model_name}: a name probe needs a preset with selects_tokens on.")
-    annotated = CocoDataset(folder).photographs.values()
-    photographs = [each for each in annotated if each.objects and split_of(each.id) == "train"]
+def train(folder: Path, out: Path, views: int, leave_out: Sequence[str] = ()) -> None:
+    """Write both files to `out`. Name embeddings that are already there are kept."""
+    coco = CocoDataset(folder)
+    left_out = coco.check_categories(leave_out, "--leave-out")
+    annotated = (each for each in coco.photographs.values() if each.objects)
+    photographs = [each for each in annotated if split_of(each.id) == "train"]
     if not photographs:
         raise InputError(f"{folder}: no photograph of the training split has an outline.")
-    data = TrainingData(encode_views(photographs, views, model_name, out / "views"))
+    if not (out / NAMES_FILE.name).exists():
+        write_name_embeddings(out / NAMES_FILE.name, vocabulary())
+
+    targets, true_masks, masks, features = make_examples(photographs, views, out / "views")
+    held_out = sorted(each.id for each in photographs)[_VALIDATION_PERIOD - 1 :: _VALIDATION_PERIOD]
+    is_validation = torch.tensor([photograph.id in held_out for photograph, _ in targets])
+    is_training = ~is_validation & torch.tensor([t.category not in left_out for _, t in targets])
+    if not is_training.any():
+        raise InputError("--leave-out leaves no object to train on.")
 
     torch.manual_seed(0)
-    ious, rows = proposal_ious(data.proposal_masks, data.true_masks), data.is_training
-    ranker = train_ranker(data.proposal_features[rows], ious[rows], _RANKER_STEPS)
-    masks = ranked_masks(ranker, data.proposal_masks, data.proposal_features)
-    mean_iou = mask_iou(masks, data.true_masks)[data.is_validation].mean().item()
-    _write(out / RANKER_FILE.name, ranker, f"mean IoU {mean_iou:.3f}")
-
-    probe, accuracy = train_probe(data, masks)
-    _write(
-        out / "name_probe.safetensors",
-        probe,
-        f"{accuracy:.1%} right",
-        names=json.dumps(probe.names),
-    )
-
-
-def _write(path: Path, module: torch.nn.Module, validation: str, **metadata: str) -> None:
-    write_atomically(path, save(module.state_dict(), {"validation": validation, **metadata}))
-    print(f"Wrote {path}. Validation: {validation}.")
+    ious = proposal_ious(masks, true_masks / 255)
+    ranker = train_ranker(features[is_training], ious[is_training], _RANKER_STEPS)
+    ranked_ious = mask_iou(ranked_masks(ranker, masks, features), true_masks / 255)
+    validation = f"mean IoU {ranked_ious[is_validation].mean():.3f}"
+    write_atomically(out / RANKER_FILE.name, save(ranker.state_dict(), {"validation": validation}))
+    print(f"Wrote {NAMES_FILE.name} and {RANKER_FILE.name} to {out}. Validation: {validation}.")

@@ -40,10 +40,7 @@ class TrainingQuestion:
 
 @dataclass(frozen=True, eq=False)
 class TrainingView:
-    """`annotated` marks the cells of the mask grid that any annotated object covers."""
-
     pixels: Pixels
-    annotated: NDArray[np.bool_]
     questions: list[TrainingQuestion]
 
 
@@ -54,12 +51,9 @@ def random_view(photograph: Photograph, seed: Sequence[int]) -> TrainingView:
     pixels = _render(load_pixels(photograph), to_view, rng)
     visible = Photograph(0, photograph.path, _GAZE_GRID_PX, _GAZE_GRID_PX)
     indices, to_grid = {}, np.diag([_GAZE_GRID_PX, _GAZE_GRID_PX, 1]) @ to_view
-    annotated = np.zeros((_GAZE_GRID_PX, _GAZE_GRID_PX), np.uint8)
     for index, instance in enumerate(photograph.objects):
         outlines = tuple(apply_homography(outline, to_grid) for outline in instance.outlines)
-        on_grid = visible.mask(ObjectInstance(0, "", outlines, 0))
-        annotated |= on_grid
-        area_px = int(on_grid.sum())
+        area_px = int(visible.mask(ObjectInstance(0, "", outlines, 0)).sum())
         whole_px = min(instance.area_px * abs(np.linalg.det(to_grid)), _GAZE_GRID_PX**2 / 2)
         if area_px >= max(_MIN_VISIBLE * whole_px, _MIN_AREA_FRACTION * _GAZE_GRID_PX**2):
             visible.objects.append(moved := replace(instance, outlines=outlines, area_px=area_px))
@@ -74,8 +68,7 @@ def random_view(photograph: Photograph, seed: Sequence[int]) -> TrainingView:
             questions.append(
                 TrainingQuestion(indices[target], np.asarray(cells, np.float32), referent)
             )
-    step = _GAZE_GRID_PX // GRID_CELLS
-    return TrainingView(pixels, annotated[step // 2 :: step, step // 2 :: step] > 0, questions)
+    return TrainingView(pixels, questions)
 
 
 def _point_on(mask: NDArray[np.float32], rng: np.random.Generator) -> tuple[float, float]:

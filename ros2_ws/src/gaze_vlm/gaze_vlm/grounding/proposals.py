@@ -5,14 +5,16 @@ a square view.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from gaze_core.records import Referent
-from gaze_vlm.grounding.segmenter import ImageEmbeddings, decode_masks
+from gaze_vlm.grounding.recognizer import load_recognizer
+from gaze_vlm.grounding.segmenter import decode_masks
+from gaze_vlm.grounding.view_embedding import ViewEmbedding
 
 GRID_CELLS = 64
 """Masks are kept on a grid with this many cells along each side of the view."""
@@ -32,10 +34,8 @@ class Proposals(NamedTuple):
 
 
 @torch.no_grad()
-def propose(
-    segmenter: Any, embeddings: ImageEmbeddings, referents: Sequence[Referent]
-) -> Proposals:
-    """Propose masks for one referent on each embedded view."""
+def propose(view: ViewEmbedding, referents: Sequence[Referent]) -> Proposals:
+    """Propose masks for each of several referents on one view."""
     points = np.zeros((len(referents), _MAX_FIXATIONS, 2))
     weights = np.zeros((len(referents), _MAX_FIXATIONS))
     for index, referent in enumerate(referents):
@@ -44,6 +44,8 @@ def propose(
         own = np.array(referent.weights[:_MAX_FIXATIONS])
         weights[index, : len(own)] = own / own.sum()
     points = points.clip(0, 0.999)
+    segmenter = view.segmenter
+    embeddings = [maps.expand(len(referents), -1, -1, -1) for maps in view.maps]
     outputs = (
         decode_masks(segmenter, embeddings, points[:, :_SINGLE_POINT_PROMPTS, None]),
         decode_masks(segmenter, embeddings, points[:, None, :_JOINT_PROMPT_POINTS]),
@@ -57,6 +59,7 @@ def propose(
         *_shape_features(masks),
         *_agreement_features(masks),
         *_gaze_features(masks, *gaze),
+        *_recognizer_features(masks, view.patches),
     ]
     return Proposals(masks, torch.stack(torch.broadcast_tensors(*features), -1))
 
@@ -104,6 +107,25 @@ def _agreement_features(masks: torch.Tensor) -> list[torch.Tensor]:
     iou = overlap / (area[..., None] + area[:, None] - overlap)
     inside_others, around_others = overlap / area[..., None], overlap / area[:, None]
     return [each.mean(-1) for each in (iou, iou**4, inside_others**2, around_others**2)]
+
+
+def _recognizer_features(masks: torch.Tensor, patches: torch.Tensor) -> list[torch.Tensor]:
+    """How well some name fits each proposal, and whether it looks like the others and the rest.
+
+    A whole object is easier to name than a part, and differs more from what is around it.
+    """
+    recognizer, flat = load_recognizer(), masks.flatten(0, 1).cpu()
+    inside, outside = (
+        recognizer.embed(patches, each).unflatten(0, masks.shape[:2]) for each in (flat, 1 - flat)
+    )
+    logits = recognizer.name_logits(inside)
+    features = [
+        logits.amax(-1),
+        logits.log_softmax(-1).amax(-1),
+        (inside @ inside.mT).mean(-1),
+        (inside * outside).sum(-1),
+    ]
+    return [each.to(masks.device) for each in features]
 
 
 def _gaze_features(

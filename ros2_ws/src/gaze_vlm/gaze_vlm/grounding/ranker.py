@@ -9,7 +9,7 @@ from torch import nn
 
 from gaze_vlm.grounding.proposals import Proposals
 
-RANKER_FILE = Path(__file__).with_name("mask_ranker.safetensors")
+RANKER_FILE = Path(__file__).with_name("weights") / "mask_ranker.safetensors"
 """Made by `python -m gaze_lab.foveated`; see docs/models.md."""
 _WIDTH = 64
 
@@ -17,7 +17,7 @@ _WIDTH = 64
 class MaskRanker(nn.Module):
     """Scores each proposal from its own features and those of its rivals.
 
-    It sees only geometry and the segmenter's confidence, never pixels or categories.
+    It sees geometry and the segmenter's and recognizer's confidence, never pixels or categories.
     """
 
     feature_mean: torch.Tensor

@@ -45,10 +45,10 @@ def scene_view_of(query: Query) -> SceneView | None:
 
 
 def prepare_view(view: SceneView, settings: MethodSettings) -> None:
-    """Compute the segmenter's embedding of a view, so that grounding on it is quick."""
-    from gaze_vlm.grounding.view_masks import embed_view
+    """Compute a view's embedding, so that grounding on it is quick."""
+    from gaze_vlm.grounding.view_embedding import embed_view
 
-    embed_view(view.frame, view.box, settings.segmenter, settings.segmenter_px)
+    embed_view(view.frame, view.box, settings.segmenter)
 
 
 def wants_whole_frame(query: Query, settings: MethodSettings) -> bool:
@@ -57,20 +57,30 @@ def wants_whole_frame(query: Query, settings: MethodSettings) -> bool:
     return settings.scene_questions == "whole_frame" and is_about_the_scene(question)
 
 
-def prepare_grounding(settings: MethodSettings, model: ModelSettings, warm: bool = False) -> None:
-    """Download the segmenter, if `ground` will use it, and put it on the model's device.
+def prepare_grounding(
+    settings: MethodSettings, model: ModelSettings, warm: bool = False, in_scene_view: bool = False
+) -> None:
+    """Load the networks that `ground` will use, and put the segmenter on the model's device.
 
-    Without this call, the first `ground` loads the segmenter on the CPU. `warm` also runs it once.
+    Without this call, the first `ground` loads them on the CPU. `warm` also runs them once.
     """
     if settings.fit != "outline":
         return
+    from gaze_vlm.grounding.proposals import propose
+    from gaze_vlm.grounding.recognizer import load_recognizer
     from gaze_vlm.grounding.segmenter import load_segmenter, propose_masks
+    from gaze_vlm.grounding.view_embedding import VIEW_SEGMENTER_PX, embed_pixels
     from gaze_vlm.models.hardware import choose_device, choose_dtype
 
-    segmenter = load_segmenter(settings.segmenter, settings.segmenter_px)
-    segmenter.to(choose_device(model), choose_dtype(model))
-    if warm:
-        propose_masks(segmenter, np.zeros((8, 8, 3), np.uint8), [np.zeros((1, 2))])
+    placement, blank = (choose_device(model), choose_dtype(model)), np.zeros((8, 8, 3), np.uint8)
+    segmenter = load_segmenter(settings.segmenter, settings.segmenter_px).to(*placement)
+    if in_scene_view:
+        load_segmenter(settings.segmenter, VIEW_SEGMENTER_PX).to(*placement)
+        load_recognizer()
+    if warm and in_scene_view:
+        propose(embed_pixels(blank, settings.segmenter), [Referent("", ((0, 0),), (1,), 1)])
+    elif warm:
+        propose_masks(segmenter, blank, [np.zeros((1, 2))])
 
 
 def _locate(referent: Referent, keyframe: Keyframe, settings: MethodSettings) -> GroundedObject:

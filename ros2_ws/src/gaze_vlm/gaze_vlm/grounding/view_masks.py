@@ -1,4 +1,4 @@
-"""Finding a referent's mask on a scene view, whose image embedding can be computed ahead."""
+"""Finding the object under a referent's fixations on a scene view."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -11,12 +11,12 @@ from gaze_core.homography import Homography, apply_homography
 from gaze_core.records import Box, Frame, Keyframe, Referent, SceneView
 from gaze_core.scene_view import keyframe_to_view
 from gaze_vlm.grounding import regions
+from gaze_vlm.grounding.naming import likely_names
 from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
 from gaze_vlm.grounding.proposals import GRID_CELLS, propose
 from gaze_vlm.grounding.ranker import load_ranker
-from gaze_vlm.grounding.segmenter import ImageEmbeddings, embed_images, load_segmenter
+from gaze_vlm.grounding.view_embedding import embed_view
 from gaze_vlm.settings import MethodSettings
-from gaze_vlm.views import frame_pixels
 
 _MIN_VOTE = 0.35
 
@@ -37,27 +37,19 @@ def locate_in_view(
         points=tuple((x, y) for x, y in points[inside].tolist()),
         weights=tuple(np.array(referent.weights)[inside].tolist()),
     )
-    soft = _soft_mask(view.frame, view.box, moved, settings.segmenter, settings.segmenter_px)
+    soft = _soft_mask(view.frame, view.box, moved, settings.segmenter)
     if not (mask := _on_keyframe(soft, to_view, frame)).any():
         return None
-    return replace(
-        regions.from_mask(referent.word, mask, keyframe, settings), view=view, view_mask=soft
-    )
-
-
-@lru_cache(8)
-def embed_view(frame: Frame, box: Box, segmenter: str, segmenter_px: int) -> ImageEmbeddings:
-    pixels = frame_pixels(frame, 0)[box.y0 : box.y1, box.x0 : box.x1]
-    return embed_images(load_segmenter(segmenter, segmenter_px), [pixels])
+    found = regions.from_mask(referent.word, mask, keyframe, settings)
+    found = replace(found, view=view, view_mask=soft)
+    patches = embed_view(view.frame, view.box, settings.segmenter).patches
+    return replace(found, names=likely_names(found, keyframe, patches))
 
 
 @lru_cache(8)
 @torch.inference_mode()
-def _soft_mask(
-    frame: Frame, box: Box, referent: Referent, segmenter: str, segmenter_px: int
-) -> SoftMask:
-    embeddings = embed_view(frame, box, segmenter, segmenter_px)
-    proposals = propose(load_segmenter(segmenter, segmenter_px), embeddings, [referent])
+def _soft_mask(frame: Frame, box: Box, referent: Referent, segmenter: str) -> SoftMask:
+    proposals = propose(embed_view(frame, box, segmenter), [referent])
     votes = load_ranker(proposals.masks.device).vote(proposals)[0]
     mask: SoftMask = (255 * votes).round().byte().cpu().numpy()
     mask.flags.writeable = False  # The cache hands the same array to every caller.

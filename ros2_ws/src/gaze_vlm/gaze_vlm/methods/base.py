@@ -5,11 +5,11 @@ from collections.abc import Hashable, Sequence
 from gaze_core.language import asks_to_read
 from gaze_core.records import Box, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck
-from gaze_vlm.grounding import Grounding
+from gaze_vlm.grounding import Grounding, prepare_grounding
 from gaze_vlm.methods.prompts import build_prompt
 from gaze_vlm.models.interface import Model, ModelInput
 from gaze_vlm.preset import Preset
-from gaze_vlm.settings import MethodSettings
+from gaze_vlm.settings import MethodSettings, ModelSettings
 from gaze_vlm.views import cut_view, expand_to_view_shape
 
 
@@ -40,6 +40,11 @@ class Method:
 
     def __init__(self, settings: MethodSettings) -> None:
         self.settings = settings
+
+    def prepare(self, model: ModelSettings, warm: bool = False) -> None:
+        """Load what the method needs besides the model. `warm` also pays its first-call costs."""
+        if self.needs_grounding:
+            prepare_grounding(self.settings, model, warm, self.uses_scene_views)
 
     def for_query(self, query: Query) -> "Method":
         """Return the method that handles this query. Override to delegate some queries."""

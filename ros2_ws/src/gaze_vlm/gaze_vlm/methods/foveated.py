@@ -6,15 +6,17 @@ This is askgaze's own method. docs/models.md describes it.
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from math import log
 
 import cv2
 import numpy as np
 
 from gaze_core.heatmap import expand_box
-from gaze_core.language import asks_about_layout, asks_to_read, points_at_something
-from gaze_core.records import Box, Query, SceneView
+from gaze_core.language import asks_about_layout, asks_to_read, lowercase_words, points_at_something
+from gaze_core.records import Box, Pixels, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
 from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
+from gaze_vlm.grounding.objects import NameGuess
 from gaze_vlm.grounding.stage import prepare_view, scene_view_of
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
@@ -28,6 +30,7 @@ from gaze_vlm.views import cut_view, frame_pixels, resize_for_model
 _SMALL_SIDE = 0.07
 """An object whose side is under this share of the view's covers about two patches each way."""
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
+_BIAS_PER_NAT, _NEUTRAL_PROBABILITY = 2.5, 0.007
 _OUTLINE_RGB = (255, 0, 0)
 
 
@@ -65,27 +68,40 @@ class FoveatedMethod(Method):
         self, query: Query, grounding: Grounding, regions: Sequence[Box], preset: Preset
     ) -> ModelInput:
         target = next(iter(grounding.objects), None)
+        if target and target.view and not _is_about(target, query):
+            return FullFrameMethod(self.settings).build_input(query, Grounding(), (), preset)
         if target and target.view and target.view_mask is not None and preset.selects_tokens:
-            masked = self._masked_view(query, target.view, target.view_mask, preset)
-            return _with_spoken_start(replace(masked, regions=tuple(regions)))
-        crop = super().build_input(query, grounding, regions, preset)
+            pixels, mask = self._masked_view(target.view, target.view_mask, preset)
+            prompt, reply_start = build_prompt(query, preset)
+            return ModelInput(
+                self.settings.method,
+                (pixels,),
+                tuple(regions),
+                prompt,
+                reply_start,
+                view_mask=mask,
+                name_biases=name_biases(target.names) if reply_start else (),
+                spoken_start=spoken_start(reply_start),
+            )
+        shown = super().build_input(query, grounding, regions, preset)
         if target and target.view:
-            return _with_spoken_start(_after_outlined_scene(query, target, crop, preset))
-        return _with_spoken_start(crop)
+            shown = _after_outlined_scene(query, target, shown, preset)
+        return replace(shown, spoken_start=spoken_start(shown.reply_start))
 
     def _masked_view(
-        self, query: Query, view: SceneView, mask: SoftMask, preset: Preset
-    ) -> ModelInput:
+        self, view: SceneView, mask: SoftMask, preset: Preset
+    ) -> tuple[Pixels, SoftMask]:
         box, cover = view.box, float(np.mean(mask > 127))
         has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
         if cover < _SMALL_SIDE**2 and has_spare_pixels and not self.settings.frame_px:
             box, mask = _closer_view(box, mask)
-        pixels = cut_view(view.frame, box, preset, self.settings.frame_px)
-        plain = ModelInput(self.settings.method, (pixels,), (), *build_prompt(query, preset))
-        # Without a word such as "this", the question's own nouns say what in the view is meant.
-        if not (query.parent_id or points_at_something(query.utterance)):
-            return plain
-        return replace(plain, masks=(mask,), name_probe=preset.name_probe)
+        return cut_view(view.frame, box, preset, self.settings.frame_px), mask
+
+
+def name_biases(names: Sequence[NameGuess]) -> tuple[tuple[str, float], ...]:
+    """What to add to the model's logits for each likely name. No other word is made less likely."""
+    biases = ((name, _BIAS_PER_NAT * log(p / _NEUTRAL_PROBABILITY)) for name, p in names)
+    return tuple((name, round(bias, 1)) for name, bias in biases if bias > 0)
 
 
 def spoken_start(reply_start: str) -> str:
@@ -96,8 +112,12 @@ def spoken_start(reply_start: str) -> str:
     return "That's" + (article[0] if article else "")
 
 
-def _with_spoken_start(model_input: ModelInput) -> ModelInput:
-    return replace(model_input, spoken_start=spoken_start(model_input.reply_start))
+def _is_about(target: GroundedObject, query: Query) -> bool:
+    """False for "what colour is the wall?", unless the wearer is looking at a wall."""
+    if query.parent_id or points_at_something(query.utterance):
+        return True
+    words = f" {' '.join(lowercase_words(query.utterance.text))} "
+    return any(f" the {guess.name.lower()} " in words for guess in target.names[:1])
 
 
 def _after_outlined_scene(

@@ -4,8 +4,6 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +27,8 @@ class ModelInput:
         heatmaps: One for each view if there is a checkpoint, and otherwise none.
         checkpoint: Trained weights to apply to the model.
         audio: The spoken question, if it is given in place of its transcript.
-        masks: The object's mask on the only view, if its tokens are to be selected, or none.
-        name_probe: The file of the probe that suggests the masked object's name, if any.
+        view_mask: The object's mask on the only view, if its tokens are to be selected.
+        name_biases: Likely first words of the reply, each with what to add to its logits.
         spoken_start: What the wearer gets in place of `reply_start`, if anything.
         frame_masks: The objects' masks on the primary keyframe, for display only.
     """
@@ -43,8 +41,8 @@ class ModelInput:
     heatmaps: tuple[NDArray[np.float32], ...] = ()
     checkpoint: Checkpoint | None = None
     audio: AudioChunk | None = None
-    masks: tuple[NDArray[np.uint8], ...] = ()
-    name_probe: str = ""
+    view_mask: NDArray[np.uint8] | None = None
+    name_biases: tuple[tuple[str, float], ...] = ()
     spoken_start: str = ""
     frame_masks: tuple[NDArray[np.uint8], ...] = ()
 
@@ -61,20 +59,15 @@ class ModelInput:
             digest.update(view.tobytes())
         for heatmap in self.heatmaps:
             digest.update(heatmap.tobytes())
-        for mask in self.masks:
-            digest.update(mask.tobytes())
-        if self.name_probe:
-            digest.update(_file_sha256(self.name_probe))
+        if self.view_mask is not None:
+            digest.update(self.view_mask.tobytes())
+        if self.name_biases:
+            digest.update(repr(self.name_biases).encode())
         if self.audio:
             digest.update(self.audio.samples.tobytes())
         if self.checkpoint:
             digest.update(self.checkpoint.metadata.weights_sha256.encode())
         return digest.hexdigest()
-
-
-@cache
-def _file_sha256(path: str) -> bytes:
-    return hashlib.sha256(Path(path).read_bytes()).digest()
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ import sys
 from dataclasses import replace
 
 from gaze_core.errors import InputError
-from gaze_vlm.grounding import prepare_grounding
 from gaze_vlm.methods import create_method
 from gaze_vlm.models.backends import Backend, audio_request
 from gaze_vlm.models.interface import Model
@@ -32,8 +31,8 @@ def load_model(
     model = backend.load(warm)
     if not backend.supports_masks:
         model.preset = replace(model.preset, selects_tokens=False)
-    if backend.method and backend.method.needs_grounding:
-        prepare_grounding(backend.method.settings, settings, warm)
+    if backend.method:
+        backend.method.prepare(settings, warm)
     print(f"Model: {model.describe()}", file=sys.stderr)
     return model
 

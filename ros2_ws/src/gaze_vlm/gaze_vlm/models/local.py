@@ -60,7 +60,7 @@ class LocalModel(Model):
         self.object_tokens: ObjectTokens | None = None
         if self.preset.selects_tokens:
             encode_patches = self.engines.patch_encoder(encoder)
-            self.object_tokens = ObjectTokens(self.network, encode_patches, self.chat.text_ids)
+            self.object_tokens = ObjectTokens(self.network, encode_patches)
         self.token_cache = VisualTokenCache(encoder)
         self._prefix_caches: dict[str, PrefixKVCache] = {}
         eos = self.network.generation_config.eos_token_id
@@ -85,8 +85,7 @@ class LocalModel(Model):
         question = ModelInput("full", (view,), (), "What is this?")
         self.generate(question, 2, lambda _: True)
         if self.object_tokens:  # This also leaves the prompt's fixed prefix in the KV cache.
-            masks, probe = (np.ones((8, 8), np.uint8),), self.preset.name_probe
-            masked = replace(question, masks=masks, name_probe=probe, reply_start="It is a")
+            masked = replace(question, view_mask=np.ones((8, 8), np.uint8))
             self.generate(masked, 1, lambda _: True)
         self.use_checkpoint(checkpoint)
         self._prefix_cache()
@@ -114,7 +113,7 @@ class LocalModel(Model):
         cancelled: CancelCheck = not_cancelled,
     ) -> Usage:
         started_s = time.perf_counter()
-        features, encode_ms, logit_bias = encoded = self._encode_views(model_input, cancelled)
+        features, encode_ms = encoded = self._encode_views(model_input, cancelled)
         reply_ids: list[int] = []
         first_token_ms = 0.0
 
@@ -136,6 +135,7 @@ class LocalModel(Model):
         else:
             raise_if_cancelled(cancelled)
             inputs = self.network_inputs(model_input, features)
+            logit_bias = self._logit_bias(model_input)
             self._generate_with_transformers(inputs, max_new_tokens, add_token, logit_bias)
             prompt_tokens, work_ms = inputs["input_ids"].shape[1], encode_ms
         ahead_ms = max(0.0, work_ms - first_token_ms)
@@ -186,10 +186,10 @@ class LocalModel(Model):
 
     def _encode_views(self, model_input: ModelInput, cancelled: CancelCheck) -> EncodedViews:
         views, objects = model_input.views, self.object_tokens
-        if model_input.masks:
+        if model_input.view_mask is not None:
             if not objects:
                 source = self.preset.source
-                raise InputError(f"The input has masks, but {source} does not select tokens.")
+                raise InputError(f"The input has a mask, but {source} does not select tokens.")
             return objects.of_mask(model_input, cancelled)
         if objects and all(view in objects.patch_cache for view in views):
             return objects.of_whole_views(views)
@@ -220,20 +220,21 @@ class LocalModel(Model):
         visual_tokens = torch.cat(self._add_heatmaps(model_input, encoded.tokens))
         shapes = [view.shape for view in model_input.views]
         positions = self.family.position_ids(self.network, shapes, torch.tensor(ids))
-        arrays: tuple[np.ndarray, ...] = (
-            *model_input.views,
-            *model_input.heatmaps,
-            *model_input.masks,
-        )
+        masks = () if model_input.view_mask is None else (model_input.view_mask,)
+        arrays: tuple[np.ndarray, ...] = (*model_input.views, *model_input.heatmaps, *masks)
         return TokenizedPrompt(
             ids,
             self._weights_id(),
-            (*map(array_digest, arrays), model_input.name_probe),
+            (*map(array_digest, arrays), repr(model_input.name_biases)),
             visual_tokens,
             positions.to(visual_tokens.device),
-            splits_before_views=bool(model_input.masks),
-            logit_bias=encoded.logit_bias,
+            splits_before_views=bool(masks),
+            logit_bias=self._logit_bias(model_input),
         )
+
+    def _logit_bias(self, model_input: ModelInput) -> LogitBias:
+        biases = dict(model_input.name_biases)
+        return LogitBias([self.chat.text_ids(f" {name}") for name in biases], [*biases.values()])
 
     def _weights_id(self) -> str:
         """Identify the current weights. Merging a LoRA rounds, so the precision is part of it."""

@@ -1,18 +1,15 @@
 """The visual tokens of a masked object, from SmolVLM's cached patch features."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
 
 from gaze_core.records import Pixels
 from gaze_vlm.cancellation import CancelCheck
-from gaze_vlm.engines.logit_bias import LogitBias
 from gaze_vlm.engines.visual_token_cache import Encoder, VisualTokenCache
 from gaze_vlm.models.families import smolvlm_project_tokens
 from gaze_vlm.models.interface import ModelInput
-from gaze_vlm.models.name_probe import load_name_probe
 from gaze_vlm.models.token_selection import dilate_masks, tokens_by_cover
 
 _CACHED_VIEWS = 8
@@ -24,16 +21,13 @@ class EncodedViews(NamedTuple):
 
     tokens: list[torch.Tensor]
     encode_ms: float
-    logit_bias: LogitBias = LogitBias()
 
 
 class ObjectTokens:
     """Caches a view's patch features, so that one encoding serves any mask, or none."""
 
-    def __init__(
-        self, network: Any, encode_patches: Encoder, tokenize: Callable[[str], list[int]]
-    ) -> None:
-        self._network, self._tokenize = network, cache(tokenize)
+    def __init__(self, network: Any, encode_patches: Encoder) -> None:
+        self._network = network
         self.patch_cache = VisualTokenCache(encode_patches, _CACHED_VIEWS)
 
     def of_whole_views(self, views: Sequence[Pixels]) -> EncodedViews:
@@ -43,17 +37,8 @@ class ObjectTokens:
 
     @torch.inference_mode()
     def of_mask(self, model_input: ModelInput, cancelled: CancelCheck) -> EncodedViews:
-        """The tokens of the object that the input's mask marks on its one view.
-
-        An object that is the view's main subject gets all of the view's tokens.
-        """
+        """The tokens of the object that the input's mask marks on its one view."""
         (patches,), encode_ms = self.patch_cache.encode(model_input.views, cancelled)
-        mask = torch.tensor(model_input.masks[0], device=patches.device) / 255
-        tokens, bias = smolvlm_project_tokens(self._network, patches), LogitBias()
-        probe = model_input.name_probe and load_name_probe(model_input.name_probe, patches.device)
-        if probe and model_input.reply_start:
-            sequences = [self._tokenize(f" {name}") for name in probe.names]
-            bias = LogitBias(sequences, probe.name_biases(patches, mask))
-        if not (probe and probe.is_main_subject(patches, mask)):
-            tokens = tokens_by_cover(tokens[None], dilate_masks(mask[None]))[0]
-        return EncodedViews([tokens], encode_ms, bias)
+        masks = dilate_masks(torch.tensor(model_input.view_mask, device=patches.device)[None] / 255)
+        tokens = smolvlm_project_tokens(self._network, patches)
+        return EncodedViews([*tokens_by_cover(tokens[None], masks)], encode_ms)

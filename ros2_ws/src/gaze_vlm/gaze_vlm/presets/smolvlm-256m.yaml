@@ -7,7 +7,6 @@ min_view_px: 512
 max_view_px: 512
 default_thumbnail_px: 256
 selects_tokens: true
-name_probe: probes/smolvlm-256m.safetensors
 prompt: "{question} Answer briefly."
 # Asked "What is this?", the model names the scene ("a picture of a kitchen"), not the object.
 naming_prompt: "What is the main object in this image?"

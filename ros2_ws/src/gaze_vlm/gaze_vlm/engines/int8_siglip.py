@@ -1,0 +1,57 @@
+"""SigLIP's vision layers as int8 ONNX Runtime graphs. SmolVLM and the recognizer both have them."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
+from gaze_core.inference.onnx_runtime import create_session
+
+_GRAPH_VERSION = 4
+"""Part of the cached graphs' names. Increase it whenever `_build_layer` changes the graph."""
+
+
+def int8_layers(layers: Iterable[Any], revision: str, threads: int) -> list[Any]:
+    """One session for each layer. The graphs are cached on disk under the weights' `revision`."""
+    name = f"encoder-{revision}-v{_GRAPH_VERSION}"
+    return [
+        create_session(cached_graph(f"{name}-{index}", partial(_build_layer, layer=layer)), threads)
+        for index, layer in enumerate(layers)
+    ]
+
+
+def run_layer(session: Any, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Map a hidden state of 1 × patches × hidden size to the next. A failure is a RuntimeError."""
+    try:
+        after: NDArray[np.float32] = session.run(None, {"before": hidden})[0]
+    except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+        raise RuntimeError(str(error)) from None
+    return after
+
+
+def _build_layer(graph: OnnxGraphBuilder, layer: Any) -> None:
+    """Add one SigLIP encoder layer, which maps the hidden state `before` to `after`."""
+
+    def layer_norm(value: str, norm: Any) -> str:
+        constants = map(graph.constant, (norm.weight, norm.bias))
+        return graph.op("LayerNormalization", value, *constants, epsilon=norm.eps)
+
+    def linear(value: str, module: Any) -> str:
+        product = graph.rowwise_int8_matmul(value, module.weight)
+        return graph.op("Add", product, graph.constant(module.bias))
+
+    hidden = graph.input("before")
+    attention, mlp = layer.self_attn, layer.mlp
+    value = layer_norm(hidden, layer.layer_norm1)
+    qkv = [linear(value, proj) for proj in (attention.q_proj, attention.k_proj, attention.v_proj)]
+    value = graph.contrib_op("MultiHeadAttention", *qkv, num_heads=attention.num_heads)
+    hidden = graph.op("Add", hidden, linear(value, attention.out_proj))
+
+    value = graph.rowwise_int8_matmul(layer_norm(hidden, layer.layer_norm2), mlp.fc1.weight)
+    value = graph.contrib_op("FastGelu", value, graph.constant(mlp.fc1.bias))
+    value = graph.tokenwise_int8_matmul(value, mlp.fc2.weight)
+    value = graph.op("Add", value, graph.constant(mlp.fc2.bias))
+    graph.output("after", graph.op("Add", hidden, value))

@@ -1,0 +1,42 @@
+"""The likely names of an object that was found on a scene view."""
+
+from functools import lru_cache
+
+import torch
+
+from gaze_core.heatmap import expand_box
+from gaze_core.records import Box, Frame, Keyframe
+from gaze_vlm.grounding.objects import GroundedObject, NameGuess
+from gaze_vlm.grounding.recognizer import load_recognizer
+from gaze_vlm.views import frame_pixels
+
+_CROP_MARGIN, _MIN_CROP_PX = 0.15, 28
+_VIEW_SHARE = 0.3
+"""The crop shows the object in detail. The view shows what it is a part of, and what is around."""
+_MAX_NAMES, _MIN_PROBABILITY = 20, 0.005
+
+
+@torch.inference_mode()
+def likely_names(
+    target: GroundedObject, keyframe: Keyframe, view_patches: torch.Tensor
+) -> tuple[NameGuess, ...]:
+    """The most likely first. `target` must have both of its masks."""
+    assert target.mask is not None
+    recognizer, frame, (x0, y0, x1, y1) = load_recognizer(), keyframe.frame, target.box
+    side_px = max(round(max(x1 - x0, y1 - y0) * (1 + _CROP_MARGIN)), _MIN_CROP_PX)
+    crop = expand_box(target.box, (side_px, side_px), (frame.width_px, frame.height_px))
+    crop_mask = torch.tensor(target.mask[crop.y0 : crop.y1, crop.x0 : crop.x1])
+    in_crop = recognizer.embed(_crop_patches(frame, crop), crop_mask[None])
+    in_view = recognizer.embed(view_patches, torch.tensor(target.view_mask)[None] / 255)
+    logits = recognizer.name_logits(torch.lerp(in_crop, in_view, _VIEW_SHARE))[0]
+    probabilities, indices = logits.softmax(0).topk(_MAX_NAMES)
+    return tuple(
+        NameGuess(recognizer.names[index], probability)
+        for index, probability in zip(indices.tolist(), probabilities.tolist(), strict=True)
+        if probability >= _MIN_PROBABILITY
+    )
+
+
+@lru_cache(4)
+def _crop_patches(frame: Frame, box: Box) -> torch.Tensor:
+    return load_recognizer().encode(frame_pixels(frame, 0)[box.y0 : box.y1, box.x0 : box.x1])

@@ -1,0 +1,73 @@
+"""Zero-shot recognition of a masked object, by comparing SigLIP 2 embeddings of it and of names.
+
+SigLIP pools an image's patches with one attention layer. Weighting that attention by a mask gives
+an embedding of the object, so one pass over a view serves any number of masks.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import safe_open
+from torch.nn import functional
+
+from gaze_core import images
+from gaze_core.inference.hub import model_folder, revision
+from gaze_core.records import Pixels
+from gaze_vlm.engines.int8_siglip import int8_layers, run_layer
+from gaze_vlm.models.token_selection import mask_cover
+
+RECOGNIZER = "google/siglip2-base-patch16-224"
+NAMES_FILE = Path(__file__).with_name("weights") / "name_embeddings.safetensors"
+"""Made by `python -m gaze_lab.foveated`; see docs/models.md."""
+_LOGIT_SCALE = 112.7
+"""The factor that SigLIP 2 learned for its cosine similarities."""
+_BACKGROUND_WEIGHT = 0.03
+"""The attention that a patch off the mask keeps, relative to one on it."""
+
+
+class Recognizer:
+    """Runs on the CPU. All embeddings have unit length."""
+
+    def __init__(self) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        folder = model_folder(RECOGNIZER)
+        self._network: Any = transformers.SiglipVisionModel.from_pretrained(folder)
+        layers = self._network.encoder.layers
+        self._sessions = int8_layers(layers, revision(folder), torch.get_num_threads())
+        del layers[:]
+        with safe_open(NAMES_FILE, "pt") as file:
+            self.names: list[str] = json.loads(file.metadata()["names"])
+            self._name_embeddings: torch.Tensor = file.get_tensor("embeddings").float()
+
+    @torch.inference_mode()
+    def encode(self, pixels: Pixels) -> torch.Tensor:
+        """An image's features, as patches × hidden size, in raster order."""
+        side_px = self._network.config.image_size
+        scaled = torch.tensor(images.resize(pixels, side_px, side_px)) / 127.5 - 1
+        hidden = self._network.embeddings(scaled.permute(2, 0, 1)[None]).contiguous().numpy()
+        for session in self._sessions:
+            hidden = run_layer(session, hidden)
+        patches: torch.Tensor = self._network.post_layernorm(torch.from_numpy(hidden))[0]
+        return patches
+
+    @torch.inference_mode()
+    def embed(self, patches: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
+        """Embed what is under each of `masks`, which are masks × rows × columns, from 0 to 1."""
+        head, weights = self._network.head, mask_cover(masks, len(patches)) + _BACKGROUND_WEIGHT
+        probes = head.probe[0].expand(len(masks), -1)
+        pooled, _ = head.attention(probes, patches, patches, attn_mask=weights.log())
+        return functional.normalize(pooled + head.mlp(head.layernorm(pooled)), dim=-1)
+
+    def name_logits(self, embeddings: torch.Tensor) -> torch.Tensor:
+        """How well each of `names` fits each embedding. The last axis becomes that of the names."""
+        return _LOGIT_SCALE * embeddings @ self._name_embeddings.T
+
+
+@cache
+def load_recognizer() -> Recognizer:
+    return Recognizer()
