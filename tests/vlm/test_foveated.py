@@ -17,7 +17,7 @@ from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
 from gaze_vlm.engines.logit_bias import LogitBias
 from gaze_vlm.grounding import ground
-from gaze_vlm.grounding.objects import NameGuess
+from gaze_vlm.grounding.naming import likely_names
 from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.methods import build_model_input
 from gaze_vlm.methods.foveated import name_biases
@@ -93,7 +93,7 @@ def test_the_overlay_dims_all_but_the_object(smolvlm):
 
 def test_only_a_small_object_gets_a_closer_view_and_only_if_the_frame_has_the_pixels(preset):
     def shown(radius_px, *size):
-        query = query_about(ball_on_a_wall(radius_px, *size), 0.5, 0.5)
+        query = query_about(ball_on_a_wall(radius_px, *size), 0.5, 0.5, "What is this for?")
         return build_model_input(query, FOVEATED, preset)
 
     large, small, coarse = shown(150), shown(30), shown(12, 640, 480)
@@ -173,16 +173,16 @@ def test_one_pass_over_a_view_recognises_what_is_under_each_mask():
     assert [recognizer.names[index] for index in logits.argmax(1)] == ["cat", "rocket"]
 
 
-def test_grounding_names_the_object_without_a_language_model():
-    (found,) = ground(about_the_demos("chelsea"), FOVEATED, in_scene_view=True).objects
-    assert found.names[0].name == "cat"
-    assert 0.5 < sum(guess.probability for guess in found.names) <= 1.001
+def test_an_object_is_recognised_without_a_language_model():
+    query = about_the_demos("chelsea")
+    (found,) = ground(query, FOVEATED, in_scene_view=True).objects
+    names = likely_names(found, query.keyframe.frame, FOVEATED.segmenter)
+    assert next(iter(names)) == "cat"
+    assert 0.5 < sum(names.values()) <= 1.001
 
 
 def test_a_likelier_name_gets_a_larger_bias_and_an_unlikely_one_gets_none():
-    biases = dict(
-        name_biases([NameGuess("cup", 0.8), NameGuess("jar", 0.1), NameGuess("hat", 1e-3)])
-    )
+    biases = dict(name_biases({"cup": 0.8, "jar": 0.1, "hat": 0.001}))
     assert biases["cup"] > biases["jar"] > 0
     assert "hat" not in biases
 

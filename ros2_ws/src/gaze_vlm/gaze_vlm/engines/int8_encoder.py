@@ -20,18 +20,22 @@ class Int8Encoder:
     def __init__(self, network: Any, revision: str, threads: int) -> None:
         self._network = network
         self._sessions = int8_layers(network.model.vision_model.encoder.layers, revision, threads)
-        self._unfinished: dict[str, tuple[int, Any]] = {}
+        self._unfinished: dict[tuple[str, bool], tuple[int, Any]] = {}
         """The next layer's index and input, by the view's digest, oldest first."""
 
     def __call__(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
         return smolvlm_project_tokens(self._network, self.encode_patches(view, cancelled))
 
-    def encode_patches(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
-        key, unfinished = array_digest(view), self._unfinished
+    def encode_patches(
+        self, view: Pixels, cancelled: CancelCheck = not_cancelled, interpolate: bool = False
+    ) -> torch.Tensor:
+        """As `SmolVlm.encode_patches`."""
+        key, unfinished = (array_digest(view), interpolate), self._unfinished
         if key in unfinished:
             first_layer, hidden = unfinished.pop(key)
         else:
-            first_layer, hidden = 0, smolvlm_embed_patches(self._network, view).float().numpy()
+            embedded = smolvlm_embed_patches(self._network, view, interpolate)
+            first_layer, hidden = 0, embedded.float().numpy()
         if len(unfinished) >= MAX_RESUMABLE_VIEWS:
             del unfinished[next(iter(unfinished))]
         for index, session in enumerate(self._sessions[first_layer:], first_layer):

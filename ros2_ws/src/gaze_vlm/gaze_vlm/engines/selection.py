@@ -54,8 +54,8 @@ class Engines:
         if not isinstance(self._family, SmolVlm):
             raise InputError("selects_tokens is on, but only SmolVLM can do that.")
         if isinstance(encoder, Int8Encoder):
-            return encoder.encode_patches
-        return partial(self._family.encode_patches, self._network)
+            return partial(encoder.encode_patches, interpolate=True)
+        return partial(self._family.encode_patches, self._network, interpolate=True)
 
     @torch.inference_mode()
     def new_decoder(self, weights_id: str, threads: int) -> Decoder:

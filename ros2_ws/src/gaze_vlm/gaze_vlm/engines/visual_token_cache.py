@@ -37,9 +37,6 @@ class VisualTokenCache:
         self._entries: OrderedDict[str, EncodedView] = OrderedDict()
         self._cancelled_ms: deque[tuple[str, float]] = deque(maxlen=MAX_RESUMABLE_VIEWS)
 
-    def __contains__(self, view: Pixels) -> bool:
-        return array_digest(view) in self._entries
-
     def encode(
         self, views: Sequence[Pixels], cancelled: CancelCheck = not_cancelled
     ) -> tuple[list[torch.Tensor], float]:

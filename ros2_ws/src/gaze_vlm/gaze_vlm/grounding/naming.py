@@ -1,28 +1,32 @@
-"""The likely names of an object that was found on a scene view."""
+"""Suggesting names for an object, from its crop of the full-size frame and its scene view."""
 
 from functools import lru_cache
 
 import torch
 
 from gaze_core.heatmap import expand_box
-from gaze_core.records import Box, Frame, Keyframe
-from gaze_vlm.grounding.objects import GroundedObject, NameGuess
+from gaze_core.records import Box, Frame
+from gaze_vlm.grounding.objects import GroundedObject
 from gaze_vlm.grounding.recognizer import load_recognizer
+from gaze_vlm.grounding.view_embedding import embed_view
 from gaze_vlm.views import frame_pixels
 
 _CROP_MARGIN, _MIN_CROP_PX = 0.15, 28
 _VIEW_SHARE = 0.3
 """The crop shows the object in detail. The view shows what it is a part of, and what is around."""
-_MAX_NAMES, _MIN_PROBABILITY = 20, 0.005
+_MAX_NAMES = 20
 
 
 @torch.inference_mode()
-def likely_names(
-    target: GroundedObject, keyframe: Keyframe, view_patches: torch.Tensor
-) -> tuple[NameGuess, ...]:
-    """The most likely first. `target` must have both of its masks."""
-    assert target.mask is not None
-    recognizer, frame, (x0, y0, x1, y1) = load_recognizer(), keyframe.frame, target.box
+def likely_names(target: GroundedObject, frame: Frame, segmenter: str) -> dict[str, float]:
+    """Names from the recognizer's vocabulary with their probabilities, the most likely first.
+
+    `frame` is the primary keyframe's. An object that was not found on a scene view gets none.
+    """
+    if target.mask is None or target.view is None:
+        return {}
+    recognizer, (x0, y0, x1, y1) = load_recognizer(), target.box
+    view_patches = embed_view(target.view.frame, target.view.box, segmenter).patches
     side_px = max(round(max(x1 - x0, y1 - y0) * (1 + _CROP_MARGIN)), _MIN_CROP_PX)
     crop = expand_box(target.box, (side_px, side_px), (frame.width_px, frame.height_px))
     crop_mask = torch.tensor(target.mask[crop.y0 : crop.y1, crop.x0 : crop.x1])
@@ -30,11 +34,8 @@ def likely_names(
     in_view = recognizer.embed(view_patches, torch.tensor(target.view_mask)[None] / 255)
     logits = recognizer.name_logits(torch.lerp(in_crop, in_view, _VIEW_SHARE))[0]
     probabilities, indices = logits.softmax(0).topk(_MAX_NAMES)
-    return tuple(
-        NameGuess(recognizer.names[index], probability)
-        for index, probability in zip(indices.tolist(), probabilities.tolist(), strict=True)
-        if probability >= _MIN_PROBABILITY
-    )
+    names = (recognizer.names[index] for index in indices)
+    return dict(zip(names, probabilities.tolist(), strict=True))
 
 
 @lru_cache(4)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,13 +28,6 @@ class Source(StrEnum):
     """From the densest part of the gaze heatmap, because the query has no referents."""
 
 
-class NameGuess(NamedTuple):
-    """A name from the recognizer's vocabulary, and its probability among all of those names."""
-
-    name: str
-    probability: float
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class GroundedObject:
     """One object that a question points at.
@@ -48,7 +40,6 @@ class GroundedObject:
         mask: A read-only mask of the frame's size, or None unless `source` is MASK.
         view: The scene view on which it was found, if it was found on one.
         view_mask: Its mask on that view.
-        names: What it probably is, the most likely first, if it was found on a scene view.
     """
 
     word: str
@@ -58,7 +49,6 @@ class GroundedObject:
     mask: Mask | None = field(default=None, repr=False)
     view: SceneView | None = None
     view_mask: SoftMask | None = field(default=None, repr=False)
-    names: tuple[NameGuess, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

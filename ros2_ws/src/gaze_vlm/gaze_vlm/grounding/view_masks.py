@@ -11,7 +11,6 @@ from gaze_core.homography import Homography, apply_homography
 from gaze_core.records import Box, Frame, Keyframe, Referent, SceneView
 from gaze_core.scene_view import keyframe_to_view
 from gaze_vlm.grounding import regions
-from gaze_vlm.grounding.naming import likely_names
 from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
 from gaze_vlm.grounding.proposals import GRID_CELLS, propose
 from gaze_vlm.grounding.ranker import load_ranker
@@ -41,9 +40,7 @@ def locate_in_view(
     if not (mask := _on_keyframe(soft, to_view, frame)).any():
         return None
     found = regions.from_mask(referent.word, mask, keyframe, settings)
-    found = replace(found, view=view, view_mask=soft)
-    patches = embed_view(view.frame, view.box, settings.segmenter).patches
-    return replace(found, names=likely_names(found, keyframe, patches))
+    return replace(found, view=view, view_mask=soft)
 
 
 @lru_cache(8)

@@ -13,10 +13,9 @@ import numpy as np
 
 from gaze_core.heatmap import expand_box
 from gaze_core.language import asks_about_layout, asks_to_read, lowercase_words, points_at_something
-from gaze_core.records import Box, Pixels, Query, SceneView
+from gaze_core.records import Box, Frame, Pixels, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
 from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
-from gaze_vlm.grounding.objects import NameGuess
 from gaze_vlm.grounding.stage import prepare_view, scene_view_of
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
@@ -27,10 +26,14 @@ from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.views import cut_view, frame_pixels, resize_for_model
 
+_ENCODED_SCALE = 0.75
+"""A scene view is encoded at this share of the model's view size, which halves the work."""
 _SMALL_SIDE = 0.07
 """An object whose side is under this share of the view's covers about two patches each way."""
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
 _BIAS_PER_NAT, _NEUTRAL_PROBABILITY = 2.5, 0.007
+_SURE_PROBABILITY = 0.5
+"""A small object that the recognizer is this sure of, from its own crop, needs no closer view."""
 _OUTLINE_RGB = (255, 0, 0)
 
 
@@ -57,50 +60,63 @@ class FoveatedMethod(Method):
         return view.key if view else super().views_key(query)
 
     def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
-        prepare_view(view, self.settings)
-        raise_if_cancelled(cancelled)
+        # The model goes first, because only its work can be cancelled if the wearer looks away.
         if model.preset.selects_tokens:
-            model.encode(
-                cut_view(view.frame, view.box, model.preset, self.settings.frame_px), cancelled
-            )
+            model.encode(self._cut(view.frame, view.box, model.preset), cancelled)
+        raise_if_cancelled(cancelled)
+        prepare_view(view, self.settings)
 
     def build_input(
         self, query: Query, grounding: Grounding, regions: Sequence[Box], preset: Preset
     ) -> ModelInput:
         target = next(iter(grounding.objects), None)
-        if target and target.view and not _is_about(target, query):
+        if not (target and target.view):
+            shown = super().build_input(query, grounding, regions, preset)
+        elif not self._is_about(target, query):
             return FullFrameMethod(self.settings).build_input(query, Grounding(), (), preset)
-        if target and target.view and target.view_mask is not None and preset.selects_tokens:
-            pixels, mask = self._masked_view(target.view, target.view_mask, preset)
-            prompt, reply_start = build_prompt(query, preset)
-            return ModelInput(
-                self.settings.method,
-                (pixels,),
-                tuple(regions),
-                prompt,
-                reply_start,
-                view_mask=mask,
-                name_biases=name_biases(target.names) if reply_start else (),
-                spoken_start=spoken_start(reply_start),
-            )
-        shown = super().build_input(query, grounding, regions, preset)
-        if target and target.view:
-            shown = _after_outlined_scene(query, target, shown, preset)
+        elif preset.selects_tokens:
+            shown = replace(self._masked_view(query, target, preset), regions=tuple(regions))
+        else:
+            crop = super().build_input(query, grounding, regions, preset)
+            shown = _after_outlined_scene(query, target, crop, preset)
         return replace(shown, spoken_start=spoken_start(shown.reply_start))
 
-    def _masked_view(
-        self, view: SceneView, mask: SoftMask, preset: Preset
-    ) -> tuple[Pixels, SoftMask]:
-        box, cover = view.box, float(np.mean(mask > 127))
+    def _is_about(self, target: GroundedObject, query: Query) -> bool:
+        """False for "what colour is the wall?", unless the wearer is looking at a wall."""
+        if query.parent_id or points_at_something(query.utterance):
+            return True
+        name = next(iter(self._names(target, query)))
+        return f" the {name.lower()} " in f" {' '.join(lowercase_words(query.utterance.text))} "
+
+    def _masked_view(self, query: Query, target: GroundedObject, preset: Preset) -> ModelInput:
+        view, mask = target.view, target.view_mask
+        assert view
+        assert mask is not None
+        prompt, reply_start = build_prompt(query, preset)
+        names = self._names(target, query) if reply_start else {}
+        box, is_small = view.box, np.mean(mask > 127) < _SMALL_SIDE**2
         has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
-        if cover < _SMALL_SIDE**2 and has_spare_pixels and not self.settings.frame_px:
+        is_recognised = max(names.values(), default=0) > _SURE_PROBABILITY
+        if is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
             box, mask = _closer_view(box, mask)
-        return cut_view(view.frame, box, preset, self.settings.frame_px), mask
+        views = (self._cut(view.frame, box, preset),)
+        plain = ModelInput(self.settings.method, views, (), prompt, reply_start)
+        return replace(plain, view_mask=mask, name_biases=name_biases(names))
+
+    def _names(self, target: GroundedObject, query: Query) -> dict[str, float]:
+        from gaze_vlm.grounding.naming import likely_names  # Imports torch.
+
+        return likely_names(target, query.keyframe.frame, self.settings.segmenter)
+
+    def _cut(self, frame: Frame, box: Box, preset: Preset) -> Pixels:
+        side_px = round(_ENCODED_SCALE * preset.max_view_px)
+        smaller = replace(preset, min_view_px=side_px, max_view_px=side_px)
+        return cut_view(frame, box, smaller, self.settings.frame_px)
 
 
-def name_biases(names: Sequence[NameGuess]) -> tuple[tuple[str, float], ...]:
+def name_biases(names: dict[str, float]) -> tuple[tuple[str, float], ...]:
     """What to add to the model's logits for each likely name. No other word is made less likely."""
-    biases = ((name, _BIAS_PER_NAT * log(p / _NEUTRAL_PROBABILITY)) for name, p in names)
+    biases = ((name, _BIAS_PER_NAT * log(p / _NEUTRAL_PROBABILITY)) for name, p in names.items())
     return tuple((name, round(bias, 1)) for name, bias in biases if bias > 0)
 
 
@@ -110,14 +126,6 @@ def spoken_start(reply_start: str) -> str:
         return ""
     article = re.search(r" an?$", reply_start)
     return "That's" + (article[0] if article else "")
-
-
-def _is_about(target: GroundedObject, query: Query) -> bool:
-    """False for "what colour is the wall?", unless the wearer is looking at a wall."""
-    if query.parent_id or points_at_something(query.utterance):
-        return True
-    words = f" {' '.join(lowercase_words(query.utterance.text))} "
-    return any(f" the {guess.name.lower()} " in words for guess in target.names[:1])
 
 
 def _after_outlined_scene(

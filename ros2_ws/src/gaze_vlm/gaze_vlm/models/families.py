@@ -1,5 +1,6 @@
 """What differs between model families: encoding a view, and placing its tokens in a prompt."""
 
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -62,10 +63,14 @@ class SmolVlm:
         return smolvlm_project_tokens(network, self.encode_patches(network, view, cancelled))
 
     def encode_patches(
-        self, network: Any, view: Pixels, cancelled: CancelCheck = not_cancelled
+        self,
+        network: Any,
+        view: Pixels,
+        cancelled: CancelCheck = not_cancelled,
+        interpolate: bool = False,
     ) -> torch.Tensor:
         """The vision encoder's output, before the connector, as patches × vision hidden size."""
-        hidden = smolvlm_embed_patches(network, view)
+        hidden = smolvlm_embed_patches(network, view, interpolate)
         for layer in network.model.vision_model.encoder.layers:
             raise_if_cancelled(cancelled)
             hidden = layer(hidden, None)
@@ -87,14 +92,30 @@ class SmolVlm:
         return torch.arange(len(ids))[None]
 
 
-def smolvlm_embed_patches(network: Any, view: Pixels) -> torch.Tensor:
-    """Compute the input of SmolVLM's first vision layer: 1 × patches × vision hidden size."""
+def smolvlm_embed_patches(network: Any, view: Pixels, interpolate: bool = False) -> torch.Tensor:
+    """Compute the input of SmolVLM's first vision layer: 1 × patches × vision hidden size.
+
+    For a view below the trained size, transformers takes the nearest position embeddings. To
+    `interpolate` them instead keeps the features closer to those of the trained size.
+    """
     embeddings = network.model.vision_model.embeddings
     pixels = torch.from_numpy(view.astype(np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
-    grid = [side // embeddings.patch_size for side in view.shape[:2]]
-    patch_mask = torch.ones(1, *grid, dtype=torch.bool, device=network.device)
-    patches: torch.Tensor = embeddings(pixels.to(network.device, network.dtype), patch_mask)
-    return patches
+    pixels = pixels.to(network.device, network.dtype)
+    rows, columns = (side // embeddings.patch_size for side in view.shape[:2])
+    patches: torch.Tensor
+    if interpolate:
+        positions = resize_grid(embeddings.position_embedding.weight, rows, "bicubic")
+        patches = embeddings.patch_embedding(pixels).flatten(2).mT + positions
+    else:
+        patches = embeddings(pixels, pixels.new_ones(1, rows, columns, dtype=torch.bool))
+    return patches.contiguous()
+
+
+def resize_grid(features: torch.Tensor, side: int, mode: str) -> torch.Tensor:
+    """Resample a square grid of features, given as cells × hidden size, to `side` cells a side."""
+    grid = features.T.unflatten(1, (math.isqrt(len(features)), -1))
+    resized = torch.nn.functional.interpolate(grid[None].float(), side, mode=mode)
+    return resized[0].flatten(1).T.to(features.dtype).contiguous()
 
 
 def smolvlm_project_tokens(network: Any, patches: torch.Tensor) -> torch.Tensor:

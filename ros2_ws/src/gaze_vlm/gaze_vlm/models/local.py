@@ -15,6 +15,7 @@ from gaze_core.inference.hub import revision
 from gaze_core.records import AudioChunk, Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 from gaze_vlm.engines.logit_bias import LogitBias
+from gaze_vlm.engines.offloading import offload_to_disk
 from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS, PrefixKVCache, TokenizedPrompt
 from gaze_vlm.engines.selection import Engines
 from gaze_vlm.engines.visual_token_cache import VisualTokenCache, array_digest
@@ -57,6 +58,9 @@ class LocalModel(Model):
         encoder = self.engines.new_encoder(self.revision, self.threads)
         if self.engines.encoder == "int8":  # The graphs replace these layers, which take 340 MB.
             del self.network.model.vision_model.encoder.layers[:]
+        if self.engines.decoder == "int8":  # Only checkpoints and long prompts need these 650 MB.
+            language_model = torch.nn.ModuleList([self.network.get_decoder(), self.network.lm_head])
+            offload_to_disk(language_model, f"offloaded-{self.revision}-{self.precision}")
         self.object_tokens: ObjectTokens | None = None
         if self.preset.selects_tokens:
             encode_patches = self.engines.patch_encoder(encoder)
@@ -191,8 +195,6 @@ class LocalModel(Model):
                 source = self.preset.source
                 raise InputError(f"The input has a mask, but {source} does not select tokens.")
             return objects.of_mask(model_input, cancelled)
-        if objects and all(view in objects.patch_cache for view in views):
-            return objects.of_whole_views(views)
         return EncodedViews(*self.token_cache.encode(views, cancelled))
 
     def _audio_inputs(self, audio: AudioChunk | None) -> tuple[dict[str, torch.Tensor], int]:
