@@ -15,7 +15,7 @@ class MethodSettings(Settings):
     """Method"""
 
     method: str = setting(
-        "foveated",
+        "referent",
         "What the model sees. foveated: the object's part of a wide view that is encoded ahead. "
         "referent: a crop of the object meant. full: the whole frame. "
         "roi: GazeVLM's gaze region. two_scale: a thumbnail and that region. "

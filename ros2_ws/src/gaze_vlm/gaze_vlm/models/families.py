@@ -105,10 +105,10 @@ def smolvlm_embed_patches(network: Any, view: Pixels, interpolate: bool = False)
     patches: torch.Tensor
     if interpolate:
         positions = resize_grid(embeddings.position_embedding.weight, rows, "bicubic")
-        patches = embeddings.patch_embedding(pixels).flatten(2).mT + positions
+        patches = (embeddings.patch_embedding(pixels).flatten(2).mT + positions).contiguous()
     else:
         patches = embeddings(pixels, pixels.new_ones(1, rows, columns, dtype=torch.bool))
-    return patches.contiguous()
+    return patches
 
 
 def resize_grid(features: torch.Tensor, side: int, mode: str) -> torch.Tensor:
