@@ -102,12 +102,10 @@ def smolvlm_embed_patches(network: Any, view: Pixels, interpolate: bool = False)
     pixels = torch.from_numpy(view.astype(np.float32) / 127.5 - 1).permute(2, 0, 1)[None]
     pixels = pixels.to(network.device, network.dtype)
     rows, columns = (side // embeddings.patch_size for side in view.shape[:2])
-    patches: torch.Tensor
     if interpolate:
         positions = resize_grid(embeddings.position_embedding.weight, rows, "bicubic")
-        patches = (embeddings.patch_embedding(pixels).flatten(2).mT + positions).contiguous()
-    else:
-        patches = embeddings(pixels, pixels.new_ones(1, rows, columns, dtype=torch.bool))
+        return torch.add(embeddings.patch_embedding(pixels).flatten(2).mT, positions).contiguous()
+    patches: torch.Tensor = embeddings(pixels, pixels.new_ones(1, rows, columns, dtype=torch.bool))
     return patches
 
 
