@@ -28,6 +28,11 @@ def cut_view(frame: Frame, box: Box | None, preset: Preset, frame_px: int = 0) -
     return resize_for_model(_crop(pixels, box, frame) if box else pixels, preset)
 
 
+def crop_frame(frame: Frame, box: Box) -> Pixels:
+    """A box of the full-size frame. It shares `frame_pixels`' memory, so do not write to it."""
+    return _crop(frame_pixels(frame, 0), box, frame)
+
+
 def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
     """The width and height, in whole tokens' pixels, to which the preset resizes an image."""
     side_px = min(max(math.sqrt(width_px * height_px), preset.min_view_px), preset.max_view_px)

@@ -12,7 +12,7 @@ from PIL import Image
 from gaze_core.language import first_sentences
 from gaze_core.records import Frame
 from gaze_lab.bench.reply_timer import ReplyTimer
-from gaze_vlm.models.pretrained import load_pretrained
+from gaze_vlm.models.pretrained import load_pretrained, silence_transformers
 from speech.settings import RATE_HZ
 
 _TILE_PX = 512
@@ -22,8 +22,7 @@ class StockWhisper:
     """Whisper through `generate`, padded to 30 s as its processor does by default."""
 
     def __init__(self, folder: Path, precision: str, device: Any) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        silence_transformers()
         self._network = transformers.WhisperForConditionalGeneration.from_pretrained(
             folder, dtype=getattr(torch, precision)
         ).to(device)

@@ -1,1 +1,1 @@
-"""Makes the weights that `foveated` grounds with: its name embeddings and its mask ranker."""
+"""Makes the method `foveated`'s weights: its name embeddings and its mask ranker."""

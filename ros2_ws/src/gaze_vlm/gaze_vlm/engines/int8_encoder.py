@@ -21,7 +21,7 @@ class Int8Encoder:
         self._network = network
         self._sessions = int8_layers(network.model.vision_model.encoder.layers, revision, threads)
         self._unfinished: dict[tuple[str, bool], tuple[int, Any]] = {}
-        """The next layer's index and input, by the view's digest, oldest first."""
+        """The next layer's index and input, by view digest and `interpolate`, oldest first."""
 
     def __call__(self, view: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
         return smolvlm_project_tokens(self._network, self.encode_patches(view, cancelled))

@@ -1,4 +1,4 @@
-"""Keeping weights that are seldom read on disk, and not in memory."""
+"""Disk offloading: memory-mapping the weights that are seldom read."""
 
 import torch
 

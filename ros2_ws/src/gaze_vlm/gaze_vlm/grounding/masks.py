@@ -16,7 +16,7 @@ from gaze_core.camera import Camera
 from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Referent
 from gaze_vlm.grounding.objects import Mask
-from gaze_vlm.views import frame_pixels
+from gaze_vlm.views import crop_frame
 
 _WINDOW_DEG = 50.0
 """Side of the square around the fixations that the segmenter sees."""
@@ -47,7 +47,7 @@ def find_mask(
     prompts = list(points[:_MAX_SINGLE_POINT_PROMPTS, None])
     if len(points) > 1:
         prompts.insert(0, points[:_MAX_POINTS_IN_JOINT_PROMPT])
-    window = frame_pixels(frame, 0)[y0:y1, x0:x1]
+    window = crop_frame(frame, Box(x0, y0, x1, y1))
     logits, confidences = propose_masks(load_segmenter(segmenter, segmenter_px), window, prompts)
 
     grid = (_GRID_CELLS, _GRID_CELLS)

@@ -9,7 +9,7 @@ from gaze_core.records import Box, Frame
 from gaze_vlm.grounding.objects import GroundedObject
 from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.grounding.view_embedding import embed_view
-from gaze_vlm.views import frame_pixels
+from gaze_vlm.views import crop_frame
 
 _CROP_MARGIN, _MIN_CROP_PX = 0.15, 28
 _VIEW_SHARE = 0.3
@@ -40,4 +40,4 @@ def likely_names(target: GroundedObject, frame: Frame, segmenter: str) -> dict[s
 
 @lru_cache(4)
 def _crop_patches(frame: Frame, box: Box) -> torch.Tensor:
-    return load_recognizer().encode(frame_pixels(frame, 0)[box.y0 : box.y1, box.x0 : box.x1])
+    return load_recognizer().encode(crop_frame(frame, box))

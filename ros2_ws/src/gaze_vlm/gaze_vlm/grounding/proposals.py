@@ -110,7 +110,7 @@ def _agreement_features(masks: torch.Tensor) -> list[torch.Tensor]:
 
 
 def _recognizer_features(masks: torch.Tensor, patches: torch.Tensor) -> list[torch.Tensor]:
-    """How well some name fits each proposal, and whether it looks like the others and the rest.
+    """Each proposal's best name score, and its similarity to the others and to its background.
 
     A whole object is easier to name than a part, and differs more from what is around it.
     """

@@ -18,6 +18,7 @@ from gaze_core import images
 from gaze_core.inference.hub import model_folder, revision
 from gaze_core.records import Pixels
 from gaze_vlm.engines.int8_siglip import int8_layers, run_layer
+from gaze_vlm.models.pretrained import silence_transformers
 from gaze_vlm.models.token_selection import mask_cover
 
 RECOGNIZER = "google/siglip2-base-patch16-224"
@@ -33,8 +34,7 @@ class Recognizer:
     """Runs on the CPU. All embeddings have unit length."""
 
     def __init__(self) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        silence_transformers()
         folder = model_folder(RECOGNIZER)
         self._network: Any = transformers.SiglipVisionModel.from_pretrained(folder)
         layers = self._network.encoder.layers

@@ -14,6 +14,7 @@ from gaze_core import images
 from gaze_core.errors import InputError
 from gaze_core.inference.hub import model_folder
 from gaze_core.records import Pixels
+from gaze_vlm.models.pretrained import silence_transformers
 
 ImageEmbeddings = list[torch.Tensor]
 """The image encoder's feature maps, finest first, each as images × channels × rows × columns."""
@@ -28,8 +29,7 @@ def load_segmenter(source: str, side_px: int) -> Any:
     SAM 2 was trained at 1024 px. At 224 px it is much faster, and its attention windows need no
     padding. A model of another architecture raises `InputError`.
     """
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    silence_transformers()
     folder, side_px = model_folder(source), side_px // 32 * 32
     raw_config, _ = transformers.Sam2Config.get_config_dict(folder)
     if not str(raw_config.get("model_type")).startswith("sam2"):

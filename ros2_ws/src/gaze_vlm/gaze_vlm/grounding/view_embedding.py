@@ -8,7 +8,7 @@ import torch
 from gaze_core.records import Box, Frame, Pixels
 from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.grounding.segmenter import ImageEmbeddings, embed_images, load_segmenter
-from gaze_vlm.views import frame_pixels
+from gaze_vlm.views import crop_frame
 
 VIEW_SEGMENTER_PX = 448
 """The side of the segmenter's input for a scene view. The ranker was trained for it."""
@@ -31,4 +31,4 @@ def embed_pixels(pixels: Pixels, segmenter_source: str) -> ViewEmbedding:
 @lru_cache(6)
 def embed_view(frame: Frame, box: Box, segmenter_source: str) -> ViewEmbedding:
     """The cache holds more than the synchronizer's recent scene views. Each takes 4 MB."""
-    return embed_pixels(frame_pixels(frame, 0)[box.y0 : box.y1, box.x0 : box.x1], segmenter_source)
+    return embed_pixels(crop_frame(frame, box), segmenter_source)

@@ -31,7 +31,8 @@ _ENCODED_SCALE = 0.75
 _SMALL_SIDE = 0.07
 """An object whose side is under this share of the view's covers about two patches each way."""
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
-_BIAS_PER_NAT, _NEUTRAL_PROBABILITY = 2.5, 0.007
+_BIAS_SCALE, _NEUTRAL_PROBABILITY = 2.5, 0.007
+"""A name's logit bias grows with its log probability, from zero at the neutral probability."""
 _SURE_PROBABILITY = 0.5
 """A small object that the recognizer is this sure of, from its own crop, needs no closer view."""
 _OUTLINE_RGB = (255, 0, 0)
@@ -62,7 +63,7 @@ class FoveatedMethod(Method):
     def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
         # The model goes first, because only its work can be cancelled if the wearer looks away.
         if model.preset.selects_tokens:
-            model.encode(self._cut(view.frame, view.box, model.preset), cancelled)
+            model.encode(self._cut_downscaled_view(view.frame, view.box, model.preset), cancelled)
         raise_if_cancelled(cancelled)
         prepare_view(view, self.settings)
 
@@ -75,7 +76,7 @@ class FoveatedMethod(Method):
         elif not self._is_about(target, query):
             return FullFrameMethod(self.settings).build_input(query, Grounding(), (), preset)
         elif preset.selects_tokens:
-            shown = replace(self._masked_view(query, target, preset), regions=tuple(regions))
+            shown = self._masked_view(query, target, regions, preset)
         else:
             crop = super().build_input(query, grounding, regions, preset)
             shown = _after_outlined_scene(query, target, crop, preset)
@@ -85,30 +86,38 @@ class FoveatedMethod(Method):
         """False for "what colour is the wall?", unless the wearer is looking at a wall."""
         if query.parent_id or points_at_something(query.utterance):
             return True
-        name = next(iter(self._names(target, query)))
+        name = next(iter(self._likely_names(target, query)))
         return f" the {name.lower()} " in f" {' '.join(lowercase_words(query.utterance.text))} "
 
-    def _masked_view(self, query: Query, target: GroundedObject, preset: Preset) -> ModelInput:
+    def _masked_view(
+        self, query: Query, target: GroundedObject, regions: Sequence[Box], preset: Preset
+    ) -> ModelInput:
         view, mask = target.view, target.view_mask
         assert view
         assert mask is not None
         prompt, reply_start = build_prompt(query, preset)
-        names = self._names(target, query) if reply_start else {}
+        names = self._likely_names(target, query) if reply_start else {}
         box, is_small = view.box, np.mean(mask > 127) < _SMALL_SIDE**2
         has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
         is_recognised = max(names.values(), default=0) > _SURE_PROBABILITY
         if is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
             box, mask = _closer_view(box, mask)
-        views = (self._cut(view.frame, box, preset),)
-        plain = ModelInput(self.settings.method, views, (), prompt, reply_start)
-        return replace(plain, view_mask=mask, name_biases=name_biases(names))
+        return ModelInput(
+            self.settings.method,
+            (self._cut_downscaled_view(view.frame, box, preset),),
+            tuple(regions),
+            prompt,
+            reply_start,
+            view_mask=mask,
+            name_biases=name_biases(names),
+        )
 
-    def _names(self, target: GroundedObject, query: Query) -> dict[str, float]:
+    def _likely_names(self, target: GroundedObject, query: Query) -> dict[str, float]:
         from gaze_vlm.grounding.naming import likely_names  # Imports torch.
 
         return likely_names(target, query.keyframe.frame, self.settings.segmenter)
 
-    def _cut(self, frame: Frame, box: Box, preset: Preset) -> Pixels:
+    def _cut_downscaled_view(self, frame: Frame, box: Box, preset: Preset) -> Pixels:
         side_px = round(_ENCODED_SCALE * preset.max_view_px)
         smaller = replace(preset, min_view_px=side_px, max_view_px=side_px)
         return cut_view(frame, box, smaller, self.settings.frame_px)
@@ -116,7 +125,7 @@ class FoveatedMethod(Method):
 
 def name_biases(names: dict[str, float]) -> tuple[tuple[str, float], ...]:
     """What to add to the model's logits for each likely name. No other word is made less likely."""
-    biases = ((name, _BIAS_PER_NAT * log(p / _NEUTRAL_PROBABILITY)) for name, p in names.items())
+    biases = ((name, _BIAS_SCALE * log(p / _NEUTRAL_PROBABILITY)) for name, p in names.items())
     return tuple((name, round(bias, 1)) for name, bias in biases if bias > 0)
 
 

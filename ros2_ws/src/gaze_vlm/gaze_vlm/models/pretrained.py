@@ -11,13 +11,18 @@ from safetensors import SafetensorError
 from gaze_core.errors import InputError, one_line
 
 
+def silence_transformers() -> None:
+    """Hide transformers' warnings and progress bars, which it prints whenever it loads weights."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+
+
 def load_pretrained(folder: Path, dtype: torch.dtype, with_talker: bool = False) -> tuple[Any, Any]:
     """Return the network and the tokenizer, or raise `InputError`.
 
     For Qwen2.5-Omni, the network is only the thinker unless `with_talker` is set.
     """
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    silence_transformers()
     try:
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
         if (template := folder / "chat_template.json").exists():
