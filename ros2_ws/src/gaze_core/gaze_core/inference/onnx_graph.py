@@ -59,6 +59,23 @@ class OnnxGraphBuilder:
         """Split the last axis into equal parts."""
         return self._add_node(parts, "Split", value, axis=-1, num_outputs=parts)
 
+    def layer_norm(self, value: str, norm: Any) -> str:
+        """Apply a `torch.nn.LayerNorm`."""
+        constants = map(self.constant, (norm.weight, norm.bias))
+        return self.op("LayerNormalization", value, *constants, epsilon=norm.eps)
+
+    def int8_linear(self, value: str, linear: Any) -> str:
+        """Apply a `torch.nn.Linear` that has a bias, with `rowwise_int8_matmul`."""
+        product = self.rowwise_int8_matmul(value, linear.weight)
+        return self.op("Add", product, self.constant(linear.bias))
+
+    def int8_mlp(self, value: str, first: Any, second: Any) -> str:
+        """Apply two `torch.nn.Linear` layers, with GELU's tanh approximation between them."""
+        value = self.rowwise_int8_matmul(value, first.weight)
+        value = self.contrib_op("FastGelu", value, self.constant(first.bias))
+        value = self.tokenwise_int8_matmul(value, second.weight)
+        return self.op("Add", value, self.constant(second.bias))
+
     def rowwise_int8_matmul(self, value: str, weight: Any) -> str:
         """A matmul with one quantisation scale per row of weights, and one for the whole input.
 

@@ -34,24 +34,13 @@ def run_layer(session: Any, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def _build_layer(graph: OnnxGraphBuilder, layer: Any) -> None:
     """Add one SigLIP encoder layer, which maps the hidden state `before` to `after`."""
-
-    def layer_norm(value: str, norm: Any) -> str:
-        constants = map(graph.constant, (norm.weight, norm.bias))
-        return graph.op("LayerNormalization", value, *constants, epsilon=norm.eps)
-
-    def linear(value: str, module: Any) -> str:
-        product = graph.rowwise_int8_matmul(value, module.weight)
-        return graph.op("Add", product, graph.constant(module.bias))
-
-    hidden = graph.input("before")
-    attention, mlp = layer.self_attn, layer.mlp
-    value = layer_norm(hidden, layer.layer_norm1)
-    qkv = [linear(value, proj) for proj in (attention.q_proj, attention.k_proj, attention.v_proj)]
+    hidden, attention = graph.input("before"), layer.self_attn
+    value = graph.layer_norm(hidden, layer.layer_norm1)
+    projections = attention.q_proj, attention.k_proj, attention.v_proj
+    qkv = [graph.int8_linear(value, projection) for projection in projections]
     value = graph.contrib_op("MultiHeadAttention", *qkv, num_heads=attention.num_heads)
-    hidden = graph.op("Add", hidden, linear(value, attention.out_proj))
-
-    value = graph.rowwise_int8_matmul(layer_norm(hidden, layer.layer_norm2), mlp.fc1.weight)
-    value = graph.contrib_op("FastGelu", value, graph.constant(mlp.fc1.bias))
-    value = graph.tokenwise_int8_matmul(value, mlp.fc2.weight)
-    value = graph.op("Add", value, graph.constant(mlp.fc2.bias))
+    hidden = graph.op("Add", hidden, graph.int8_linear(value, attention.out_proj))
+    value = graph.int8_mlp(
+        graph.layer_norm(hidden, layer.layer_norm2), layer.mlp.fc1, layer.mlp.fc2
+    )
     graph.output("after", graph.op("Add", hidden, value))

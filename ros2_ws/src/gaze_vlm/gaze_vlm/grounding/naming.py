@@ -1,15 +1,12 @@
 """Suggesting names for an object, from its crop of the full-size frame and its scene view."""
 
-from functools import lru_cache
-
 import torch
 
 from gaze_core.heatmap import expand_box
-from gaze_core.records import Box, Frame
+from gaze_core.records import Frame
 from gaze_vlm.grounding.objects import GroundedObject
 from gaze_vlm.grounding.recognizer import load_recognizer
-from gaze_vlm.grounding.view_embedding import embed_view
-from gaze_vlm.views import crop_frame
+from gaze_vlm.grounding.view_embedding import embed_view, recognizer_patches
 
 _CROP_MARGIN, _MIN_CROP_PX = 0.15, 28
 _VIEW_SHARE = 0.3
@@ -30,14 +27,9 @@ def likely_names(target: GroundedObject, frame: Frame, segmenter: str) -> dict[s
     side_px = max(round(max(x1 - x0, y1 - y0) * (1 + _CROP_MARGIN)), _MIN_CROP_PX)
     crop = expand_box(target.box, (side_px, side_px), (frame.width_px, frame.height_px))
     crop_mask = torch.tensor(target.mask[crop.y0 : crop.y1, crop.x0 : crop.x1])
-    in_crop = recognizer.embed(_crop_patches(frame, crop), crop_mask[None])
+    in_crop = recognizer.embed(recognizer_patches(frame, crop), crop_mask[None])
     in_view = recognizer.embed(view_patches, torch.tensor(target.view_mask)[None] / 255)
     logits = recognizer.name_logits(torch.lerp(in_crop, in_view, _VIEW_SHARE))[0]
     probabilities, indices = logits.softmax(0).topk(_MAX_NAMES)
     names = (recognizer.names[index] for index in indices)
     return dict(zip(names, probabilities.tolist(), strict=True))
-
-
-@lru_cache(4)
-def _crop_patches(frame: Frame, box: Box) -> torch.Tensor:
-    return load_recognizer().encode(crop_frame(frame, box))

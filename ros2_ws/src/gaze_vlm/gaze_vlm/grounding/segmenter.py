@@ -41,14 +41,13 @@ def load_segmenter(source: str, side_px: int) -> Any:
     return transformers.Sam2Model.from_pretrained(folder, config=config).eval()
 
 
-@torch.inference_mode()
-def embed_images(segmenter: Any, batch: Sequence[Pixels]) -> ImageEmbeddings:
-    """Run the image encoder, which is most of the segmenter's work and needs no gaze."""
+def segmenter_input(segmenter: Any, pixels: Pixels) -> torch.Tensor:
+    """An image as the segmenter's encoder takes it: 1 × channels × rows × columns."""
     side_px = segmenter.config.prompt_encoder_config.image_size
-    resized = np.array([images.resize(pixels, side_px, side_px) for pixels in batch])
-    pixels = torch.from_numpy(resized).to(segmenter.device, torch.float64) / 255
-    normalized = (pixels - pixels.new_tensor(_IMAGENET_MEAN)) / pixels.new_tensor(_IMAGENET_STD)
-    return list(segmenter.get_image_embeddings(normalized.to(segmenter.dtype).permute(0, 3, 1, 2)))
+    resized = images.resize(pixels, side_px, side_px)
+    scaled = torch.tensor(resized[None]).to(segmenter.device, torch.float64) / 255
+    normalized = (scaled - scaled.new_tensor(_IMAGENET_MEAN)) / scaled.new_tensor(_IMAGENET_STD)
+    return normalized.to(segmenter.dtype).permute(0, 3, 1, 2)
 
 
 @torch.inference_mode()
@@ -68,11 +67,12 @@ def decode_masks(
     return output.pred_masks.flatten(1, 2).float(), output.iou_scores.flatten(1).float()
 
 
+@torch.inference_mode()
 def propose_masks(
     segmenter: Any, pixels: Pixels, prompts: Sequence[NDArray[np.float64]]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """`decode_masks` for one image, whose prompts may have different numbers of points."""
-    embeddings = embed_images(segmenter, [pixels])
+    embeddings = segmenter.get_image_embeddings(segmenter_input(segmenter, pixels))
     batches = (np.array([list(batch)]) for _, batch in groupby(prompts, len))
     logits, confidences = zip(
         *(decode_masks(segmenter, embeddings, b) for b in batches), strict=True

@@ -5,6 +5,7 @@ import numpy as np
 from gaze_core.language import asks_to_read, is_about_the_scene
 from gaze_core.records import Keyframe, Query, Referent, SceneView
 from gaze_core.scene_view import view_around
+from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.masks import find_mask
 from gaze_vlm.grounding.objects import GroundedObject, Grounding, Source
@@ -44,11 +45,11 @@ def scene_view_of(query: Query) -> SceneView | None:
     return view_around(query.keyframe.frame, query.keyframe.camera, query.referents[0].points[0])
 
 
-def prepare_view(view: SceneView, settings: MethodSettings) -> None:
+def prepare_view(view: SceneView, settings: MethodSettings, cancelled: CancelCheck) -> None:
     """Compute a view's embedding, so that grounding on it is quick."""
     from gaze_vlm.grounding.view_embedding import embed_view
 
-    embed_view(view.frame, view.box, settings.segmenter)
+    embed_view(view.frame, view.box, settings.segmenter, cancelled)
 
 
 def wants_whole_frame(query: Query, settings: MethodSettings) -> bool:
@@ -75,7 +76,9 @@ def prepare_grounding(
     placement, blank = (choose_device(model), choose_dtype(model)), np.zeros((8, 8, 3), np.uint8)
     segmenter = load_segmenter(settings.segmenter, settings.segmenter_px).to(*placement)
     if in_scene_view:
-        load_segmenter(settings.segmenter, VIEW_SEGMENTER_PX).to(*placement)
+        view_segmenter = load_segmenter(settings.segmenter, VIEW_SEGMENTER_PX)
+        if placement[0] != "cpu":  # On a CPU, the int8 encoder feeds a float32 decoder.
+            view_segmenter.to(*placement)
         load_recognizer()
     if warm and in_scene_view:
         propose(embed_pixels(blank, settings.segmenter), [Referent("", ((0, 0),), (1,), 1)])

@@ -14,7 +14,7 @@ import numpy as np
 from gaze_core.heatmap import expand_box
 from gaze_core.language import asks_about_layout, asks_to_read, lowercase_words, points_at_something
 from gaze_core.records import Box, Frame, Pixels, Query, SceneView
-from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
+from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
 from gaze_vlm.grounding.stage import prepare_view, scene_view_of
 from gaze_vlm.methods.base import Method
@@ -61,11 +61,9 @@ class FoveatedMethod(Method):
         return view.key if view else super().views_key(query)
 
     def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
-        # The model goes first, because only its work can be cancelled if the wearer looks away.
+        prepare_view(view, self.settings, cancelled)
         if model.preset.selects_tokens:
             model.encode(self._cut_downscaled_view(view.frame, view.box, model.preset), cancelled)
-        raise_if_cancelled(cancelled)
-        prepare_view(view, self.settings)
 
     def build_input(
         self, query: Query, grounding: Grounding, regions: Sequence[Box], preset: Preset
