@@ -29,7 +29,7 @@ def test_a_spoken_question_about_a_photograph_is_answered(tmp_path, capfd):
         "--audio", tmp_path / "question.wav",
     )  # fmt: skip
     assert (row["question"], row["status"]) == ("What is this?", "answered")
-    assert row["method"] == "referent"
+    assert row["method"] == "foveated"
     assert re.search(r"\bcat\b", row["answer"])
     assert holds(row["regions"][0], 430, 320)
     assert 0 < row["visual_tokens"] < row["total_tokens"]

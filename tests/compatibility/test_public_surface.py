@@ -17,6 +17,7 @@ from askgaze.settings_page import DOCUMENTED_GROUPS
 from gaze_core import topics
 from gaze_core.errors import InputError
 from gaze_core.settings import parse_value
+from gaze_vlm.settings import MethodSettings
 from making import run
 
 ROOT = Path(__file__).parents[2]
@@ -58,7 +59,7 @@ def accepts_released_values(definition, released):
         return False
 
 
-def test_every_setting_keeps_its_default_and_accepts_its_old_values():
+def test_every_other_setting_keeps_its_default_and_accepts_its_old_values():
     definitions = [definition for group in DOCUMENTED_GROUPS for definition in fields(group)]
     # Two settings are named `questions`: a replay's file, and the benchmark's count.
     changed = [
@@ -69,7 +70,13 @@ def test_every_setting_keeps_its_default_and_accepts_its_old_values():
             for definition in definitions
         )
     ]
-    assert changed == []
+    assert [released["name"] for released in changed] == ["method"]
+
+
+def test_the_default_method_is_new_but_the_released_ones_are_accepted():
+    (released,) = (each for each in RELEASED["settings"] if each["name"] == "method")
+    assert MethodSettings().method == "foveated"
+    assert [MethodSettings(name).method for name in released["choices"]] == released["choices"]
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -10,15 +11,19 @@ import torch
 from skimage import data as photographs
 
 from gaze_core import images
+from gaze_core.inference.hub import model_folder, revision
 from gaze_core.records import Box, Failure, SceneView
 from gaze_lab.offline import photograph_query
 from gaze_sim import demo_scene
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
+from gaze_vlm.engines.int8_hiera import Int8Hiera
 from gaze_vlm.engines.logit_bias import LogitBias
 from gaze_vlm.grounding import ground
-from gaze_vlm.grounding.naming import likely_names
+from gaze_vlm.grounding.naming import likely_names, part_or_whole
 from gaze_vlm.grounding.recognizer import load_recognizer
+from gaze_vlm.grounding.regions import from_mask
+from gaze_vlm.grounding.segmenter import load_segmenter, segmenter_input
 from gaze_vlm.methods import build_model_input
 from gaze_vlm.methods.foveated import name_biases
 from gaze_vlm.models.token_selection import tokens_by_cover
@@ -179,6 +184,30 @@ def test_an_object_is_recognised_without_a_language_model():
     names = likely_names(found, query.keyframe.frame, FOVEATED.segmenter)
     assert next(iter(names)) == "cat"
     assert 0.5 < sum(names.values()) <= 1.001
+
+
+def test_a_part_that_cannot_be_named_gives_way_to_its_whole():
+    query = about_the_demos("chelsea")
+    (cat,) = ground(query, FOVEATED, in_scene_view=True).objects
+    wall = np.zeros_like(cat.mask)
+    wall[590:610, 790:810] = 1
+    blank = replace(
+        from_mask("this", wall, query.keyframe, FOVEATED),
+        view=cat.view,
+        view_mask=cv2.resize(255 * wall[:, 200:1400], (64, 64), interpolation=cv2.INTER_AREA),
+    )
+    choose = partial(part_or_whole, frame=query.keyframe.frame, segmenter=FOVEATED.segmenter)
+    assert choose(replace(blank, whole=cat)) is cat
+    assert choose(replace(cat, whole=blank)).box == cat.box
+
+
+@pytest.mark.parametrize("side_px", [448, 256])  # At 256 px, the attention windows need padding.
+def test_the_int8_segmenter_stays_close_to_the_original(side_px):
+    segmenter = load_segmenter(FOVEATED.segmenter, side_px)
+    pixels = segmenter_input(segmenter, photographs.coffee())
+    quantized = Int8Hiera(segmenter, revision(model_folder(FOVEATED.segmenter)), 1)(pixels)
+    for exact, ours in zip(segmenter.get_image_embeddings(pixels), quantized, strict=True):
+        assert (ours - exact).norm() / exact.norm() < 0.15
 
 
 def test_a_likelier_name_gets_a_larger_bias_and_an_unlikely_one_gets_none():

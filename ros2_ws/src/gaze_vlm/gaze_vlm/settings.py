@@ -15,7 +15,7 @@ class MethodSettings(Settings):
     """Method"""
 
     method: str = setting(
-        "referent",
+        "foveated",
         "What the model sees. foveated: the object's part of a wide view that is encoded ahead. "
         "referent: a crop of the object meant. full: the whole frame. "
         "roi: GazeVLM's gaze region. two_scale: a thumbnail and that region. "
@@ -30,14 +30,14 @@ class MethodSettings(Settings):
     )
     context: float = setting(
         0.2,
-        "referent: margin added to the crop, as a fraction of the object's longer side.",
+        "Margin added to an object's crop, as a fraction of the object's longer side.",
         within=(0, 10),
     )
     min_view_deg: float = setting(
-        14.0, "referent: minimum side of a crop that is fitted to an outline.", within=(0, 170)
+        14.0, "Minimum side of a crop that is fitted to an outline.", within=(0, 170)
     )
     unfitted_view_deg: float = setting(
-        21.0, "referent: minimum side of a crop that has no outline.", within=(0, 170)
+        21.0, "Minimum side of a crop that has no outline.", within=(0, 170)
     )
     scene_questions: str = setting(
         "whole_frame",

@@ -9,6 +9,7 @@ from gaze_core.records import Box, Frame, Pixels
 from gaze_vlm.preset import Preset
 
 _MAX_ASPECT_RATIO = 20
+_MASKED_VIEW_SCALE = 0.75
 
 
 @lru_cache(2)
@@ -40,6 +41,11 @@ def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
         return round_to_tokens(side_px, preset), round_to_tokens(side_px, preset)
     stretch = math.sqrt(min(max(width_px / height_px, 1 / _MAX_ASPECT_RATIO), _MAX_ASPECT_RATIO))
     return round_to_tokens(side_px * stretch, preset), round_to_tokens(side_px / stretch, preset)
+
+
+def masked_view_px(preset: Preset) -> int:
+    """The side of a view from which a mask selects tokens. It takes half the usual work."""
+    return round_to_tokens(_MASKED_VIEW_SCALE * preset.max_view_px, preset)
 
 
 def expand_to_view_shape(box: Box, frame: Frame, preset: Preset) -> Box:

@@ -12,21 +12,25 @@ import torch
 
 from gaze_lab.evaluation.flops import FlopCounter
 from gaze_vlm.methods import ModelInput
-from gaze_vlm.views import view_size
+from gaze_vlm.views import masked_view_px, view_size
 
 _REPEATS = 12
 _BANDWIDTH_TEST_BYTES = 2**30
 
 
 def naming_question_bounds(model: Any) -> dict[str, float]:
-    """`roofline_bounds` for the preset's naming prompt with one view of the minimum size."""
+    """`roofline_bounds` for the preset's naming prompt with one view.
+
+    The view has the default method's size if the model selects tokens, or else the minimum size.
+    """
     preset = model.preset
     width, height = view_size(1, 1, preset)
     model_input = ModelInput(
         "", (), (), preset.naming_prompt or preset.prompt, preset.naming_reply_start
     )
     ids = model.chat.prompt_ids(model_input, [width * height // preset.token_px**2])
-    return roofline_bounds(model, [(height, width)], len(ids))
+    shape = (masked_view_px(preset),) * 2 if preset.selects_tokens else (height, width)
+    return roofline_bounds(model, [shape], len(ids))
 
 
 def roofline_bounds(

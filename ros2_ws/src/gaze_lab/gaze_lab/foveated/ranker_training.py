@@ -3,8 +3,7 @@
 import torch
 from tqdm import trange
 
-from gaze_vlm.grounding.proposals import Proposals
-from gaze_vlm.grounding.ranker import MaskRanker
+from gaze_vlm.grounding.ranker import MaskRanker, merge_masks
 
 _QUESTIONS_PER_STEP = 256
 _LEARNING_RATE, _IOU_TEMPERATURE = 3e-3, 0.08
@@ -26,7 +25,7 @@ def proposal_ious(proposal_masks: torch.Tensor, true_masks: torch.Tensor) -> tor
 def ranked_masks(ranker: MaskRanker, masks: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
     """The ranker's soft mask for each question. Proposals' masks run from 0 to 255."""
     chunks = zip(masks.split(_QUESTIONS_PER_STEP), features.split(_QUESTIONS_PER_STEP), strict=True)
-    return torch.cat([ranker.vote(Proposals(each / 255, rest)) for each, rest in chunks])
+    return torch.cat([merge_masks(each / 255, ranker(rest)) for each, rest in chunks])
 
 
 def train_ranker(features: torch.Tensor, ious: torch.Tensor, steps: int) -> MaskRanker:

@@ -14,6 +14,9 @@ Mask = NDArray[np.uint8]
 SoftMask = NDArray[np.uint8]
 """A square grid over a view: from 0 off the object to 255 where it most surely is."""
 
+SURE_PROBABILITY = 0.5
+"""An object counts as recognised if its best name is likelier than this."""
+
 
 class Source(StrEnum):
     """How an object was located."""
@@ -40,6 +43,7 @@ class GroundedObject:
         mask: A read-only mask of the frame's size, or None unless `source` is MASK.
         view: The scene view on which it was found, if it was found on one.
         view_mask: Its mask on that view.
+        whole: The larger object that it may be a part of, if it was found on a view.
     """
 
     word: str
@@ -49,6 +53,7 @@ class GroundedObject:
     mask: Mask | None = field(default=None, repr=False)
     view: SceneView | None = None
     view_mask: SoftMask | None = field(default=None, repr=False)
+    whole: "GroundedObject | None" = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

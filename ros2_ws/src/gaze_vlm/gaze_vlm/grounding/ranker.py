@@ -7,8 +7,6 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 
-from gaze_vlm.grounding.proposals import Proposals
-
 RANKER_FILE = Path(__file__).with_name("weights") / "mask_ranker.safetensors"
 """Made by `python -m gaze_lab.foveated`; see docs/models.md."""
 _WIDTH = 64
@@ -41,10 +39,11 @@ class MaskRanker(nn.Module):
         probabilities: torch.Tensor = self.score(hidden)[..., 0].softmax(-1)
         return probabilities
 
-    def vote(self, proposals: Proposals) -> torch.Tensor:
-        """Each question's soft mask, as questions × cells × cells, with a peak of 1."""
-        votes = torch.einsum("qp,qpyx->qyx", self(proposals.features), proposals.masks.float())
-        return votes / votes.amax((1, 2), keepdim=True).clamp(min=1e-12)
+
+def merge_masks(masks: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    """The weighted sum of proposals × cells × cells, with a peak of 1. Leading axes are a batch."""
+    votes = torch.einsum("...p,...pyx->...yx", weights, masks.float())
+    return votes / votes.amax((-1, -2), keepdim=True).clamp(min=1e-12)
 
 
 @cache

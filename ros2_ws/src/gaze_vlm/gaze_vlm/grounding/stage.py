@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaze_core.language import asks_to_read, is_about_the_scene
+from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
 from gaze_core.records import Keyframe, Query, Referent, SceneView
 from gaze_core.scene_view import view_around
 from gaze_vlm.cancellation import CancelCheck
@@ -30,10 +30,13 @@ def ground(query: Query, settings: MethodSettings, in_scene_view: bool = False) 
         return Grounding(tuple(regions.from_gaze_point(r, keyframe, settings) for r in referents))
 
     if in_scene_view and settings.fit == "outline" and len(referents) == 1:
-        from gaze_vlm.grounding.view_masks import locate_in_view  # Imports torch.
+        from gaze_vlm.grounding.naming import part_or_whole  # Imports torch.
+        from gaze_vlm.grounding.view_masks import locate_in_view
 
         view = scene_view_of(query)
         if view and (found := locate_in_view(referents[0], view, keyframe, settings)):
+            if asks_for_a_name(query.utterance.text):
+                found = part_or_whole(found, keyframe.frame, settings.segmenter)
             return Grounding((found,))
     return Grounding(tuple(_locate(referent, keyframe, settings) for referent in referents))
 

@@ -16,6 +16,7 @@ from gaze_core.language import asks_about_layout, asks_to_read, lowercase_words,
 from gaze_core.records import Box, Frame, Pixels, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
+from gaze_vlm.grounding.objects import SURE_PROBABILITY
 from gaze_vlm.grounding.stage import prepare_view, scene_view_of
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
@@ -24,17 +25,13 @@ from gaze_vlm.methods.referent import ReferentMethod
 from gaze_vlm.models.interface import Model, ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
-from gaze_vlm.views import cut_view, frame_pixels, resize_for_model
+from gaze_vlm.views import cut_view, frame_pixels, masked_view_px, resize_for_model
 
-_ENCODED_SCALE = 0.75
-"""A scene view is encoded at this share of the model's view size, which halves the work."""
 _SMALL_SIDE = 0.07
 """An object whose side is under this share of the view's covers about two patches each way."""
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
 _BIAS_SCALE, _NEUTRAL_PROBABILITY = 2.5, 0.007
 """A name's logit bias grows with its log probability, from zero at the neutral probability."""
-_SURE_PROBABILITY = 0.5
-"""A small object that the recognizer is this sure of, from its own crop, needs no closer view."""
 _OUTLINE_RGB = (255, 0, 0)
 
 
@@ -97,7 +94,7 @@ class FoveatedMethod(Method):
         names = self._likely_names(target, query) if reply_start else {}
         box, is_small = view.box, np.mean(mask > 127) < _SMALL_SIDE**2
         has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
-        is_recognised = max(names.values(), default=0) > _SURE_PROBABILITY
+        is_recognised = max(names.values(), default=0) > SURE_PROBABILITY
         if is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
             box, mask = _closer_view(box, mask)
         return ModelInput(
@@ -116,7 +113,7 @@ class FoveatedMethod(Method):
         return likely_names(target, query.keyframe.frame, self.settings.segmenter)
 
     def _cut_downscaled_view(self, frame: Frame, box: Box, preset: Preset) -> Pixels:
-        side_px = round(_ENCODED_SCALE * preset.max_view_px)
+        side_px = masked_view_px(preset)
         smaller = replace(preset, min_view_px=side_px, max_view_px=side_px)
         return cut_view(frame, box, smaller, self.settings.frame_px)
 

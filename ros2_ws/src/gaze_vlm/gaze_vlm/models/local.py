@@ -30,7 +30,7 @@ from gaze_vlm.models.omni_audio import TALKER_RATE_HZ, AudioFeatureExtractor, Ta
 from gaze_vlm.models.pretrained import load_pretrained
 from gaze_vlm.preset import ModelFiles, find_model
 from gaze_vlm.settings import ModelSettings
-from gaze_vlm.views import view_size
+from gaze_vlm.views import masked_view_px, view_size
 
 
 class LocalModel(Model):
@@ -89,7 +89,8 @@ class LocalModel(Model):
         question = ModelInput("full", (view,), (), "What is this?")
         self.generate(question, 2, lambda _: True)
         if self.object_tokens:  # This also leaves the prompt's fixed prefix in the KV cache.
-            masked = replace(question, view_mask=np.ones((8, 8), np.uint8))
+            side_px = masked_view_px(self.preset)
+            masked = replace(question, views=(view[:side_px, :side_px],), view_mask=view[..., 0])
             self.generate(masked, 1, lambda _: True)
         self.use_checkpoint(checkpoint)
         self._prefix_cache()
