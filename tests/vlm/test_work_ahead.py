@@ -5,6 +5,7 @@ from threading import Event
 
 import pytest
 
+from gaze_core.records import Box, SceneView
 from gaze_vlm.answerer import answer
 from gaze_vlm.cancellation import raise_if_cancelled
 from gaze_vlm.models.loading import load_model
@@ -12,7 +13,7 @@ from gaze_vlm.settings import MethodSettings, ModelSettings
 from gaze_vlm.work_ahead import WorkAheadScheduler
 from making import query_about, said, texture, until
 
-METHOD = MethodSettings(fit="gaze", max_new_tokens=8, max_sentences=0)
+METHOD = MethodSettings("referent", fit="gaze", max_new_tokens=8, max_sentences=0)
 LEFT, RIGHT = (
     replace(query_about(texture(), x, 0.5), utterance=said(0, "Is this red?")) for x in (0.2, 0.8)
 )
@@ -73,3 +74,23 @@ def test_a_guess_with_a_broken_frame_does_not_stop_the_next(scheduler, encoder):
     until(lambda: scheduler._spent_ms)
     scheduler.add_guess(LEFT)
     assert until(lambda: encoder.views)
+
+
+def test_the_newest_scene_view_goes_first_and_the_one_it_preempted_resumes(scheduler, monkeypatch):
+    older, newer = (SceneView(LEFT.keyframe.frame, Box(x, 0, x + 50, 50)) for x in (0, 9))
+    started, gate = [], Event()
+
+    def encode_ahead(view, model, cancelled):
+        started.append(view)
+        while not gate.wait(0.005):
+            raise_if_cancelled(cancelled)
+
+    monkeypatch.setattr(scheduler._method, "uses_scene_views", True)
+    monkeypatch.setattr(scheduler._method, "encode_ahead", encode_ahead)
+    scheduler.add_scene_view(older)
+    until(lambda: started)
+    scheduler.add_scene_view(newer)
+    until(lambda: len(started) == 2)
+    gate.set()
+    until(lambda: not scheduler._pending_views)
+    assert started == [older, newer, older]

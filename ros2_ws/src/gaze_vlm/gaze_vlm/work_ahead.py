@@ -9,7 +9,7 @@ from threading import Condition, Thread
 from gaze_core.errors import InputError
 from gaze_core.outcomes import unanswerable
 from gaze_core.records import Query, SceneView
-from gaze_vlm.cancellation import WorkCancelledError, raise_if_cancelled
+from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, raise_if_cancelled
 from gaze_vlm.grounding.stage import scene_view_of
 from gaze_vlm.methods import build_model_input, create_method
 from gaze_vlm.models.interface import Model
@@ -17,7 +17,7 @@ from gaze_vlm.settings import MethodSettings
 
 TOKENS_AHEAD = 3
 """How many reply tokens are generated ahead: enough for a first word."""
-_MAX_PENDING_VIEWS = 2
+_MAX_PENDING_VIEWS = 3
 _MAX_SPEECH_S = 10.0
 """Speech counts as over this long after its last guess, in case the news of its end was lost."""
 
@@ -44,10 +44,12 @@ class WorkAheadScheduler:
         self._thread.start()
 
     def add_scene_view(self, view: SceneView) -> None:
-        """Queue a view that gaze has settled on. It never cancels other work."""
+        """Queue a view that gaze has settled on. It preempts an older view, but nothing else."""
         if self._method.uses_scene_views:
             with self._state_changed:
                 self._pending_views.append(view)
+                if not self._open_questions and time.monotonic() > self._speaking_until_s:
+                    self._wanted_views = view.key
                 self._state_changed.notify_all()
 
     def add_guess(self, query: Query) -> None:
@@ -123,7 +125,7 @@ class WorkAheadScheduler:
                 self._state_changed.wait(1.0 if self._pending_views else None)
             if self._closed:
                 return None
-            job, self._pending_guess = self._pending_guess or self._pending_views.pop(), None
+            job, self._pending_guess = self._pending_guess or self._pending_views[-1], None
             self._wanted_views = self._views_key(job) if isinstance(job, Query) else job.key
             self._model_busy = True
             return job, self._wanted_views
@@ -136,7 +138,7 @@ class WorkAheadScheduler:
             return bool(self._pending_guess or self._open_questions) or views_changed()
 
         if isinstance(job, SceneView):
-            self._method.encode_ahead(job, self.model, views_changed)
+            self._encode_view(job, views_changed)
         elif self._method.uses_scene_views and not job.utterance.words:
             if view := scene_view_of(job):  # The mask would only change with the next fixation.
                 self._method.encode_ahead(view, self.model, views_changed)
@@ -146,6 +148,15 @@ class WorkAheadScheduler:
             # A newer query with the same views can still use them, but probably not these words.
             self.model.prefill(model_input, 0, views_changed)
             self.model.prefill(model_input, TOKENS_AHEAD, superseded)
+
+    def _encode_view(self, view: SceneView, cancelled: CancelCheck) -> None:
+        """A view that is preempted stays in the queue, and later resumes from the caches."""
+        try:
+            self._method.encode_ahead(view, self.model, cancelled)
+        finally:
+            with self._state_changed:
+                if view in self._pending_views and not cancelled():
+                    self._pending_views.remove(view)
 
     def _views_key(self, query: Query) -> Hashable:
         return None if unanswerable(query) else self._method.for_query(query).views_key(query)

@@ -19,7 +19,8 @@ from gaze_tracker.sync.view_matching import match_view
 
 RECENT_VIEWS = 4
 _CHECK_PERIOD_NS, _MIN_INTERVAL_NS = to_ns(0.2), to_ns(0.6)
-_SETTLE_NS, _SETTLED_RMS_DEG = to_ns(0.1), 0.6
+"""In each period, the first frame with settled gaze is compared with the recent views."""
+_SETTLE_NS, _SETTLED_RMS_DEG = to_ns(0.07), 0.6
 """Gaze is measured on the image, so a turn of the head, which blurs the frame, is not settled."""
 _EPOCH_NS = to_ns(60.0)
 """Views expire at each whole minute, so two runs that started at different times come to agree."""
@@ -48,9 +49,13 @@ class SceneViewTracker:
             # This is the first call, or the clock has stepped back.
             self._views, self._next_ns = [], until_ns - history_ns
         for frame in self._frames.between(self._next_ns, until_ns):
-            if frame.stamp_ns >= self._next_ns:
+            if frame.stamp_ns < self._next_ns:
+                continue
+            self._next_ns, camera = frame.stamp_ns + 1, self._camera_of(frame)
+            gaze = self._gaze.between(frame.stamp_ns - _SETTLE_NS, frame.stamp_ns)
+            if point := _settled_point(gaze, camera):
                 self._next_ns = (frame.stamp_ns // _CHECK_PERIOD_NS + 1) * _CHECK_PERIOD_NS
-                self._check(frame)
+                self._check(frame, camera, point)
                 oldest_ns = frame.stamp_ns - history_ns - _EPOCH_NS - _GRACE_NS
                 self._views = [view for view in self._views if view.frame.stamp_ns >= oldest_ns]
 
@@ -63,13 +68,9 @@ class SceneViewTracker:
         views = [view for view in self._views if since_ns <= view.frame.stamp_ns <= until_ns]
         return views[-RECENT_VIEWS:]
 
-    def _check(self, frame: Frame) -> None:
+    def _check(self, frame: Frame, camera: Camera, point: tuple[float, float]) -> None:
         recent = self._recent(frame.stamp_ns, frame.stamp_ns)
         if recent and frame.stamp_ns - recent[-1].frame.stamp_ns < _MIN_INTERVAL_NS:
-            return
-        camera = self._camera_of(frame)
-        gaze = self._gaze.between(frame.stamp_ns - _SETTLE_NS, frame.stamp_ns)
-        if not (point := _settled_point(gaze, camera)):
             return
         if all(match_view(view, frame, camera, point) is None for view in reversed(recent)):
             self._views.append(view := view_around(frame, camera, point))

@@ -1,4 +1,4 @@
-"""Suggesting names for an object, from its crop of the full-size frame and its scene view."""
+"""Suggesting names for an object, from its scene view and, if need be, a closer crop."""
 
 import torch
 
@@ -8,6 +8,8 @@ from gaze_vlm.grounding.objects import SURE_PROBABILITY, GroundedObject
 from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.grounding.view_embedding import embed_view, recognizer_patches
 
+_PLAIN_PROBABILITY = 0.8
+"""If the view alone makes one name this likely, a crop would only cost time."""
 _MAX_NAMES = 20
 
 
@@ -19,18 +21,24 @@ def likely_names(target: GroundedObject, frame: Frame, segmenter: str) -> dict[s
     """
     if target.mask is None or target.view is None:
         return {}
-    recognizer, (x0, y0, x1, y1) = load_recognizer(), target.region
+    recognizer = load_recognizer()
     view_patches = embed_view(target.view.frame, target.view.box, segmenter).patches
-    side_px = max(x1 - x0, y1 - y0)
-    crop = expand_box(target.box, (side_px, side_px), (frame.width_px, frame.height_px))
-    crop_mask = torch.tensor(target.mask[crop.y0 : crop.y1, crop.x0 : crop.x1])
-    in_crop = recognizer.embed(recognizer_patches(frame, crop), crop_mask[None])
-    in_view = recognizer.embed(view_patches, torch.tensor(target.view_mask)[None] / 255)
-    # The crop shows the object in detail, and the view shows what is around it.
-    logits = recognizer.name_logits((in_crop + in_view) / 2)[0]
+    logits = _name_logits(view_patches, torch.tensor(target.view_mask) / 255)
+    if logits.softmax(0).max() < _PLAIN_PROBABILITY:
+        x0, y0, x1, y1 = target.region
+        side_px = max(x1 - x0, y1 - y0)
+        crop = expand_box(target.box, (side_px, side_px), (frame.width_px, frame.height_px))
+        crop_mask = torch.tensor(target.mask[crop.y0 : crop.y1, crop.x0 : crop.x1])
+        # The crop shows the object in detail, and the view shows what is around it.
+        logits = (logits + _name_logits(recognizer_patches(frame, crop), crop_mask)) / 2
     probabilities, indices = logits.softmax(0).topk(_MAX_NAMES)
     names = (recognizer.names[index] for index in indices)
     return dict(zip(names, probabilities.tolist(), strict=True))
+
+
+def _name_logits(patches: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    recognizer = load_recognizer()
+    return recognizer.name_logits(recognizer.embed(patches, mask[None]))[0]
 
 
 def part_or_whole(target: GroundedObject, frame: Frame, segmenter: str) -> GroundedObject:
