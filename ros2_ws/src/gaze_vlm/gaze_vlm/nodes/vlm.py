@@ -2,7 +2,6 @@
 
 import faulthandler
 import gc
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -19,6 +18,7 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.messages import from_messages
 from gaze_core.node_state import Phase, condition_checksum
 from gaze_core.outcomes import answer_to
+from gaze_core.priority import lower_priority
 from gaze_core.records import Answer, Controls, Failure, Query, SceneView, Status
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.controls import ControlsState
@@ -32,7 +32,7 @@ from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, 
 from gaze_vlm.work_ahead import WorkAheadScheduler
 
 _MAX_GOALS = 8
-_NICENESS = 5
+_NICENESS = 8
 
 
 class VlmNode(LifecycleNodeMixin, GraphNode):
@@ -203,7 +203,7 @@ def _model_settings(values: Values) -> tuple[MethodSettings, ModelSettings, Serv
 
 
 def main() -> None:
-    os.nice(_NICENESS)  # Threads inherit it, so speech recognition goes before work ahead.
+    lower_priority(_NICENESS)  # Speech recognition goes before work ahead.
     # One thread for each waiting goal, and two for cancellations and lifecycle transitions.
     run_node(VlmNode, partial(MultiThreadedExecutor, _MAX_GOALS + 2))
 
