@@ -92,5 +92,5 @@ def test_the_newest_scene_view_goes_first_and_the_one_it_preempted_resumes(sched
     scheduler.add_scene_view(newer)
     until(lambda: len(started) == 2)
     gate.set()
-    until(lambda: not scheduler._pending_views)
+    until(lambda: not scheduler._views.first())
     assert started == [older, newer, older]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 
 def create_session(graph: Path, threads: int, allow_spinning: bool = False) -> Any:
@@ -20,6 +21,15 @@ def create_session(graph: Path, threads: int, allow_spinning: bool = False) -> A
     _share_one_arena()
     options.add_session_config_entry("session.use_env_allocators", "1")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def run_layer(session: Any, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Run a graph that maps the hidden state `before` to the next. A failure is a RuntimeError."""
+    try:
+        after: NDArray[np.float32] = session.run(None, {"before": hidden})[0]
+    except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+        raise RuntimeError(str(error)) from None
+    return after
 
 
 @cache

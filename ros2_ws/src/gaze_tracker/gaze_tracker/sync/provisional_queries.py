@@ -1,10 +1,9 @@
 """Provisional queries, built while a question is still being spoken so the model can work ahead."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 from gaze_core.clock import to_ns
-from gaze_core.records import Hearing, HearingState, Query, Utterance, Word
+from gaze_core.records import Hearing, HearingState, Query, Utterance
 from gaze_tracker.queries import empty_query
 
 _STEP_NS = to_ns(0.25)
@@ -71,12 +70,11 @@ class ProvisionalQueries:
             step_ns, self._steps = step_ns + _STEP_NS, self._steps + 1
         self._steps += 1
         # Building the query also caches the frames' ego-motion for the final one.
-        word = Word("this", (self._start_ns + step_ns) // 2, step_ns)
-        query = self._build(Utterance(self._start_ns, step_ns, _PLACEHOLDER_QUESTION, (word,)))
+        query = self._build(Utterance(self._start_ns, step_ns, _PLACEHOLDER_QUESTION))
         if not (view := query.scene_view):
             return []
         frames = query.keyframe.frame.stamp_ns, view.key
         if frames == self._announced_frames:
             return []
         self._announced_frames = frames
-        return [replace(query, utterance=replace(query.utterance, words=()))]
+        return [query]

@@ -9,7 +9,7 @@ from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
 from gaze_core.inference.onnx_runtime import OnnxDecoder
 from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 """Part of the cached graph's name. Increase it whenever `_build_decoder` changes the graph."""
 
 
@@ -56,9 +56,12 @@ def _build_decoder(graph: OnnxGraphBuilder, network: Any) -> None:
         hidden = graph.op("Add", hidden, linear(value, attention.o_proj))
 
         value = rms_norm(hidden, layer.post_attention_layernorm)
+        # These two tolerate the coarser quantisation, which makes a prefill a third faster.
+        gate, up = (
+            graph.tokenwise_int8_matmul(value, p.weight) for p in (mlp.gate_proj, mlp.up_proj)
+        )
         # QuickGelu with an alpha of 1 is SiLU.
-        gate = graph.contrib_op("QuickGelu", linear(value, mlp.gate_proj), alpha=1.0)
-        value = graph.op("Mul", gate, linear(value, mlp.up_proj))
+        value = graph.op("Mul", graph.contrib_op("QuickGelu", gate, alpha=1.0), up)
         hidden = graph.op("Add", hidden, linear(value, mlp.down_proj))
     last = graph.op("Gather", hidden, graph.constant([-1]), axis=1)
     graph.output("logits", linear(rms_norm(last, decoder.norm), network.lm_head))

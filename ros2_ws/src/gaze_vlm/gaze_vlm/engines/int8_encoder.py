@@ -4,9 +4,10 @@ from typing import Any
 
 import torch
 
+from gaze_core.inference.onnx_runtime import run_layer
 from gaze_core.records import Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
-from gaze_vlm.engines.int8_siglip import int8_layers, run_layer
+from gaze_vlm.engines.int8_siglip import int8_layers
 from gaze_vlm.engines.visual_token_cache import MAX_RESUMABLE_VIEWS, array_digest
 from gaze_vlm.models.families import smolvlm_embed_patches, smolvlm_project_tokens
 

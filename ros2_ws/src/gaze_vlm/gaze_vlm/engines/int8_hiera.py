@@ -1,18 +1,20 @@
-"""SAM 2's image encoder (Hiera and its feature pyramid) as one int8 ONNX Runtime graph.
+"""SAM 2's image encoder (Hiera and its feature pyramid) as int8 ONNX Runtime graphs.
 
-Feature maps are 1 × rows × columns × channels inside the graph, and all their sizes are fixed.
+Feature maps are 1 × rows × columns × channels inside the graphs, and all their sizes are fixed.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
 
 from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
-from gaze_core.inference.onnx_runtime import create_session
+from gaze_core.inference.onnx_runtime import create_session, run_layer
+from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 
 _GRAPH_VERSION = 1
-"""Part of the cached graph's name. Increase it whenever `_build_encoder` changes the graph."""
+"""Part of the cached graphs' names. Increase it whenever a graph changes."""
 _CHANNELS_FIRST, _CHANNELS_LAST, _SWAP_WINDOW_AXES = (0, 3, 1, 2), (0, 2, 3, 1), (0, 2, 1, 3)
 
 
@@ -21,39 +23,48 @@ class Int8Hiera:
 
     def __init__(self, segmenter: Any, revision: str, threads: int) -> None:
         side_px = segmenter.config.prompt_encoder_config.image_size
-        build = partial(_build_encoder, segmenter=segmenter, side_px=side_px)
-        graph = cached_graph(f"hiera-{revision}-{side_px}-v{_GRAPH_VERSION}", build)
-        self._session = create_session(graph, threads)
+        name = f"hiera-{revision}-{side_px}-v{_GRAPH_VERSION}"
 
-    def __call__(self, pixels: torch.Tensor) -> list[torch.Tensor]:
-        maps = self._session.run(None, {"pixels": pixels.float().contiguous().numpy()})
-        return [torch.tensor(each) for each in maps]  # A copy frees the runtime's arena.
+        def open_part(part: object, build: Callable[..., None], **arguments: Any) -> Any:
+            graph = cached_graph(f"{name}-{part}", partial(build, **arguments))
+            return create_session(graph, threads)
+
+        backbone = segmenter.vision_encoder.backbone
+        side = side_px // backbone.patch_embed.projection.stride[0]
+        self._stem = open_part("stem", _build_stem, backbone=backbone, side=side)
+        self._blocks, self._stage_ends = [], backbone.stage_ends
+        for index, block in enumerate(backbone.blocks):
+            self._blocks.append(open_part(index, _build_block, block=block, side=side))
+            side //= _stride(block)
+        self._pyramid = open_part("pyramid", _build_pyramid, segmenter=segmenter)
+
+    def __call__(
+        self, pixels: torch.Tensor, cancelled: CancelCheck = not_cancelled
+    ) -> list[torch.Tensor]:
+        hidden, stages = run_layer(self._stem, pixels.float().contiguous().numpy()), {}
+        for index, session in enumerate(self._blocks):
+            raise_if_cancelled(cancelled)
+            hidden = run_layer(session, hidden)
+            if index in self._stage_ends:
+                stages[f"stage{len(stages)}"] = hidden
+        # A copy frees the runtime's arena.
+        return [torch.tensor(each) for each in self._pyramid.run(None, stages)]
 
 
-def _build_encoder(graph: OnnxGraphBuilder, segmenter: Any, side_px: int) -> None:
-    backbone = segmenter.vision_encoder.backbone
-    stem = backbone.patch_embed.projection
-    side = side_px // stem.stride[0]
-    weights = map(graph.constant, (stem.weight, stem.bias))
-    hidden = graph.op(
-        "Conv", graph.input("pixels"), *weights, strides=stem.stride, pads=stem.padding * 2
-    )
+def _build_stem(graph: OnnxGraphBuilder, backbone: Any, side: int) -> None:
+    conv = backbone.patch_embed.projection
+    inputs = graph.input("before"), graph.constant(conv.weight), graph.constant(conv.bias)
+    hidden = graph.op("Conv", *inputs, strides=conv.stride, pads=conv.padding * 2)
     hidden = graph.op("Transpose", hidden, perm=_CHANNELS_LAST)
-    hidden = graph.op("Add", hidden, graph.constant(backbone._get_pos_embed((side, side))))
-    stages = []
-    for index, block in enumerate(backbone.blocks):
-        hidden = _block(graph, block, hidden, side)
-        side //= _stride(block)
-        if index in backbone.stage_ends:
-            stages.append(hidden)
-    _build_pyramid(graph, segmenter, stages)
+    positions = graph.constant(backbone._get_pos_embed((side, side)))
+    graph.output("after", graph.op("Add", hidden, positions))
 
 
-def _build_pyramid(graph: OnnxGraphBuilder, segmenter: Any, stages: list[str]) -> None:
+def _build_pyramid(graph: OnnxGraphBuilder, segmenter: Any) -> None:
     """Output the three maps that the mask decoder takes, finest first and channels first."""
 
-    def project(stage: str, weight: torch.Tensor, bias: torch.Tensor) -> str:
-        product = graph.op("MatMul", stage, graph.constant(weight.T))
+    def project(stage: int, weight: torch.Tensor, bias: torch.Tensor) -> str:
+        product = graph.op("MatMul", graph.input(f"stage{stage}"), graph.constant(weight.T))
         return graph.op(
             "Transpose", graph.op("Add", product, graph.constant(bias)), perm=_CHANNELS_FIRST
         )
@@ -64,22 +75,24 @@ def _build_pyramid(graph: OnnxGraphBuilder, segmenter: Any, stages: list[str]) -
     for level, conv in enumerate((segmenter.mask_decoder.conv_s0, segmenter.mask_decoder.conv_s1)):
         # Two 1 × 1 convolutions in a row are one matrix, and a much smaller one.
         (weight, bias), second = laterals[level], conv.weight.flatten(1)
-        fine = project(stages[level], second @ weight, second @ bias + conv.bias)
+        fine = project(level, second @ weight, second @ bias + conv.bias)
         graph.output(f"map{level}", fine)
     weight, bias = laterals[2]
-    main = project(stages[2], weight, bias + segmenter.no_memory_embedding.flatten())
+    main = project(2, weight, bias + segmenter.no_memory_embedding.flatten())
     scales = graph.constant(torch.tensor([1.0, 1, 2, 2]))
-    coarse = graph.op("Resize", project(stages[3], *laterals[3]), "", scales)
+    coarse = graph.op("Resize", project(3, *laterals[3]), "", scales)
     graph.output("map2", graph.op("Add", main, coarse))
 
 
-def _block(graph: OnnxGraphBuilder, block: Any, hidden: str, side: int) -> str:
+def _build_block(graph: OnnxGraphBuilder, block: Any, side: int) -> None:
+    hidden = graph.input("before")
     normalized = graph.layer_norm(hidden, block.layer_norm1)
     if block.dim != block.dim_out:
         hidden = _pool(graph, graph.int8_linear(normalized, block.proj), _stride(block))
     hidden = graph.op("Add", hidden, _windowed_attention(graph, block, normalized, side))
     value = graph.layer_norm(hidden, block.layer_norm2)
-    return graph.op("Add", hidden, graph.int8_mlp(value, block.mlp.proj_in, block.mlp.proj_out))
+    value = graph.int8_mlp(value, block.mlp.proj_in, block.mlp.proj_out)
+    graph.output("after", graph.op("Add", hidden, value))
 
 
 def _windowed_attention(graph: OnnxGraphBuilder, block: Any, value: str, side: int) -> str:

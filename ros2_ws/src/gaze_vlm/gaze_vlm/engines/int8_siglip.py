@@ -4,9 +4,6 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
 from gaze_core.inference.onnx_runtime import create_session
 
@@ -21,15 +18,6 @@ def int8_layers(layers: Iterable[Any], revision: str, threads: int) -> list[Any]
         create_session(cached_graph(f"{name}-{index}", partial(_build_layer, layer=layer)), threads)
         for index, layer in enumerate(layers)
     ]
-
-
-def run_layer(session: Any, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Map a hidden state of 1 × patches × hidden size to the next. A failure is a RuntimeError."""
-    try:
-        after: NDArray[np.float32] = session.run(None, {"before": hidden})[0]
-    except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-        raise RuntimeError(str(error)) from None
-    return after
 
 
 def _build_layer(graph: OnnxGraphBuilder, layer: Any) -> None:

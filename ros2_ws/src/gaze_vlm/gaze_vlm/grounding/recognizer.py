@@ -16,8 +16,10 @@ from torch.nn import functional
 
 from gaze_core import images
 from gaze_core.inference.hub import model_folder, revision
+from gaze_core.inference.onnx_runtime import run_layer
 from gaze_core.records import Pixels
-from gaze_vlm.engines.int8_siglip import int8_layers, run_layer
+from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.engines.int8_siglip import int8_layers
 from gaze_vlm.models.pretrained import silence_transformers
 from gaze_vlm.models.token_selection import mask_cover
 
@@ -45,12 +47,13 @@ class Recognizer:
             self._name_embeddings: torch.Tensor = file.get_tensor("embeddings").float()
 
     @torch.inference_mode()
-    def encode(self, pixels: Pixels) -> torch.Tensor:
+    def encode(self, pixels: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
         """An image's features, as patches × hidden size, in raster order."""
         side_px = self._network.config.image_size
         scaled = torch.tensor(images.resize(pixels, side_px, side_px)) / 127.5 - 1
         hidden = self._network.embeddings(scaled.permute(2, 0, 1)[None]).contiguous().numpy()
         for session in self._sessions:
+            raise_if_cancelled(cancelled)
             hidden = run_layer(session, hidden)
         patches: torch.Tensor = self._network.post_layernorm(torch.from_numpy(hidden))[0]
         return patches

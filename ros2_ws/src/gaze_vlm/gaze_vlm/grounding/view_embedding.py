@@ -1,13 +1,14 @@
 """The part of grounding on a scene view that needs neither gaze nor words, and can run ahead."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 import torch
+from cachetools import LRUCache, cached
 
 from gaze_core.inference.hub import model_folder, revision
 from gaze_core.records import Box, Frame, Pixels
-from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.cancellation import CancelCheck, not_cancelled
 from gaze_vlm.engines.int8_hiera import Int8Hiera
 from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.grounding.segmenter import ImageEmbeddings, load_segmenter, segmenter_input
@@ -15,7 +16,7 @@ from gaze_vlm.views import crop_frame
 
 VIEW_SEGMENTER_PX = 448
 """The side of the segmenter's input for a scene view. The ranker was trained for it."""
-_CACHED_VIEWS = 6
+_CACHED_VIEWS = 8
 """More than the synchronizer's recent scene views. Each takes 4 MB."""
 
 
@@ -29,7 +30,7 @@ class ViewEmbedding(NamedTuple):
 
 def embed_pixels(pixels: Pixels, segmenter_source: str) -> ViewEmbedding:
     segmenter = load_segmenter(segmenter_source, VIEW_SEGMENTER_PX)
-    maps = _segmenter_maps(pixels, segmenter_source)
+    maps = _segmenter_maps(pixels, segmenter_source, not_cancelled)
     return ViewEmbedding(segmenter, maps, load_recognizer().encode(pixels))
 
 
@@ -37,28 +38,31 @@ def embed_view(
     frame: Frame, box: Box, segmenter_source: str, cancelled: CancelCheck = not_cancelled
 ) -> ViewEmbedding:
     """`embed_pixels` for a box of a frame. Each network's result is cached."""
-    maps = _cached_maps(frame, box, segmenter_source)
-    raise_if_cancelled(cancelled)
     segmenter = load_segmenter(segmenter_source, VIEW_SEGMENTER_PX)
-    return ViewEmbedding(segmenter, maps, recognizer_patches(frame, box))
+    maps = _cached_maps(frame, box, segmenter_source, cancelled)
+    return ViewEmbedding(segmenter, maps, recognizer_patches(frame, box, cancelled))
 
 
-@lru_cache(3 * _CACHED_VIEWS)  # It also holds objects' crops.
-def recognizer_patches(frame: Frame, box: Box) -> torch.Tensor:
-    return load_recognizer().encode(crop_frame(frame, box))
+# This cache also holds objects' crops.
+@cached(LRUCache(3 * _CACHED_VIEWS), key=lambda *arguments: arguments[:2])
+def recognizer_patches(
+    frame: Frame, box: Box, cancelled: CancelCheck = not_cancelled, /
+) -> torch.Tensor:
+    return load_recognizer().encode(crop_frame(frame, box), cancelled)
 
 
-@lru_cache(_CACHED_VIEWS)
-def _cached_maps(frame: Frame, box: Box, source: str) -> ImageEmbeddings:
-    return _segmenter_maps(crop_frame(frame, box), source)
+@cached(LRUCache(_CACHED_VIEWS), key=lambda *arguments: arguments[:3])
+def _cached_maps(frame: Frame, box: Box, source: str, cancelled: CancelCheck, /) -> ImageEmbeddings:
+    return _segmenter_maps(crop_frame(frame, box), source, cancelled)
 
 
 @torch.inference_mode()
-def _segmenter_maps(pixels: Pixels, source: str) -> ImageEmbeddings:
+def _segmenter_maps(pixels: Pixels, source: str, cancelled: CancelCheck) -> ImageEmbeddings:
     segmenter = load_segmenter(source, VIEW_SEGMENTER_PX)
-    on_cpu = segmenter.device.type == "cpu"
-    encode = _int8_encoder(source) if on_cpu else segmenter.get_image_embeddings
-    return list(encode(segmenter_input(segmenter, pixels)))
+    normalized = segmenter_input(segmenter, pixels)
+    if segmenter.device.type == "cpu":
+        return _int8_encoder(source)(normalized, cancelled)
+    return list(segmenter.get_image_embeddings(normalized))
 
 
 @cache
