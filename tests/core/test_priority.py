@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 SCRIPT = """
-from gaze_core.priority import lower_priority
+from gaze_core.process import lower_priority
 lower_priority(3)
 print(open("/proc/self/autogroup").read())
 """

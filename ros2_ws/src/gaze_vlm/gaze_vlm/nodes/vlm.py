@@ -18,7 +18,7 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.messages import from_messages
 from gaze_core.node_state import Phase, condition_checksum
 from gaze_core.outcomes import answer_to
-from gaze_core.priority import lower_priority
+from gaze_core.process import lower_priority, release_freed_memory
 from gaze_core.records import Answer, Controls, Failure, Query, SceneView, Status
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.controls import ControlsState
@@ -105,6 +105,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         if self._scheduler is None:
             method, model, server = self._settings
             self._scheduler = WorkAheadScheduler(load_model(model, True, method, server), method)
+            release_freed_memory()  # Loading leaves about 500 MB.
 
     def _unload(self) -> None:
         scheduler, self._scheduler = self._scheduler, None

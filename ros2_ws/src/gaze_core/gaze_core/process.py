@@ -1,6 +1,8 @@
-"""CPU scheduling priority."""
+"""What this process takes of the machine: its CPU priority and its memory."""
 
+import ctypes
 import os
+import platform
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,3 +14,9 @@ def lower_priority(niceness: int) -> None:
     if os.getsid(0) == os.getpid():
         with suppress(OSError):  # There are no autogroups.
             Path("/proc/self/autogroup").write_text(str(niceness))
+
+
+def release_freed_memory() -> None:
+    """Return freed heap memory to the system. glibc keeps it, and other threads cannot reuse it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
