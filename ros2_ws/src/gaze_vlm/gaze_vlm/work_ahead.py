@@ -123,7 +123,7 @@ class WorkAheadScheduler:
                 self._wanted_views = self._views_key(guess)
                 return partial(self._work_on_guess, guess, self._wanted_views)
             view = self._views.first()
-            return view and partial(self._encode_view, view)
+            return partial(self._encode_view, view) if view else None
 
     def _work_on_guess(self, guess: Query, views_key: Hashable) -> None:
         def views_changed() -> bool:

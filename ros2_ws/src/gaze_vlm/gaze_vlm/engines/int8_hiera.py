@@ -41,7 +41,8 @@ class Int8Hiera:
     def __call__(
         self, pixels: torch.Tensor, cancelled: CancelCheck = not_cancelled
     ) -> list[torch.Tensor]:
-        hidden, stages = run_layer(self._stem, pixels.float().contiguous().numpy()), {}
+        hidden = run_layer(self._stem, pixels.float().contiguous().numpy())
+        stages: dict[str, Any] = {}
         for index, session in enumerate(self._blocks):
             raise_if_cancelled(cancelled)
             hidden = run_layer(session, hidden)
