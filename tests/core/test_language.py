@@ -17,6 +17,10 @@ from making import asked, said
         ("Is this bigger than that?", ["this", "that"]),
         ("What is this thing that moves?", ["this"]),
         ("What is over there?", ["there"]),
+        ("Put that there.", ["that", "there"]),
+        ("Could you move this one over here?", ["this", "here"]),
+        ("What is that over there?", ["that"]),
+        ("Does this go there?", ["this"]),
         ("Was ist das?", []),
     ],
 )
@@ -41,6 +45,7 @@ def test_untimed_words_fall_within_their_question(text, length_s):
         ("Is there a dog anywhere around here?", "scene"),
         ("And what is it for?", "follow-up"),
         ("Why?", "follow-up"),
+        ("Put it there.", None),
         ("What is this for?", None),
         ("Does it fit in that?", None),
         ("Would this suit the room?", None),

@@ -123,16 +123,20 @@ def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
 
 def test_foveated_works_ahead_in_the_graph_and_gives_the_same_inputs_offline(demo, probe, tmp_path):
     folder, _ = demo
-    masks, replay = probe.listen(topics.MASKS), ("replay", folder / "bag", "--method", "foveated")
+    objects, replay = (
+        probe.listen(topics.OBJECTS),
+        ("replay", folder / "bag", "--method", "foveated"),
+    )
     ahead = answers(tmp_path / "graph", *replay, "--speed", 2, namespace=probe.namespace)
     offline = answers(tmp_path / "offline", *replay, "--offline")
     assert [row["input_sha256"] for row in ahead] == [row["input_sha256"] for row in offline]
-    # The third object, the thin rocket, is a known miss; see docs/figures.md.
-    for row, thing in zip(ahead[:2], ["cat", "coffee|cup|espresso"], strict=True):
+    assert [row["objects"] for row in ahead] == [row["objects"] for row in offline]
+    assert [row["objects"][0]["id"] for row in ahead] == [1, 2, 3]
+    for row, thing in zip(ahead, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
         assert re.match(rf"That's an? .*\b({thing})\b", row["answer"])
     assert sum(row["timings_ms"]["ahead_spent"] for row in ahead) > 0
-    probe.until(lambda: masks)
-    assert stamp_ns(masks[-1].header.stamp) in [row["stamp_ns"] for row in ahead]
+    probe.until(lambda: objects)
+    assert objects[-1].objects[0].mask_png
 
 
 @pytest.mark.long

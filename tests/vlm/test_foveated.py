@@ -88,7 +88,10 @@ def test_two_objects_are_named_from_one_view_that_was_encoded_before_any_questio
 def test_the_overlay_dims_all_but_the_object(smolvlm):
     query = query_about(ball_on_a_wall(150), 0.5, 0.5)
     outcome = answer(query, smolvlm, replace(FOVEATED, max_new_tokens=1))
-    mask = images.decode(outcome.mask.data)[..., 0] > 0
+    (ball,), mask = outcome.objects, np.zeros((1200, 1600), bool)
+    mask[ball.box.y0 : ball.box.y1, ball.box.x0 : ball.box.x1] = images.decode(ball.mask_png)[
+        ..., 0
+    ]
     truth = ball_on_a_wall(150)[..., 1] == RED[1]
     assert (mask & truth).sum() / (mask | truth).sum() > 0.85
     overlay = draw_question_overlay(query, outcome)

@@ -113,3 +113,12 @@ def test_a_smolvlm_of_another_size_gets_its_own_tile_size(tmp_path):
     )
     preset = find_model(ModelSettings(model=str(tmp_path))).preset
     assert view_size(1600, 1200, preset) == (27 * 14, 27 * 14)
+
+
+def test_prompt_settings_replace_only_their_own_wording_of_the_preset():
+    settings = ModelSettings("smolvlm-256m", system_prompt="Be a pirate.", prompt="Arr! {question}")
+    preset = find_model(settings).preset
+    query = query_about(quadrants(), question="Is it red?")
+    assert build_model_input(query, MethodSettings("full"), preset).prompt == "Arr! Is it red?"
+    assert preset.system_prompt == "Be a pirate."
+    assert preset.naming_reply_start == "The main object is a"

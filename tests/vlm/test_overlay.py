@@ -38,3 +38,9 @@ def test_the_tiled_views_are_exactly_what_the_model_saw():
     tiled = overlay.tile_views(replace(answer, views=tuple(map(images.to_png, views))))
     assert (tiled[:28, :28] == views[0]).all()
     assert (tiled[:, 28:] == views[1]).all()
+
+
+def test_the_overlay_draws_each_accented_letter_differently():
+    query = query_about(quadrants())
+    answers = (answer_to(query, Status.ANSWERED, letter) for letter in "é¿ßüł")
+    assert len({overlay.draw_question_overlay(query, each).tobytes() for each in answers}) == 5

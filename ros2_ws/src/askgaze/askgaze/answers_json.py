@@ -2,7 +2,7 @@
 
 import json
 
-from gaze_core.records import Answer
+from gaze_core.records import Answer, PointedObject
 
 FORMAT_VERSION = 1
 
@@ -31,5 +31,21 @@ def answer_json(answer: Answer) -> str:
             "total_tokens": answer.total_tokens,
             "generated_tokens": answer.generated_tokens,
             "timings_ms": {stage: round(ms, 1) for stage, ms in answer.timings_ms.items()},
+            "objects": [*map(_object_fields, answer.objects)],
         }
     )
+
+
+def _object_fields(found: PointedObject) -> dict[str, object]:
+    return {
+        "id": found.id,
+        "word": found.word,
+        "is_place": found.is_place,
+        "box": found.box,
+        "confidence": round(found.confidence, 3),
+        "ray": [round(axis, 4) for axis in found.ray],
+        "point_m": [round(axis, 3) for axis in found.point_m] or None,
+        "runners_up": [
+            {"box": box, "confidence": round(confidence, 3)} for box, confidence in found.runners_up
+        ],
+    }

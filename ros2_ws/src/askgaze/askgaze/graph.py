@@ -154,6 +154,8 @@ def _pipeline(values: Values) -> list[NodeSpec]:
         _check_ros_name("namespace", shared_vlm)
     else:
         node_types.append(VLM)
+    if depth_topic := values.get("depth_topic"):
+        _check_ros_name("topic", str(depth_topic))
     if values.get("record"):
         node_types.append(RECORDER)
     return [_node(node_type, values) for node_type in node_types]

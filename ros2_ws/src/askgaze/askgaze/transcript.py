@@ -4,7 +4,8 @@ import re
 import sys
 from collections import deque
 
-from gaze_core.records import Answer, Status
+from gaze_core.records import Answer, PointedObject, Status
+from gaze_vlm.settings import NO_MODEL
 
 _MAX_REMEMBERED = 1000
 
@@ -39,7 +40,9 @@ class Transcript:
             self._unanswered.remove(question)
         label = "A" if question == self._last_printed else f'A to "{answer.question}"'
         self._last_printed = None
-        if answer.status is Status.ANSWERED:
+        if answer.status is Status.ANSWERED and answer.model == NO_MODEL:
+            _print_line(f"{label}: {'; '.join(map(_describe, answer.objects)) or 'no objects'}")
+        elif answer.status is Status.ANSWERED:
             _print_line(f"{label}: {answer.text}")
             if answer.reasoning:
                 _print_line(f"   Reasoning: {answer.reasoning}")
@@ -55,6 +58,13 @@ class Transcript:
         if (wait_ms := answer.timings_ms.get("first_word")) is None:
             return text
         return f"{text}; first word {wait_ms / 1000:.1f} s after {self._wait_counts_from}"
+
+
+def _describe(found: PointedObject) -> str:
+    word = f' ("{found.word}")' if found.word else ""
+    if found.is_place:
+        return f"place {found.id}{word} at {list(found.box[:2])}"
+    return f"object {found.id}{word} in {list(found.box)}, confidence {found.confidence:.2f}"
 
 
 def _print_line(text: str) -> None:

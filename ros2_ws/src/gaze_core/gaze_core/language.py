@@ -11,6 +11,12 @@ _INTRODUCES_SECOND_OBJECT = {
     "than", "and", "or", "as", "with", "to", "from", "like", "on", "in", "into", "inside",
     "under", "for", "match", "fit",
 }  # fmt: skip
+_PLACE_WORDS = {"here", "there"}
+_SENDS_TO_A_PLACE = re.compile(
+    r"(^|[,.!] |\b(you|please|now|then|and) )"
+    r"(put|place|move|set|drop|bring|take|carry|leave|hang|lay|throw|go|come|drive|stand|wait)\b"
+    r".*\b(t?here)\b"
+)
 _NAMING = re.compile(
     r"\bwhat('s| is| was) (this|that|it)( thing| over| here| there| called)*\W*$"
     r"|\bwhat (this|that|it)( thing)? is( called)?\W*$"
@@ -49,7 +55,8 @@ class PointingWord(NamedTuple):
 def pointing_words(utterance: Utterance) -> list[PointingWord]:
     """Find one word for each object referred to: "this" and "that" in "is this bigger than that?".
 
-    Pronouns and "here" or "there" count only in a question without a demonstrative.
+    Pronouns and "here" or "there" count only in a question without a demonstrative. In
+    "put that there", the last word is the destination.
     """
     words = utterance.words or _estimate_word_times(utterance)
     texts = [re.sub(r"'s$|[^\w']", "", _normalize(word.text).rstrip(",.?!")) for word in words]
@@ -58,7 +65,20 @@ def pointing_words(utterance: Utterance) -> list[PointingWord]:
         i for i in demonstratives[1:] if texts[i - 1] in _INTRODUCES_SECOND_OBJECT
     ]
     chosen = chosen or [i for i, text in enumerate(texts) if text in _WEAK_DEICTICS][:1]
+    if names_a_destination(utterance.text):
+        places = [i for i, text in enumerate(texts) if text in _PLACE_WORDS]
+        chosen = sorted({*chosen, *places[-1:]})
     return [PointingWord(texts[i], words[i].start_ns, bool(utterance.words)) for i in chosen]
+
+
+def names_a_destination(text: str) -> bool:
+    """Whether "here" or "there" says where to go or to put something."""
+    return bool(_SENDS_TO_A_PLACE.search(_normalize(text)))
+
+
+def is_place_word(word: str, text: str) -> bool:
+    """Whether a pointing word of `text` means a place. In "what is over there?" it does not."""
+    return word in _PLACE_WORDS and names_a_destination(text)
 
 
 def asks_for_a_name(question: str) -> bool:
@@ -96,7 +116,7 @@ def refers_back(question: str) -> bool:
     """Whether the question is a follow-up, as in "and what is it for?". "What is it?" is not."""
     text = _normalize(question)
     is_new_subject = _has_demonstrative(text) or asks_for_a_name(text) or is_about_the_scene(text)
-    return not is_new_subject and bool(_REFERS_BACK.search(text))
+    return not (is_new_subject or names_a_destination(text)) and bool(_REFERS_BACK.search(text))
 
 
 def first_sentences(text: str, count: int) -> str | None:

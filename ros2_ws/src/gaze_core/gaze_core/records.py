@@ -195,6 +195,38 @@ class Query:
         return self.keyframes[self.primary]
 
 
+class RunnerUp(NamedTuple):
+    """Another object that a word may have meant."""
+
+    box: Box
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class PointedObject:
+    """The object, or the place, that one word points at. `PointedObject.msg` has each field."""
+
+    id: int
+    word: str
+    box: Box
+    confidence: float
+    ray: tuple[float, ...]
+    is_place: bool = False
+    point_m: tuple[float, ...] = ()
+    runners_up: tuple[RunnerUp, ...] = ()
+    mask_png: bytes = field(default=b"", repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Objects:
+    """What one utterance points at. `stamp_ns` is that of the frame which the boxes refer to."""
+
+    stamp_ns: int
+    query_id: str
+    utterance: str
+    objects: tuple[PointedObject, ...]
+
+
 class Status(StrEnum):
     PARTIAL = "partial"
     ANSWERED = "answered"
@@ -217,8 +249,8 @@ class Failure(StrEnum):
 class Answer:
     """A question's outcome, or its partial answer. `views` are the model's images, as PNG.
 
-    `speech` is the answer in the model's own voice. `mask` is a PNG of the primary keyframe's size,
-    white on the objects meant. They have their own topics, and are not part of the message.
+    `speech` is the answer in the model's own voice. It has its own topic, and is not part of the
+    message. `objects` are what the question points at, in the order spoken.
     """
 
     query_id: str
@@ -243,7 +275,7 @@ class Answer:
     generated_tokens: int = 0
     timings_ms: dict[str, float] = field(default_factory=dict)
     speech: AudioChunk | None = field(default=None, repr=False, compare=False)
-    mask: Frame | None = field(default=None, repr=False, compare=False)
+    objects: tuple[PointedObject, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

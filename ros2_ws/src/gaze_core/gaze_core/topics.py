@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # Records need NumPy, and launch files import this module.
         Frame,
         GazeSample,
         Hearing,
+        Objects,
         Query,
         SceneView,
         Utterance,
@@ -54,7 +55,7 @@ SCENE_VIEWS: Topic["SceneView"] = _ours("scene_views", "SceneView", "events")
 QUERIES: Topic["Query"] = _ours("queries", "Query", "events")
 PARTIAL_ANSWERS: Topic["Answer"] = _ours("partial_answers", "Answer", "events")
 ANSWERS: Topic["Answer"] = _ours("answers", "Answer", "events", catch_up_depth=16)
-MASKS: Topic["Frame"] = Topic("masks", _COMPRESSED, "events")
+OBJECTS: Topic["Objects"] = _ours("objects", "Objects", "events")
 ANSWER_AUDIO: Topic["AudioChunk"] = _ours("answer_audio", "AudioChunk", "samples")
 SPOKEN: Topic["Utterance"] = _ours("spoken", "Utterance", "events", catch_up_depth=16)
 TALK: Topic[bool] = Topic("talk", "std_msgs/msg/Bool", "events")

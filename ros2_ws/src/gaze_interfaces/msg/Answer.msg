@@ -44,3 +44,6 @@ uint32 generated_tokens
 
 # docs/reference.md lists the stages. first_word is the wearer's wait from the end of the question.
 Timing[] timings
+
+# What the question points at, in the order spoken. A partial answer has none.
+PointedObject[] objects

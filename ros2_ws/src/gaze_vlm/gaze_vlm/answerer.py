@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from gaze_core import images
 from gaze_core.errors import InputError, one_line
 from gaze_core.language import first_sentences, join_after_article
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
-from gaze_core.records import Answer, Failure, Frame, Query, Status
+from gaze_core.records import Answer, Failure, Objects, PointedObject, Query, Status
 from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled, raise_if_cancelled
 from gaze_vlm.glarify.replies import format_reply, split_reply
-from gaze_vlm.methods import build_model_input
-from gaze_vlm.models.interface import Model, ModelInput, Usage
+from gaze_vlm.grounding.pointing import ObjectDescriber
+from gaze_vlm.methods import build_model_input, plan_views
+from gaze_vlm.methods.pipeline import objects_meant
+from gaze_vlm.models.interface import Model, ModelInput, NoModel, Usage
 from gaze_vlm.settings import MethodSettings
 
 
@@ -28,26 +28,45 @@ def answer(
     *,
     given: ModelInput | None = None,
     on_token: Callable[[], None] = lambda: None,
+    on_objects: Callable[[Objects], None] = lambda _: None,
+    describer: ObjectDescriber | None = None,
 ) -> Answer:
     """Answer a query. Bad queries, model errors and cancellation are returned as its status.
 
     Args:
         on_text: Called with the whole answer so far each time it grows, never with reasoning.
         cancelled: Polled during the work, which stops once it returns True.
-        given: The model's input, if the caller has built it already.
+        given: The model's input, if the caller has built it already. No objects are found.
         on_token: Called for every generated token, reasoning included.
+        on_objects: Called with what the question points at, before the model starts.
+        describer: Pass the same one for every query of a run, so that objects keep their ids.
 
-    The answer's `timings_ms` count from this call: `prepare` until the input is built,
+    The answer's `timings_ms` count from this call: `objects` until those are known,
+    `prepare` until the input is built,
     `first_token` until the answer's first token, `first_word` until its first non-empty text
     (absent if there is none), and `total` until its last token. `encode` and `ahead_used` are the
     durations in `Usage`.
     """
+    objects: tuple[PointedObject, ...] = ()
     try:
         raise_if_cancelled(cancelled)
         reply = _ReplyStream(settings, on_text, on_token, cancelled)
-        outcome = unanswerable(query) or _run_model(
-            query, given or build_model_input(query, settings, model.preset), model, reply
-        )
+        if failure := unanswerable(query):
+            outcome = failure
+        elif given:
+            outcome = _run_model(query, given, model, reply)
+        else:
+            plan = None if isinstance(model, NoModel) else plan_views(query, settings)
+            grounding = objects_meant(query, settings, plan)
+            objects = (describer or ObjectDescriber()).describe(grounding, query.keyframe)
+            on_objects(
+                Objects(query.keyframe.frame.stamp_ns, query.id, query.utterance.text, objects)
+            )
+            reply.mark_time("objects")
+            outcome = replace(answer_to(query, Status.ANSWERED), timings_ms=reply.timings_ms)
+            if plan:
+                model_input = build_model_input(query, settings, model.preset, plan)
+                outcome = _run_model(query, model_input, model, reply)
     except WorkCancelledError:
         outcome = answer_to(query, Status.CANCELLED)
     except TimeoutError as error:
@@ -56,8 +75,13 @@ def answer(
         outcome = failure_of(query, Failure.BAD_QUERY, str(error))
     except (RuntimeError, MemoryError, ValueError) as error:
         outcome = failure_of(query, Failure.MODEL_ERROR, one_line(error))
-    method = outcome.method or settings.method
-    return replace(outcome, method=method, model=model.preset.source, model_revision=model.revision)
+    return replace(
+        outcome,
+        method=outcome.method or settings.method,
+        model=model.preset.source,
+        model_revision=model.revision,
+        objects=objects,
+    )
 
 
 def _run_model(
@@ -87,15 +111,7 @@ def _run_model(
         generated_tokens=reply.generated_tokens,
         timings_ms=reply.timings_ms | {"encode": usage.encode_ms, "ahead_used": usage.ahead_ms},
         speech=speech and replace(speech, stamp_ns=query.utterance.start_ns),
-        mask=_mask_image(query, model_input),
     )
-
-
-def _mask_image(query: Query, model_input: ModelInput) -> Frame | None:
-    if not model_input.frame_masks:
-        return None
-    union = 255 * np.max(model_input.frame_masks, axis=0)
-    return Frame(query.utterance.start_ns, images.to_png(union), union.shape[1], union.shape[0])
 
 
 class _ReplyStream:

@@ -1,22 +1,34 @@
 """Drawing overlays: the scene with its gaze, heatmap, regions, question and answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from gaze_core import images
-from gaze_core.records import Answer, Box, Fixation, Frame, GazeSample, Pixels, Query, Status
+from gaze_core.camera import Camera
+from gaze_core.records import (
+    Answer,
+    Box,
+    Fixation,
+    Frame,
+    GazeSample,
+    Pixels,
+    PointedObject,
+    Query,
+    Status,
+)
 
 WIDTH_PX = 960
 """The longer side of an overlay."""
 TRAIL_NS = 500_000_000
 """How much recent gaze the live overlay draws as a trail."""
 _MARGIN_PX = 16
-_TEXT_PX = 24
+_TEXT_PX = 22
 _MAX_LINES = 4
 _GAZE_COLOUR, _REGION_COLOUR = (0, 225, 255), (110, 255, 120)
 _QUESTION_COLOUR, _ANSWER_COLOUR, _NOTICE_COLOUR = (190, 200, 210), (255, 255, 255), (255, 200, 90)
@@ -39,23 +51,24 @@ def draw_live_overlay(
 
 def regions_to_draw(query: Query, answer: Answer) -> tuple[Box, ...]:
     """The regions that the model saw or, until those are known, the query's heatmap regions."""
-    return answer.regions if answer.views else query.regions
+    return answer.regions if answer.views or answer.objects else query.regions
 
 
-def with_mask(answer: Answer, mask: Frame | None) -> Answer:
-    """Add a message from the `masks` topic to the answer, if it is that answer's."""
-    return replace(answer, mask=mask) if mask and mask.stamp_ns == answer.stamp_ns else answer
+def object_outlines(found: PointedObject) -> list[NDArray[np.int32]]:
+    """The polygons around an object's mask, each as points × 2 in frame pixels."""
+    if not found.mask_png:
+        return []
+    mask = (images.decode(found.mask_png)[..., 0] > 127).astype(np.uint8)
+    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1)
+    return [(contour[:, 0] + found.box[:2]).astype(np.int32) for contour in contours]
 
 
 def draw_question_overlay(query: Query, answer: Answer) -> Pixels:
-    """Draw a question's mask or heatmap, gaze, regions and answer on its primary keyframe."""
+    """Draw a question's objects or heatmap, gaze, regions and answer on its primary keyframe."""
     frame = query.keyframe.frame
     scene = display_image(frame)
-    if answer.mask and (answer.mask.width_px, answer.mask.height_px) == (
-        frame.width_px,
-        frame.height_px,
-    ):
-        scene = _highlight_mask(scene, answer.mask)
+    if outlines := [each for found in answer.objects for each in object_outlines(found)]:
+        scene = _highlight(scene, outlines, scene.shape[1] / frame.width_px)
     elif query.heatmap.any():
         scene = _blend_heatmap(scene, query)
     image = Image.fromarray(scene)
@@ -64,6 +77,7 @@ def draw_question_overlay(query: Query, answer: Answer) -> Pixels:
     for box in regions_to_draw(query, answer):
         corners = [edge * scale for edge in box]
         ImageDraw.Draw(image).rectangle(corners, outline=_REGION_COLOUR, width=3)
+    _draw_objects(image, query.keyframe.camera, answer.objects)
     _draw_caption(image, answer)
     return np.asarray(image)
 
@@ -82,14 +96,25 @@ def display_image(frame: Frame) -> Pixels:
     return np.asarray(cv2.resize(images.decode(frame.data), size, interpolation=cv2.INTER_AREA))
 
 
-def _highlight_mask(scene: Pixels, mask: Frame) -> Pixels:
+def _highlight(scene: Pixels, outlines: Sequence[NDArray[np.int32]], scale: float) -> Pixels:
     """Dim everything but the objects meant, and outline them."""
-    inside = display_image(mask)[..., :1] > 127
-    highlighted = np.where(inside, scene, scene // 2)
-    contours, _ = cv2.findContours(inside.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    polygons = [(outline * scale).round().astype(np.int32) for outline in outlines]
+    inside = cv2.fillPoly(np.zeros(scene.shape[:2], np.uint8), polygons, (1,))
+    highlighted = np.where(inside[..., None], scene, scene // 2)
     return np.asarray(
-        cv2.drawContours(highlighted, contours, -1, _MASK_COLOUR, 2, cv2.LINE_AA), np.uint8
+        cv2.polylines(highlighted, polygons, True, _MASK_COLOUR, 2, cv2.LINE_AA), np.uint8
     )
+
+
+def _draw_objects(image: Image.Image, camera: Camera, objects: Sequence[PointedObject]) -> None:
+    """A cross where each object's ray meets the image, with its id and its word."""
+    draw = ImageDraw.Draw(image)
+    for found in objects:
+        ((x, y),) = np.nan_to_num(camera.project(np.array([found.ray]))) * image.size
+        for ends in ((x - 10, y, x + 10, y), (x, y - 10, x, y + 10)):
+            draw.line(ends, _MASK_COLOUR, 3)
+        label = f"#{found.id} {found.word}"
+        draw.text((x + 14, y), label, _MASK_COLOUR, _font(), "lm", stroke_width=2, stroke_fill=0)
 
 
 def _blend_heatmap(scene: Pixels, query: Query) -> Pixels:
@@ -142,5 +167,8 @@ def _wrap_text(text: str, width_px: int) -> list[str]:
 
 
 @cache
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(_TEXT_PX)
+def _font() -> ImageFont.FreeTypeFont:
+    """Pillow's own font has no accents."""
+    from matplotlib import get_data_path
+
+    return ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), _TEXT_PX)

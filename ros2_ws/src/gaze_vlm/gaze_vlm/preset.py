@@ -13,6 +13,7 @@ from gaze_vlm.settings import ModelSettings
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 """The file of each preset that ships, by name."""
+_PROMPT_SETTINGS = ("system_prompt", "prompt", "naming_prompt", "naming_reply_start")
 _PRESET_BY_MODEL_TYPE = {
     "idefics3": "smolvlm-256m",
     "smolvlm": "smolvlm-500m",
@@ -61,7 +62,7 @@ class Preset(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if "{question}" not in self.prompt:
-            raise InputError("A preset's prompt must contain {question}.")
+            raise InputError("The prompt must contain {question}.")
 
 
 class ModelFiles(NamedTuple):
@@ -83,6 +84,16 @@ def find_model(settings: ModelSettings) -> ModelFiles:
 
 def find_preset(settings: ModelSettings) -> Preset:
     """Resolve the `model` setting to a preset, without downloading any weights."""
+    return with_prompts(_named_preset(settings), settings)
+
+
+def with_prompts(preset: Preset, settings: ModelSettings) -> Preset:
+    """Replace those of the preset's wordings that the settings give."""
+    wordings = {name: getattr(settings, name) for name in _PROMPT_SETTINGS}
+    return replace(preset, **{name: text for name, text in wordings.items() if text})
+
+
+def _named_preset(settings: ModelSettings) -> Preset:
     name = settings.model
     if name == "auto":
         from gaze_vlm.models.hardware import choose_device  # Only this case needs torch.

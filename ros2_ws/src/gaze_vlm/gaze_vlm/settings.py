@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from gaze_core.settings import Settings, setting
 from gaze_vlm.registries import BACKENDS, METHODS
 
+NO_MODEL = "none"
+
 
 @dataclass(frozen=True)
 class MethodSettings(Settings):
@@ -114,7 +116,8 @@ class ModelSettings(Settings):
     model: str = setting(
         "auto",
         "A preset's name or file, a name on huggingface.co, or a folder. "
-        "auto is smolvlm-256m on a CPU and qwen2.5-vl-3b on CUDA.",
+        "auto is smolvlm-256m on a CPU and qwen2.5-vl-3b on CUDA. "
+        "none only finds the objects meant.",
     )
     device: str = setting(
         "auto", "Where the model runs. auto prefers CUDA.", choices=("auto", "cpu", "cuda")
@@ -147,6 +150,25 @@ class ModelSettings(Settings):
         "What runs the model: this process, an OpenAI-compatible server, or a plugin. "
         "auto is server if server_url is set, and local otherwise.",
         choices=BACKENDS,
+        row_key="if_changed",
+    )
+    system_prompt: str = setting(
+        "", "The system message, such as a persona. Empty for the preset's.", row_key="if_changed"
+    )
+    prompt: str = setting(
+        "",
+        "The user's message, in which {question} stands for the wearer's words. "
+        "Empty for the preset's.",
+        row_key="if_changed",
+    )
+    naming_prompt: str = setting(
+        "",
+        'The same, for naming questions such as "what is this?". Empty for the preset\'s.',
+        row_key="if_changed",
+    )
+    naming_reply_start: str = setting(
+        "",
+        "The first words of the reply to a naming question. Empty for the preset's.",
         row_key="if_changed",
     )
 
@@ -189,6 +211,11 @@ class LifecycleSettings(Settings):
         "When to start encoding the scene: once gaze settles, which answers soonest and uses the "
         "most power; once speech begins; or never before the question ends.",
         choices=("gaze", "speech", "never"),
+    )
+    depth_topic: str = setting(
+        "",
+        "A topic of depth images that are registered to the scene camera. "
+        "With it, each object gets a 3D point.",
     )
     hang_s: float = setting(
         100.0,

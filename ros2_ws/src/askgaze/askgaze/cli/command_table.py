@@ -90,6 +90,12 @@ _TOOLS = (
         examples=("", "--rig neon --address 192.168.1.20"),
     ),
     CommandSpec(
+        name="env",
+        summary="Print shell commands that let your own node use askgaze's messages.",
+        usage="",
+        examples=("",),
+    ),
+    CommandSpec(
         name="convert",
         summary="Convert a recording to a ROS 2 bag.",
         usage="RECORDING --out DIR [OPTIONS]",

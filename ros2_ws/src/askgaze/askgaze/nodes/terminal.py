@@ -13,11 +13,10 @@ from askgaze.settings import OutputSettings
 from askgaze.transcript import Transcript
 from gaze_core import topics
 from gaze_core.node_state import NodeState
-from gaze_core.records import Answer, Frame, Query, Utterance
+from gaze_core.records import Answer, Query, Utterance
 from gaze_core.ros.graph_monitor import GraphMonitor
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import drain, run_node
-from gaze_vlm.overlay import with_mask
 
 _POLL_PERIOD_S, _PROGRESS_PERIOD_S = 0.1, 5.0
 _RESEND_DELAY_S = 1.0
@@ -49,12 +48,10 @@ class TerminalNode(GraphNode):
         self._resend_at: float | None = None
         self._queries: dict[str, Query] = {}
         self._answers: dict[str, Answer] = {}
-        self._mask: Frame | None = None
         self.state.saves_answers = True
         self._typed_questions = self.outputs.of_records(topics.TYPED_QUESTION)
         self._talk = self.outputs.of_records(topics.TALK)
         self.subscribe(topics.UTTERANCES, self._on_utterance)
-        self.subscribe(topics.MASKS, self._on_mask)
         self.subscribe(topics.QUERIES, self._on_query)
         self.subscribe(topics.ANSWERS, self._on_answer, catch_up=True)
         self.create_steady_timer(_POLL_PERIOD_S, self._poll)
@@ -65,10 +62,6 @@ class TerminalNode(GraphNode):
     def _on_utterance(self, utterance: Utterance) -> None:
         self._transcript.print_question(utterance.start_ns, utterance.text)
 
-    def _on_mask(self, mask: Frame) -> None:
-        """The VLM node sends it just before the answer, which takes a longer way."""
-        self._mask = mask
-
     def _on_query(self, query: Query) -> None:
         self._queries[query.id] = query
         self._on_query_or_answer(query.id, query.utterance.text)
@@ -77,7 +70,7 @@ class TerminalNode(GraphNode):
         printed = self.restart_state.get("printed", [])
         if self.restart_state.is_persistent and answer.query_id in printed:
             return
-        self._answers[answer.query_id] = with_mask(answer, self._mask)
+        self._answers[answer.query_id] = answer
         self._transcript.print_answer(answer)
         try:
             self._results.add_answer(answer)

@@ -25,8 +25,11 @@ from gaze_core.records import (
     HearingState,
     Heatmap,
     Keyframe,
+    Objects,
+    PointedObject,
     Query,
     Referent,
+    RunnerUp,
     SceneView,
     Status,
     Utterance,
@@ -117,8 +120,8 @@ def query(message: Message) -> Query:
 
 
 def scene_view(message: Message) -> SceneView:
-    (box,) = _boxes([message.region])
-    return SceneView(frame(message.image), box, tuple(map(float, message.from_keyframe)))
+    from_keyframe = tuple(map(float, message.from_keyframe))
+    return SceneView(frame(message.image), _box(message.region), from_keyframe)
 
 
 def answer(message: Message) -> Answer:
@@ -144,7 +147,14 @@ def answer(message: Message) -> Answer:
         total_tokens=message.total_tokens,
         generated_tokens=message.generated_tokens,
         timings_ms={timing.stage: timing.duration_ms for timing in message.timings},
+        # The first release's bags do not have this field.
+        objects=tuple(map(_pointed_object, getattr(message, "objects", ()))),
     )
+
+
+def objects(message: Message) -> Objects:
+    found = tuple(map(_pointed_object, message.objects))
+    return Objects(stamp_ns(message.header.stamp), message.query_id, message.utterance, found)
 
 
 def node_state(message: Message) -> NodeState:
@@ -212,5 +222,23 @@ def _heatmap(message: Message) -> Heatmap:
     return np.frombuffer(bytes(message.data), "<f4").reshape(message.height, message.width)
 
 
+def _pointed_object(message: Message) -> PointedObject:
+    return PointedObject(
+        id=message.id,
+        word=message.word,
+        box=_box(message.box),
+        confidence=message.confidence,
+        ray=tuple(map(float, message.ray)),
+        is_place=message.is_place,
+        point_m=tuple(map(float, message.point_m)),
+        runners_up=tuple(RunnerUp(_box(each.box), each.confidence) for each in message.runners_up),
+        mask_png=bytes(message.mask_png),
+    )
+
+
+def _box(region: Message) -> Box:
+    return Box(region.x0, region.y0, region.x1, region.y1)
+
+
 def _boxes(messages: Message) -> tuple[Box, ...]:
-    return tuple(Box(region.x0, region.y0, region.x1, region.y1) for region in messages)
+    return tuple(map(_box, messages))

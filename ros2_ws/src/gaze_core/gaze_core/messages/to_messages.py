@@ -23,7 +23,9 @@ from gaze_core.records import (
     Hearing,
     Heatmap,
     Keyframe,
+    Objects,
     Pixels,
+    PointedObject,
     Query,
     Referent,
     SceneView,
@@ -149,7 +151,7 @@ class MessageBuilder:
     def scene_view(self, view: SceneView) -> Message:
         return self._ours("SceneView")(
             image=self.frame(view.frame),
-            region=self._regions([view.box])[0],
+            region=self._region(view.box),
             from_keyframe=np.array(view.from_keyframe),
         )
 
@@ -179,6 +181,15 @@ class MessageBuilder:
                 self._ours("Timing")(stage=stage, duration_ms=float(duration_ms))
                 for stage, duration_ms in answer.timings_ms.items()
             ],
+            objects=[*map(self._pointed_object, answer.objects)],
+        )
+
+    def objects(self, objects: Objects) -> Message:
+        return self._ours("Objects")(
+            header=self.header(objects.stamp_ns),
+            query_id=objects.query_id,
+            utterance=objects.utterance,
+            objects=[*map(self._pointed_object, objects.objects)],
         )
 
     def node_state(self, state: NodeState) -> Message:
@@ -234,8 +245,27 @@ class MessageBuilder:
             share=float(referent.share),
         )
 
+    def _pointed_object(self, found: PointedObject) -> Message:
+        return self._ours("PointedObject")(
+            id=found.id,
+            word=found.word,
+            is_place=found.is_place,
+            box=self._region(found.box),
+            confidence=float(found.confidence),
+            ray=np.array(found.ray),
+            point_m=self._array(found.point_m, np.float64),
+            mask_png=self._sequence(np.frombuffer(found.mask_png, np.uint8)),
+            runners_up=[
+                self._ours("RunnerUp")(box=self._region(box), confidence=float(confidence))
+                for box, confidence in found.runners_up
+            ],
+        )
+
+    def _region(self, box: Box) -> Message:
+        return self._ours("Region")(**box._asdict())
+
     def _regions(self, boxes: Sequence[Box]) -> list[Message]:
-        return [self._ours("Region")(**box._asdict()) for box in boxes]
+        return [*map(self._region, boxes)]
 
     def _heatmap(self, stamp_ns: int, heatmap: Heatmap) -> Message:
         return self._raw_image(stamp_ns, heatmap.astype("<f4"), "32FC1")

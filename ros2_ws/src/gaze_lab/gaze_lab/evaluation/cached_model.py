@@ -50,7 +50,9 @@ class CachedModel:
         engine = settings.precision, settings.encoder, settings.decoder, settings.device
         limits = method.max_new_tokens, method.max_sentences
         reasoning_limit = [method.max_reasoning_tokens] if model_input.reasons else []
-        key = json_digest([self.revision, engine, limits, model_input.sha256(), *reasoning_limit])
+        inputs = model_input.sha256(), *reasoning_limit
+        system_prompt = filter(None, [self._files.preset.system_prompt])
+        key = json_digest([self.revision, engine, limits, *inputs, *system_prompt])
         return store.get_or_compute(key, lambda: self._run(query, model_input, method, private))
 
     def _run(

@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core.records import Box, SceneView
+from gaze_core.records import Box, RunnerUp, SceneView
 
 Mask = NDArray[np.uint8]
 """Rows × columns: 1 on the object and 0 elsewhere."""
@@ -27,6 +27,8 @@ class Source(StrEnum):
     """From the spread of its fixations, because `fit` is gaze or no mask was proposed."""
     GAZE_POINT = "gaze_point"
     """From its most central fixation, because the question is about printed text."""
+    PLACE = "place"
+    """From its most central fixation, because its word means a place and not a thing."""
     HEATMAP = "heatmap"
     """From the densest part of the gaze heatmap, because the query has no referents."""
 
@@ -44,6 +46,8 @@ class GroundedObject:
         view: The scene view on which it was found, if it was found on one.
         view_mask: Its mask on that view.
         whole: The larger object that it may be a part of, if it was found on a view.
+        confidence: From 0 to 1: the ranker's support for it on a view, or else the gaze's.
+        runners_up: Other objects that may have been meant, the likeliest first. Only on a view.
     """
 
     word: str
@@ -54,6 +58,8 @@ class GroundedObject:
     view: SceneView | None = None
     view_mask: SoftMask | None = field(default=None, repr=False)
     whole: "GroundedObject | None" = field(default=None, repr=False)
+    confidence: float = 0.0
+    runners_up: tuple[RunnerUp, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

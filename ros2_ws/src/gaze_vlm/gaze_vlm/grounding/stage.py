@@ -1,8 +1,10 @@
 """The grounding stage: chooses how to locate each referent of a query."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene
+from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene, is_place_word
 from gaze_core.records import Keyframe, Query, Referent, SceneView
 from gaze_core.scene_view import view_around
 from gaze_vlm.cancellation import CancelCheck
@@ -22,23 +24,10 @@ def ground(query: Query, settings: MethodSettings, in_scene_view: bool = False) 
     """
     if wants_whole_frame(query, settings):
         return Grounding()
-    keyframe, referents = query.keyframe, query.referents
-    if not referents:
+    if not (referents := query.referents):
         return Grounding(tuple(GroundedObject("", Source.HEATMAP, r, r) for r in query.regions))
-    if asks_to_read(query.utterance.text):
-        # Print is small, and a crop of the whole object that carries it would shrink it further.
-        return Grounding(tuple(regions.from_gaze_point(r, keyframe, settings) for r in referents))
-
-    if in_scene_view and settings.fit == "outline" and len(referents) == 1:
-        from gaze_vlm.grounding.naming import part_or_whole  # Imports torch.
-        from gaze_vlm.grounding.view_masks import locate_in_view
-
-        view = scene_view_of(query)
-        if view and (found := locate_in_view(referents[0], view, keyframe, settings)):
-            if asks_for_a_name(query.utterance.text):
-                found = part_or_whole(found, keyframe.frame, settings.segmenter)
-            return Grounding((found,))
-    return Grounding(tuple(_locate(referent, keyframe, settings) for referent in referents))
+    locate = _locate_on_view if in_scene_view and len(referents) == 1 else _locate
+    return Grounding(tuple(locate(referent, query, settings) for referent in referents))
 
 
 def scene_view_of(query: Query) -> SceneView | None:
@@ -89,7 +78,34 @@ def prepare_grounding(
         propose_masks(segmenter, blank, [np.zeros((1, 2))])
 
 
-def _locate(referent: Referent, keyframe: Keyframe, settings: MethodSettings) -> GroundedObject:
+def _locate_on_view(referent: Referent, query: Query, settings: MethodSettings) -> GroundedObject:
+    text, view = query.utterance.text, scene_view_of(query)
+    is_point = asks_to_read(text) or is_place_word(referent.word, text)
+    if is_point or settings.fit != "outline" or not view:
+        return _locate(referent, query, settings)
+    from gaze_vlm.grounding.naming import part_or_whole  # Imports torch.
+    from gaze_vlm.grounding.view_masks import locate_in_view
+
+    if not (found := locate_in_view(referent, view, query.keyframe, settings)):
+        return _locate(referent, query, settings)
+    if asks_for_a_name(text):
+        return part_or_whole(found, query.keyframe.frame, settings.segmenter)
+    return found
+
+
+def _locate(referent: Referent, query: Query, settings: MethodSettings) -> GroundedObject:
+    keyframe, text = query.keyframe, query.utterance.text
+    if is_place_word(referent.word, text):
+        found = replace(regions.from_gaze_point(referent, keyframe, settings), source=Source.PLACE)
+    elif asks_to_read(text):
+        # Print is small, and a crop of the whole object that carries it would shrink it further.
+        found = regions.from_gaze_point(referent, keyframe, settings)
+    else:
+        found = _outline(referent, keyframe, settings)
+    return replace(found, confidence=min(referent.share, 1.0))
+
+
+def _outline(referent: Referent, keyframe: Keyframe, settings: MethodSettings) -> GroundedObject:
     if settings.fit == "outline":
         mask = find_mask(
             keyframe.frame, keyframe.camera, referent, settings.segmenter, settings.segmenter_px

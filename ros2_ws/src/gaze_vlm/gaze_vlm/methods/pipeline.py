@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from gaze_core.errors import InputError
+from gaze_core.language import pointing_words
 from gaze_core.records import Box, Query
 from gaze_vlm.grounding import Grounding, ground
 from gaze_vlm.methods.base import Method
@@ -44,6 +45,16 @@ def plan_views(query: Query, settings: MethodSettings) -> ViewPlan:
     return ViewPlan(method, grounding, tuple(method.select_regions(query, grounding)))
 
 
+def objects_meant(query: Query, settings: MethodSettings, plan: ViewPlan | None) -> Grounding:
+    """What the query points at, even if its plan shows the whole frame or it has no plan."""
+    if plan and (plan.method.needs_grounding or not pointing_words(query.utterance)):
+        return plan.grounding
+    method = create_method(settings)
+    return (
+        ground(query, settings, method.uses_scene_views) if method.needs_grounding else Grounding()
+    )
+
+
 def build_model_input(
     query: Query, settings: MethodSettings, preset: Preset, plan: ViewPlan | None = None
 ) -> ModelInput:
@@ -53,5 +64,4 @@ def build_model_input(
     if audio:  # The audio replaces the transcript in the prompt.
         query = replace(query, utterance=replace(query.utterance, text=""))
     model_input = plan.method.build_input(query, plan.grounding, plan.regions, preset)
-    masks = tuple(each.mask for each in plan.grounding.objects if each.mask is not None)
-    return replace(model_input, prompt=model_input.prompt.strip(), audio=audio, frame_masks=masks)
+    return replace(model_input, prompt=model_input.prompt.strip(), audio=audio)

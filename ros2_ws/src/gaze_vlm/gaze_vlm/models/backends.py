@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from gaze_core.errors import InputError
 from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
 from gaze_vlm.methods import Method
-from gaze_vlm.models.interface import Model
+from gaze_vlm.models.interface import Model, NoModel
 from gaze_vlm.preset import find_model, model_type
 from gaze_vlm.settings import ModelSettings, ServerSettings
 
@@ -84,6 +84,25 @@ class ServerBackend(Backend):
 
     def load(self, warm: bool) -> Model:
         return self._model
+
+
+class NoModelBackend(Backend):
+    """Loads nothing, so that only grounding runs."""
+
+    def __init__(
+        self, settings: ModelSettings, server: ServerSettings, method: Method | None
+    ) -> None:
+        super().__init__(settings, server, method)
+        if server.server_url:
+            raise InputError("model is 'none', but server_url is set. Leave out one of them.")
+        if method and not method.needs_grounding:
+            raise InputError(
+                f"model is 'none', but the method {method.settings.method} finds no objects. "
+                "Use foveated or referent."
+            )
+
+    def load(self, warm: bool) -> Model:
+        return NoModel()
 
 
 def audio_request(settings: ModelSettings, method: Method | None) -> str:

@@ -12,6 +12,7 @@ from gaze_core.records import AudioChunk, Box, Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled
 from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.preset import Preset
+from gaze_vlm.settings import NO_MODEL
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,7 +31,6 @@ class ModelInput:
         view_mask: The object's mask on the only view, if its tokens are to be selected.
         name_biases: Likely first words of the reply, each with what to add to its logits.
         spoken_start: What the wearer gets in place of `reply_start`, if anything.
-        frame_masks: The objects' masks on the primary keyframe, for display only.
     """
 
     method: str
@@ -44,7 +44,6 @@ class ModelInput:
     view_mask: NDArray[np.uint8] | None = None
     name_biases: tuple[tuple[str, float], ...] = ()
     spoken_start: str = ""
-    frame_masks: tuple[NDArray[np.uint8], ...] = ()
 
     @property
     def reasons(self) -> bool:
@@ -132,3 +131,18 @@ class Model(ABC):
     def speak(self, model_input: ModelInput, answer: str) -> AudioChunk | None:
         """Return the answer to `model_input` in the model's own voice, or None if it has none."""
         return None
+
+
+class NoModel(Model):
+    """The model `none`. Questions are grounded, and their answers have objects but no text."""
+
+    preset = Preset(source=NO_MODEL)
+
+    def generate(
+        self,
+        model_input: ModelInput,
+        max_new_tokens: int,
+        on_token: Callable[[str], bool],
+        cancelled: CancelCheck = not_cancelled,
+    ) -> Usage:
+        return Usage()

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from gaze_core.errors import InputError
 from gaze_vlm.methods import create_method
-from gaze_vlm.models.backends import Backend, audio_request
+from gaze_vlm.models.backends import Backend, NoModelBackend, audio_request
 from gaze_vlm.models.interface import Model
 from gaze_vlm.registries import BACKENDS
-from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
+from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings, ServerSettings
 
 
 def load_model(
@@ -58,7 +58,7 @@ def _create_backend(
     server, name = server or ServerSettings(), settings.backend
     if name == "auto":
         name = "server" if server.server_url else "local"
-    backend_class = BACKENDS.load(name)
+    backend_class = NoModelBackend if settings.model == NO_MODEL else BACKENDS.load(name)
     if not (isinstance(backend_class, type) and issubclass(backend_class, Backend)):
         raise InputError(
             f"The plugin '{name}' is not a subclass of gaze_vlm.models.backends.Backend."

@@ -15,7 +15,7 @@ from gaze_core.errors import InputError, one_line
 from gaze_core.inference.openai_api import authorization_headers, describe_http_error
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 from gaze_vlm.models.interface import Model, ModelInput, Usage
-from gaze_vlm.preset import PRESETS, Preset, find_preset, read_preset
+from gaze_vlm.preset import PRESETS, Preset, find_preset, read_preset, with_prompts
 from gaze_vlm.settings import ModelSettings, ServerSettings
 
 _CANCEL_POLL_S = 0.02
@@ -36,7 +36,8 @@ class OpenAIServerModel(Model):
             "verify": httpx.create_ssl_context(),
         }
         self._name = self._choose_served_model(server.server_model)
-        self.preset = _guess_preset(self._name) if model.model == "auto" else find_preset(model)
+        preset = _guess_preset(self._name) if model.model == "auto" else find_preset(model)
+        self.preset = with_prompts(preset, model)
         self.revision = f"served as {self._name}"
 
     def describe(self) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import count
 
@@ -12,7 +13,17 @@ from gaze_core import images, topics
 from gaze_core.camera import Camera, camera_for
 from gaze_core.errors import InputError
 from gaze_core.outcomes import answer_to
-from gaze_core.records import Answer, Fixation, Frame, GazeSample, Pixels, Query, Status
+from gaze_core.records import (
+    Answer,
+    Fixation,
+    Frame,
+    GazeSample,
+    Objects,
+    Pixels,
+    PointedObject,
+    Query,
+    Status,
+)
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
@@ -38,7 +49,7 @@ class OverlayNode(GraphNode):
         self._gaze: deque[GazeSample] = deque(maxlen=1000)
         self._queries: deque[Query] = deque(maxlen=32)
         self._answer: Answer | None = None
-        self._mask: Frame | None = None
+        self._objects: Objects | None = None
         self._answered_at = 0.0
         self._draws = count()
         self._question_overlay: tuple[Answer, Pixels] | None = None
@@ -51,7 +62,7 @@ class OverlayNode(GraphNode):
         self.subscribe_while(self._has_viewer, topics.FIXATIONS, self._on_fixation)
         self.subscribe(topics.CAMERA, self._on_camera)
         self.subscribe(topics.QUERIES, self._on_query)
-        self.subscribe(topics.MASKS, self._on_mask)
+        self.subscribe(topics.OBJECTS, self._on_objects)
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
         self.create_steady_timer(_DRAW_PERIOD_S, self._draw)
@@ -80,8 +91,8 @@ class OverlayNode(GraphNode):
         if not shown or (shown.status is not Status.PARTIAL and shown.query_id != query.id):
             self._answer = answer_to(query, Status.PARTIAL)
 
-    def _on_mask(self, mask: Frame) -> None:
-        self._mask, self._question_overlay = mask, None
+    def _on_objects(self, objects: Objects) -> None:
+        self._objects, self._question_overlay = objects, None
 
     def _on_answer(self, answer: Answer) -> None:
         shown = self._answer
@@ -113,8 +124,8 @@ class OverlayNode(GraphNode):
     def _render(self, frame: Frame) -> Pixels:
         if (answer := self._answer) and (query := self._query_on_show(answer)):
             if not self._question_overlay or self._question_overlay[0] is not answer:
-                masked = overlay.with_mask(answer, self._mask)
-                self._question_overlay = answer, overlay.draw_question_overlay(query, masked)
+                shown = replace(answer, objects=self._objects_of(answer))
+                self._question_overlay = answer, overlay.draw_question_overlay(query, shown)
             return self._question_overlay[1]
         trail = [s for s in self._gaze if 0 <= frame.stamp_ns - s.stamp_ns <= overlay.TRAIL_NS]
         scene = overlay.display_image(frame)
@@ -127,7 +138,9 @@ class OverlayNode(GraphNode):
             self._camera_settings, frame.width_px, frame.height_px, self._calibration
         )
         regions = overlay.regions_to_draw(query, answer) if query and answer else ()
+        objects = self._objects_of(answer) if query and answer else ()
         markers = [
+            *rviz_markers.objects(query.keyframe.camera if query else camera, objects),
             rviz_markers.field_of_view(camera),
             rviz_markers.regions(query.keyframe.camera if query else camera, regions),
             rviz_markers.answer_text(answer.text if answer else ""),
@@ -135,6 +148,11 @@ class OverlayNode(GraphNode):
         if gaze := next((sample for sample in reversed(self._gaze) if sample.in_frame), None):
             markers.append(rviz_markers.gaze_ray(camera, gaze.x, gaze.y))
         return markers
+
+    def _objects_of(self, answer: Answer) -> tuple[PointedObject, ...]:
+        """The objects arrive first, and only a final answer repeats them."""
+        early = self._objects
+        return early.objects if early and early.query_id == answer.query_id else answer.objects
 
     def _query_on_show(self, answer: Answer) -> Query | None:
         """The answer's query, while its keyframe should replace the live view."""

@@ -1,5 +1,6 @@
-"""RViz markers in the camera's optical frame. Depth is unknown, so all are drawn a metre away."""
+"""RViz markers in the camera's optical frame. Without depth, they are drawn a metre away."""
 
+import math
 from collections.abc import Sequence
 
 from geometry_msgs.msg import Point, Quaternion, TransformStamped
@@ -7,10 +8,12 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from gaze_core.camera import Camera
-from gaze_core.records import Box
+from gaze_core.records import Box, PointedObject
 from gaze_core.topics import CAMERA_FRAME, HEADSET_FRAME
+from gaze_vlm.overlay import object_outlines
 
 _WHOLE_FRAME = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
+_OBJECT_COLOUR, _MAX_OBJECTS = (1.0, 0.9, 0.2), 8
 
 
 def camera_transform() -> TransformStamped:
@@ -40,6 +43,31 @@ def regions(camera: Camera, boxes: Sequence[Box]) -> Marker:
     return _lines("regions", points, (0.4, 1.0, 0.5), 0.008)
 
 
+def objects(camera: Camera, found: Sequence[PointedObject]) -> list[Marker]:
+    """Each object's ray, outline and id. The ids of earlier objects are deleted."""
+    lines, labels = (
+        [],
+        [
+            _marker("ids", Marker.TEXT_VIEW_FACING, _OBJECT_COLOUR, shown=False)
+            for _ in range(_MAX_OBJECTS)
+        ],
+    )
+    for number, label in enumerate(labels):
+        label.id, label.scale.z = number, 0.05
+    for each, label in zip(found, labels, strict=False):
+        x, y, z = each.point_m or each.ray
+        label.action, label.text, label.pose.position = (
+            Marker.ADD,
+            f"#{each.id}",
+            Point(x=x, y=y, z=z),
+        )
+        lines += [Point(), label.pose.position]
+        for outline_px in object_outlines(each):
+            outline = (outline_px / (camera.width_px, camera.height_px)).tolist()
+            lines += _outline(_points(camera, outline, math.hypot(x, y, z)))
+    return [_lines("objects", lines, _OBJECT_COLOUR, 0.004), *labels]
+
+
 def answer_text(text: str) -> Marker:
     marker = _marker("answer", Marker.TEXT_VIEW_FACING, (1.0, 1.0, 1.0), shown=bool(text))
     marker.text, marker.scale.z = text, 0.06
@@ -47,8 +75,10 @@ def answer_text(text: str) -> Marker:
     return marker
 
 
-def _points(camera: Camera, image_points: Sequence[tuple[float, float]]) -> list[Point]:
-    return [Point(x=x, y=y, z=z) for x, y, z in camera.rays(image_points).tolist()]
+def _points(
+    camera: Camera, image_points: Sequence[tuple[float, float]], distance_m: float = 1.0
+) -> list[Point]:
+    return [Point(x=x, y=y, z=z) for x, y, z in (distance_m * camera.rays(image_points)).tolist()]
 
 
 def _outline(corners: list[Point]) -> list[Point]:

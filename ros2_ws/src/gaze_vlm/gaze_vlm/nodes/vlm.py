@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -12,6 +13,8 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import Executor, MultiThreadedExecutor
 from rclpy.lifecycle import LifecycleNodeMixin, LifecycleState, TransitionCallbackReturn
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import Image
 
 from gaze_core import topics
 from gaze_core.errors import InputError, one_line
@@ -26,6 +29,8 @@ from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
 from gaze_core.settings import Values
 from gaze_vlm.answerer import answer
+from gaze_vlm.grounding.depth import decode_depth
+from gaze_vlm.grounding.pointing import ObjectDescriber
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.node_types import VLM
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
@@ -47,7 +52,11 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._scheduler: WorkAheadScheduler | None = None
         self._goal_ids: set[bytes] = set()
         self._answer_audio = self.outputs.of_records(topics.ANSWER_AUDIO)
-        self._masks = self.outputs.of_records(topics.MASKS)
+        self._objects = self.outputs.of_records(topics.OBJECTS)
+        self._describers: defaultdict[bool, ObjectDescriber] = defaultdict(ObjectDescriber)
+        """For this graph's own headset (True), and for those that share its model."""
+        if depth_topic := self._lifecycle.depth_topic:
+            self.create_subscription(Image, depth_topic, self._on_depth, qos_profile_sensor_data)
         encode_ahead = self._lifecycle.encode_ahead if self._lifecycle.work_ahead else "never"
         if encode_ahead != "never":
             self.subscribe(topics.GUESSES, self._on_provisional_query)
@@ -138,6 +147,15 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         if (scheduler := self._scheduler) and self.state.phase is Phase.READY:
             scheduler.add_scene_view(view)
 
+    def _on_depth(self, message: Image) -> None:
+        layout = message.encoding, message.width, message.height, message.step
+        try:
+            depth = decode_depth(bytes(message.data), *layout, bool(message.is_bigendian))
+        except InputError as error:
+            self.warn(f"A depth image was skipped: {error}")
+        else:
+            self._describers[True].depth.add(from_messages.stamp_ns(message.header.stamp), depth)
+
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
         has_room = self.state.phase is Phase.READY and len(self._goal_ids) < _MAX_GOALS
         return GoalResponse.ACCEPT if has_room else GoalResponse.REJECT
@@ -148,11 +166,8 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             outcome = self._answer(goal)
         finally:
             self._goal_ids.remove(goal_id)
-        if goal.request.query.headset in ("", self.get_namespace().strip("/")):
-            if outcome.mask:
-                self._masks.publish(outcome.mask)
-            if outcome.speech:
-                self._answer_audio.publish(outcome.speech)
+        if outcome.speech and self._is_ours(goal):
+            self._answer_audio.publish(outcome.speech)
         if outcome.status is Status.ANSWERED:
             goal.succeed()
         elif goal.is_cancel_requested:
@@ -183,9 +198,15 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
                 on_text=lambda text: goal.publish_feedback(Ask.Feedback(text=text)),
                 cancelled=partial(self._is_cancelled, goal),
                 on_token=self._reset_watchdog,
+                on_objects=self._objects.publish if self._is_ours(goal) else lambda _: None,
+                describer=self._describers[self._is_ours(goal)],
             )
             faulthandler.cancel_dump_traceback_later()
         return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)
+
+    def _is_ours(self, goal: ServerGoalHandle) -> bool:
+        """False for a question from another headset, whose graph shares this node."""
+        return goal.request.query.headset in ("", self.get_namespace().strip("/"))
 
     def _is_cancelled(self, goal: ServerGoalHandle) -> bool:
         return goal.is_cancel_requested or self.should_exit or self.state.phase is not Phase.READY

@@ -1,0 +1,28 @@
+# The object, or the place, that one word of an utterance points at.
+
+# From 1. An object keeps its id from one utterance to the next while it looks the same.
+uint32 id
+
+# The word that points at it, such as "that". Empty if the utterance has none.
+string word
+
+# True for "there" in "put that there". A place has an empty box at its point, and no mask.
+bool is_place
+
+# The tight box, in pixels of the scene frame.
+Region box
+
+# From 0 to 1. It ranks the candidates, and is not a calibrated probability.
+float64 confidence
+
+# The unit direction of its centre, in the camera's optical frame (x right, y down, z ahead).
+float64[3] ray
+
+# Its position along that ray (x, y, z in metres), or empty without a depth image.
+float64[<=3] point_m
+
+# A PNG of the box's size that is white on the object, or empty if it was not segmented.
+uint8[] mask_png
+
+# The likeliest first.
+RunnerUp[] runners_up

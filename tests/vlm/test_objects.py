@@ -1,0 +1,144 @@
+"""The objects that a robot gets: ids, rays, places, runners-up and depth."""
+
+import json
+import struct
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gaze_core import images
+from gaze_core.clock import to_ns
+from gaze_core.errors import InputError
+from gaze_core.records import Box, Status
+from gaze_tracker.queries import QueryBuilder
+from gaze_vlm.answerer import answer
+from gaze_vlm.grounding.candidates import group_proposals
+from gaze_vlm.grounding.depth import decode_depth
+from gaze_vlm.grounding.pointing import ObjectDescriber
+from gaze_vlm.grounding.tracking import ObjectTracker
+from gaze_vlm.models.interface import NoModel
+from gaze_vlm.models.loading import load_model
+from gaze_vlm.settings import MethodSettings, ModelSettings
+from making import holds, query_about, run, said, stare, texture
+
+RED, BLUE = (210, 30, 30), (30, 30, 210)
+
+
+def balls(*placed, wall=None):
+    """Each ball is its centre in pixels and its colour."""
+    pixels = texture() // 4 + 140 if wall is None else wall.copy()
+    for centre, colour in placed:
+        cv2.circle(pixels, centre, 40, colour, -1)
+    return pixels
+
+
+def box_around(x, y):
+    return Box(x - 40, y - 40, x + 40, y + 40)
+
+
+def test_an_object_has_a_tight_box_a_mask_and_a_ray():
+    query = query_about(balls(((480, 240), RED)), 0.75, 0.5, "Pick this up.", fov_deg=90)
+    (ball,) = answer(query, NoModel(), MethodSettings()).objects
+    assert (ball.id, ball.word, ball.is_place, ball.point_m) == (1, "this", False, ())
+    assert list(ball.box) == pytest.approx([440, 200, 520, 280], abs=8)
+    assert ball.confidence > 0.5
+    assert ball.ray == pytest.approx(np.array([0.5, 0, 1]) / np.hypot(0.5, 1), abs=0.02)
+    mask = images.decode(ball.mask_png)[..., 0] > 0
+    assert mask.shape == (ball.box.y1 - ball.box.y0, ball.box.x1 - ball.box.x0)
+    assert mask.mean() == pytest.approx(np.pi / 4, abs=0.08)
+
+
+@pytest.mark.parametrize("text", ["Put that down right over there.", "Move it a bit over there."])
+def test_put_that_there_gives_the_object_and_then_the_place(text):
+    frame = images.frame_from_rgb(0, balls(((160, 240), RED)))
+    gaze = stare(0, 1.1, 0.25, 0.5) + stare(1.1, 1.8, 0.8, 0.75)
+    query = QueryBuilder().build("q1", said(0, text), [frame], gaze)
+    thing, place = answer(query, NoModel(), MethodSettings()).objects
+    assert list(thing.box) == pytest.approx([120, 200, 200, 280], abs=12)
+    assert not thing.is_place
+    assert (place.word, place.is_place, place.mask_png) == ("there", True, b"")
+    assert place.box == pytest.approx((512, 360, 512, 360), abs=2)
+
+
+def test_objects_come_before_the_models_first_token_even_if_it_sees_the_whole_frame(smolvlm):
+    events, query = [], query_about(balls(((160, 240), RED)), 0.25, 0.5, "What's next to this?")
+    outcome = answer(
+        query, smolvlm, MethodSettings(max_new_tokens=1),
+        on_objects=events.append, on_token=lambda: events.append("token"),
+    )  # fmt: skip
+    assert outcome.method == "full"
+    assert events[0].objects == outcome.objects
+    assert events[1:] == ["token"]
+    assert holds(outcome.objects[0].box, 160, 240)
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.integers(-70, 70), st.integers(-70, 70))
+def test_two_like_objects_keep_their_own_ids_when_the_head_moves(right, down):
+    scene = balls(((300, 300), RED), ((440, 300), RED), wall=texture(840, 680))
+    tracker = ObjectTracker()
+
+    def ids(right, down, centres):
+        frame = images.frame_from_rgb(0, scene[100 + down :, 100 + right :][:480, :640].copy())
+        return [tracker.identify(frame, box_around(x - 100 - right, 200 - down)) for x in centres]
+
+    assert ids(0, 0, [300, 440]) == [1, 2]
+    assert ids(right, down, [440, 300]) == [2, 1]
+
+
+def test_another_object_in_the_same_place_gets_a_new_id():
+    tracker = ObjectTracker()
+    frames = [images.frame_from_rgb(0, balls(((300, 200), colour))) for colour in (RED, BLUE, RED)]
+    assert [tracker.identify(frame, box_around(300, 200)) for frame in frames] == [1, 2, 1]
+
+
+def test_proposals_of_one_object_add_up_and_the_others_are_runners_up():
+    masks = torch.zeros(4, 64, 64)
+    masks[0, :10, :10] = masks[1, :10, :11] = masks[2, 40:, 40:] = masks[3, :30, :30] = 1
+    first, whole, others = group_proposals(masks, torch.tensor([0.35, 0.3, 0.2, 0.15]))
+    assert first.confidence == pytest.approx(0.65)
+    assert [each.confidence for each in others] == pytest.approx([0.2, 0.15])
+    assert (others[0].mask > 0).sum() == 24 * 24
+    assert (whole.mask > 0).sum() == 30 * 30
+
+
+@pytest.mark.parametrize(("late_s", "has_point"), [(0.1, True), (0.5, False)])
+def test_depth_under_the_mask_gives_the_3d_point(late_s, has_point):
+    pixels, describer = balls(((480, 240), RED)), ObjectDescriber()
+    millimetres = np.where(pixels[..., 1] == RED[1], 1500, 4000).astype("<u2")
+    millimetres[::3] = 0  # The sensor has holes.
+    describer.depth.add(
+        to_ns(late_s), decode_depth(millimetres.tobytes(), "16UC1", 640, 480, 1280, False)
+    )
+    query = query_about(pixels, 0.75, 0.5, "Pick this up.", fov_deg=90)
+    (ball,) = answer(query, NoModel(), MethodSettings(), describer=describer).objects
+    assert ball.point_m == (pytest.approx((0.75, 0, 1.5), abs=0.03) if has_point else ())
+
+
+def test_depth_may_be_big_endian_floats_in_padded_rows():
+    data = struct.pack(">6f", 1, 2, 9, 3, 4, 9)
+    assert decode_depth(data, "32FC1", 2, 2, 12, True).tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("rgb8", "rgb8"), ("32FC1", "does not fit")])
+def test_a_bad_depth_image_is_refused(encoding, cause):
+    with pytest.raises(InputError, match=cause):
+        decode_depth(bytes(8), encoding, 2, 2, 8, False)
+
+
+def test_ask_without_a_model_gives_the_objects_and_no_text(tmp_path, capfd):
+    (photograph := tmp_path / "ball.png").write_bytes(images.to_png(balls(((160, 240), RED))))
+    command = "ask", photograph, "--gaze", "160,240", "--question", "Fetch that.", "--model", "none"
+    row = json.loads(run(capfd, *command, "--json")[1])
+    assert (row["status"], row["answer"], row["model"]) == (Status.ANSWERED, "", "none")
+    assert [holds(each["box"], 160, 240) for each in row["objects"]] == [True]
+    assert 'A: object 1 ("that") in [' in run(capfd, *command)[1]
+
+
+def test_no_model_is_refused_for_a_method_that_finds_no_objects():
+    with pytest.raises(InputError, match="roi finds no objects"):
+        load_model(ModelSettings("none"), method=MethodSettings("roi"))
