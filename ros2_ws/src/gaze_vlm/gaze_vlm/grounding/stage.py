@@ -20,14 +20,19 @@ def ground(query: Query, settings: MethodSettings, in_scene_view: bool = False) 
     The query must be answerable (see `gaze_core.outcomes.unanswerable`). The result is empty
     without gaze, and for a question about the whole scene. A frame that cannot be decoded raises
     `InputError`. The segmenter is used only when `fit` is outline. With `in_scene_view`, a single
-    referent is found on the query's scene view by the learned ranker, as `foveated` does.
+    object is found on the query's scene view by the learned ranker, as `foveated` does.
     """
     if wants_whole_frame(query, settings):
         return Grounding()
     if not (referents := query.referents):
         return Grounding(tuple(GroundedObject("", Source.HEATMAP, r, r) for r in query.regions))
-    locate = _locate_on_view if in_scene_view and len(referents) == 1 else _locate
+    locate = _locate_on_view if in_scene_view and count_things(query) == 1 else _locate
     return Grounding(tuple(locate(referent, query, settings) for referent in referents))
+
+
+def count_things(query: Query) -> int:
+    """How many of the query's referents are objects, and not places."""
+    return sum(not is_place_word(each.word, query.utterance.text) for each in query.referents)
 
 
 def scene_view_of(query: Query) -> SceneView | None:

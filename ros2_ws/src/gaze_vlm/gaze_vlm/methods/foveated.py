@@ -17,7 +17,7 @@ from gaze_core.records import Box, Frame, Pixels, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
 from gaze_vlm.grounding.objects import SURE_PROBABILITY
-from gaze_vlm.grounding.stage import prepare_view, scene_view_of
+from gaze_vlm.grounding.stage import count_things, prepare_view, scene_view_of
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
 from gaze_vlm.methods.prompts import build_prompt
@@ -49,7 +49,7 @@ class FoveatedMethod(Method):
         is_layout = self.settings.scene_questions == "whole_frame" and asks_about_layout(text)
         if wants_whole_frame(query, self.settings):
             return FullFrameMethod(self.settings)
-        if asks_to_read(text) or len(query.referents) > 1:
+        if asks_to_read(text) or count_things(query) > 1:
             return ReferentMethod(self.settings)
         return FullFrameMethod(self.settings) if is_layout else self
 
