@@ -108,6 +108,21 @@ def test_the_model_is_never_asked_the_same_thing_twice(
     assert [len(condition.rows) for condition in results.conditions.values()] == [2, 2, 2]
 
 
+def test_a_persona_and_a_cleared_wording_each_get_their_own_reply(experiment, tiny_qwen, tmp_path):
+    conditions = {
+        "plain": {},
+        "persona": {
+            "system_prompt": "You are a guide in a museum of very old and very odd things."
+        },
+        "cleared": {"naming_prompt": ""},
+    }
+    path = experiment(conditions, count=1, settings={"model": tiny_qwen, "method": "full"})
+    results = evaluate(read_experiment(path), tmp_path / "results")
+    plain, persona, cleared = results.all_rows()
+    assert persona["total_tokens"] > plain["total_tokens"]
+    assert cleared["key"] != plain["key"]
+
+
 def test_changed_settings_get_new_rows_and_the_old_ones_are_kept(experiment, tmp_path):
     def region_areas(degrees):
         path = experiment({"crop": {"baseline": "centre", "baseline_deg": degrees}})

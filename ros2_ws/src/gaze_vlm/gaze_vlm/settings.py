@@ -159,17 +159,14 @@ class ModelSettings(Settings):
         "",
         "The user's message, in which {question} stands for the wearer's words. "
         "Empty for the preset's.",
-        row_key="if_changed",
     )
     naming_prompt: str = setting(
         "",
         'The same, for naming questions such as "what is this?". Empty for the preset\'s.',
-        row_key="if_changed",
     )
     naming_reply_start: str = setting(
         "",
         "The first words of the reply to a naming question. Empty for the preset's.",
-        row_key="if_changed",
     )
 
 

@@ -91,7 +91,7 @@ _TOOLS = (
     ),
     CommandSpec(
         name="env",
-        summary="Print shell commands that let your own node use askgaze's messages.",
+        summary="Print the environment that your own ROS node needs.",
         usage="",
         examples=("",),
     ),

@@ -26,15 +26,18 @@ from gaze_tracker.settings import QUERY_GROUPS
 from gaze_vlm.glarify.checkpoint import find_checkpoint
 from gaze_vlm.methods import create_method
 from gaze_vlm.preset import Preset, find_model
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
 
-NO_MODEL = "none"
-"""The value of `model` that scores regions without answering."""
 PROMPT_SETTINGS = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_preface")
-"""The fields of a preset that a condition may override."""
+"""The fields of a preset that a condition may override. Here, an empty one clears the wording."""
 _CONDITION_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, MethodSettings, ModelSettings)
-_DEFAULTS = {name: v for group in _CONDITION_GROUPS for name, v in group().values().items()}
+_DEFAULTS = {
+    name: value
+    for group in _CONDITION_GROUPS
+    for name, value in group().values().items()
+    if name not in PROMPT_SETTINGS
+}
 _ROW_KEY_RULES = {
     name: definition.metadata["row_key"]
     for name, definition in definitions((DatasetSettings, *_CONDITION_GROUPS)).items()
@@ -177,7 +180,10 @@ def _expand_grid(name: str, entry: dict[Any, Any], origin: str) -> Iterator[Cond
 
 def _parse(values: Mapping[Any, Any], origin: str) -> dict[str, Value]:
     parsed = check_all(values, (*_CONDITION_GROUPS, Preset), origin)
-    for name in (parsed.keys() & definitions([Preset]).keys()) - set(PROMPT_SETTINGS):
+    for name in (parsed.keys() & definitions([Preset]).keys()) - {
+        *PROMPT_SETTINGS,
+        "system_prompt",
+    }:
         raise InputError(f"{origin}: {name} belongs in a preset file, which model can name.")
     if "{question}" not in str(parsed.get("prompt", "{question}")):
         raise InputError(f"{origin}: prompt must contain {{question}}.")

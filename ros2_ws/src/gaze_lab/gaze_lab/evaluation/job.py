@@ -24,7 +24,7 @@ from gaze_lab.evaluation.baselines import (
     with_gaze_of,
 )
 from gaze_lab.evaluation.cached_model import CachedModel, ModelFailedError, cached_model
-from gaze_lab.evaluation.experiment import NO_MODEL, PROMPT_SETTINGS, Condition, Experiment
+from gaze_lab.evaluation.experiment import PROMPT_SETTINGS, Condition, Experiment
 from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_lab.evaluation.thumbnails import save_scene_thumbnail, save_views_thumbnail
 from gaze_lab.offline import recording_queries
@@ -34,7 +34,7 @@ from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.sync.follow_ups import with_parent_answer
 from gaze_vlm.methods import ModelInput, ViewPlan, build_model_input, create_method
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,9 @@ class _ConditionRunner:
         self._is_private = job.experiment.dataset.is_private
         self._method, self._baseline = MethodSettings.pick(values), BaselineSettings.pick(values)
         self._wording: dict[str, Any] = {k: values[k] for k in PROMPT_SETTINGS if k in values}
-        model = ModelSettings.pick(values | {"threads": values["threads"] or job.threads})
+        # Conditions that differ only in their wording share one loaded model.
+        unworded = {name: value for name, value in values.items() if name not in PROMPT_SETTINGS}
+        model = ModelSettings.pick(unworded | {"threads": values["threads"] or job.threads})
         if not self._baseline.replaces_method:
             create_method(self._method).prepare(model)  # Now, so that loading is not timed.
         self._model = None if model.model == NO_MODEL else cached_model(model)

@@ -12,7 +12,7 @@ from gaze_core.errors import InputError
 from gaze_core.files.output_folders import lock_folder
 from gaze_lab.datasets.loading import open_dataset
 from gaze_lab.evaluation.dask_cluster import run_on_cluster
-from gaze_lab.evaluation.experiment import NO_MODEL, Condition, Experiment
+from gaze_lab.evaluation.experiment import Condition, Experiment
 from gaze_lab.evaluation.job import Job, run_job, wearer_key
 from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.evaluation.results_store import ResultsStore
@@ -21,7 +21,7 @@ from gaze_sim.wearer.settings import WearerSettings
 from gaze_study.copy_log import log_copy
 from gaze_vlm.methods import create_method
 from gaze_vlm.models.loading import check_model, require_local_backend
-from gaze_vlm.settings import MethodSettings, ModelSettings
+from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
 
 _RETRIED_FAILURES = ("bad_recording", "model_error")
 
