@@ -42,10 +42,9 @@ def answer(
         describer: Pass the same one for every query of a run, so that objects keep their ids.
 
     The answer's `timings_ms` count from this call: `objects` until those are known,
-    `prepare` until the input is built,
-    `first_token` until the answer's first token, `first_word` until its first non-empty text
-    (absent if there is none), and `total` until its last token. `encode` and `ahead_used` are the
-    durations in `Usage`.
+    `prepare` until the input is built, `first_token` until the answer's first token, `first_word`
+    until its first non-empty text (absent if there is none), and `total` until its last token.
+    `encode` and `ahead_used` are the durations in `Usage`.
     """
     objects: tuple[PointedObject, ...] = ()
     try:

@@ -44,7 +44,7 @@ def view_size(width_px: int, height_px: int, preset: Preset) -> tuple[int, int]:
 
 
 def masked_view_px(preset: Preset) -> int:
-    """The side of a view from which a mask selects tokens. It takes half the usual work."""
+    """The side of a view from which a mask selects tokens. It has about half the usual patches."""
     return round_to_tokens(_MASKED_VIEW_SCALE * preset.max_view_px, preset)
 
 

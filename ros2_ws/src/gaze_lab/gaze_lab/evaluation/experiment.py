@@ -180,10 +180,8 @@ def _expand_grid(name: str, entry: dict[Any, Any], origin: str) -> Iterator[Cond
 
 def _parse(values: Mapping[Any, Any], origin: str) -> dict[str, Value]:
     parsed = check_all(values, (*_CONDITION_GROUPS, Preset), origin)
-    for name in (parsed.keys() & definitions([Preset]).keys()) - {
-        *PROMPT_SETTINGS,
-        "system_prompt",
-    }:
+    preset_only = definitions([Preset]).keys() - _DEFAULTS.keys() - set(PROMPT_SETTINGS)
+    for name in parsed.keys() & preset_only:
         raise InputError(f"{origin}: {name} belongs in a preset file, which model can name.")
     if "{question}" not in str(parsed.get("prompt", "{question}")):
         raise InputError(f"{origin}: prompt must contain {{question}}.")

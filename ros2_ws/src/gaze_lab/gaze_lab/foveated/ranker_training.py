@@ -3,16 +3,10 @@
 import torch
 from tqdm import trange
 
-from gaze_vlm.grounding.ranker import MaskRanker, merge_masks
+from gaze_vlm.grounding.ranker import MaskRanker, mask_iou, merge_masks
 
 _QUESTIONS_PER_STEP = 256
 _LEARNING_RATE, _IOU_TEMPERATURE = 3e-3, 0.08
-
-
-def mask_iou(masks: torch.Tensor, others: torch.Tensor) -> torch.Tensor:
-    """The intersection over union of masks thresholded at a half. Leading axes broadcast."""
-    masks, others = masks > 0.5, others > 0.5
-    return (masks & others).sum((-1, -2)) / (masks | others).sum((-1, -2)).clamp(min=1)
 
 
 def proposal_ious(proposal_masks: torch.Tensor, true_masks: torch.Tensor) -> torch.Tensor:

@@ -10,9 +10,9 @@ from gaze_core.errors import InputError
 from gaze_core.files.text import write_atomically
 from gaze_lab.foveated.name_embeddings import vocabulary, write_name_embeddings
 from gaze_lab.foveated.ranker_data import make_examples
-from gaze_lab.foveated.ranker_training import mask_iou, proposal_ious, ranked_masks, train_ranker
+from gaze_lab.foveated.ranker_training import proposal_ious, ranked_masks, train_ranker
 from gaze_sim.coco import CocoDataset, split_of
-from gaze_vlm.grounding.ranker import RANKER_FILE
+from gaze_vlm.grounding.ranker import RANKER_FILE, mask_iou
 from gaze_vlm.grounding.recognizer import NAMES_FILE
 
 _RANKER_STEPS = 300

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 
 from gaze_vlm.grounding.objects import SoftMask
-from gaze_vlm.grounding.ranker import merge_masks
+from gaze_vlm.grounding.ranker import mask_iou, merge_masks
 
 MIN_VOTE = 0.35
 """A soft mask counts as on its object from this share of its peak."""
@@ -34,9 +34,6 @@ def group_proposals(masks: torch.Tensor, probabilities: torch.Tensor) -> Candida
     """`masks` is proposals × cells × cells, from 0 to 1, and each has one of `probabilities`."""
     binary = masks > 0.5
 
-    def agreeing(mask: torch.Tensor) -> torch.Tensor:
-        return (binary & mask).sum((1, 2)) > _SAME_OBJECT_IOU * (binary | mask).sum((1, 2))
-
     def candidate(weights: torch.Tensor, support: torch.Tensor) -> Candidate:
         mask: SoftMask = (255 * merge_masks(masks, weights)).round().byte().cpu().numpy()
         mask.flags.writeable = False  # A cache hands the same array to every caller.
@@ -47,10 +44,11 @@ def group_proposals(masks: torch.Tensor, probabilities: torch.Tensor) -> Candida
     around = probabilities * (covers & (binary.sum((1, 2)) >= _MIN_WHOLE_GROWTH * found.sum()))
     whole = candidate(around, around) if around.sum() > _MIN_WHOLE_PROBABILITY else None
 
-    others, unclaimed = [], probabilities * ~agreeing(found)
+    others, unclaimed = [], probabilities * (mask_iou(masks, found) <= _SAME_OBJECT_IOU)
     first = candidate(probabilities, probabilities - unclaimed)
+    same_object = mask_iou(masks[:, None], masks) > _SAME_OBJECT_IOU
     for _ in range(_MAX_RUNNERS_UP):
-        groups = torch.stack([unclaimed * agreeing(each) for each in binary])
+        groups = unclaimed * same_object
         group = groups[groups.sum(1).argmax()]
         if group.sum() >= _MIN_RUNNER_UP_PROBABILITY:
             others.append(candidate(group, group))

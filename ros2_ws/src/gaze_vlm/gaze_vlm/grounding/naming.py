@@ -8,7 +8,7 @@ from gaze_vlm.grounding.objects import SURE_PROBABILITY, GroundedObject
 from gaze_vlm.grounding.recognizer import load_recognizer
 from gaze_vlm.grounding.view_embedding import embed_view, recognizer_patches
 
-_PLAIN_PROBABILITY = 0.8
+_SKIP_CROP_PROBABILITY = 0.8
 """If the view alone makes one name this likely, a crop would only cost time."""
 _MAX_NAMES = 20
 
@@ -24,7 +24,7 @@ def likely_names(target: GroundedObject, frame: Frame, segmenter: str) -> dict[s
     recognizer = load_recognizer()
     view_patches = embed_view(target.view.frame, target.view.box, segmenter).patches
     logits = _name_logits(view_patches, torch.tensor(target.view_mask) / 255)
-    if logits.softmax(0).max() < _PLAIN_PROBABILITY:
+    if logits.softmax(0).max() < _SKIP_CROP_PROBABILITY:
         x0, y0, x1, y1 = target.region
         side_px = max(x1 - x0, y1 - y0)
         crop = expand_box(target.box, (side_px, side_px), (frame.width_px, frame.height_px))

@@ -40,6 +40,12 @@ class MaskRanker(nn.Module):
         return probabilities
 
 
+def mask_iou(masks: torch.Tensor, others: torch.Tensor) -> torch.Tensor:
+    """The intersection over union of masks thresholded at a half. Leading axes broadcast."""
+    masks, others = masks > 0.5, others > 0.5
+    return (masks & others).sum((-1, -2)) / (masks | others).sum((-1, -2)).clamp(min=1)
+
+
 def merge_masks(masks: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     """The weighted sum of proposals × cells × cells, with a peak of 1. Leading axes are a batch."""
     votes = torch.einsum("...p,...pyx->...yx", weights, masks.float())

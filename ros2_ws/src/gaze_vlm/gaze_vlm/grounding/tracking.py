@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core import images
-from gaze_core.heatmap import expand_box
+from gaze_core.heatmap import box_iou, expand_box
 from gaze_core.records import Box, Frame
 
 _WORKING_SIDE_PX, _MIN_TEMPLATE_PX = 240, 12
@@ -76,9 +76,4 @@ def _search(track: _Track, pixels: NDArray[np.uint8]) -> Box | None:
 
 def _iou(one: Box, other: Box) -> float:
     """Each box counts as a pixel larger, so that two points can overlap."""
-
-    def area(x0: int, y0: int, x1: int, y1: int) -> int:
-        return max(0, x1 - x0 + 1) * max(0, y1 - y0 + 1)
-
-    shared = area(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))
-    return shared / (area(*one) + area(*other) - shared)
+    return box_iou(*((box.x0, box.y0, box.x1 + 1, box.y1 + 1) for box in (one, other)))

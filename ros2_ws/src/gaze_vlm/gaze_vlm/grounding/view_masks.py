@@ -14,7 +14,7 @@ from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.candidates import MIN_VOTE, Candidate, Candidates, group_proposals
 from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
 from gaze_vlm.grounding.proposals import GRID_CELLS, propose
-from gaze_vlm.grounding.ranker import load_ranker
+from gaze_vlm.grounding.ranker import load_ranker, mask_iou
 from gaze_vlm.grounding.view_embedding import embed_view
 from gaze_vlm.settings import MethodSettings
 
@@ -70,8 +70,8 @@ def _candidates(frame: Frame, box: Box, referent: Referent, segmenter: str) -> C
 
 
 def _differ(one: Candidate, other: Candidate) -> bool:
-    first, second = (each.mask >= 255 * MIN_VOTE for each in (one, other))
-    return bool((first & second).sum() < _DUPLICATE_IOU * (first | second).sum())
+    first, second = (torch.from_numpy(each.mask >= 255 * MIN_VOTE) for each in (one, other))
+    return bool(mask_iou(first, second) < _DUPLICATE_IOU)
 
 
 def _box_on_keyframe(soft: SoftMask, to_view: Homography, frame: Frame) -> Box:

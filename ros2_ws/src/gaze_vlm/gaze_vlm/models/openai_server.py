@@ -36,8 +36,10 @@ class OpenAIServerModel(Model):
             "verify": httpx.create_ssl_context(),
         }
         self._name = self._choose_served_model(server.server_model)
-        preset = _guess_preset(self._name) if model.model == "auto" else find_preset(model)
-        self.preset = with_prompts(preset, model)
+        if model.model == "auto":
+            self.preset = with_prompts(_guess_preset(self._name), model)
+        else:
+            self.preset = find_preset(model)
         self.revision = f"served as {self._name}"
 
     def describe(self) -> str:

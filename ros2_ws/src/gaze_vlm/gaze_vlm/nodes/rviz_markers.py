@@ -45,22 +45,12 @@ def regions(camera: Camera, boxes: Sequence[Box]) -> Marker:
 
 def objects(camera: Camera, found: Sequence[PointedObject]) -> list[Marker]:
     """Each object's ray, outline and id. The ids of earlier objects are deleted."""
-    lines, labels = (
-        [],
-        [
-            _marker("ids", Marker.TEXT_VIEW_FACING, _OBJECT_COLOUR, shown=False)
-            for _ in range(_MAX_OBJECTS)
-        ],
-    )
-    for number, label in enumerate(labels):
-        label.id, label.scale.z = number, 0.05
+    labels = [_id_label(number) for number in range(_MAX_OBJECTS)]
+    lines = []
     for each, label in zip(found, labels, strict=False):
         x, y, z = each.point_m or each.ray
-        label.action, label.text, label.pose.position = (
-            Marker.ADD,
-            f"#{each.id}",
-            Point(x=x, y=y, z=z),
-        )
+        label.action, label.text = Marker.ADD, f"#{each.id}"
+        label.pose.position = Point(x=x, y=y, z=z)
         lines += [Point(), label.pose.position]
         for outline_px in object_outlines(each):
             outline = (outline_px / (camera.width_px, camera.height_px)).tolist()
@@ -73,6 +63,13 @@ def answer_text(text: str) -> Marker:
     marker.text, marker.scale.z = text, 0.06
     marker.pose.position = Point(y=-0.6, z=1.0)
     return marker
+
+
+def _id_label(number: int) -> Marker:
+    """A text marker that deletes itself, unless its action is changed."""
+    label = _marker("ids", Marker.TEXT_VIEW_FACING, _OBJECT_COLOUR, shown=False)
+    label.id, label.scale.z = number, 0.05
+    return label
 
 
 def _points(

@@ -2,7 +2,6 @@
 
 import faulthandler
 import gc
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -53,8 +52,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._goal_ids: set[bytes] = set()
         self._answer_audio = self.outputs.of_records(topics.ANSWER_AUDIO)
         self._objects = self.outputs.of_records(topics.OBJECTS)
-        self._describers: defaultdict[bool, ObjectDescriber] = defaultdict(ObjectDescriber)
-        """For this graph's own headset (True), and for those that share its model."""
+        self._describer, self._other_headsets_describer = ObjectDescriber(), ObjectDescriber()
         if depth_topic := self._lifecycle.depth_topic:
             self.create_subscription(Image, depth_topic, self._on_depth, qos_profile_sensor_data)
         encode_ahead = self._lifecycle.encode_ahead if self._lifecycle.work_ahead else "never"
@@ -154,7 +152,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         except InputError as error:
             self.warn(f"A depth image was skipped: {error}")
         else:
-            self._describers[True].depth.add(from_messages.stamp_ns(message.header.stamp), depth)
+            self._describer.depth.add(from_messages.stamp_ns(message.header.stamp), depth)
 
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
         has_room = self.state.phase is Phase.READY and len(self._goal_ids) < _MAX_GOALS
@@ -189,6 +187,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
         if len(self._goal_ids) == 1:  # Work on a provisional query can hang too.
             self._reset_watchdog()
+        is_ours = self._is_ours(goal)
         with scheduler.acquire(query) as timings_ms:
             self._reset_watchdog()
             outcome = answer(
@@ -198,8 +197,8 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
                 on_text=lambda text: goal.publish_feedback(Ask.Feedback(text=text)),
                 cancelled=partial(self._is_cancelled, goal),
                 on_token=self._reset_watchdog,
-                on_objects=self._objects.publish if self._is_ours(goal) else lambda _: None,
-                describer=self._describers[self._is_ours(goal)],
+                on_objects=self._objects.publish if is_ours else lambda _: None,
+                describer=self._describer if is_ours else self._other_headsets_describer,
             )
             faulthandler.cancel_dump_traceback_later()
         return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)
