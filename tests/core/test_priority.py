@@ -6,16 +6,24 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = """
+AUTOGROUP = Path("/proc/self/autogroup")
+SCRIPT = f"""
 from gaze_core.process import lower_priority
 lower_priority(3)
-print(open("/proc/self/autogroup").read())
+print(open("{AUTOGROUP}").read(), end="")
 """
 
+pytestmark = pytest.mark.skipif(not AUTOGROUP.exists(), reason="there are no autogroups")
 
-@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="there are no autogroups")
-@pytest.mark.parametrize("has_own_session", [True, False])
-def test_a_node_lowers_its_session_only_if_the_session_is_its_own(has_own_session):
-    command = [sys.executable, "-c", SCRIPT]
-    autogroup = subprocess.check_output(command, start_new_session=has_own_session, text=True)
-    assert (autogroup.split()[-1] == "3") == has_own_session
+
+def autogroup_after_lowering(**options):
+    return subprocess.check_output([sys.executable, "-c", SCRIPT], text=True, **options)
+
+
+def test_a_node_lowers_a_session_of_its_own():
+    assert autogroup_after_lowering(start_new_session=True).endswith("nice 3\n")
+
+
+def test_a_node_leaves_a_shared_session_alone():
+    before = AUTOGROUP.read_text()  # It is empty for a process in the root group.
+    assert autogroup_after_lowering() == before
