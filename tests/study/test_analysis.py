@@ -12,9 +12,11 @@ from skimage import data
 
 from askgaze.console.coding_console import CodingConsole
 from askgaze.console.conversation import Exchange
+from askgaze.console.study_coding import StudyCoding
 from gaze_core.errors import InputError
 from gaze_core.records import Answer, Status
-from gaze_lab.datasets.coded_study import CodedStudy, with_corrected_transcript
+from gaze_lab.datasets.coded_study import CodedStudy
+from gaze_lab.datasets.coding import with_corrected_transcript
 from gaze_study.agreement import cohens_kappa, matched_iou
 from gaze_study.copy_log import log_copy
 from gaze_study.deletion import forget
@@ -52,7 +54,7 @@ def completed_study(study, open_session):
 def code_trial(study, coder, index, answer="cup", box=(0.1, 0.1, 0.5, 0.5), excluded=False):
     mark = {"transcript": "What is this?", "answer": answer, "boxes": [box]}
     form = {"index": index, "marks": [mark], "excluded": excluded, "reason": "Noise." * excluded}
-    CodingConsole(study, coder).act("save", form)
+    CodingConsole(StudyCoding(study, coder)).act("save", form)
 
 
 def test_the_export_has_a_row_for_each_trial_and_text_stays_text(completed_study, capfd):
@@ -119,7 +121,7 @@ def test_only_a_recoded_trial_is_scored_again(double_coded_study):
 
 def test_a_coder_is_shown_no_condition_answer_or_other_coders_annotation(completed_study):
     code_trial(completed_study, "A", 0, "teapot")
-    state = CodingConsole(completed_study, "B").state({})
+    state = CodingConsole(StudyCoding(completed_study, "B")).state({})
     assert state["questions"][0]["transcript"] == "What is these?"
     assert "bag-1" in state["recording_error"]
     assert "with gaze" not in str(state)

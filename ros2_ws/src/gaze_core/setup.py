@@ -4,7 +4,7 @@ setup(
     name="gaze_core",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"gaze_core": ["py.typed"]},
+    package_data={"gaze_core": ["py.typed", "nlu/languages/*.yaml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_core"]),
         ("share/gaze_core", ["package.xml"]),

@@ -32,6 +32,7 @@ def answer_json(answer: Answer) -> str:
             "generated_tokens": answer.generated_tokens,
             "timings_ms": {stage: round(ms, 1) for stage, ms in answer.timings_ms.items()},
             "objects": [*map(_object_fields, answer.objects)],
+            "turn": answer.turn,
         }
     )
 

@@ -4,7 +4,7 @@ import re
 import sys
 from collections import deque
 
-from gaze_core.records import Answer, PointedObject, Status
+from gaze_core.records import Answer, PointedObject, Status, TurnKind
 from gaze_vlm.settings import NO_MODEL
 
 _MAX_REMEMBERED = 1000
@@ -40,7 +40,11 @@ class Transcript:
             self._unanswered.remove(question)
         label = "A" if question == self._last_printed else f'A to "{answer.question}"'
         self._last_printed = None
-        if answer.status is Status.ANSWERED and answer.model == NO_MODEL:
+        if answer.turn is TurnKind.ACKNOWLEDGEMENT:
+            _print_line(f"{label}: (no answer is needed)")
+        elif answer.turn is TurnKind.ASK_BACK:
+            _print_line(f"{label}: {answer.text}")
+        elif answer.status is Status.ANSWERED and answer.model == NO_MODEL:
             _print_line(f"{label}: {'; '.join(map(_describe, answer.objects)) or 'no objects'}")
         elif answer.status is Status.ANSWERED:
             _print_line(f"{label}: {answer.text}")

@@ -169,6 +169,7 @@ class Query:
     """Everything needed to answer one question. Coordinates refer to the primary keyframe.
 
     `scene_view` shows the first referent, and may have been encoded already. `focus` is unused.
+    `Query.msg` documents the other fields.
     """
 
     id: str
@@ -188,6 +189,7 @@ class Query:
     clock_stepped: bool = False
     focus: Referent | None = None
     scene_view: SceneView | None = None
+    starts_conversation: bool = False
 
     @property
     def keyframe(self) -> Keyframe:
@@ -217,6 +219,20 @@ class PointedObject:
     mask_png: bytes = field(default=b"", repr=False)
 
 
+class TurnKind(StrEnum):
+    """How an utterance was understood. docs/conversation.md describes each kind."""
+
+    NEW = "new"
+    SAME_OBJECT = "same_object"
+    GAZE_MOVED = "gaze_moved"
+    SCENE_CHANGED = "scene_changed"
+    LOOK_BACK = "look_back"
+    CORRECTION = "correction"
+    ASK_BACK = "ask_back"
+    CHOICE = "choice"
+    ACKNOWLEDGEMENT = "acknowledgement"
+
+
 @dataclass(frozen=True, slots=True)
 class Objects:
     """What one utterance points at. `stamp_ns` is that of the frame which the boxes refer to."""
@@ -225,6 +241,7 @@ class Objects:
     query_id: str
     utterance: str
     objects: tuple[PointedObject, ...]
+    turn: TurnKind = TurnKind.NEW
 
 
 class Status(StrEnum):
@@ -276,6 +293,7 @@ class Answer:
     timings_ms: dict[str, float] = field(default_factory=dict)
     speech: AudioChunk | None = field(default=None, repr=False, compare=False)
     objects: tuple[PointedObject, ...] = ()
+    turn: TurnKind = TurnKind.NEW
 
 
 @dataclass(frozen=True, slots=True)

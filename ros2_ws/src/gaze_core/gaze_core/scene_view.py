@@ -4,7 +4,7 @@ import numpy as np
 
 from gaze_core.camera import Camera
 from gaze_core.heatmap import expand_box
-from gaze_core.homography import Homography
+from gaze_core.homography import Homography, apply_homography
 from gaze_core.records import Box, Frame, SceneView
 
 VIEW_DEG = 55.0
@@ -28,3 +28,9 @@ def keyframe_to_view(view: SceneView) -> Homography:
     x0, y0, x1, y1 = view.box
     to_fractions = np.linalg.inv(np.array([[x1 - x0, 0, x0], [0, y1 - y0, y0], [0, 0, 1.0]]))
     return np.asarray(to_fractions @ np.reshape(view.from_keyframe, (3, 3)))
+
+
+def shows_point(view: SceneView, point: tuple[float, float], keyframe: Frame) -> bool:
+    """Whether a point, in fractions of the primary keyframe, is on the view."""
+    point_px = np.array([point]) * (keyframe.width_px, keyframe.height_px)
+    return bool((abs(apply_homography(point_px, keyframe_to_view(view)) - 0.5) <= 0.501).all())

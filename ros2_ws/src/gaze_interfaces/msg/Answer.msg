@@ -47,3 +47,6 @@ Timing[] timings
 
 # What the question points at, in the order spoken. A partial answer has none.
 PointedObject[] objects
+
+# How the utterance was understood, as in Objects.
+string turn

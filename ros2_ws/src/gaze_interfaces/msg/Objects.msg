@@ -5,3 +5,16 @@ string utterance
 
 # In the order spoken.
 PointedObject[] objects
+
+# How the utterance was understood; see docs/conversation.md. A robot should not act on ask_back,
+# because the wearer has yet to choose.
+string TURN_NEW="new"
+string TURN_SAME_OBJECT="same_object"
+string TURN_GAZE_MOVED="gaze_moved"
+string TURN_SCENE_CHANGED="scene_changed"
+string TURN_LOOK_BACK="look_back"
+string TURN_CORRECTION="correction"
+string TURN_ASK_BACK="ask_back"
+string TURN_CHOICE="choice"
+string TURN_ACKNOWLEDGEMENT="acknowledgement"
+string turn

@@ -2,7 +2,8 @@
 string id
 string headset
 
-# The question that this one follows up, or empty. A follow-up carries its parent's frames and gaze.
+# The question that this one follows up or corrects, or empty. A follow-up carries its parent's frames
+# and gaze. A correction carries its parent's primary keyframe, with the new gaze moved onto it.
 # parent_answer is set only in the Ask goal: it may not be known when the query is published.
 string parent_id
 string parent_question
@@ -40,3 +41,6 @@ bool clock_stepped
 
 # A wide view of the first referent, which the model may have encoded already.
 SceneView[<=1] scene_view
+
+# No question came within follow_up_s before this one, so earlier turns are forgotten.
+bool starts_conversation

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gaze_core.clock import to_ns
 from gaze_core.files.jsonl import JsonObject
-from gaze_core.language import asks_for_a_name
+from gaze_core.nlu import parse
 from gaze_core.records import Query
 from gaze_core.scoring.ground_truth import GroundTruth
 from gaze_core.scoring.object_names import category_of
@@ -90,10 +90,11 @@ def ground_truth_of(mark: QuestionAnnotation) -> GroundTruth:
     """Convert an annotation to ground truth.
 
     A question that asks for a name accepts any usual name of the object. The answer to any other
-    question must contain the coder's exact words.
+    question must contain the coder's exact words. "|" separates several accepted answers.
     """
-    if mark.answer and asks_for_a_name(mark.transcript):
-        return GroundTruth("object", category_of(mark.answer), f"It is a {mark.answer}.")
+    if mark.answer and parse(mark.transcript).asks_for_name:
+        names = GroundTruth(answer=mark.answer).accepted or [mark.answer]
+        return GroundTruth("object", " | ".join(map(category_of, names)), f"It is a {names[0]}.")
     return GroundTruth("words" if mark.answer else "", mark.answer, mark.answer)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gaze_core.camera import Camera, camera_for
 from gaze_core.clock import to_ns
 from gaze_core.heatmap import gaze_heatmap, gaze_regions
-from gaze_core.language import is_about_the_scene
+from gaze_core.nlu import parse
 from gaze_core.records import (
     Frame,
     GazeSample,
@@ -211,7 +211,7 @@ class QueryBuilder:
         if utterance.end_ns - last.stamp_ns > to_ns(self.window.stale_s):
             return GazeStatus.STALE
         scattered = any(cluster.share < self.referent.scattered_share for cluster in clusters)
-        if scattered and not is_about_the_scene(utterance.text):
+        if scattered and not parse(utterance.text).is_about_scene:
             return GazeStatus.SCATTERED
         return GazeStatus.OK
 

@@ -31,7 +31,10 @@ class WindowSettings(Settings):
         0.0, "Accepted for older configs, and ignored. See encode_ahead.", within=(0, 180)
     )
     follow_up_s: float = setting(
-        30.0, 'For this long after a question, "it" refers to the same object.', within=(0, 3600)
+        30.0,
+        'A conversation ends after this long without a question. Until then, "it" and corrections '
+        "refer back.",
+        within=(0, 3600),
     )
     keyframes: int = setting(3, "Maximum number of keyframes in a query.", within=(1, 16))
     stale_s: float = setting(
@@ -40,7 +43,11 @@ class WindowSettings(Settings):
         "Also the furthest before its window that a question may take a frame from.",
         within=(0.05, 3600),
     )
-    history_s: float = setting(60.0, "How long frames and gaze are buffered.", within=(1, 3600))
+    history_s: float = setting(
+        60.0,
+        "How long frames and gaze are buffered, and so how far a question can look back.",
+        within=(1, 3600),
+    )
     reorder_s: float = setting(
         0.05, "How far out of order a stream's messages may arrive.", within=(0, 5)
     )

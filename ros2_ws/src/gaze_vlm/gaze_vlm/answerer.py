@@ -9,12 +9,11 @@ from gaze_core import images
 from gaze_core.errors import InputError, one_line
 from gaze_core.language import first_sentences, join_after_article
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
-from gaze_core.records import Answer, Failure, Objects, PointedObject, Query, Status
+from gaze_core.records import Answer, Failure, Objects, PointedObject, Query, Status, TurnKind
 from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled, raise_if_cancelled
+from gaze_vlm.dialogue import Conversation, Turn
+from gaze_vlm.dialogue.policy import NOTICES
 from gaze_vlm.glarify.replies import format_reply, split_reply
-from gaze_vlm.grounding.pointing import ObjectDescriber
-from gaze_vlm.methods import build_model_input, plan_views
-from gaze_vlm.methods.pipeline import objects_meant
 from gaze_vlm.models.interface import Model, ModelInput, NoModel, Usage
 from gaze_vlm.settings import MethodSettings
 
@@ -29,7 +28,7 @@ def answer(
     given: ModelInput | None = None,
     on_token: Callable[[], None] = lambda: None,
     on_objects: Callable[[Objects], None] = lambda _: None,
-    describer: ObjectDescriber | None = None,
+    conversation: Conversation | None = None,
 ) -> Answer:
     """Answer a query. Bad queries, model errors and cancellation are returned as its status.
 
@@ -39,13 +38,15 @@ def answer(
         given: The model's input, if the caller has built it already. No objects are found.
         on_token: Called for every generated token, reasoning included.
         on_objects: Called with what the question points at, before the model starts.
-        describer: Pass the same one for every query of a run, so that objects keep their ids.
+        conversation: Pass the same one for every query of a run, for corrections, memory and ids.
 
     The answer's `timings_ms` count from this call: `objects` until those are known,
     `prepare` until the input is built, `first_token` until the answer's first token, `first_word`
     until its first non-empty text (absent if there is none), and `total` until its last token.
     `encode` and `ahead_used` are the durations in `Usage`.
     """
+    conversation = conversation or Conversation(can_reply=False)
+    turn: Turn | None = None
     objects: tuple[PointedObject, ...] = ()
     try:
         raise_if_cancelled(cancelled)
@@ -55,17 +56,16 @@ def answer(
         elif given:
             outcome = _run_model(query, given, model, reply)
         else:
-            plan = None if isinstance(model, NoModel) else plan_views(query, settings)
-            grounding = objects_meant(query, settings, plan)
-            objects = (describer or ObjectDescriber()).describe(grounding, query.keyframe)
-            on_objects(
-                Objects(query.keyframe.frame.stamp_ns, query.id, query.utterance.text, objects)
-            )
+            turn = conversation.understand(query, settings)
+            objects, frame = conversation.describe(turn), turn.query.keyframe.frame
+            on_objects(Objects(frame.stamp_ns, query.id, query.utterance.text, objects, turn.kind))
             reply.mark_time("objects")
-            outcome = replace(answer_to(query, Status.ANSWERED), timings_ms=reply.timings_ms)
-            if plan:
-                model_input = build_model_input(query, settings, model.preset, plan)
-                outcome = _run_model(query, model_input, model, reply)
+            if turn.needs_model and not isinstance(model, NoModel):
+                outcome = _run_model(query, turn.model_input(settings, model.preset), model, reply)
+            else:
+                reply.set_text(turn.own_reply)
+                outcome = answer_to(query, Status.ANSWERED, reply.text)
+                outcome = replace(outcome, timings_ms=reply.timings_ms)
     except WorkCancelledError:
         outcome = answer_to(query, Status.CANCELLED)
     except TimeoutError as error:
@@ -74,8 +74,13 @@ def answer(
         outcome = failure_of(query, Failure.BAD_QUERY, str(error))
     except (RuntimeError, MemoryError, ValueError) as error:
         outcome = failure_of(query, Failure.MODEL_ERROR, one_line(error))
+    kind = turn.kind if turn else TurnKind.NEW
+    if turn:
+        conversation.remember(turn, outcome.text if outcome.status is Status.ANSWERED else "")
     return replace(
         outcome,
+        notices=(*outcome.notices, *filter(None, [NOTICES.get(kind)])),
+        turn=kind,
         method=outcome.method or settings.method,
         model=model.preset.source,
         model_revision=model.revision,
@@ -134,6 +139,12 @@ class _ReplyStream:
         """Record when a stage is reached. Later calls for the same stage are ignored."""
         self.timings_ms.setdefault(stage, (time.perf_counter() - self._started_s) * 1000)
 
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.mark_time("first_word")
+            self.text = text
+            self._on_text(text)
+
     def generate(self, model: Model, model_input: ModelInput) -> Usage:
         max_tokens = self._settings.max_new_tokens
         if model_input.reasons:
@@ -165,8 +176,5 @@ class _ReplyStream:
         self.answer_tokens += 1
         answer_text = answer_text.lstrip()
         complete = first_sentences(answer_text, self._settings.max_sentences)
-        if (text := (complete or answer_text).rstrip()) != self.text:
-            self.mark_time("first_word")
-            self.text = text
-            self._on_text(text)
+        self.set_text((complete or answer_text).rstrip())
         return complete is None and self.answer_tokens < self._settings.max_new_tokens

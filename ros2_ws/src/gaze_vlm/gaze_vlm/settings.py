@@ -107,6 +107,18 @@ class MethodSettings(Settings):
     max_sentences: int = setting(
         1, "Maximum length of an answer, in sentences; 0 for no limit.", within=(0, 100)
     )
+    ask_back: bool = setting(
+        True,
+        'foveated: ask which object is meant when two are about as likely, as in "the cup or the '
+        'plate?".',
+        row_key="if_changed",
+    )
+    memory_turns: int = setting(
+        4,
+        "How many earlier questions and answers the model gets as chat turns.",
+        within=(0, 50),
+        row_key="if_changed",
+    )
 
 
 @dataclass(frozen=True)

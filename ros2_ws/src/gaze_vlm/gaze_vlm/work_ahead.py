@@ -10,9 +10,10 @@ from gaze_core.errors import InputError
 from gaze_core.outcomes import unanswerable
 from gaze_core.records import Query, SceneView
 from gaze_vlm.cancellation import WorkCancelledError, raise_if_cancelled
-from gaze_vlm.grounding.stage import scene_view_of
-from gaze_vlm.methods import build_model_input, create_method
-from gaze_vlm.models.interface import Model
+from gaze_vlm.dialogue import Conversation
+from gaze_vlm.grounding.stage import prepare_view, scene_view_of
+from gaze_vlm.methods import create_method
+from gaze_vlm.models.interface import Model, NoModel
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.view_queue import SceneViewQueue
 
@@ -26,11 +27,15 @@ class WorkAheadScheduler:
     """Shares one model between questions and work ahead, and gives questions priority.
 
     While no question is running or waiting, a background thread works on the latest guess, which is
-    a provisional query. When there is none, it encodes scene views.
+    a provisional query. When there is none, it encodes scene views. `conversation` is the one that
+    the guesses belong to.
     """
 
-    def __init__(self, model: Model, method: MethodSettings) -> None:
+    def __init__(
+        self, model: Model, method: MethodSettings, conversation: Conversation | None = None
+    ) -> None:
         self.model, self.method = model, method
+        self._conversation = conversation or Conversation(can_reply=False)
         self._method = create_method(method)
         self._state_changed = Condition()
         self._pending_guess: Query | None = None
@@ -132,10 +137,16 @@ class WorkAheadScheduler:
         def superseded() -> bool:
             return bool(self._pending_guess or self._open_questions) or views_changed()
 
-        model_input = build_model_input(guess, self.method, self.model.preset)
-        raise_if_cancelled(views_changed)
+        turn = self._conversation.understand(guess, self.method)
+        if not turn.needs_model or isinstance(self.model, NoModel):
+            return
         # A newer query with the same views can still use them, but probably not these words.
-        self.model.prefill(model_input, 0, views_changed)
+        # A scene view's encoding can resume, so it gives way to publishing the question's objects.
+        views_cancelled = superseded if self._method.uses_scene_views else views_changed
+        raise_if_cancelled(views_cancelled)
+        model_input = turn.model_input(self.method, self.model.preset)
+        raise_if_cancelled(views_cancelled)
+        self.model.prefill(model_input, 0, views_cancelled)
         self.model.prefill(model_input, TOKENS_AHEAD, superseded)
 
     def _encode_view(self, view: SceneView) -> None:
@@ -145,8 +156,12 @@ class WorkAheadScheduler:
                     return self._wanted_views != view.key
                 return not ((first := self._views.first()) and first.key == view.key)
 
+        def must_wait_for_objects() -> bool:
+            return bool(self._pending_guess or self._open_questions) or preempted()
+
         with suppress(*_QUESTION_ERRORS):
-            self._method.encode_ahead(view, self.model, preempted)
+            prepare_view(view, self.method, preempted)
+            self._method.encode_ahead(view, self.model, must_wait_for_objects)
         with self._state_changed:
             self._views.finish(view)
 

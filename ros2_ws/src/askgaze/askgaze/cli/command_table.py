@@ -5,6 +5,7 @@ from askgaze.cli.command_spec import Argument, CommandSpec, OneOf, Switch
 from askgaze.settings import ConsoleSettings, OutputSettings
 from gaze_tracker.recordings.settings import SOURCE_GROUPS, GazeTableSettings
 from gaze_vlm.settings import ModelSettings
+from speech.settings import SpeechSettings
 
 _RIGS = "neon, invisible, core, tobii3, webcam, ros, or a rig's YAML file."
 _SYNTHESIS_SOURCES = "a folder with COCO's instances.json, or with vidlns/ and frames/."
@@ -147,15 +148,15 @@ _STUDIES = (
     ),
     CommandSpec(
         name="code",
-        summary="Annotate a study's trials in the browser.",
-        usage="DIR --coder NAME [OPTIONS]",
+        summary="Annotate a study's trials, or your own recordings, in the browser.",
+        usage="DIR [--coder NAME] [OPTIONS]",
         arguments=(
-            _STUDY_FOLDER,
-            Argument("--coder", "NAME", "The name to save the annotations under.", required=True),
+            Argument("folder", "DIR", "A study's folder, a recording, or a folder of recordings."),
+            Argument("--coder", "NAME", "For a study: the name to save the annotations under."),
         ),
-        settings=(ConsoleSettings,),
+        settings=(ConsoleSettings, *SOURCE_GROUPS, SpeechSettings),
         main_settings=("console_port",),
-        examples=("pilot --coder A",),
+        examples=("pilot --coder A", "my-recordings"),
     ),
     CommandSpec(
         name="export",

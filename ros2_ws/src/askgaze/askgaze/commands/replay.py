@@ -16,9 +16,8 @@ from gaze_lab.recording_questions import transcribe_questions
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.settings import SourceSettings
 from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
-from gaze_tracker.sync.follow_ups import with_parent_answer
 from gaze_vlm.answerer import answer
-from gaze_vlm.grounding.pointing import ObjectDescriber
+from gaze_vlm.dialogue import Conversation
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
 
@@ -46,10 +45,10 @@ def _answer_offline(
     method = MethodSettings.pick(values)
     model = load_model(ModelSettings.pick(values), True, method, ServerSettings.pick(values))
     results, transcript = ResultsFolder(out), Transcript("the query was ready (offline)")
-    outcome, describer = None, ObjectDescriber()
+    conversation = Conversation()
     for query in recording_queries(recording, questions, QueryBuilder.pick(values)):
         transcript.print_question(query.utterance.start_ns, query.utterance.text)
-        outcome = answer(with_parent_answer(query, outcome), model, method, describer=describer)
+        outcome = answer(query, model, method, conversation=conversation)
         transcript.print_answer(outcome)
         results.add_answer(outcome)
         results.add_images(query, outcome)

@@ -32,6 +32,7 @@ from gaze_core.records import (
     RunnerUp,
     SceneView,
     Status,
+    TurnKind,
     Utterance,
     Word,
 )
@@ -114,8 +115,9 @@ def query(message: Message) -> Query:
         parent_answer=message.parent_answer,
         referents=tuple(map(_referent, message.referents)),
         focus=next(map(_referent, message.focus), None),
-        # The first release's bags do not have this field.
+        # The first release's bags do not have these fields.
         scene_view=next(map(scene_view, getattr(message, "scene_view", ())), None),
+        starts_conversation=getattr(message, "starts_conversation", False),
     )
 
 
@@ -147,14 +149,16 @@ def answer(message: Message) -> Answer:
         total_tokens=message.total_tokens,
         generated_tokens=message.generated_tokens,
         timings_ms={timing.stage: timing.duration_ms for timing in message.timings},
-        # The first release's bags do not have this field.
+        # The first release's bags do not have these fields.
         objects=tuple(map(_pointed_object, getattr(message, "objects", ()))),
+        turn=TurnKind(getattr(message, "turn", "") or TurnKind.NEW),
     )
 
 
 def objects(message: Message) -> Objects:
-    found = tuple(map(_pointed_object, message.objects))
-    return Objects(stamp_ns(message.header.stamp), message.query_id, message.utterance, found)
+    found, turn = tuple(map(_pointed_object, message.objects)), message.turn or TurnKind.NEW
+    frame_ns = stamp_ns(message.header.stamp)
+    return Objects(frame_ns, message.query_id, message.utterance, found, TurnKind(turn))
 
 
 def node_state(message: Message) -> NodeState:

@@ -146,6 +146,7 @@ class MessageBuilder:
             late_streams=list(query.late_streams),
             clock_stepped=query.clock_stepped,
             scene_view=[self.scene_view(query.scene_view)] if query.scene_view else [],
+            starts_conversation=query.starts_conversation,
         )
 
     def scene_view(self, view: SceneView) -> Message:
@@ -182,6 +183,7 @@ class MessageBuilder:
                 for stage, duration_ms in answer.timings_ms.items()
             ],
             objects=[*map(self._pointed_object, answer.objects)],
+            turn=answer.turn.value,
         )
 
     def objects(self, objects: Objects) -> Message:
@@ -190,6 +192,7 @@ class MessageBuilder:
             query_id=objects.query_id,
             utterance=objects.utterance,
             objects=[*map(self._pointed_object, objects.objects)],
+            turn=objects.turn.value,
         )
 
     def node_state(self, state: NodeState) -> Message:

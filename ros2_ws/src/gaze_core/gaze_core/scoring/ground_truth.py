@@ -56,12 +56,17 @@ class GroundTruth:
     check: Literal["object", "words", ""] = ""
     """How `is_correct` scores an answer; empty if it cannot."""
     answer: str = ""
-    """The category to be named ("object"), or the words to be included ("words")."""
+    """The category to be named ("object"), or the words to be included ("words"). Several
+    accepted answers are separated by "|"."""
     reference: str = ""
     """A complete correct answer, for judges."""
     caption: str = ""
     """A description of the scene, for judges."""
     targets: TargetOutlines = field(default_factory=TargetOutlines)
+
+    @property
+    def accepted(self) -> list[str]:
+        return [each.strip() for each in self.answer.split("|") if each.strip()]
 
     def to_json(self) -> dict[str, Any]:
         """Return this question's fields in `truth.json`."""
@@ -91,7 +96,8 @@ class GroundTruth:
         stamps_ns = np.array(fields.get("frame_stamps_ns", [0]), np.int64) + zero_ns
         homographies = np.array(fields.get("scene_to_frame", np.eye(3)), float)
         targets = TargetOutlines(objects, stamps_ns, homographies.reshape(len(stamps_ns), 3, 3))
-        answer = str(fields.get("answer", ""))
+        answers = fields.get("answer", "")
+        answer = " | ".join(map(str, answers)) if isinstance(answers, list) else str(answers)
         check = fields.get("check", "words" if answer else "")
         if check not in ("object", "words", ""):
             raise ValueError(f"check is {check!r}, not 'object' or 'words'")

@@ -80,19 +80,30 @@ def is_correct(answer: str, truth: GroundTruth) -> bool | None:
     Listing many possibilities earns nothing. An object must be the first category named, and
     "yes" or "no" the first of the two. Other expected words must be within the first 25 words.
     """
-    expected = " ".join(lowercase_words(truth.answer))
-    if truth.check == "object":
-        return first_named_category(answer, expected) == expected
-    if truth.check != "words":
+    if not truth.check:
         return None
-    actual = " ".join(lowercase_words(answer)[:_MAX_SCORED_WORDS])
-    actual, expected = (re.sub(r"\bgrey\b", "gray", text) for text in (actual, expected))
+    matches = _names_first if truth.check == "object" else _has_words
+    return any(matches(answer, expected) for expected in truth.accepted)
+
+
+def _names_first(answer: str, name: str) -> bool:
+    return first_named_category(answer, category := category_of(name)) == category
+
+
+def _has_words(answer: str, words: str) -> bool:
+    texts = lowercase_words(answer)[:_MAX_SCORED_WORDS], lowercase_words(words)
+    actual, expected = (re.sub(r"\bgrey\b", "gray", " ".join(text)) for text in texts)
     if expected in ("yes", "no"):
         return _YES_OR_NO.findall(actual)[:1] == [expected]
     return f" {expected} " in f" {actual} "
 
 
+def names_of(category: str) -> list[str]:
+    """A category's name and its synonyms."""
+    return [category, *filter(None, _SYNONYMS.get(category, "").split("|"))]
+
+
 def _name_pattern(category: str) -> str:
     """Return a regular expression for a category's name or a synonym, singular or plural."""
-    names = "|".join(filter(None, [re.escape(category), _SYNONYMS.get(category)]))
+    names = "|".join(map(re.escape, names_of(category)))
     return rf"\b({names})(e?s)?\b"

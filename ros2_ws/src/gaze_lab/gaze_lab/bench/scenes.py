@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from gaze_core import images
 from gaze_core.camera import camera_for
-from gaze_core.records import Frame, GazeSample, Pixels, Utterance
+from gaze_core.records import Frame, GazeSample, Pixels
 from gaze_core.settings.geometry import CameraSettings
 from gaze_sim import demo_scene
 from gaze_sim.coco import ObjectInstance, Photograph
@@ -104,7 +104,7 @@ def _record(
 ) -> SimulatedRecording:
     rays, wearer, rng = _CAMERA.rays(gaze), WearerSettings(), np.random.default_rng(seed)
     poses = head_poses(rays, times_s, wearer, rng)
-    return SimulatedRecording(pixels, _CAMERA, rays, poses, Utterance(0, 0, ""), wearer, rng)
+    return SimulatedRecording(pixels, _CAMERA, rays, poses, (), wearer, rng)
 
 
 def _during_turn(earlier: Frame, later: Frame, progress: float) -> Frame:

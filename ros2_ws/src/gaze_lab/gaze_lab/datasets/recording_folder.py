@@ -9,9 +9,13 @@ import numpy as np
 from gaze_core import images
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
-from gaze_core.files.json_files import as_input_error, read_json
+from gaze_core.files.json_files import as_input_error
+from gaze_core.recording import Recording
+from gaze_core.records import Utterance
 from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth
 from gaze_core.settings import Value
+from gaze_lab.datasets.coding import with_corrected_transcript
+from gaze_lab.datasets.truth_file import TruthFile, read_truth, truth_path, write_truth
 from gaze_lab.recording_questions import read_or_transcribe_questions
 from gaze_sim.wearer.recording import FRAME_HZ
 from gaze_sim.wearer.settings import WearerSettings
@@ -21,8 +25,6 @@ from gaze_tracker.recordings.media_writers import write_gaze_table, write_video
 from gaze_tracker.recordings.source import open_recording
 from gaze_tracker.recordings.vendors import detect_vendor
 
-_TRUTH_FILE = "truth.json"
-FORMAT_VERSION = 1
 _RECORDING_SUFFIXES = (*file_recording.VIDEO_SUFFIXES, *file_recording.TABLE_SUFFIXES)
 
 
@@ -36,30 +38,34 @@ class RecordingFolder:
 
     def __init__(self, folder: Path, source_values: Mapping[str, Value]) -> None:
         self._source_values = source_values
-        self._paths = {
+        self.paths = {
             path.relative_to(folder).as_posix() if path != folder else folder.resolve().name: path
             for path in find_recordings(folder)
         }
-        if not self._paths:
+        if not self.paths:
             raise InputError(f"{folder}: found no bag or recording in it.")
 
     def names(self) -> list[str]:
-        return list(self._paths)
+        return list(self.paths)
 
     def load(self, name: str, wearer: WearerSettings) -> AnnotatedRecording:
-        path = self._paths[name]
-        values = {**self._source_values, "recording": str(path)}
-        recording = open_recording(values)
-        questions = read_or_transcribe_questions(recording, values)
-        group, truths = name.split("/")[0], [GroundTruth()] * len(questions)
-        if (truth_path := path / _TRUTH_FILE).exists():
-            group, truths = _read_truth(truth_path, group, recording.start_ns)
-            if len(truths) != len(questions):
-                raise InputError(
-                    f"{truth_path}: it has {len(truths)} questions, but the recording has "
-                    f"{len(questions)}."
+        recording, questions = self.open(name)
+        group, entries = read_truth(path := truth_path(self.paths[name]), len(questions))
+        with as_input_error(path):
+            annotated = tuple(
+                (
+                    with_corrected_transcript(question, entry.get("transcript", question.text)),
+                    GroundTruth.from_json(entry, recording.start_ns),
                 )
-        return AnnotatedRecording(group, recording, tuple(zip(questions, truths, strict=True)))
+                for question, entry in zip(questions, entries, strict=True)
+            )
+        return AnnotatedRecording(group or name.split("/")[0], recording, annotated)
+
+    def open(self, name: str) -> tuple[Recording, list[Utterance]]:
+        """A recording and its questions, which are transcribed if need be."""
+        values = {**self._source_values, "recording": str(self.paths[name])}
+        recording = open_recording(values)
+        return recording, read_or_transcribe_questions(recording, values)
 
 
 def write_annotated_recording(annotated: AnnotatedRecording, folder: Path) -> None:
@@ -84,17 +90,7 @@ def write_annotated_recording(annotated: AnnotatedRecording, folder: Path) -> No
     )
     (folder / "questions.jsonl").write_text("".join(json.dumps(line) + "\n" for line in questions))
     truths = [truth.to_json() for _, truth in annotated.questions]
-    content = {"format_version": FORMAT_VERSION, "group": annotated.group, "questions": truths}
-    (folder / _TRUTH_FILE).write_text(json.dumps(content) + "\n")
-
-
-def _read_truth(path: Path, default_group: str, zero_ns: int) -> tuple[str, list[GroundTruth]]:
-    fields = read_json(path)
-    with as_input_error(path):
-        if (version := fields.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
-            raise InputError(f"{path}: format_version {version!r} needs a newer askgaze.")
-        truths = [GroundTruth.from_json(entry, zero_ns) for entry in fields["questions"]]
-    return str(fields.get("group", default_group)), truths
+    write_truth(truth_path(folder), TruthFile(annotated.group, truths))
 
 
 def find_recordings(folder: Path) -> Iterator[Path]:

@@ -15,8 +15,19 @@ class SimulatedQuestionSettings(Settings):
     asks: str = setting(
         "name",
         "The kind of question: name an object, describe it, give its colour, compare two, find "
-        "one anywhere in the scene, read a small label, or read a large sign.",
-        choices=("name", "describe", "colour", "compare", "scene", "read", "sign"),
+        "one anywhere in the scene, read a small label, read a large sign, say what a person is "
+        "doing, or say what is next to an object.",
+        choices=(
+            "name",
+            "describe",
+            "colour",
+            "compare",
+            "scene",
+            "read",
+            "sign",
+            "action",
+            "relation",
+        ),
     )
     categories: tuple[str, ...] = setting(
         (), "Ask only about these COCO categories; empty for all.", row_key="if_changed"

@@ -11,6 +11,7 @@ from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Query
 from gaze_core.scoring.ground_truth import AnnotatedRecording, TargetOutlines, polygon_mask
 from gaze_core.settings import Settings, setting
+from gaze_vlm.dialogue import Turn
 from gaze_vlm.grounding import Grounding
 from gaze_vlm.grounding.regions import from_mask
 from gaze_vlm.methods import ModelInput, ViewPlan, create_method, plan_views
@@ -53,7 +54,7 @@ class BaselineSettings(Settings):
 
 
 def plan_with_baseline(
-    query: Query,
+    turn: Turn,
     annotated: AnnotatedRecording,
     targets: TargetOutlines,
     settings: BaselineSettings,
@@ -64,8 +65,9 @@ def plan_with_baseline(
     Some baselines replace or draw on the primary keyframe. true_object raises `InputError` for a
     question without outlines.
     """
+    query = turn.query
     if not settings.replaces_method:
-        return query, plan_views(query, method)
+        return query, plan_views(query, method, turn.grounding)
     side_px = max(1, round(query.keyframe.camera.span_px(settings.baseline_deg)))
     grounding = Grounding()
     regions: tuple[Box, ...] = ()

@@ -11,7 +11,7 @@ from gaze_core.errors import InputError
 from gaze_core.files.digests import json_digest
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.outcomes import unanswerable
-from gaze_core.records import Answer, Box, Failure, Frame, Query, Status
+from gaze_core.records import Box, Failure, Frame, Query, Status
 from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth, TargetOutlines
 from gaze_core.scoring.object_names import is_correct
 from gaze_core.settings.geometry import CameraSettings
@@ -32,7 +32,7 @@ from gaze_lab.scoring.data_quality import measure_data_quality
 from gaze_lab.scoring.region_scores import region_score
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.sync.follow_ups import with_parent_answer
+from gaze_vlm.dialogue import Conversation, Turn
 from gaze_vlm.methods import ModelInput, ViewPlan, build_model_input, create_method
 from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
 
@@ -123,8 +123,8 @@ class _ConditionRunner:
         self._model = None if model.model == NO_MODEL else cached_model(model)
 
     def rows(self, queries: Sequence[_TimedQuery]) -> Iterator[JsonObject]:
-        """Yield each question's row. A follow-up gets this condition's previous answer."""
-        previous = None
+        """Yield each question's row. The questions form a conversation, which never asks back."""
+        conversation = Conversation(can_reply=False)
         truths = (truth for _, truth in self._annotated.questions)
         for number, ((query, build_ms), truth) in enumerate(zip(queries, truths, strict=True), 1):
             row: JsonObject = {
@@ -141,35 +141,46 @@ class _ConditionRunner:
                 if refusal := unanswerable(query):
                     row |= _failure_fields(refusal.failure, refusal.detail)
                 else:
-                    self._run_question(row, with_parent_answer(query, previous), truth.targets)
+                    self._run_question(row, query, truth.targets, conversation)
             except InputError as error:
                 row |= _failure_fields(Failure.BAD_QUERY, str(error))
             except ModelFailedError as error:
                 row |= _failure_fields(error.outcome.failure, error.outcome.detail)
             self._add_verdict(row, truth)
             row["timings_ms"] = {stage: round(ms, 1) for stage, ms in row["timings_ms"].items()}
-            previous = Answer(query.id, 0, row["question"], row["status"], row.get("answer", ""))
             yield row
 
-    def _run_question(self, row: JsonObject, query: Query, targets: TargetOutlines) -> None:
+    def _run_question(
+        self, row: JsonObject, query: Query, targets: TargetOutlines, conversation: Conversation
+    ) -> None:
         """Fill the row step by step, so that a failure keeps what was measured before it."""
         model = self._model
         if model:
             row |= {"model": model.preset.source, "model_revision": model.revision}
         started_s = time.perf_counter()
-        shown, plan = plan_with_baseline(
-            query, self._annotated, targets, self._baseline, self._method
+        # A baseline chooses its own regions, so nothing is grounded for it.
+        method = (
+            replace(self._method, method="full") if self._baseline.replaces_method else self._method
         )
-        model_input = self._build_input(model, shown, plan) if model else None
+        turn = conversation.understand(query, method)
+        shown, plan = plan_with_baseline(
+            turn, self._annotated, targets, self._baseline, self._method
+        )
+        model_input = (
+            self._build_input(model, shown, plan, turn) if model and turn.needs_model else None
+        )
         row["timings_ms"]["prepare"] = (time.perf_counter() - started_s) * 1000
         row |= _region_fields(plan.regions, shown.keyframe.frame, targets)
         if model and model_input:
             self._add_reply(row, model, shown, model_input)
-            row["scene"] = save_scene_thumbnail(self._store, query, targets)
+            row["scene"] = save_scene_thumbnail(self._store, turn.query, targets)
+        conversation.remember(turn, row.get("answer", ""))
 
-    def _build_input(self, model: CachedModel, query: Query, plan: ViewPlan) -> ModelInput:
+    def _build_input(
+        self, model: CachedModel, query: Query, plan: ViewPlan, turn: Turn
+    ) -> ModelInput:
         preset = replace(model.preset, **self._wording)
-        model_input = build_model_input(query, self._method, preset, plan)
+        model_input = build_model_input(query, self._method, preset, plan, turn.history)
         if self._baseline.baseline == "keyframes":
             return with_all_keyframes(query, model_input, model.preset)
         return model_input

@@ -26,6 +26,11 @@ _ZOOMS = (0.7, 1.5)
 _CLOSE_UP_SHARE = 0.12
 _STARING_SHARE = 0.2
 """The share of questions with a single fixation, as from a stare or a click on a photograph."""
+_SEARCHING_SHARE = 0.15
+"""The share in which a few short fixations elsewhere lead up to a long one on the object."""
+_SEARCH_STEP, _SEARCH_ERROR = 0.15, 0.015
+"""Standard deviations, in sides of the view: of those fixations, and of the last one's error."""
+_MAX_REPEATS = 3
 _MIN_AREA_FRACTION, _MIN_VISIBLE = 0.0015, 0.5
 
 
@@ -62,8 +67,10 @@ def random_view(photograph: Photograph, seed: Sequence[int]) -> TrainingView:
     for target in _choose_targets(visible.objects, rng):
         if referent := _simulate_referent(visible, target, rng):
             mask = visible.mask(target).astype(np.float32)
-            if rng.random() < _STARING_SHARE:
+            if (draw := rng.random()) < _STARING_SHARE:
                 referent = replace(referent, points=(_point_on(mask, rng),), weights=(1.0,))
+            elif draw < _STARING_SHARE + _SEARCHING_SHARE:
+                referent = _search_for(mask, referent, rng)
             cells = cv2.resize(mask, (GRID_CELLS, GRID_CELLS), interpolation=cv2.INTER_AREA)
             questions.append(
                 TrainingQuestion(indices[target], np.asarray(cells, np.float32), referent)
@@ -76,6 +83,16 @@ def _point_on(mask: NDArray[np.float32], rng: np.random.Generator) -> tuple[floa
     depth = cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3).clip(0, len(mask))
     row, column = divmod(int(rng.choice(mask.size, p=(depth / depth.sum()).ravel())), len(mask))
     return (column + 0.5) / len(mask), (row + 0.5) / len(mask)
+
+
+def _search_for(
+    mask: NDArray[np.float32], referent: Referent, rng: np.random.Generator
+) -> Referent:
+    found = rng.normal(_point_on(mask, rng), _SEARCH_ERROR)
+    earlier = rng.normal(found, _SEARCH_STEP, (rng.integers(1, 5), 2))
+    points = np.vstack([found, earlier]).clip(0, 1).tolist()
+    weights = 1.0, *rng.uniform(0.02, 0.15, len(earlier)).tolist()
+    return replace(referent, points=tuple((x, y) for x, y in points), weights=weights)
 
 
 def _random_pose(photograph: Photograph, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -110,7 +127,7 @@ def _choose_targets(
     categories = [each.category for each in objects]
     weights = [each.area_px**0.25 / categories.count(each.category) ** 0.8 for each in objects]
     order = np.argsort(rng.exponential(size=len(objects)) / weights)
-    return [objects[index] for index in order[:_QUESTIONS_PER_VIEW]]
+    return [objects[index] for index in np.tile(order, _MAX_REPEATS)[:_QUESTIONS_PER_VIEW]]
 
 
 def _simulate_referent(

@@ -1,6 +1,6 @@
 """A simulated headset recording of a planar scene, with motion blur and eye-tracker error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import cv2
@@ -22,7 +22,7 @@ _BLINK_S = 0.27
 
 
 class SimulatedRecording:
-    """A `Recording` of one question, with no audio. Frames are rendered on first use.
+    """A `Recording` of some questions, with no audio. Frames are rendered on first use.
 
     The scene exactly fills the frame when the head is straight, and is surrounded by grey.
     `gaze_rays`, of shape (samples, 3), and `poses` give the true gaze and head rotation in the
@@ -37,14 +37,14 @@ class SimulatedRecording:
         camera: Camera,
         gaze_rays: NDArray[np.float64],
         poses: Rotation,
-        question: Utterance,
+        questions: Sequence[Utterance],
         settings: WearerSettings,
         rng: np.random.Generator,
     ) -> None:
         self.camera = camera
         self.poses = poses
         self._scene = scene
-        self._question = question
+        self._questions = questions
         self._exposure_s = settings.exposure_s
         measured_rays = _add_tracker_error(poses.inv().apply(gaze_rays), settings, rng)
         self._gaze = _samples_with_blinks(camera.project(measured_rays), settings, rng)
@@ -66,7 +66,7 @@ class SimulatedRecording:
         return iter(())
 
     def utterances(self) -> Iterator[Utterance]:
-        return iter([self._question])
+        return iter(self._questions)
 
     @cached_property
     def _frames(self) -> list[Frame]:

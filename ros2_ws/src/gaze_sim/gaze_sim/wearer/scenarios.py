@@ -13,6 +13,7 @@ from gaze_core.scoring.ground_truth import AnnotatedRecording, GroundTruth, Targ
 from gaze_core.settings.geometry import CameraSettings
 from gaze_sim.coco import ObjectInstance, Photograph
 from gaze_sim.wearer.colours import dominant_colour
+from gaze_sim.wearer.context import action_words, neighbour_names
 from gaze_sim.wearer.head_motion import head_poses
 from gaze_sim.wearer.recording import GAZE_HZ, SimulatedRecording
 from gaze_sim.wearer.scanpath import simulate_scanpath
@@ -20,7 +21,7 @@ from gaze_sim.wearer.settings import WearerSettings
 from gaze_sim.wearer.speech_timing import NAMING_QUESTIONS, simulate_speech
 from gaze_sim.wearer.text_labels import LABEL_FONT_PX, SIGN_FONT_PX, add_text_label
 
-_AFTER_SPEECH_S = 0.25
+AFTER_SPEECH_S = 0.25
 _DECOY_CATEGORIES = (
     "dog", "bicycle", "umbrella", "laptop", "banana", "horse", "clock", "boat", "bottle",
 )  # fmt: skip
@@ -48,7 +49,7 @@ def simulate_question(
 ) -> AnnotatedRecording:
     """Simulate one question, deterministically for a given seed, target and `repetition`.
 
-    `kind` is "name", "describe", "colour", "read", "sign", "compare" or "scene".
+    `kind` is one of the choices of the setting `asks`.
     """
     # Each component has its own random stream, so one setting does not disturb the others' draws.
     seeds = np.random.SeedSequence([settings.seed, target.id, repetition]).spawn(5)
@@ -77,13 +78,13 @@ def simulate_recording(
     photograph, targets = scenario.photograph, scenario.looked_at
     word_error_s = settings.word_error_s * settings.noise
     speech = simulate_speech(scenario.question, word_error_s, speech_rng, speech_s)
-    times_s = np.arange(0, speech.end_s + _AFTER_SPEECH_S, 1 / GAZE_HZ)
+    times_s = np.arange(0, speech.end_s + AFTER_SPEECH_S, 1 / GAZE_HZ)
     camera = camera_for(lens or CameraSettings(), photograph.width_px, photograph.height_px)
     gaze = simulate_scanpath(photograph, targets, speech, times_s, camera, settings, eye_rng)
     gaze_rays = camera.rays(gaze)
     poses = head_poses(gaze_rays, times_s, settings, head_rng)
     recording = SimulatedRecording(
-        scenario.pixels, camera, gaze_rays, poses, speech.transcript, settings, tracker_rng
+        scenario.pixels, camera, gaze_rays, poses, [speech.transcript], settings, tracker_rng
     )
     return recording, speech.transcript
 
@@ -114,6 +115,12 @@ def _make_scenario(
     if kind == "colour":
         truth = expects(dominant_colour(photograph, pixels, target) or "")
         return Scenario(photograph, pixels, [target], "What color is that thing?", truth)
+    if kind == "action":
+        truth = expects(" | ".join(action_words(photograph, target)))
+        return Scenario(photograph, pixels, [target], "What is that person doing?", truth)
+    if kind == "relation":
+        truth = expects(" | ".join(neighbour_names(photograph, target)))
+        return Scenario(photograph, pixels, [target], "What is next to this?", truth)
     if kind in ("read", "sign"):
         font_px = LABEL_FONT_PX if kind == "read" else SIGN_FONT_PX
         photograph, pixels, label, word = add_text_label(photograph, pixels, rng, font_px)

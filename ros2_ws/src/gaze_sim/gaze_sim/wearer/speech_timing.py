@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.clock import to_ns, to_s
-from gaze_core.language import pointing_words
+from gaze_core.nlu import pointing_words
 from gaze_core.records import Utterance, Word
 
 NAMING_QUESTIONS = (

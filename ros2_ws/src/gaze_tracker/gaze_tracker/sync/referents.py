@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gaze_core.camera import degrees_apart
 from gaze_core.clock import SECOND_NS, to_ns
-from gaze_core.language import PointingWord, pointing_words
+from gaze_core.nlu import PointingWord, parse, pointing_words
 from gaze_core.records import Utterance
 from gaze_tracker.settings import ReferentSettings
 from gaze_tracker.sync.stabilized_gaze import SceneFixation
@@ -17,6 +17,8 @@ _MAX_FIXATIONS = 400
 """More are subsampled, since the clustering takes quadratic time."""
 _MULTI_WORD_SPAN_S = 0.3
 _MULTI_WORD_WEIGHT = 0.98
+_PEAK_DEG, _FULLY_APART = 3.0, 4.0
+"""A further peak counts for more with its distance, up to this many widths beyond the first."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,7 +36,8 @@ def find_clusters(
 ) -> list[FixationCluster]:
     """Find the densest cluster for each pointing word. A fixation belongs to one word at most.
 
-    A question without pointing words gets one cluster, weighted by duration alone.
+    A question without pointing words gets one cluster, weighted by duration alone. "These two"
+    gets two, in the order in which they were looked at.
     """
     fixations = fixations[:: 1 + len(fixations) // _MAX_FIXATIONS]
     if not fixations:
@@ -44,8 +47,14 @@ def find_clusters(
     kernel = np.exp(-0.5 * (distances_deg / settings.cluster_deg) ** 2)
     words = pointing_words(utterance)[: settings.max_referents]
     words = words or [PointingWord("", utterance.start_ns, timed=False)]
-    word_weights = np.array([_weights(fixations, word, len(words) > 1, settings) for word in words])
-    nearest_word = word_weights.argmax(0)
+    count = min(parse(utterance.text).object_count, settings.max_referents)
+    if count > 1 and len(words) == 1:
+        words = [words[0]._replace(timed=False)] * count
+        word_weights = np.array([_weights(fixations, word, False, settings) for word in words])
+        nearest_word = _split_by_position(distances_deg, word_weights[0], count)
+    else:
+        word_weights = np.array([_weights(fixations, w, len(words) > 1, settings) for w in words])
+        nearest_word = word_weights.argmax(0)
 
     clusters = []
     for index, word in enumerate(words):
@@ -66,6 +75,19 @@ def find_clusters(
             )
         )
     return clusters
+
+
+def _split_by_position(
+    distances_deg: NDArray[np.float64], weights: NDArray[np.float64], count: int
+) -> NDArray[np.intp]:
+    """Number each fixation by the nearest of up to `count` peaks, which are in order of time."""
+    kernel = np.exp(-0.5 * (distances_deg / _PEAK_DEG) ** 2)
+    peaks, scores = list[int](), kernel @ weights
+    while len(peaks) < count and scores.any():
+        peaks.append(int(scores.argmax()))
+        apart = (distances_deg[peaks[-1]] / _PEAK_DEG - 1).clip(0, _FULLY_APART)
+        scores = scores * apart
+    return np.asarray(distances_deg[sorted(peaks)].argmin(0))
 
 
 def _weights(

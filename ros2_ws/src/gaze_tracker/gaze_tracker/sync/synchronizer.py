@@ -5,13 +5,14 @@ A query depends only on the captured data, never on the order or time of its arr
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 from gaze_core.camera import Camera, camera_for
 from gaze_core.clock import to_ns
+from gaze_core.nlu import parse
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
-from gaze_tracker.sync.follow_ups import follow_up_query
+from gaze_tracker.sync.follow_ups import link_query
+from gaze_tracker.sync.look_back import previous_dwell_ns
 from gaze_tracker.sync.provisional_queries import ProvisionalQueries
 from gaze_tracker.sync.scene_views import SceneViewTracker
 from gaze_tracker.sync.stream_buffer import R, StreamBuffer
@@ -21,6 +22,9 @@ FRAME_SLOT_NS = 100_000_000
 
 _GAZE_SLOT_NS = 2_000_000
 """Gaze is thinned to 500 Hz, which bounds the buffer's size for any tracker."""
+
+_LOOK_BACK_NS = to_ns(2.0)
+"""A question about an earlier dwell uses at most this much of its end."""
 
 _MAX_PATIENCE_FACTOR = 10
 """A stream that keeps arriving but lags is waited for up to this many times `patience_s`."""
@@ -55,10 +59,10 @@ class Synchronizer:
         self.reconfigure(builder)
 
     def reconfigure(self, builder: QueryBuilder) -> None:
-        """Build later queries with `builder`. The next question cannot be a follow-up."""
+        """Build later queries with `builder`. The next question starts a conversation."""
         self._builder, self._settings = builder, builder.window
         self._last_query: Query | None = None
-        self.provisional_queries = ProvisionalQueries(partial(self._query, ""), self._both_reached)
+        self.provisional_queries = ProvisionalQueries(self._build, self._link, self._both_reached)
 
     @property
     def next_question_id(self) -> str:
@@ -131,31 +135,51 @@ class Synchronizer:
 
     def _complete_next(self) -> Query:
         question = self._pending.pop(0)
-        self._last_query = self._query(question.id, question.utterance)
-        return self._last_query
+        utterance = question.utterance
+        query = self.provisional_queries.take_draft(utterance) or self._build(utterance)
+        query = self._link(replace(query, id=question.id))
+        if not parse(utterance.text).is_acknowledgement:
+            self._last_query = query
+        return query
 
     def _both_reached(self, stamp_ns: int) -> bool:
         complete_ns = stamp_ns + to_ns(self._settings.reorder_s)
         return self._gaze.has_reached(complete_ns) and self._frames.has_reached(complete_ns)
 
-    def _query(self, query_id: str, utterance: Utterance) -> Query:
-        follow_up = follow_up_query(
-            query_id, utterance, self._last_query, self._settings.follow_up_s
-        )
-        return follow_up or self._build_from_buffers(query_id, utterance)
+    def _link(self, query: Query) -> Query:
+        if previous := self._last_query:
+            pause_ns = query.utterance.start_ns - previous.utterance.end_ns
+            has_stepped_back = query.utterance.start_ns < previous.utterance.start_ns
+            if not has_stepped_back and max(pause_ns, 0) < to_ns(self._settings.follow_up_s):
+                return link_query(query, previous, self._builder)
+        return replace(query, starts_conversation=True)
 
-    def _build_from_buffers(self, query_id: str, utterance: Utterance) -> Query:
-        if draft := self.provisional_queries.take_draft(utterance):
-            return replace(draft, id=query_id)
+    def _build(self, utterance: Utterance) -> Query:
         start_ns, end_ns = self._builder.span_ns(utterance)
-        recent_frames = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
-        frames = self._frames.between(start_ns, end_ns) or recent_frames[-1:]
-        gaze = self._gaze.between(start_ns, end_ns)
-        views = self.scene_views.views_for(utterance)
-        query = self._builder.build(query_id, utterance, frames, gaze, self.camera, views)
         last_slot_ns = end_ns - FRAME_SLOT_NS
         late = tuple(
             name for name, stream in self._streams.items() if not stream.has_reached(last_slot_ns)
         )
         stepped = any(stream.stepped_near(start_ns, end_ns) for stream in self._streams.values())
-        return replace(query, late_streams=late, clock_stepped=stepped, headset=self._headset)
+        timing = utterance
+        if parse(utterance.text).looks_back and (dwell_ns := self._previous_dwell_ns(utterance)):
+            start_ns, end_ns = max(dwell_ns[0], dwell_ns[1] - _LOOK_BACK_NS), dwell_ns[1]
+            timing = Utterance(start_ns, end_ns, utterance.text)
+        recent_frames = self._frames.between(start_ns - to_ns(self._settings.stale_s), end_ns)
+        frames = self._frames.between(start_ns, end_ns) or recent_frames[-1:]
+        gaze = self._gaze.between(start_ns, end_ns)
+        views = self.scene_views.views_for(timing)
+        return replace(
+            self._builder.build("", timing, frames, gaze, self.camera, views),
+            utterance=utterance,
+            late_streams=late,
+            clock_stepped=stepped,
+            headset=self._headset,
+        )
+
+    def _previous_dwell_ns(self, utterance: Utterance) -> tuple[int, int] | None:
+        span_ns = utterance.start_ns - to_ns(self._settings.history_s), utterance.end_ns
+        if not (frames := self._frames.between(*span_ns)):
+            return None
+        gaze = self._gaze.between(*span_ns)
+        return previous_dwell_ns(frames, gaze, utterance, self._camera_of(frames[-1]))

@@ -32,25 +32,23 @@ class Candidates(NamedTuple):
 
 def group_proposals(masks: torch.Tensor, probabilities: torch.Tensor) -> Candidates:
     """`masks` is proposals × cells × cells, from 0 to 1, and each has one of `probabilities`."""
-    binary = masks > 0.5
 
-    def candidate(weights: torch.Tensor, support: torch.Tensor) -> Candidate:
+    def merge(weights: torch.Tensor) -> Candidate:
         mask: SoftMask = (255 * merge_masks(masks, weights)).round().byte().cpu().numpy()
-        mask.flags.writeable = False  # A cache hands the same array to every caller.
-        return Candidate(mask, min(float(support.sum()), 1.0))
+        mask.flags.writeable = False
+        return Candidate(mask, min(float(weights.sum()), 1.0))
 
-    found = merge_masks(masks, probabilities) >= MIN_VOTE
-    covers = (binary & found).sum((1, 2)) >= _MIN_WHOLE_COVER * found.sum()
-    around = probabilities * (covers & (binary.sum((1, 2)) >= _MIN_WHOLE_GROWTH * found.sum()))
-    whole = candidate(around, around) if around.sum() > _MIN_WHOLE_PROBABILITY else None
-
-    others, unclaimed = [], probabilities * (mask_iou(masks, found) <= _SAME_OBJECT_IOU)
-    first = candidate(probabilities, probabilities - unclaimed)
     same_object = mask_iou(masks[:, None], masks) > _SAME_OBJECT_IOU
-    for _ in range(_MAX_RUNNERS_UP):
+    ranked, unclaimed = list[Candidate](), probabilities
+    for _ in range(1 + _MAX_RUNNERS_UP):
         groups = unclaimed * same_object
         group = groups[groups.sum(1).argmax()]
-        if group.sum() >= _MIN_RUNNER_UP_PROBABILITY:
-            others.append(candidate(group, group))
+        if not ranked or group.sum() >= _MIN_RUNNER_UP_PROBABILITY:
+            ranked.append(merge(group))
             unclaimed = unclaimed - group
-    return Candidates(first, whole, tuple(others))
+
+    binary, found = masks > 0.5, masks.new_tensor(ranked[0].mask) >= 255 * MIN_VOTE
+    covers = (binary & found).sum((1, 2)) >= _MIN_WHOLE_COVER * found.sum()
+    around = probabilities * (covers & (binary.sum((1, 2)) >= _MIN_WHOLE_GROWTH * found.sum()))
+    whole = merge(around) if around.sum() > _MIN_WHOLE_PROBABILITY else None
+    return Candidates(ranked[0], whole, tuple(ranked[1:]))

@@ -1,8 +1,10 @@
 """Suggesting names for an object, from its scene view and, if need be, a closer crop."""
 
+from dataclasses import replace
+
 import torch
 
-from gaze_core.heatmap import expand_box
+from gaze_core.heatmap import box_iou, expand_box
 from gaze_core.records import Frame
 from gaze_vlm.grounding.objects import SURE_PROBABILITY, GroundedObject
 from gaze_vlm.grounding.recognizer import load_recognizer
@@ -11,6 +13,7 @@ from gaze_vlm.grounding.view_embedding import embed_view, recognizer_patches
 _SKIP_CROP_PROBABILITY = 0.8
 """If the view alone makes one name this likely, a crop would only cost time."""
 _MAX_NAMES = 20
+_SAME_BOX_IOU = 0.7
 
 
 @torch.inference_mode()
@@ -52,4 +55,10 @@ def part_or_whole(target: GroundedObject, frame: Frame, segmenter: str) -> Groun
 
     if target.whole is None or certainty(target) > SURE_PROBABILITY:
         return target
-    return max(target, target.whole, key=certainty)
+    if certainty(target.whole) <= certainty(target):
+        return target
+    others = (
+        each for each in target.runners_up if box_iou(each.box, target.whole.box) < _SAME_BOX_IOU
+    )
+    rivals = sorted((replace(target, runners_up=()), *others), key=lambda each: -each.confidence)
+    return replace(target.whole, runners_up=tuple(rivals))

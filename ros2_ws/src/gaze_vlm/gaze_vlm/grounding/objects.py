@@ -6,7 +6,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_core.records import Box, RunnerUp, SceneView
+from gaze_core.nlu import Description
+from gaze_core.records import Box, Referent, SceneView
 
 Mask = NDArray[np.uint8]
 """Rows × columns: 1 on the object and 0 elsewhere."""
@@ -59,7 +60,22 @@ class GroundedObject:
     view_mask: SoftMask | None = field(default=None, repr=False)
     whole: "GroundedObject | None" = field(default=None, repr=False)
     confidence: float = 0.0
-    runners_up: tuple[RunnerUp, ...] = ()
+    runners_up: "tuple[GroundedObject, ...]" = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Hints:
+    """What a conversation knows about a query's first object, besides that query's gaze.
+
+    Attributes:
+        description: Replaces the one in the query's own words.
+        rejected: Masks of objects that the wearer did not mean, the latest last.
+        earlier_gaze: The referents of earlier attempts at the same question.
+    """
+
+    description: Description | None = None
+    rejected: tuple[Mask, ...] = ()
+    earlier_gaze: tuple[Referent, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

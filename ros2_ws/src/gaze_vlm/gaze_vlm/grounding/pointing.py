@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaze_core import images
-from gaze_core.records import Keyframe, PointedObject
+from gaze_core.records import Keyframe, PointedObject, RunnerUp
 from gaze_vlm.grounding.depth import DepthBuffer
 from gaze_vlm.grounding.objects import GroundedObject, Grounding, Source
 from gaze_vlm.grounding.tracking import ObjectTracker
@@ -39,6 +39,6 @@ class ObjectDescriber:
             ray=tuple(ray.tolist()),
             is_place=found.source is Source.PLACE,
             point_m=() if depth_m is None else tuple((ray * depth_m / ray[2]).tolist()),
-            runners_up=found.runners_up,
+            runners_up=tuple(RunnerUp(each.box, each.confidence) for each in found.runners_up),
             mask_png=mask_png,
         )

@@ -27,10 +27,11 @@ _STRAY_DENSITIES = (0.3, 3.0)
 
 
 class Proposals(NamedTuple):
-    """`masks` is questions × proposals × cells × cells, from 0 to 1. `features` matches it."""
+    """`masks` is questions × proposals × cells × cells, from 0 to 1. The others match it."""
 
     masks: torch.Tensor
     features: torch.Tensor
+    name_logits: torch.Tensor
 
 
 @torch.no_grad()
@@ -54,14 +55,15 @@ def propose(view: ViewEmbedding, referents: Sequence[Referent]) -> Proposals:
     logits = functional.interpolate(logits, GRID_CELLS, mode="bilinear", antialias=True)
     masks = (2 * logits).sigmoid()
     gaze = logits.new_tensor(points), logits.new_tensor(weights)
+    name_logits, recognizer_features = _recognizer_features(masks, view.patches)
     features = [
         *_segmenter_features(logits, predicted_ious, gaze[1]),
         *_shape_features(masks),
         *_agreement_features(masks),
         *_gaze_features(masks, *gaze),
-        *_recognizer_features(masks, view.patches),
+        *recognizer_features,
     ]
-    return Proposals(masks, torch.stack(torch.broadcast_tensors(*features), -1))
+    return Proposals(masks, torch.stack(torch.broadcast_tensors(*features), -1), name_logits)
 
 
 def _segmenter_features(
@@ -109,8 +111,10 @@ def _agreement_features(masks: torch.Tensor) -> list[torch.Tensor]:
     return [each.mean(-1) for each in (iou, iou**4, inside_others**2, around_others**2)]
 
 
-def _recognizer_features(masks: torch.Tensor, patches: torch.Tensor) -> list[torch.Tensor]:
-    """Each proposal's best name score, and its similarity to the others and to its background.
+def _recognizer_features(
+    masks: torch.Tensor, patches: torch.Tensor
+) -> tuple[torch.Tensor, list[torch.Tensor]]:
+    """Each proposal's name logits, and features: its best name score, and its similarities.
 
     A whole object is easier to name than a part, and differs more from what is around it.
     """
@@ -125,7 +129,7 @@ def _recognizer_features(masks: torch.Tensor, patches: torch.Tensor) -> list[tor
         (inside @ inside.mT).mean(-1),
         (inside * outside).sum(-1),
     ]
-    return [each.to(masks.device) for each in features]
+    return logits, [each.to(masks.device) for each in features]
 
 
 def _gaze_features(

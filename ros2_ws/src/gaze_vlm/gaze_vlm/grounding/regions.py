@@ -1,5 +1,7 @@
 """Fitting an object's box and region to a mask, to the spread of its fixations, or to one point."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -43,6 +45,21 @@ def from_gaze_point(
     box = Box(column, row, column, row)
     region = _add_margin(box, keyframe, 0, settings.unfitted_view_deg)
     return GroundedObject(referent.word, Source.GAZE_POINT, _clip(box, keyframe), region)
+
+
+def shifted(
+    found: GroundedObject, shift_px: tuple[int, int], keyframe: Keyframe, settings: MethodSettings
+) -> GroundedObject:
+    """An earlier frame's object, moved right and down onto a keyframe. It keeps its scene view."""
+    if shift_px == (0, 0):
+        return found
+    box, mask = _clip(Box(*np.add(found.box, shift_px * 2).tolist()), keyframe), found.mask
+    if mask is not None:
+        translation = np.c_[np.eye(2), shift_px]
+        mask = np.asarray(cv2.warpAffine(mask, translation, mask.shape[::-1]), np.uint8)
+    min_side_deg = settings.unfitted_view_deg if mask is None else settings.min_view_deg
+    region = _add_margin(box, keyframe, settings.context, min_side_deg)
+    return replace(found, box=box, region=region, mask=mask, whole=None, runners_up=())
 
 
 def _add_margin(box: Box, keyframe: Keyframe, margin: float, min_side_deg: float) -> Box:

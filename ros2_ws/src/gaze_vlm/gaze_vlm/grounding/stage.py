@@ -4,35 +4,39 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaze_core.language import asks_for_a_name, asks_to_read, is_about_the_scene, is_place_word
+from gaze_core.nlu import parse, pointing_words
 from gaze_core.records import Keyframe, Query, Referent, SceneView
-from gaze_core.scene_view import view_around
+from gaze_core.scene_view import shows_point, view_around
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.masks import find_mask
-from gaze_vlm.grounding.objects import GroundedObject, Grounding, Source
+from gaze_vlm.grounding.objects import GroundedObject, Grounding, Hints, Source
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
 
-def ground(query: Query, settings: MethodSettings, in_scene_view: bool = False) -> Grounding:
+def ground(
+    query: Query, settings: MethodSettings, in_scene_view: bool = False, hints: Hints | None = None
+) -> Grounding:
     """Locate the objects that a query points at, on its primary keyframe.
 
     The query must be answerable (see `gaze_core.outcomes.unanswerable`). The result is empty
     without gaze, and for a question about the whole scene. A frame that cannot be decoded raises
-    `InputError`. The segmenter is used only when `fit` is outline. With `in_scene_view`, a single
-    object is found on the query's scene view by the learned ranker, as `foveated` does.
+    `InputError`. The segmenter is used only when `fit` is outline. With `in_scene_view`, objects
+    are chosen on scene views by the learned ranker, the words and the `hints`, as `foveated` does.
     """
     if wants_whole_frame(query, settings):
         return Grounding()
     if not (referents := query.referents):
         return Grounding(tuple(GroundedObject("", Source.HEATMAP, r, r) for r in query.regions))
-    locate = _locate_on_view if in_scene_view and count_things(query) == 1 else _locate
-    return Grounding(tuple(locate(referent, query, settings) for referent in referents))
+    if not (in_scene_view and settings.fit == "outline"):
+        return Grounding(tuple(_locate(referent, query, settings) for referent in referents))
+    pairs = zip(referents, _hints_for_each(query, hints or Hints()), strict=True)
+    return Grounding(tuple(_locate_on_view(r, query, settings, each) for r, each in pairs))
 
 
 def count_things(query: Query) -> int:
     """How many of the query's referents are objects, and not places."""
-    return sum(not is_place_word(each.word, query.utterance.text) for each in query.referents)
+    return sum(not parse(query.utterance.text).is_place(each.word) for each in query.referents)
 
 
 def scene_view_of(query: Query) -> SceneView | None:
@@ -52,7 +56,7 @@ def prepare_view(view: SceneView, settings: MethodSettings, cancelled: CancelChe
 def wants_whole_frame(query: Query, settings: MethodSettings) -> bool:
     """Whether the question, or the one that it follows up, is about the scene and ignores gaze."""
     question = query.parent_question if query.parent_id else query.utterance.text
-    return settings.scene_questions == "whole_frame" and is_about_the_scene(question)
+    return settings.scene_questions == "whole_frame" and parse(question).is_about_scene
 
 
 def prepare_grounding(
@@ -71,38 +75,56 @@ def prepare_grounding(
     from gaze_vlm.models.hardware import choose_device, choose_dtype
 
     placement, blank = (choose_device(model), choose_dtype(model)), np.zeros((8, 8, 3), np.uint8)
-    segmenter = load_segmenter(settings.segmenter, settings.segmenter_px).to(*placement)
+    side_px = VIEW_SEGMENTER_PX if in_scene_view else settings.segmenter_px
+    segmenter = load_segmenter(settings.segmenter, side_px)
     if in_scene_view:
-        view_segmenter = load_segmenter(settings.segmenter, VIEW_SEGMENTER_PX)
-        if placement[0] != "cpu":  # On a CPU, the int8 encoder feeds a float32 decoder.
-            view_segmenter.to(*placement)
         load_recognizer()
+    if not (in_scene_view and placement[0] == "cpu"):  # An int8 encoder feeds a float32 decoder.
+        segmenter.to(*placement)
     if warm and in_scene_view:
         propose(embed_pixels(blank, settings.segmenter), [Referent("", ((0, 0),), (1,), 1)])
     elif warm:
         propose_masks(segmenter, blank, [np.zeros((1, 2))])
 
 
-def _locate_on_view(referent: Referent, query: Query, settings: MethodSettings) -> GroundedObject:
-    text, view = query.utterance.text, scene_view_of(query)
-    is_point = asks_to_read(text) or is_place_word(referent.word, text)
-    if is_point or settings.fit != "outline" or not view:
+def _hints_for_each(query: Query, hints: Hints) -> list[Hints]:
+    """The first referent gets the conversation's hints, and each gets its own words."""
+    words, descriptions = pointing_words(query.utterance), []
+    for referent in query.referents:
+        # A word that no fixation was near has no referent, and "these two" has two.
+        index = next((i for i, word in enumerate(words) if word.text == referent.word), None)
+        descriptions.append(None if index is None else words.pop(index).description)
+    first = (
+        parse(query.utterance.text).description if hints.description is None else hints.description
+    )
+    return [replace(hints, description=first), *map(Hints, descriptions[1:])]
+
+
+def _locate_on_view(
+    referent: Referent, query: Query, settings: MethodSettings, hints: Hints
+) -> GroundedObject:
+    intent, keyframe = parse(query.utterance.text), query.keyframe
+    if intent.asks_to_read or intent.is_place(referent.word):
         return _locate(referent, query, settings)
     from gaze_vlm.grounding.naming import part_or_whole  # Imports torch.
     from gaze_vlm.grounding.view_masks import locate_in_view
 
-    if not (found := locate_in_view(referent, view, query.keyframe, settings)):
-        return _locate(referent, query, settings)
-    if asks_for_a_name(text):
-        return part_or_whole(found, query.keyframe.frame, settings.segmenter)
-    return found
+    own_view = view_around(keyframe.frame, keyframe.camera, referent.points[0])
+    for view in filter(None, (query.scene_view, own_view)):
+        if shows_point(view, referent.points[0], keyframe.frame) and (
+            found := locate_in_view(referent, view, query, settings, hints)
+        ):
+            if intent.asks_for_name and not hints.rejected:
+                return part_or_whole(found, keyframe.frame, settings.segmenter)
+            return found
+    return _locate(referent, query, replace(settings, fit="gaze"))
 
 
 def _locate(referent: Referent, query: Query, settings: MethodSettings) -> GroundedObject:
-    keyframe, text = query.keyframe, query.utterance.text
-    if is_place_word(referent.word, text):
+    keyframe, intent = query.keyframe, parse(query.utterance.text)
+    if intent.is_place(referent.word):
         found = replace(regions.from_gaze_point(referent, keyframe, settings), source=Source.PLACE)
-    elif asks_to_read(text):
+    elif intent.asks_to_read:
         # Print is small, and a crop of the whole object that carries it would shrink it further.
         found = regions.from_gaze_point(referent, keyframe, settings)
     else:

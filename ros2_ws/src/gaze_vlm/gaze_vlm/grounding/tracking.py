@@ -12,7 +12,7 @@ from gaze_core import images
 from gaze_core.heatmap import box_iou, expand_box
 from gaze_core.records import Box, Frame
 
-_WORKING_SIDE_PX, _MIN_TEMPLATE_PX = 240, 12
+_WORKING_SIDE_PX, _MIN_TEMPLATE_PX, _BORDER_PX = 240, 12, 24
 _TEMPLATE_SCALE = 1.3
 """A template includes some of the surroundings, which tell two like objects apart."""
 _MAX_RMS_DIFFERENCE, _MIN_IOU = 28.0, 0.4
@@ -39,10 +39,7 @@ class ObjectTracker:
 
     def identify(self, frame: Frame, box: Box) -> int:
         """The id of the earlier object that is now in `box`, or else a new id."""
-        scale = min(1.0, _WORKING_SIDE_PX / max(frame.width_px, frame.height_px))
-        size = max(1, round(frame.width_px * scale)), max(1, round(frame.height_px * scale))
-        pixels = images.decode_small(frame.data, *size)
-        box = Box(*(round(edge * scale) for edge in box))
+        pixels, box = _reduce(frame), _reduce_box(box, frame)
         for track in self._tracks:
             if (now := _search(track, pixels)) and _iou(now, box) >= _MIN_IOU:
                 self._tracks = deque((t for t in self._tracks if t is not track), _MAX_TRACKS)
@@ -50,23 +47,54 @@ class ObjectTracker:
                 break
         else:
             object_id = next(self._ids)
-        width, height = (
-            max(_MIN_TEMPLATE_PX, round(_TEMPLATE_SCALE * side))
-            for side in (box.x1 - box.x0, box.y1 - box.y0)
-        )
-        around = expand_box(box, (width, height), size)
-        template = pixels[around.y0 : around.y1, around.x0 : around.x1].copy()
-        self._tracks.appendleft(_Track(object_id, box, around, template))
+        self._tracks.appendleft(_new_track(object_id, pixels, box))
         return object_id
+
+
+def find_shift_px(box: Box, earlier: Frame, later: Frame) -> tuple[int, int] | None:
+    """How far right and down the object in `box` has moved, or None if it is not on `later`."""
+    if earlier.data == later.data:
+        return 0, 0
+    track = _new_track(0, _reduce(earlier), _reduce_box(box, earlier))
+    is_same_size = (earlier.width_px, earlier.height_px) == (later.width_px, later.height_px)
+    if not (is_same_size and (now := _search(track, _reduce(later)))):
+        return None
+    scale = _scale(later)
+    return round((now.x0 - track.box.x0) / scale), round((now.y0 - track.box.y0) / scale)
+
+
+def _scale(frame: Frame) -> float:
+    return min(1.0, _WORKING_SIDE_PX / max(frame.width_px, frame.height_px))
+
+
+def _reduce(frame: Frame) -> NDArray[np.uint8]:
+    sides_px = (max(1, round(side * _scale(frame))) for side in (frame.width_px, frame.height_px))
+    return images.decode_small(frame.data, *sides_px)
+
+
+def _reduce_box(box: Box, frame: Frame) -> Box:
+    return Box(*(round(edge * _scale(frame)) for edge in box))
+
+
+def _new_track(object_id: int, pixels: NDArray[np.uint8], box: Box) -> _Track:
+    width, height = (
+        max(_MIN_TEMPLATE_PX, round(_TEMPLATE_SCALE * side))
+        for side in (box.x1 - box.x0, box.y1 - box.y0)
+    )
+    around = expand_box(box, (width, height), (pixels.shape[1], pixels.shape[0]))
+    template = pixels[around.y0 : around.y1, around.x0 : around.x1].copy()
+    return _Track(object_id, box, around, template)
 
 
 def _search(track: _Track, pixels: NDArray[np.uint8]) -> Box | None:
     """The track's box on another reduced frame, or None if nothing there looks like it."""
-    if np.greater(track.template.shape, pixels.shape).any():
+    # The border lets a template at the frame's edge move partly out of it.
+    padded = np.pad(pixels, [(_BORDER_PX, _BORDER_PX)] * 2 + [(0, 0)], "edge")
+    if np.greater(track.template.shape, padded.shape).any():
         return None
-    squared = cv2.matchTemplate(pixels, track.template, cv2.TM_SQDIFF)
+    squared = cv2.matchTemplate(padded, track.template, cv2.TM_SQDIFF)
     rms = np.sqrt(squared.clip(0) / track.template.size)
-    rows, columns = np.indices(rms.shape)
+    rows, columns = np.indices(rms.shape) - _BORDER_PX
     down, right = rows - track.template_box.y0, columns - track.template_box.x0
     best = (rms + _DIFFERENCE_PER_PX * np.hypot(down, right)).argmin()
     if rms.flat[best] > _MAX_RMS_DIFFERENCE:

@@ -1,92 +1,92 @@
-"""Finding the object under a referent's fixations on a scene view."""
+"""Finding the object that a referent's fixations and words point at, on a scene view."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import cv2
 import numpy as np
 import torch
 
 from gaze_core.homography import Homography, apply_homography
-from gaze_core.records import Box, Frame, Keyframe, Referent, RunnerUp, SceneView
+from gaze_core.nlu import Description
+from gaze_core.records import Frame, Query, Referent, SceneView
 from gaze_core.scene_view import keyframe_to_view
 from gaze_vlm.grounding import regions
-from gaze_vlm.grounding.candidates import MIN_VOTE, Candidate, Candidates, group_proposals
-from gaze_vlm.grounding.objects import GroundedObject, Mask, SoftMask
-from gaze_vlm.grounding.proposals import GRID_CELLS, propose
-from gaze_vlm.grounding.ranker import load_ranker, mask_iou
-from gaze_vlm.grounding.view_embedding import embed_view
+from gaze_vlm.grounding.candidates import MIN_VOTE, Candidate, group_proposals
+from gaze_vlm.grounding.objects import GroundedObject, Hints, Mask, SoftMask
+from gaze_vlm.grounding.proposals import GRID_CELLS
+from gaze_vlm.grounding.ranker import merge_masks
+from gaze_vlm.grounding.short_list import other_places, short_list
+from gaze_vlm.grounding.word_evidence import narrows_the_choice, weigh_by_words
 from gaze_vlm.settings import MethodSettings
 
-_DUPLICATE_IOU = 0.7
 
-
+@torch.inference_mode()
 def locate_in_view(
-    referent: Referent, view: SceneView, keyframe: Keyframe, settings: MethodSettings
+    referent: Referent, view: SceneView, query: Query, settings: MethodSettings, hints: Hints
 ) -> GroundedObject | None:
-    """The object under the fixations, or None if none of them is on the view."""
-    frame, to_view = keyframe.frame, keyframe_to_view(view)
-    points = apply_homography(
-        np.array(referent.points) * (frame.width_px, frame.height_px), to_view
-    )
-    inside = ((points >= 0) & (points <= 1)).all(1)
-    if not inside.any():
+    """The likeliest object, or None if no fixation is on the view or its mask is empty."""
+    frame, to_view = query.keyframe.frame, keyframe_to_view(view)
+    if not (main := pool_on_view([referent], to_view, frame)):
         return None
-    moved = replace(
-        referent,
-        points=tuple((x, y) for x, y in points[inside].tolist()),
-        weights=tuple(np.array(referent.weights)[inside].tolist()),
-    )
-
-    candidates = _candidates(view.frame, view.box, moved, settings.segmenter)
+    proposals = short_list(view, [main], settings.segmenter)
+    masks, probabilities = proposals.masks, proposals.probabilities
+    description = hints.description or Description()
+    if hints.rejected or narrows_the_choice(description):
+        rejected = [masks.new_tensor(_on_view(mask, to_view)) for mask in hints.rejected]
+        taken = torch.stack(rejected or [merge_masks(masks, probabilities)]).amax(0)
+        gaze = pool_on_view([referent, *hints.earlier_gaze, *_all_gaze(query)], to_view, frame)
+        places = other_places(gaze, taken) if gaze else []
+        proposals = short_list(view, [main, *places], settings.segmenter)
+        masks, probabilities = proposals.masks, weigh_by_words(proposals, description, rejected)
 
     def on_keyframe(chosen: Candidate | None) -> GroundedObject | None:
-        if not chosen or not (mask := _on_keyframe(chosen.mask, to_view, frame)).any():
+        if not chosen or not (mask := mask_on_keyframe(chosen.mask, to_view, frame)).any():
             return None
-        found = regions.from_mask(referent.word, mask, keyframe, settings)
-        rivals = (each for each in (candidates.first, *candidates.others) if _differ(each, chosen))
-        runners_up = (
-            RunnerUp(_box_on_keyframe(each.mask, to_view, frame), each.confidence)
-            for each in sorted(rivals, key=lambda each: -each.confidence)
-        )
-        return replace(
-            found,
-            view=view,
-            view_mask=chosen.mask,
-            confidence=chosen.confidence,
-            runners_up=tuple(runners_up),
-        )
+        found = regions.from_mask(referent.word, mask, query.keyframe, settings)
+        return replace(found, view=view, view_mask=chosen.mask, confidence=chosen.confidence)
 
-    found = on_keyframe(candidates.first)
-    return found and replace(found, whole=on_keyframe(candidates.whole))
+    first, whole, others = group_proposals(masks, probabilities)
+    if not (found := on_keyframe(first)):
+        return None
+    runners_up = tuple(filter(None, map(on_keyframe, others)))
+    return replace(found, whole=on_keyframe(whole), runners_up=runners_up)
 
 
-@lru_cache(8)
-@torch.inference_mode()
-def _candidates(frame: Frame, box: Box, referent: Referent, segmenter: str) -> Candidates:
-    proposals = propose(embed_view(frame, box, segmenter), [referent])
-    probabilities = load_ranker(proposals.masks.device)(proposals.features)
-    return group_proposals(proposals.masks[0], probabilities[0])
+def _all_gaze(query: Query) -> list[Referent]:
+    """The query's fixations as one referent, unless they belong to several words."""
+    if len(query.referents) > 1 or not query.fixations:
+        return []
+    points = tuple((fixation.x, fixation.y) for fixation in query.fixations)
+    durations = tuple(fixation.end_ns - fixation.start_ns + 1.0 for fixation in query.fixations)
+    return [Referent("", points, durations, 1)]
 
 
-def _differ(one: Candidate, other: Candidate) -> bool:
-    first, second = (torch.from_numpy(each.mask >= 255 * MIN_VOTE) for each in (one, other))
-    return bool(mask_iou(first, second) < _DUPLICATE_IOU)
+def pool_on_view(
+    referents: Sequence[Referent], to_view: Homography, frame: Frame
+) -> Referent | None:
+    """The referents' fixations that are on the view, as one. Each referent has the same weight."""
+    points_px = np.vstack([each.points for each in referents]) * (frame.width_px, frame.height_px)
+    weights = np.concatenate([np.array(each.weights) / sum(each.weights) for each in referents])
+    points = apply_homography(points_px, to_view)
+    if not (inside := ((points >= 0) & (points <= 1)).all(1)).any():
+        return None
+    on_view = tuple((x, y) for x, y in points[inside].tolist())
+    return Referent("", on_view, tuple(weights[inside].tolist()), referents[0].share)
 
 
-def _box_on_keyframe(soft: SoftMask, to_view: Homography, frame: Frame) -> Box:
-    x, y, width, height = cv2.boundingRect((soft >= 255 * MIN_VOTE).view(np.uint8))
-    corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) + np.array([x, y])
-    corners_px = apply_homography(corners / GRID_CELLS, np.linalg.inv(to_view).astype(float))
-    corners_px = corners_px.clip(0, (frame.width_px, frame.height_px)).round().astype(int)
-    return Box(*corners_px.min(0).tolist(), *corners_px.max(0).tolist())
+def _to_cells(to_view: Homography, cells: int) -> Homography:
+    return np.asarray(np.array([[cells, 0, -0.5], [0, cells, -0.5], [0, 0, 1]]) @ to_view)
 
 
-def _on_keyframe(soft: SoftMask, to_view: Homography, frame: Frame) -> Mask:
-    to_cells = np.array([[GRID_CELLS, 0, -0.5], [0, GRID_CELLS, -0.5], [0, 0, 1]]) @ to_view
+def _on_view(mask: Mask, to_view: Homography) -> Mask:
+    cells = cv2.warpPerspective(mask, _to_cells(to_view, GRID_CELLS), (GRID_CELLS, GRID_CELLS))
+    return np.asarray(cells, np.uint8)
+
+
+def mask_on_keyframe(soft: SoftMask, to_view: Homography, frame: Frame) -> Mask:
     size_px, flags = (frame.width_px, frame.height_px), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    mask = (cv2.warpPerspective(soft, to_cells, size_px, flags=flags) >= 255 * MIN_VOTE).view(
-        np.uint8
-    )
+    votes = cv2.warpPerspective(soft, _to_cells(to_view, GRID_CELLS), size_px, flags=flags)
+    mask = (votes >= 255 * MIN_VOTE).view(np.uint8)
     mask.flags.writeable = False
     return mask

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from gaze_core.language import asks_to_read
+from gaze_core.nlu import parse
 from gaze_core.records import Box, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import Grounding, prepare_grounding
@@ -52,10 +52,11 @@ class Method:
 
     def views_key(self, query: Query) -> Hashable:
         """A cheap key that is equal for queries which will probably be shown the same views."""
-        return query.keyframe.frame.stamp_ns, query.referents, asks_to_read(query.utterance.text)
+        is_reading = parse(query.utterance.text).asks_to_read
+        return query.keyframe.frame.stamp_ns, query.referents, is_reading
 
     def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
-        """Do the work on a scene view that needs no question. It must only fill caches."""
+        """Have the model encode a scene view before any question. This must only fill caches."""
 
     def select_regions(self, query: Query, grounding: Grounding) -> tuple[Box, ...]:
         """Return the regions to show, in pixels of the primary keyframe; none for all of it."""

@@ -12,12 +12,12 @@ import cv2
 import numpy as np
 
 from gaze_core.heatmap import expand_box
-from gaze_core.language import asks_about_layout, asks_to_read, lowercase_words, points_at_something
+from gaze_core.nlu import parse
 from gaze_core.records import Box, Frame, Pixels, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding import GroundedObject, Grounding, SoftMask, wants_whole_frame
 from gaze_vlm.grounding.objects import SURE_PROBABILITY
-from gaze_vlm.grounding.stage import count_things, prepare_view, scene_view_of
+from gaze_vlm.grounding.stage import count_things, scene_view_of
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
 from gaze_vlm.methods.prompts import build_prompt
@@ -45,11 +45,11 @@ class FoveatedMethod(Method):
         self.uses_scene_views = self.works_ahead_of_words = settings.fit == "outline"
 
     def for_query(self, query: Query) -> Method:
-        text = query.utterance.text
-        is_layout = self.settings.scene_questions == "whole_frame" and asks_about_layout(text)
+        intent = parse(query.utterance.text)
+        is_layout = self.settings.scene_questions == "whole_frame" and intent.needs_context
         if wants_whole_frame(query, self.settings):
             return FullFrameMethod(self.settings)
-        if asks_to_read(text) or count_things(query) > 1:
+        if intent.asks_to_read or count_things(query) > 1:
             return ReferentMethod(self.settings)
         return FullFrameMethod(self.settings) if is_layout else self
 
@@ -58,7 +58,6 @@ class FoveatedMethod(Method):
         return view.key if view else super().views_key(query)
 
     def encode_ahead(self, view: SceneView, model: Model, cancelled: CancelCheck) -> None:
-        prepare_view(view, self.settings, cancelled)
         if model.preset.selects_tokens:
             model.encode(self._cut_downscaled_view(view.frame, view.box, model.preset), cancelled)
 
@@ -79,10 +78,12 @@ class FoveatedMethod(Method):
 
     def _is_about(self, target: GroundedObject, query: Query) -> bool:
         """False for "what colour is the wall?", unless the wearer is looking at a wall."""
-        if query.parent_id or points_at_something(query.utterance):
+        from gaze_vlm.grounding.word_evidence import is_of_kind  # Imports torch.
+
+        intent = parse(query.utterance.text)
+        if query.parent_id or intent.needs_gaze:
             return True
-        name = next(iter(self._likely_names(target, query)))
-        return f" the {name.lower()} " in f" {' '.join(lowercase_words(query.utterance.text))} "
+        return is_of_kind(next(iter(self._likely_names(target, query))), intent.description)
 
     def _masked_view(
         self, query: Query, target: GroundedObject, regions: Sequence[Box], preset: Preset

@@ -6,14 +6,13 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from gaze_core.language import asks_to_read
+from gaze_core.nlu import parse
 from gaze_core.records import Box, Query
 from gaze_vlm.glarify.checkpoint import find_checkpoint
 from gaze_vlm.glarify.model_inputs import gaze_views_for, views_and_heatmaps
 from gaze_vlm.grounding import Grounding, wants_whole_frame
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
-from gaze_vlm.methods.prompts import with_previous_turn
 from gaze_vlm.models.interface import ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
@@ -36,7 +35,7 @@ class GlarifyMethod(Method):
     def for_query(self, query: Query) -> Method:
         if wants_whole_frame(query, self.settings):
             return FullFrameMethod(self.settings)
-        if self.settings.glarify_reading == "base" and asks_to_read(query.utterance.text):
+        if self.settings.glarify_reading == "base" and parse(query.utterance.text).asks_to_read:
             # The shipped checkpoint reads print worse than its base model does.
             return _FrameAndCropMethod(replace(self.settings, method="referent"))
         return self
@@ -51,7 +50,7 @@ class GlarifyMethod(Method):
         views, heatmaps = views_and_heatmaps(gaze_views, preset, checkpoint.metadata)
         crops = tuple(gaze_view.box for gaze_view in gaze_views if gaze_view.box)
         # The checkpoint was trained on bare questions, so the preset's wording is left out.
-        prompt = with_previous_turn(query, query.utterance.text.strip())
+        prompt = query.utterance.text.strip()
         return ModelInput(self.settings.method, views, crops, prompt, "", heatmaps, checkpoint)
 
 

@@ -1,13 +1,14 @@
 """Running the chosen method on a query: grounding, then regions, then the model's input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gaze_core.errors import InputError
-from gaze_core.language import pointing_words
+from gaze_core.nlu import parse
 from gaze_core.records import Box, Query
-from gaze_vlm.grounding import Grounding, ground
+from gaze_vlm.grounding import Grounding, Hints, ground
 from gaze_vlm.methods.base import Method
-from gaze_vlm.models.interface import ModelInput
+from gaze_vlm.models.interface import Exchange, ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.registries import METHODS
 from gaze_vlm.settings import MethodSettings
@@ -36,32 +37,43 @@ def create_method(settings: MethodSettings) -> Method:
     return method_class(settings)
 
 
-def plan_views(query: Query, settings: MethodSettings) -> ViewPlan:
-    """Ground the query, if its method needs that, and choose the regions to show."""
+def find_objects(
+    query: Query, settings: MethodSettings, hints: Hints | None = None
+) -> Grounding | None:
+    """What the query points at, even if the model will see the whole frame.
+
+    Returns None if the method finds no objects.
+    """
+    method = create_method(settings)
+    if not (method.needs_grounding or method.for_query(query).needs_grounding):
+        return None
+    return ground(query, settings, method.uses_scene_views, hints)
+
+
+def plan_views(
+    query: Query, settings: MethodSettings, grounding: Grounding | None = None
+) -> ViewPlan:
+    """Choose the regions to show. `grounding` defaults to `find_objects`' result."""
     method = create_method(settings).for_query(query)
-    grounding = (
-        ground(query, settings, method.uses_scene_views) if method.needs_grounding else Grounding()
-    )
+    shown = method.needs_grounding and (grounding or find_objects(query, settings))
+    grounding = shown or Grounding()
     return ViewPlan(method, grounding, tuple(method.select_regions(query, grounding)))
 
 
-def objects_meant(query: Query, settings: MethodSettings, plan: ViewPlan | None) -> Grounding:
-    """What the query points at, even if its plan shows the whole frame or it has no plan."""
-    if plan and (plan.method.needs_grounding or not pointing_words(query.utterance)):
-        return plan.grounding
-    method = create_method(settings)
-    return (
-        ground(query, settings, method.uses_scene_views) if method.needs_grounding else Grounding()
-    )
-
-
 def build_model_input(
-    query: Query, settings: MethodSettings, preset: Preset, plan: ViewPlan | None = None
+    query: Query,
+    settings: MethodSettings,
+    preset: Preset,
+    plan: ViewPlan | None = None,
+    history: Sequence[Exchange] = (),
 ) -> ModelInput:
     """Build the model's input for an answerable query. `plan` defaults to `plan_views`' result."""
     plan = plan or plan_views(query, settings)
+    # A name depends on no earlier turn, and a small model would repeat the last one.
+    is_naming = parse(query.utterance.text).asks_for_name
+    history = tuple(each for each in history if each.answer and not is_naming)
     audio = query.utterance.sound if settings.question_as == "audio" else None
     if audio:  # The audio replaces the transcript in the prompt.
         query = replace(query, utterance=replace(query.utterance, text=""))
     model_input = plan.method.build_input(query, plan.grounding, plan.regions, preset)
-    return replace(model_input, prompt=model_input.prompt.strip(), audio=audio)
+    return replace(model_input, prompt=model_input.prompt.strip(), audio=audio, history=history)

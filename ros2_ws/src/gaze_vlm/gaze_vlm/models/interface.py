@@ -4,6 +4,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,13 @@ from gaze_vlm.cancellation import CancelCheck, not_cancelled
 from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import NO_MODEL
+
+
+class Exchange(NamedTuple):
+    """An earlier question and its answer."""
+
+    question: str
+    answer: str
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -31,6 +39,7 @@ class ModelInput:
         view_mask: The object's mask on the only view, if its tokens are to be selected.
         name_biases: Likely first words of the reply, each with what to add to its logits.
         spoken_start: What the wearer gets in place of `reply_start`, if anything.
+        history: Earlier chat turns, oldest first. They go before the views, and have none.
     """
 
     method: str
@@ -44,6 +53,7 @@ class ModelInput:
     view_mask: NDArray[np.uint8] | None = None
     name_biases: tuple[tuple[str, float], ...] = ()
     spoken_start: str = ""
+    history: tuple[Exchange, ...] = ()
 
     @property
     def reasons(self) -> bool:
@@ -62,6 +72,8 @@ class ModelInput:
             digest.update(self.view_mask.tobytes())
         if self.name_biases:
             digest.update(repr(self.name_biases).encode())
+        if self.history:
+            digest.update(repr([*map(tuple, self.history)]).encode())
         if self.audio:
             digest.update(self.audio.samples.tobytes())
         if self.checkpoint:

@@ -113,14 +113,13 @@ class OpenAIServerModel(Model):
             for png in pngs
         ]
         user_content.append({"type": "text", "text": _escape_special_tokens(model_input.prompt)})
-        by_role = {
-            "system": self.preset.system_prompt,
-            "user": user_content,
-            "assistant": model_input.reply_start,
-        }
+        turns: list[tuple[str, Any]] = [("system", self.preset.system_prompt)]
+        for exchange in model_input.history:
+            turns += zip(("user", "assistant"), map(_escape_special_tokens, exchange), strict=True)
+        turns += ("user", user_content), ("assistant", model_input.reply_start)
         request = {
             "model": self._name,
-            "messages": [{"role": role, "content": body} for role, body in by_role.items() if body],
+            "messages": [{"role": role, "content": body} for role, body in turns if body],
             "temperature": 0,
             "max_tokens": max_tokens,
             "stream": True,

@@ -4,7 +4,7 @@ import faulthandler
 import gc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from gaze_interfaces.action import Ask
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
@@ -28,8 +28,8 @@ from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
 from gaze_core.settings import Values
 from gaze_vlm.answerer import answer
+from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding.depth import decode_depth
-from gaze_vlm.grounding.pointing import ObjectDescriber
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.node_types import VLM
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
@@ -52,7 +52,8 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._goal_ids: set[bytes] = set()
         self._answer_audio = self.outputs.of_records(topics.ANSWER_AUDIO)
         self._objects = self.outputs.of_records(topics.OBJECTS)
-        self._describer, self._other_headsets_describer = ObjectDescriber(), ObjectDescriber()
+        self._conversation = Conversation()
+        self._conversation_of_other = lru_cache(_MAX_GOALS)(lambda _headset: Conversation())
         if depth_topic := self._lifecycle.depth_topic:
             self.create_subscription(Image, depth_topic, self._on_depth, qos_profile_sensor_data)
         encode_ahead = self._lifecycle.encode_ahead if self._lifecycle.work_ahead else "never"
@@ -111,7 +112,9 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
     def _load(self) -> None:
         if self._scheduler is None:
             method, model, server = self._settings
-            self._scheduler = WorkAheadScheduler(load_model(model, True, method, server), method)
+            self._scheduler = WorkAheadScheduler(
+                load_model(model, True, method, server), method, self._conversation
+            )
             release_freed_memory()  # Loading leaves about 500 MB.
 
     def _unload(self) -> None:
@@ -152,7 +155,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         except InputError as error:
             self.warn(f"A depth image was skipped: {error}")
         else:
-            self._describer.depth.add(from_messages.stamp_ns(message.header.stamp), depth)
+            self._conversation.depth.add(from_messages.stamp_ns(message.header.stamp), depth)
 
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
         has_room = self.state.phase is Phase.READY and len(self._goal_ids) < _MAX_GOALS
@@ -198,7 +201,9 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
                 cancelled=partial(self._is_cancelled, goal),
                 on_token=self._reset_watchdog,
                 on_objects=self._objects.publish if is_ours else lambda _: None,
-                describer=self._describer if is_ours else self._other_headsets_describer,
+                conversation=self._conversation
+                if is_ours
+                else self._conversation_of_other(query.headset),
             )
             faulthandler.cancel_dump_traceback_later()
         return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)

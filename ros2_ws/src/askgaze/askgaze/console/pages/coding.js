@@ -1,4 +1,5 @@
 // The coding page. It shows one question of one trial at a time, and saves whole trials.
+// Outside a study, each recording takes the place of a trial.
 
 import { postAction, request } from "./api.js";
 import { boxEditor } from "./box_editor.js";
@@ -55,7 +56,7 @@ function renderQuestion(index) {
   const question = questions[index];
   const editor = question?.image && boxEditor(question, () => showsFixations, markUnsaved);
   const whyNoImage = state.recording_error
-    || (question ? "No image was recorded for this question." : "No question was asked in this trial.");
+    || (question ? "No image was recorded for this question." : "No question was asked.");
   byId("keyframe").replaceChildren(editor ? editor.element : paragraph("warning", whyNoImage));
   byId("question").hidden = !question;
   byId("save").textContent = index + 1 < questions.length ? "Next question" : "Save, and go on";
@@ -64,7 +65,7 @@ function renderQuestion(index) {
     element("h2", {}, `Question ${index + 1} of ${questions.length}`),
     question.audio && element("audio", { src: `/media/${question.audio}`, controls: true }),
     textField("What they said", question, "transcript"),
-    textField("What a right answer names or says", question, "answer"),
+    textField("What a right answer names or says (separate several with |)", question, "answer"),
     editor && paragraph("muted", "Drag a box around the object they meant. Hold Shift to add another."),
     questionControls(question, editor),
   ].filter(Boolean));
@@ -87,16 +88,18 @@ async function loadTrial(index = "") {
   const { trials } = state;
   const codedCount = trials.filter((trial) => trial.coded).length;
   byId("title").textContent = state.title;
-  byId("subtitle").textContent = `Coder ${state.coder} · ${codedCount} of ${trials.length} trials coded`;
-  byId("trials").replaceChildren(...trials.map(({ participant, trial, coded }, value) =>
-    element("option", { value, selected: value === state.index }, `${participant}, trial ${trial}${coded ? " ✓" : ""}`)));
+  const [coder, noun] = state.coder ? [`Coder ${state.coder} · `, "trial"] : ["", "recording"];
+  byId("subtitle").textContent = `${coder}${codedCount} of ${trials.length} ${noun}s coded`;
+  byId("task").hidden = byId("exclusion").hidden = !state.coder;
+  byId("trials").replaceChildren(...trials.map(({ label, coded }, value) =>
+    element("option", { value, selected: value === state.index }, `${label}${coded ? " ✓" : ""}`)));
   byId("task").replaceChildren(
     element("h2", {}, "Their task"),
     paragraph("instruction", state.task),
     ...state.notes.map((note) => paragraph("muted", `Experimenter: ${note}`)));
   byId("excluded").checked = state.excluded;
   Object.assign(byId("reason"), { value: state.reason, hidden: !state.excluded });
-  byId("saved").textContent = codedCount === trials.length ? "Every trial is coded." : "";
+  byId("saved").textContent = codedCount === trials.length ? `Every ${noun} is coded.` : "";
   hasUnsavedChanges = false;
   renderQuestion(0);
   renderAgreement(state.agreement);

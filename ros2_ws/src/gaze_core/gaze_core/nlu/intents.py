@@ -1,0 +1,135 @@
+"""What kind of utterance a text is."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from gaze_core.nlu.descriptions import (
+    Description,
+    describe_fragment,
+    describe_objects,
+    is_only_a_description,
+)
+from gaze_core.nlu.grammar import Grammar, detect_grammar, normalize, tokenize
+
+_FRAGMENT_PATTERNS = "correction", "ellipsis"
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """What the words alone say. Each attribute has an example.
+
+    Attributes:
+        is_acknowledgement: "Okay, thanks."
+        is_fragment: "The red one." It has no request of its own, so it repeats the last one.
+        is_ellipsis: "And this one?" It is a fragment, but the last answer was not wrong.
+        rejects: "No, the other one." It says outright that the last object was wrong.
+        choice: "The second." The index of an option that askgaze offered, or None.
+        as_reply: "Cup." What the words describe, taken as a reply. None if they make a request.
+        asks_for_name: "What is the blue thing?"
+        is_bare_naming: "What's this?" It says nothing else, so a stock prompt loses nothing.
+        asks_to_read: "What does this say?"
+        is_about_scene: "Where am I?"
+        needs_context: "What is he doing?", "What's next to this?", "How many are there?"
+        needs_gaze: False for "What colour is the wall?", which says what it is about.
+        refers_back: "And what is it for?"
+        asks_for_more: "Tell me more." It refers back, wherever the wearer is looking.
+        looks_back: "What did I just look at?"
+        names_destination: "Put that there."
+        has_pronoun: "Put it there." Its object has no demonstrative.
+        object_count: 2 for "Which of these two is bigger?", and otherwise 1.
+        descriptions: Of each object, by the index of its pointing word.
+    """
+
+    grammar: Grammar = field(repr=False)
+    is_acknowledgement: bool
+    is_fragment: bool
+    is_ellipsis: bool
+    rejects: bool
+    choice: int | None
+    as_reply: Description | None
+    asks_for_name: bool
+    is_bare_naming: bool
+    asks_to_read: bool
+    is_about_scene: bool
+    needs_context: bool
+    needs_gaze: bool
+    refers_back: bool
+    asks_for_more: bool
+    looks_back: bool
+    names_destination: bool
+    has_pronoun: bool
+    object_count: int
+    descriptions: dict[int, Description]
+
+    @property
+    def description(self) -> Description:
+        """The first object's."""
+        return self.descriptions[0]
+
+    def is_place(self, word: str) -> bool:
+        """Whether a pointing word means a place. In "what is over there?" it does not."""
+        return self.names_destination and word in self.grammar.words["places"]
+
+
+@lru_cache(64)
+def parse(utterance_text: str) -> Intent:
+    """Analyse an utterance, in the language whose words it uses most."""
+    text = normalize(utterance_text)
+    grammar = detect_grammar(text)
+    words, tokens = grammar.words, {token.removesuffix("'s") for token in tokenize(text)}
+
+    def has(pattern: str) -> bool:
+        return grammar.has(pattern, text)
+
+    def has_demonstrative(rest: str) -> bool:
+        return any(token.removesuffix("'s") in words["demonstratives"] for token in tokenize(rest))
+
+    is_acknowledgement = has("acknowledgement") and not grammar.without(
+        "acknowledgement_glue", grammar.patterns["acknowledgement"].sub(" ", text)
+    )
+    content = grammar.without("filler", text)
+    is_fragment = not is_acknowledgement and _is_fragment(text, content, grammar)
+    is_plain = not (is_acknowledgement or is_fragment)
+    descriptions = (
+        {0: describe_fragment(text, grammar)} if is_fragment else describe_objects(text, grammar)
+    )
+    asks_for_name, points = has("naming"), has_demonstrative(text)
+    is_about_scene = has("scene") and not has_demonstrative(grammar.without("scene", text))
+    has_pronoun = not points and not tokens.isdisjoint(words["pronouns"])
+    is_new_subject = points or asks_for_name or is_about_scene or has("destination")
+    may_refer_back = is_plain and not is_new_subject
+    is_definite = any(token in words["determiners"] for token in tokens)
+    return Intent(
+        grammar=grammar,
+        is_acknowledgement=is_acknowledgement,
+        is_fragment=is_fragment,
+        is_ellipsis=is_fragment and has("ellipsis"),
+        rejects=has("correction") or grammar.has("correction", content),
+        choice=1 if has("second_choice") else 0 if has("confirmation") else None,
+        as_reply=None if has("request") else describe_fragment(text, grammar),
+        asks_for_name=asks_for_name,
+        is_bare_naming=bool(grammar.patterns["bare_naming"].fullmatch(content)),
+        asks_to_read=has("reading"),
+        is_about_scene=is_about_scene,
+        needs_context=not asks_for_name and (has("action") or has("relation")),
+        needs_gaze=not is_definite
+        or points
+        or has("looking")
+        or not tokens.isdisjoint(words["pronouns"] | words["places"] | words["placeholders"]),
+        refers_back=may_refer_back and (has("refers_back") or has("asks_for_more")),
+        asks_for_more=may_refer_back and has("asks_for_more") and not has("refers_back"),
+        looks_back=is_plain and has("looks_back"),
+        names_destination=has("destination"),
+        has_pronoun=has_pronoun,
+        object_count=3 if has("three_objects") else 2 if has("two_objects") else 1,
+        descriptions=descriptions,
+    )
+
+
+def _is_fragment(text: str, content: str, grammar: Grammar) -> bool:
+    """`content` is `text` without fillers or punctuation."""
+    if grammar.has("request", text) or grammar.has("naming", text):
+        return False
+    if any(grammar.has(name, each) for name in _FRAGMENT_PATTERNS for each in (text, content)):
+        return True
+    return is_only_a_description(content, grammar)

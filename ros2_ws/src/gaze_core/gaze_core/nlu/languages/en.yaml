@@ -1,0 +1,142 @@
+# English. docs/conversation.md explains each key, and how to add a language.
+words:
+  demonstratives: this that these those
+  pronouns: it he she him her they them
+  places: here there
+  before_second_object: than and or as with to from like on in into inside under for match fit
+  determiners: the this that these those my your
+  negations: not except besides
+  placeholders: one ones thing things thingy object item shape guy stuff hand side
+  function_words: >
+    a an the this that these those it its he she him her his they them their i me my you your we our
+    what which who whose where when why how is are was were be been am do does did can could would
+    will should may might has have had not no and or but if so than as of to in on at by for from
+    with without into onto over under near next behind beside between above below about up down out
+    off back here there now please again just like called made used i'm it's that's what's isn't
+    don't didn't wasn't i've you've you're instead away too also for further farther more bit
+    slightly
+
+patterns:
+  filler: |
+    \b(hey|hi|ok(ay)?|so|well|now|and|oh|ah|um+|uh+|er|hm+|please|sorry|exactly|actually|then)\b
+    |\b(can|could|would|will) you\b|\b(tell|show) me\b|\bdo you know\b|\bany idea\b|\bi wonder\b
+    |\b(this|that) (looks|is) (odd|strange|weird|interesting)\b|\b(this|that) thing (over )?t?here,
+  acknowledgement: |
+    \b(thanks?( you)?|thank you|cheers|much obliged|appreciated?( it| that)?|helpful|helps|i see
+    |got it|gotcha|understood|makes sense|good to know|noted|fair enough|never ?mind|all i needed
+    |that's (all|it)|that'll do|sounds good|will do|ok(ay)?|all ?right|right|great|good|nice|cool|fine|perfect|brilliant
+    |lovely|awesome|excellent|interesting|wow|huh|aha|ah+|oh+|um+|uh+|er|m+|mm-?hm+|hm+|uh-huh|bye
+    |goodbye|yes|yeah|yep|sure)\b
+  acknowledgement_glue: |
+    \b(so|very|much|a lot|a bunch|many|really|that('s| is| was)?|for( that| the \w+| your \w+)?|i|then
+    |now|well|no|help|mate|again)\b
+  request: |
+    \b(what|which|who|whose|where|when|why|how)\b(?! (about|i|i'm)\b)
+    |(^|[,.!] )(and |so |now |but )?(is|are|was|were|do|does|did|can|could|would|will|should)\b
+    |\b(tell|describe|explain|read|translate|identify|name|count|pick|grab|fetch|hand|pass|give
+    |bring|put|place|move|take|open|close|turn|push|lift) (me|it|up|this|that|these|those|the)\b
+  correction: |
+    ^(no|nope|nah|not)\b|\bwrong\b|\bi (mean|meant)\b|\b(other|another|different) (one|thing|object)\b
+    |(\bnot|n't) (that|this|it|the|what|asking|talking|looking|mean)\b|\btry again\b
+    |\bsomething else\b|\bthe other\W*$
+  ellipsis: ^(and|(and )?(what|how) about) (this|that|the( \w+)? (one|thing))\b[\w ]{0,16}\W*$
+  confirmation: ^(yes|yeah|yep|sure|correct|exactly)\b|\b(first|former)\b
+  second_choice: \b(second|latter|last)\b
+  naming: |
+    \bwhat('s| is| was) (this|that|it)( thing| over| here| there| called)*\W*$
+    |\bwhat (this|that|it)( thing)? (is|was|(might|could) be)( called)?\W*$
+    |\bwhat('s| is| was) (this|that|the)( \w+)? (thingy?|one|object|item|shape|stuff)\b
+    (?!'| (for|made|used|doing))
+    |\bwhat (this|that|the)( \w+)? (thingy?|one|object|item|shape|stuff)\b.* (is|was)( called|, please)?\W*$
+    |\bwhat (am|was|did) i (just )?(look|star|see)|\bwhat i('m| am| was) (just )?look
+    |\bwhat(('s| is| was) (it|that)| (it|that) was) (that )?i\b|\bidentify\b|\bname (this|that|the)\b
+    |\bwhat (do|would) you call\b|\b(name of|word for) (this|that)\b
+  bare_naming: what('s| is| was)? (this|that|it)( thing| over| here| there| called| is)*
+  reading: \b(says?|read|written|printed|spell|translate)\b
+  scene: |
+    \b(where (am i|are we)|going on|what('s| is) happening|any(where|one|body)
+    |around (me|us|here)|in sight|my surroundings|what (do|can) you see
+    |(the|this) (whole )?(scene|room|place))\b
+  relation: |
+    \b(left of|right of|(left|right)\W*$|behind|between|above|below|under(neath)?|beneath|in front
+    |next to|near|besides?|close to|on top|around|how many|largest|biggest|smallest
+    |where('s| is| are) (?!.*\b(from|made)\b)
+    |(th(is|e)) (picture|image|photo(graph)?))\b
+    |^what('s| is| are)( the)?( \w+){0,3} (on|in|at|inside) (the|this|that|it)\b
+  action: |
+    \b(doing|up to|playing|holding|riding|carrying|eating|drinking|using|watching|chasing
+    |(sitt|stand|ly|lean|rest)ing (on|in|at|against)|(he|she|they) looking|activity|sport)\b
+  looking: \b(i|i'm)( am)? (look|star|point|hold)
+  refers_back: |
+    \b(it|its|they|them|their|he|his|him|she|her)\b
+  asks_for_more: |
+    ^(and )?(why|how so|really)\W*$
+    |\b(me|say|any) (some |a bit )?more\b|\b(what|anything) else\b|^(go on|continue|elaborate|more)\b
+  looks_back: |
+    \bi (was )?(just )?(looked|saw|seen|passed|glanced|noticed|spotted)\b|\bi was (just )?(look|star)
+    |\b(was|did) i (just )?(look|star|see|glanc)|\b(moment|second|minute|bit|while)s? ago\b
+    |\bwhat was\b.*\b(before|earlier|just (now|then)|previous|last|back there)\b
+  destination: |
+    (^|[,.!] |\b(you|please|now|then|and) )
+    (put|place|move|set|drop|bring|take|carry|leave|hang|lay|throw|go|come|drive|stand|wait)\b(?!,| on,)
+    .*\bt?here\b
+  two_objects: \b(these|those) two\b|\bboth\b|\bwhich( one)? of (these|those)\b(?! three)
+  three_objects: \b(these|those) three\b
+  predicate: ^(is|are|was) (this|that|these|those) \w+\W*$
+  verb_in_noun_phrase: \w{3,}ing$
+  side_after_noun: \b(on|to|at) (the|my|your) (far |very )?(?P<side>\w+)\b(?! of)
+  whole: \b(whole|entire|all of it|everything)\b
+  part: \b(just|only) (the|that|this) (part|bit|piece)\b|\b(part|bit|piece|detail) of (it|that)\b
+
+colours:
+  red: red
+  orange: orange
+  yellow: yellow golden gold
+  green: green
+  blue: blue
+  purple: purple violet
+  pink: pink
+  brown: brown beige
+  black: black dark
+  white: white
+  gray: gray grey silver
+sides:
+  left: left leftmost
+  right: right rightmost
+  top: top upper above higher up
+  bottom: bottom lower below down underneath
+sizes:
+  large: big bigger biggest large larger largest
+  small: small smaller smallest little tiny
+
+# The recognizer's own names need no entry, except to widen their meaning.
+nouns:
+  person: person, man, woman, child, baby
+  man: man, person
+  woman: woman, person
+  boy: child, person
+  girl: child, woman, person
+  player: person, man, woman
+  animal: dog, cat, horse, cow, sheep, goat, pig, rabbit, bear, elephant, giraffe, zebra, bird
+  fruit: apple, pear, orange, lemon, banana, peach, strawberry, grapes, melon, pineapple
+  vehicle: car, van, truck, bus, train, motorcycle, bicycle, boat, airplane
+  cup: cup, mug
+  mug: mug, cup
+  sofa: couch
+  tv: television, monitor
+  screen: monitor, television, laptop
+  fridge: refrigerator
+  oven: oven, stove
+  bike: bicycle, motorcycle
+  plane: airplane
+  remote: remote control, game controller
+  smartphone: phone
+  bag: bag, handbag, backpack
+  picture: painting, poster, picture frame
+  doughnut: donut
+
+phrases:
+  article: "the {name}"
+  which_name: "{first} or {second}?"
+  which_side: "The one on the left, or the one on the right?"
+  which_height: "The upper one, or the lower one?"

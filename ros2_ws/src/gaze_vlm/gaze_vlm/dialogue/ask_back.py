@@ -1,0 +1,75 @@
+"""Asking which of two close candidates the wearer means, and understanding the reply."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaze_core.nlu import Intent
+from gaze_core.nlu.grammar import Grammar
+from gaze_vlm.grounding import GroundedObject
+
+_MIN_CONFIDENCE, _MIN_CONFIDENCE_RATIO = 0.25, 0.7
+"""A rival is close if it is this likely, and this likely relative to the first choice."""
+_MAX_OVERLAP = 0.2
+"""Of the smaller mask. More means a part and its whole, which is not worth a question."""
+_AXES = {"left": (0, 0), "right": (0, 1), "top": (1, 0), "bottom": (1, 1)}
+"""The axis of each side, and its rank along that axis."""
+
+
+class Option(NamedTuple):
+    """`name` is the recognizer's, or empty if that is unsure."""
+
+    found: GroundedObject
+    name: str
+
+
+def close_rival(found: GroundedObject) -> GroundedObject | None:
+    """A separate object that is nearly as likely as `found`, if there is one."""
+    needed = max(_MIN_CONFIDENCE, _MIN_CONFIDENCE_RATIO * found.confidence)
+    close = (each for each in found.runners_up if each.confidence >= needed)
+    return next((each for each in close if _overlap(found, each) <= _MAX_OVERLAP), None)
+
+
+def word_question(options: Sequence[Option], grammar: Grammar) -> tuple[str, tuple[Option, ...]]:
+    """The question, and the two options in the order in which it gives them."""
+    first, second = (each.name and grammar.say_name(each.name) for each in options)
+    if first and second and first != second:
+        text = grammar.phrases["which_name"].format(first=first, second=second)
+        return text[0].upper() + text[1:], tuple(options)
+    axis = int(np.abs(np.subtract(_centre(options[0]), _centre(options[1]))).argmax())
+    in_order = sorted(options, key=lambda option: _centre(option)[axis])
+    return grammar.phrases["which_height" if axis else "which_side"], tuple(in_order)
+
+
+def chosen_option(reply: Intent, options: Sequence[Option]) -> Option | None:
+    """The option that a reply picks by its name, its side or its order, or else None."""
+    description = reply.as_reply
+    if not options or description is None:
+        return None
+    named = [each for each in options if _is_named(each, description.nouns)]
+    denied = [o for o in options if any(_is_named(o, each.nouns) for each in description.excluded)]
+    if len(named) == 1:
+        return named[0]
+    if len(denied) == 1:
+        return next(each for each in options if each is not denied[0])
+    if description.side:
+        axis, rank = _AXES[description.side]
+        return sorted(options, key=lambda option: _centre(option)[axis])[rank]
+    return None if reply.choice is None else options[reply.choice]
+
+
+def _is_named(option: Option, nouns: Sequence[Sequence[str]]) -> bool:
+    return any(f" {name} " in f" {option.name.lower()} " for names in nouns for name in names)
+
+
+def _centre(option: Option) -> tuple[int, int]:
+    x0, y0, x1, y1 = option.found.box
+    return (x0 + x1) // 2, (y0 + y1) // 2
+
+
+def _overlap(one: GroundedObject, other: GroundedObject) -> float:
+    assert one.mask is not None
+    assert other.mask is not None
+    smaller = min(int(one.mask.sum()), int(other.mask.sum()))
+    return int((one.mask & other.mask).sum()) / max(smaller, 1)

@@ -1,0 +1,62 @@
+"""The short list: ranked mask proposals for each place on a view that the wearer looked at.
+
+Coordinates are fractions of the view.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+
+from gaze_core import images
+from gaze_core.records import Box, Frame, Referent, SceneView
+from gaze_vlm.grounding.proposals import GRID_CELLS, propose
+from gaze_vlm.grounding.ranker import load_ranker
+from gaze_vlm.grounding.view_embedding import embed_view
+from gaze_vlm.grounding.word_evidence import ShortList
+from gaze_vlm.views import crop_frame
+
+_MAX_OTHER_PLACES = 2
+_CLUSTER_SIDE, _CLUSTER_REACH = 0.1, 2.0
+"""The standard deviation of the kernel that clusters fixations, and a cluster's radius in those."""
+
+
+def short_list(view: SceneView, referents: Sequence[Referent], segmenter: str) -> ShortList:
+    """Each referent's proposals are weighted by its `share`."""
+    parts = [_ranked(view.frame, view.box, r.points, r.weights, segmenter) for r in referents]
+    masks, probabilities, name_logits = zip(*parts, strict=True)
+    weights = torch.cat([each * r.share for each, r in zip(probabilities, referents, strict=True)])
+    pixels = images.resize(crop_frame(view.frame, view.box), GRID_CELLS, GRID_CELLS)
+    return ShortList(torch.cat(masks), weights / weights.sum(), torch.cat(name_logits), pixels)
+
+
+def other_places(gaze: Referent, taken: torch.Tensor) -> list[Referent]:
+    """Cluster the fixations that are off the mask `taken`. Each share is of all the gaze."""
+    points, weights = np.array(gaze.points), np.array(gaze.weights) / sum(gaze.weights)
+    columns, rows = (points * GRID_CELLS).astype(int).clip(0, GRID_CELLS - 1).T
+    weights = weights * (taken.cpu().numpy()[rows, columns] <= 0.5)
+    distances = np.linalg.norm(points[:, None] - points, axis=-1) / _CLUSTER_SIDE
+    kernel, places = np.exp(-0.5 * distances**2), list[Referent]()
+    while weights.any() and len(places) < _MAX_OTHER_PLACES:
+        density = kernel @ weights * (weights > 0)
+        members = np.flatnonzero((distances[density.argmax()] <= _CLUSTER_REACH) & (weights > 0))
+        members = members[np.argsort(-density[members], kind="stable")]
+        cluster = tuple((x, y) for x, y in points[members].tolist())
+        places.append(Referent("", cluster, tuple(weights[members].tolist()), density.max()))
+        weights[members] = 0
+    return places
+
+
+@lru_cache(16)
+@torch.inference_mode()
+def _ranked(
+    frame: Frame,
+    box: Box,
+    points: tuple[tuple[float, float], ...],
+    weights: tuple[float, ...],
+    segmenter: str,
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    proposals = propose(embed_view(frame, box, segmenter), [Referent("", points, weights, 1)])
+    probabilities = load_ranker(proposals.masks.device)(proposals.features)
+    return proposals.masks[0], probabilities[0], proposals.name_logits[0]

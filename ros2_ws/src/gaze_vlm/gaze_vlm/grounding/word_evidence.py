@@ -1,0 +1,136 @@
+"""How well each mask proposal fits the wearer's words, and the objects that they have rejected.
+
+Each function returns a likelihood for each proposal, by which its probability is multiplied. None
+is ever zero, so gaze still decides when the words fit nothing.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from gaze_core.colours import colour_names
+from gaze_core.nlu import Description
+from gaze_core.records import Pixels
+from gaze_vlm.grounding.ranker import mask_iou
+from gaze_vlm.grounding.recognizer import load_recognizer
+
+KIND_EXPONENT = 1.0
+_SIMILAR_COLOURS = (
+    {"red", "orange"}, {"red", "pink"}, {"red", "brown"}, {"orange", "brown"}, {"orange", "yellow"},
+    {"yellow", "brown"}, {"pink", "purple"}, {"purple", "blue"}, {"white", "gray"},
+    {"gray", "black"},
+)  # fmt: skip
+_SIMILAR_COLOUR_WEIGHT, _COLOUR_EXPONENT = 0.4, 3.0
+_DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
+_SIDE_SOFTNESS_CELLS, _SIDE_MARGIN_CELLS = 1.0, 1.5
+_UNLIKELY, _NESTED = 0.001, 0.1
+"""The likelihoods of what is ruled out, and of a part or the whole of a rejected object."""
+_MIN_COVER, _SAME_OBJECT_IOU = 0.7, 0.5
+
+
+class ShortList(NamedTuple):
+    """The proposals on one view. Each field but `pixels` has a row for each.
+
+    `masks` are on a square grid and run from 0 to 1, and `pixels` is the view on that grid.
+    """
+
+    masks: torch.Tensor
+    probabilities: torch.Tensor
+    name_logits: torch.Tensor
+    pixels: Pixels
+
+
+def weigh_by_words(
+    short_list: ShortList, description: Description, rejected: Sequence[torch.Tensor]
+) -> torch.Tensor:
+    """The proposals' probabilities, given the words. `rejected` are masks, the latest last."""
+    masks = short_list.masks
+    weights = short_list.probabilities * _looks_like(short_list, description)
+    for excluded in description.excluded:
+        fit = _looks_like(short_list, excluded)
+        if excluded.side:
+            fit = fit * _is_on_side(masks, excluded.side, _mean_centre(masks, weights))
+        if fit.min() < fit.max():
+            weights = weights * (1 + _UNLIKELY - fit / fit.max()) ** 2
+    for mask in rejected:
+        weights = weights * _is_not(masks, mask, description.extent)
+    if description.side:
+        origin = _centres(rejected[-1][None])[0] if rejected else _mean_centre(masks, weights)
+        weights = weights * _is_on_side(masks, description.side, origin)
+    if size := description.size or {"whole": "large", "part": "small"}.get(description.extent):
+        is_relative = description.extent and rejected  # `_is_not` has compared the sizes.
+        area = masks.sum((1, 2)) + 1
+        weights = weights * area ** (0 if is_relative else 1 if size == "large" else -1)
+    return weights / weights.sum()
+
+
+def _kind_indices(description: Description) -> list[int]:
+    """The recognizer's names for the last of the description's nouns that it knows."""
+    return next(filter(None, map(_name_indices, description.nouns[::-1])), [])
+
+
+def is_of_kind(name: str, description: Description) -> bool:
+    """Whether one of the recognizer's names is the kind that the description gives."""
+    return load_recognizer().names.index(name) in _kind_indices(description)
+
+
+def narrows_the_choice(description: Description) -> bool:
+    """False if the description has only words that grounding does not know."""
+    attributes = description.colour, description.side, description.size, description.extent
+    is_known = any(attributes) or bool(_kind_indices(description))
+    return is_known or any(map(narrows_the_choice, description.excluded))
+
+
+@lru_cache(256)
+def _name_indices(nouns: tuple[str, ...]) -> list[int]:
+    """The noun "glass" matches "wine glass" and "glass of water", and "cups" matches "cup"."""
+    stems = (re.escape(re.sub(r"(?<=\w{3})(?<!s)e?s$", "", noun)) for noun in nouns)
+    pattern = re.compile(rf"(^|.* )({'|'.join(stems)})(e|s|es)?( of .*)?", re.IGNORECASE)
+    return [i for i, name in enumerate(load_recognizer().names) if pattern.fullmatch(name)]
+
+
+def _looks_like(short_list: ShortList, description: Description) -> torch.Tensor:
+    likelihoods = torch.ones_like(short_list.probabilities)
+    if indices := _kind_indices(description):
+        of_kind = short_list.name_logits.softmax(-1)[:, indices].sum(-1).to(likelihoods.device)
+        likelihoods *= (of_kind + 1e-9) ** KIND_EXPONENT
+    if colour := description.colour:
+        names = colour_names(short_list.pixels)
+        similar = [each for pair in _SIMILAR_COLOURS if colour in pair for each in pair]
+        fit = np.maximum(names == colour, _SIMILAR_COLOUR_WEIGHT * np.isin(names, similar))
+        masks = short_list.masks
+        share = (masks * masks.new_tensor(fit)).sum((1, 2)) / (masks.sum((1, 2)) + 1)
+        likelihoods *= share**_COLOUR_EXPONENT + _UNLIKELY / 10
+    return likelihoods
+
+
+def _is_not(masks: torch.Tensor, rejected: torch.Tensor, extent: str) -> torch.Tensor:
+    binary, wrong = masks > 0.5, rejected > 0.5
+    overlap, area = (binary & wrong).sum((1, 2)), binary.sum((1, 2))
+    is_whole = (overlap >= _MIN_COVER * wrong.sum()) & (_MIN_COVER * area > wrong.sum())
+    is_part = (overlap >= _MIN_COVER * area) & (area < _MIN_COVER * wrong.sum())
+    if extent:
+        return torch.where(is_whole if extent == "whole" else is_part, 1, _UNLIKELY**2)
+    likelihoods = torch.where(is_whole | is_part, _NESTED, 1)
+    return torch.where(mask_iou(masks, rejected) > _SAME_OBJECT_IOU, _UNLIKELY**2, likelihoods)
+
+
+def _is_on_side(masks: torch.Tensor, side: str, origin: torch.Tensor) -> torch.Tensor:
+    distances = (_centres(masks) - origin) @ masks.new_tensor(_DIRECTIONS[side])
+    return ((distances - _SIDE_MARGIN_CELLS) / _SIDE_SOFTNESS_CELLS).sigmoid() + _UNLIKELY
+
+
+def _mean_centre(masks: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    """The square root lets a runner-up count, so that the favourite is not itself the middle."""
+    return weights.sqrt() @ _centres(masks) / weights.sqrt().sum()
+
+
+def _centres(masks: torch.Tensor) -> torch.Tensor:
+    """Each mask's centroid as (x, y), in cells."""
+    cells = torch.arange(masks.shape[-1], dtype=masks.dtype, device=masks.device)
+    sums = torch.stack([masks.sum(1) @ cells, masks.sum(2) @ cells], -1)
+    return sums / (masks.sum((1, 2))[:, None] + 1e-6)
