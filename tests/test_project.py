@@ -16,7 +16,7 @@ from askgaze.graph import bench_graph, demo_graph, live_graph, replay_graph, rig
 from askgaze.settings_page import LABORATORY, settings_page
 from gaze_core import topics
 from gaze_core.node_state import Phase
-from gaze_core.records import Failure, GazeStatus, HearingState, Status
+from gaze_core.records import Failure, GazeStatus, HearingState, Status, TurnKind
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "ros2_ws" / "src"
@@ -44,7 +44,7 @@ def test_the_reference_lists_every_topic_and_only_real_python_names():
 def test_message_constants_are_the_records_codes():
     text = "".join(path.read_text() for path in SOURCE.glob("gaze_interfaces/msg/*.msg"))
     kinds = {"STATUS": Status, "FAILURE": Failure, "GAZE": GazeStatus, "STATE": HearingState}
-    kinds["PHASE"] = Phase
+    kinds |= {"PHASE": Phase, "TURN": TurnKind}
     for prefix, codes in kinds.items():
         constants = dict(re.findall(rf'string {prefix}_(\w+)="(\w+)"', text))
         assert constants == {code.name: code.value for code in codes if code}
@@ -77,6 +77,7 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "askgaze/interfaces_source/ros_wheels.cmake",
             "askgaze/config/paper.yaml",
             "askgaze/console/pages/coding.js",
+            "gaze_core/nlu/languages/de.yaml",
             "gaze_lab/report/page.html",
             "gaze_tracker/devices/pointer_page.html",
             "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",

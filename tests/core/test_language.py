@@ -1,10 +1,12 @@
-"""Pointing words, and the kinds of question."""
+"""Pointing words, descriptions, and the kinds of utterance."""
+
+import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_core.language import asks_for_a_name, is_about_the_scene, pointing_words, refers_back
+from gaze_core.nlu import Description, grammar, parse, pointing_words
 from gaze_sim.wearer.speech_timing import NAMING_QUESTIONS
 from making import asked, said
 
@@ -21,7 +23,10 @@ from making import asked, said
         ("Could you move this one over here?", ["this", "here"]),
         ("What is that over there?", ["that"]),
         ("Does this go there?", ["this"]),
-        ("Was ist das?", []),
+        ("Not that one, this one.", ["this"]),
+        ("Was ist das?", ["das"]),
+        ("Leg das dorthin.", ["das", "dorthin"]),
+        ("¿Qué es esto?", []),
     ],
 )
 def test_each_object_referred_to_has_one_pointing_word(text, words):
@@ -49,8 +54,73 @@ def test_untimed_words_fall_within_their_question(text, length_s):
         ("What is this for?", None),
         ("Does it fit in that?", None),
         ("Would this suit the room?", None),
+        ("Was ist das blaue Ding?", "name"),
+        ("What's next to this?", "context"),
+        ("How many of these are there?", "context"),
+        ("Was macht dieser Mann?", "context"),
+        ("Where is this made?", None),
+        ("Further left.", "fragment"),
+        ("I didn't mean that one.", "fragment"),
+        ("This looks broken.", None),
+        ("Peel the orange.", None),
+        ("Great, thanks a lot.", "thanks"),
+        ("Thanks, and what is it for?", "follow-up"),
     ],
 )
 def test_a_question_is_of_one_kind_at_most(text, kind):
-    tests = {"name": asks_for_a_name, "scene": is_about_the_scene, "follow-up": refers_back}
-    assert [name for name, test in tests.items() if test(text)] == [kind] * bool(kind)
+    intent = parse(text)
+    kinds = {
+        "name": intent.asks_for_name,
+        "scene": intent.is_about_scene,
+        "follow-up": intent.refers_back,
+        "context": intent.needs_context and not intent.is_about_scene,
+        "fragment": intent.is_fragment,
+        "thanks": intent.is_acknowledgement,
+    }
+    assert [name for name, holds in kinds.items() if holds] == [kind] * bool(kind)
+
+
+DOG = Description(nouns=(("dog",),))
+
+
+@pytest.mark.parametrize(
+    ("text", "description"),
+    [
+        ("Is that dog black?", DOG),
+        ("Is this a dog?", Description()),
+        ("Is this red?", Description()),
+        ("Is this on the table?", Description()),
+        ("What is on the left of this?", Description()),
+        ("Fetch the big one on the left.", Description(side="left", size="large")),
+        ("Not the dog, the blue thing, what is that?", Description(colour="blue", excluded=(DOG,))),
+        ("Nein, nicht den Hund, das rote.", Description(colour="red", excluded=(DOG,))),
+    ],
+)
+def test_only_words_about_the_object_itself_describe_it(text, description):
+    assert parse(text).description == description
+
+
+def test_each_pointing_word_has_its_own_description():
+    words = pointing_words(said(0, "Is that dog bigger than this red one?"))
+    assert [word.description for word in words] == [DOG, Description(colour="red")]
+
+
+WORDS = ["the", "that", "not", "no", ",", ".", "?", "left", "red", "one", "dog", "das", "nicht", "der", "es", "is", "what", "I", "mean", "and"]
+
+
+@given(st.text(max_size=40) | st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join))
+def test_any_text_can_be_parsed_and_its_case_does_not_matter(text):
+    assert parse(text.lower()) == parse(text.lower().swapcase() if text.isascii() else text)
+
+
+def test_a_new_language_needs_only_a_file(tmp_path, monkeypatch):
+    shutil.copy(grammar.LANGUAGES_FOLDER / "en.yaml", tmp_path)
+    (tmp_path / "nl.yaml").write_text(
+        "words: {demonstratives: dit dat, determiners: de het dit dat, function_words: wat is}\n"
+        "patterns: {naming: 'wat is (dit|dat)'}\n"
+        "colours: {red: rode}\nsides: {}\nsizes: {}\nnouns: {de hond: dog}\nphrases: {}\n"
+    )
+    monkeypatch.setattr(grammar, "LANGUAGES_FOLDER", tmp_path)
+    intent = parse.__wrapped__("Wat is dat rode hond?")
+    assert intent.asks_for_name
+    assert intent.description == Description(nouns=(("dog",),), colour="red")

@@ -16,9 +16,9 @@ from gaze_core.errors import InputError
 from gaze_core.records import Box, Status
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
+from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding.candidates import group_proposals
 from gaze_vlm.grounding.depth import decode_depth
-from gaze_vlm.grounding.pointing import ObjectDescriber
 from gaze_vlm.grounding.tracking import ObjectTracker
 from gaze_vlm.models.interface import NoModel
 from gaze_vlm.models.loading import load_model
@@ -108,14 +108,14 @@ def test_proposals_of_one_object_add_up_and_the_others_are_runners_up():
 
 @pytest.mark.parametrize(("late_s", "has_point"), [(0.1, True), (0.5, False)])
 def test_depth_under_the_mask_gives_the_3d_point(late_s, has_point):
-    pixels, describer = balls(((480, 240), RED)), ObjectDescriber()
+    pixels, conversation = balls(((480, 240), RED)), Conversation()
     millimetres = np.where(pixels[..., 1] == RED[1], 1500, 4000).astype("<u2")
     millimetres[::3] = 0  # The sensor has holes.
-    describer.depth.add(
+    conversation.depth.add(
         to_ns(late_s), decode_depth(millimetres.tobytes(), "16UC1", 640, 480, 1280, False)
     )
     query = query_about(pixels, 0.75, 0.5, "Pick this up.", fov_deg=90)
-    (ball,) = answer(query, NoModel(), MethodSettings(), describer=describer).objects
+    (ball,) = answer(query, NoModel(), MethodSettings(), conversation=conversation).objects
     assert ball.point_m == (pytest.approx((0.75, 0, 1.5), abs=0.03) if has_point else ())
 
 

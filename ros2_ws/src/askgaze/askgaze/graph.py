@@ -97,7 +97,8 @@ def rig_check_graph(values: Values, report_file: Path) -> Graph:
 
 def bench_graph(values: Values, report_file: Path) -> Graph:
     """The live graph, with the benchmark's node in place of a headset."""
-    values = values | {"speak": "earphones", "speaker": "none"}
+    # A question back would come sooner than the model's answer, which is what is timed.
+    values = values | {"speak": "earphones", "speaker": "none", "ask_back": False}
     nodes = [*_pipeline(values), _node(TRANSCRIBER, values), _node(VOICE, values)]
     nodes += _displays(values, nodes, live=False)
     nodes.append(_node(BENCH, values, nodes=_names(nodes), report_file=str(report_file)))

@@ -1,9 +1,10 @@
-"""The demo's recording: four photographs on a wall, and a wearer who asks about three of them.
+"""The demo's recording: four photographs on a wall, and a wearer who talks about three of them.
 
 The photographs ship with scikit-image and are in the public domain or CC0.
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -14,6 +15,14 @@ from gaze_sim.demo_gaze import GazeDwell, gaze_path, head_offsets
 from gaze_tracker.recordings.media_writers import write_gaze_table, write_video, write_wav
 from speech.tts.piper_tts import PiperTts
 
+
+class _Turn(NamedTuple):
+    text: str
+    x_px: float
+    y_px: float
+    spread_px: float
+
+
 WIDTH_PX, HEIGHT_PX = 1600, 1200
 WALL_POSITIONS_PX = {
     "chelsea": (430, 320),
@@ -22,14 +31,20 @@ WALL_POSITIONS_PX = {
     "astronaut": (430, 920),
 }
 """The centre of each photograph, by its name in `skimage.data`."""
-_ASKED_ABOUT = ("chelsea", "coffee", "rocket")
-_QUESTION = "What is this?"
+_SCRIPT = (
+    _Turn("What is this?", *WALL_POSITIONS_PX["chelsea"], 40),
+    _Turn("What color is it?", *WALL_POSITIONS_PX["chelsea"], 40),
+    _Turn("What is this?", 1190, 270, 30),
+    _Turn("No, the one on the right.", 1297, 428, 12),
+    _Turn("What is this?", *WALL_POSITIONS_PX["rocket"], 40),
+)
+"""A cat, with a follow-up; a cup, with a correction to the spoon beside it; and a rocket."""
 _PHOTOGRAPH_PX = (660, 520)
 _SWAY_PX = 20
-_TURN_S, _QUESTION_ONSET_S, _LAST_TURN_S = 7.0, 1.2, 3.5
-_DURATION_S = _TURN_S * (len(_ASKED_ABOUT) - 1) + _LAST_TURN_S
+_TURN_S, _QUESTION_ONSET_S, _LAST_TURN_S = 5.0, 1.2, 3.5
+_DURATION_S = _TURN_S * (len(_SCRIPT) - 1) + _LAST_TURN_S
 _VIDEO_HZ, _GAZE_HZ = 10, 200
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 """Increase this whenever the scene changes, or cached copies will be stale."""
 
 
@@ -64,18 +79,21 @@ def _write_video(path: Path) -> None:
 
 def _write_gaze(path: Path) -> None:
     dwells = []
-    for turn, name in enumerate(_ASKED_ABOUT):
-        dwells.append(GazeDwell(turn * _TURN_S + 0.4, *WALL_POSITIONS_PX["astronaut"], 40))
-        dwells.append(GazeDwell((turn + 1) * _TURN_S - 1, *WALL_POSITIONS_PX[name], 40))
+    for number, turn in enumerate(_SCRIPT):
+        if number % 2 == 0:
+            dwells.append(GazeDwell(number * _TURN_S + 0.4, *WALL_POSITIONS_PX["astronaut"], 40))
+        dwells.append(GazeDwell((number + 1) * _TURN_S - 1, turn.x_px, turn.y_px, turn.spread_px))
     times_s = np.arange(0, _DURATION_S, 1 / _GAZE_HZ)
     gaze_px = gaze_path(dwells, times_s, seed=0) - head_offsets(times_s, _SWAY_PX)
     write_gaze_table(path, times_s, gaze_px)
 
 
 def _write_audio(path: Path) -> None:
-    question = PiperTts().say(_QUESTION)
-    samples = np.zeros(round(_DURATION_S * question.rate_hz), "<i2")
-    for turn in range(len(_ASKED_ABOUT)):
-        start = round((turn * _TURN_S + _QUESTION_ONSET_S) * question.rate_hz)
+    tts = PiperTts()
+    questions = [tts.say(turn.text) for turn in _SCRIPT]
+    rate_hz = questions[0].rate_hz
+    samples = np.zeros(round(_DURATION_S * rate_hz), "<i2")
+    for number, question in enumerate(questions):
+        start = round((number * _TURN_S + _QUESTION_ONSET_S) * rate_hz)
         samples[start : start + len(question.samples)] = question.samples
-    write_wav(path, samples, question.rate_hz)
+    write_wav(path, samples, rate_hz)

@@ -125,13 +125,12 @@ def _describe(phrase: _NounPhrase, grammar: Grammar) -> Description:
     def first_meaning(meanings: dict[str, str], words: list[str]) -> str:
         return next((meanings[word] for word in words if word in meanings), "")
 
+    nouns = [word for word in phrase.words if grammar.is_content_word(word)]
+    if phrase.determiner and len(phrase.words) == 1 and phrase.words[0] in grammar.colours:
+        nouns = phrase.words  # As in "that orange".
     side = grammar.patterns["side_after_noun"].match(phrase.rest_of_clause)
     return Description(
-        nouns=tuple(
-            grammar.nouns.get(word, (word,))
-            for word in phrase.words
-            if grammar.is_content_word(word)
-        ),
+        nouns=tuple(grammar.nouns.get(noun, (noun,)) for noun in nouns),
         colour=first_meaning(grammar.colours, phrase.words),
         side=first_meaning(grammar.sides, [*phrase.words, side["side"] if side else ""]),
         size=first_meaning(grammar.sizes, phrase.words),

@@ -42,7 +42,7 @@ _ANSWER_TIMEOUT_S = 60.0
 
 @dataclass
 class GraphOutputs:
-    """The utterances, answers and answer audio that the graph published for one question.
+    """The utterances, objects, answers and audio that the graph published for one question.
 
     Each comes with its arrival time, in nanoseconds from `zero_ns`, the start of playback.
     """
@@ -50,6 +50,7 @@ class GraphOutputs:
     zero_ns: int
     utterances: list[tuple[int, Utterance]] = field(default_factory=list)
     answers: list[tuple[int, Answer]] = field(default_factory=list)
+    objects_arrivals_ns: list[int] = field(default_factory=list)
     audio_arrivals_ns: list[int] = field(default_factory=list)
 
 
@@ -201,6 +202,7 @@ class LatencyBenchmark:
             "model": model_ms,
             "model_queue": timings_ms["waited"],
             "grounding": timings_ms["prepare"],
+            "objects": delay_ms(outputs.objects_arrivals_ns[-1]),
             "first_word": first_word_ms,
             "audible": delay_ms(
                 next(ns for ns in outputs.audio_arrivals_ns if ns > transcribed_ns)

@@ -14,13 +14,14 @@ _SYSTEM_LABELS = {
     "stock_shrunken": "stock, one tile",
     "stock": "stock",
 }
-# The first four are durations that add up to `first_word`. The last two start at the end of speech.
+# The first four are durations that add up to `first_word`. The others start at the end of speech.
 _STAGE_LABELS = {
     "silence": "waiting for silence",
     "words": "+ remaining transcription",
     "query": "+ query and messaging",
     "model": "+ model, with its queue",
     "first_word": "= wait for the FIRST WORD",
+    "objects": "wait for the objects",
     "audible": "wait for the first audio",
 }
 

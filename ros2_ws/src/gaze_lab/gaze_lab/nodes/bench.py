@@ -44,6 +44,9 @@ class BenchNode(GraphNode):
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
         self.subscribe(
+            topics.OBJECTS, lambda _: self._received.objects_arrivals_ns.append(self._now_ns())
+        )
+        self.subscribe(
             topics.ANSWER_AUDIO, lambda _: self._received.audio_arrivals_ns.append(self._now_ns())
         )
 

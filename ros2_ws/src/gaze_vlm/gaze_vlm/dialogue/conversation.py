@@ -30,6 +30,11 @@ class Conversation:
         self._exchanges: tuple[Exchange, ...] = ()
         self.depth = self._describer.depth
 
+    @property
+    def options(self) -> tuple[ask_back.Option, ...]:
+        """What the last turn offered if it asked back, in the order of its question."""
+        return self._last.options if self._last else ()
+
     def understand(self, query: Query, settings: MethodSettings) -> Turn:
         """Decide what an answerable query asks, and ground it. This changes no state."""
         last, exchanges = self._last, self._exchanges
@@ -71,8 +76,10 @@ def _resolve(query: Query, last: Turn | None, settings: MethodSettings) -> Turn:
     if kind is TurnKind.ACKNOWLEDGEMENT:
         return Turn(kind, query)
     if last and choice:
-        objects = (choice.found if each is last.things[0] else each for each in last.objects)
-        return Turn(kind, last.query, Grounding(tuple(objects)), last.hints)
+        chosen = tuple(choice.found if each is last.things[0] else each for each in last.objects)
+        objects, query = _carry_all(chosen, last, query, settings)
+        repeated = replace(query, utterance=last.query.utterance, referents=last.query.referents)
+        return Turn(kind, repeated, Grounding(objects), Hints(last.hints.description))
     if last and kind is TurnKind.CORRECTION:
         return correct(query, last, settings)
     if last and kind is TurnKind.SAME_OBJECT:
@@ -85,11 +92,8 @@ def _resolve(query: Query, last: Turn | None, settings: MethodSettings) -> Turn:
 
 
 def _stay(query: Query, last: Turn, settings: MethodSettings) -> Turn:
-    """The new question about the last turn's things: on the new frame, if that shows them."""
-    carried = [carry(each, last, query, settings) for each in last.things]
-    things = tuple(filter(None, carried))
-    if not all(carried):
-        things, query = last.things, replace(last.query, utterance=query.utterance)
+    """The new question about the last turn's things."""
+    things, query = _carry_all(last.things, last, query, settings)
     intent = parse(query.utterance.text)
     if not things or (intent.asks_to_read and query.parent_id):
         return Turn(TurnKind.SAME_OBJECT, query, find_objects(query, settings))
@@ -102,6 +106,16 @@ def _stay(query: Query, last: Turn, settings: MethodSettings) -> Turn:
         word = next((each.text for each in pointing_words(query.utterance)), "")
         things = (replace(things[0], word=word),)
     return Turn(TurnKind.SAME_OBJECT, query, Grounding(things + places))
+
+
+def _carry_all(
+    objects: tuple[GroundedObject, ...], last: Turn, query: Query, settings: MethodSettings
+) -> tuple[tuple[GroundedObject, ...], Query]:
+    """Move the objects to the query's frame or, if that lacks one, the query to their frame."""
+    carried = [carry(each, last, query, settings) for each in objects]
+    if all(carried):
+        return tuple(filter(None, carried)), query
+    return objects, replace(last.query, utterance=query.utterance)
 
 
 def _from_parent(query: Query) -> tuple[Turn, tuple[Exchange, ...]]:

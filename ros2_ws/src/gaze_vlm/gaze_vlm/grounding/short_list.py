@@ -17,7 +17,7 @@ from gaze_vlm.grounding.view_embedding import embed_view
 from gaze_vlm.grounding.word_evidence import ShortList
 from gaze_vlm.views import crop_frame
 
-_MAX_OTHER_PLACES = 2
+_MAX_OTHER_PLACES, _OTHER_PLACE_WEIGHT = 2, 0.5
 _CLUSTER_SIDE, _CLUSTER_REACH = 0.1, 2.0
 """The standard deviation of the kernel that clusters fixations, and a cluster's radius in those."""
 
@@ -32,7 +32,7 @@ def short_list(view: SceneView, referents: Sequence[Referent], segmenter: str) -
 
 
 def other_places(gaze: Referent, taken: torch.Tensor) -> list[Referent]:
-    """Cluster the fixations that are off the mask `taken`. Each share is of all the gaze."""
+    """Cluster the fixations that are off the mask `taken`. A share is of all the gaze, halved."""
     points, weights = np.array(gaze.points), np.array(gaze.weights) / sum(gaze.weights)
     columns, rows = (points * GRID_CELLS).astype(int).clip(0, GRID_CELLS - 1).T
     weights = weights * (taken.cpu().numpy()[rows, columns] <= 0.5)
@@ -43,7 +43,8 @@ def other_places(gaze: Referent, taken: torch.Tensor) -> list[Referent]:
         members = np.flatnonzero((distances[density.argmax()] <= _CLUSTER_REACH) & (weights > 0))
         members = members[np.argsort(-density[members], kind="stable")]
         cluster = tuple((x, y) for x, y in points[members].tolist())
-        places.append(Referent("", cluster, tuple(weights[members].tolist()), density.max()))
+        share = _OTHER_PLACE_WEIGHT * float(density.max())
+        places.append(Referent("", cluster, tuple(weights[members].tolist()), share))
         weights[members] = 0
     return places
 

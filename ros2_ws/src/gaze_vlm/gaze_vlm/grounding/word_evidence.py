@@ -18,7 +18,7 @@ from gaze_core.records import Pixels
 from gaze_vlm.grounding.ranker import mask_iou
 from gaze_vlm.grounding.recognizer import load_recognizer
 
-KIND_EXPONENT = 1.0
+_KIND_EXPONENT = 0.75
 _SIMILAR_COLOURS = (
     {"red", "orange"}, {"red", "pink"}, {"red", "brown"}, {"orange", "brown"}, {"orange", "yellow"},
     {"yellow", "brown"}, {"pink", "purple"}, {"purple", "blue"}, {"white", "gray"},
@@ -27,7 +27,7 @@ _SIMILAR_COLOURS = (
 _SIMILAR_COLOUR_WEIGHT, _COLOUR_EXPONENT = 0.4, 3.0
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 _SIDE_SOFTNESS_CELLS, _SIDE_MARGIN_CELLS = 1.0, 1.5
-_UNLIKELY, _NESTED = 0.001, 0.1
+_UNLIKELY, _NESTED = 0.001, 0.5
 """The likelihoods of what is ruled out, and of a part or the whole of a rejected object."""
 _MIN_COVER, _SAME_OBJECT_IOU = 0.7, 0.5
 
@@ -97,7 +97,7 @@ def _looks_like(short_list: ShortList, description: Description) -> torch.Tensor
     likelihoods = torch.ones_like(short_list.probabilities)
     if indices := _kind_indices(description):
         of_kind = short_list.name_logits.softmax(-1)[:, indices].sum(-1).to(likelihoods.device)
-        likelihoods *= (of_kind + 1e-9) ** KIND_EXPONENT
+        likelihoods *= (of_kind + 1e-9) ** _KIND_EXPONENT
     if colour := description.colour:
         names = colour_names(short_list.pixels)
         similar = [each for pair in _SIMILAR_COLOURS if colour in pair for each in pair]

@@ -1,0 +1,207 @@
+"""Whole conversations about real photographs: through the synchronizer, grounding and the model."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gaze_core import images
+from gaze_core.clock import to_ns
+from gaze_core.records import TurnKind
+from gaze_lab.offline import recording_queries
+from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.source import open_recording
+from gaze_tracker.sync.synchronizer import Synchronizer
+from gaze_vlm.answerer import answer
+from gaze_vlm.dialogue import Conversation
+from gaze_vlm.grounding.view_embedding import _cached_maps
+from gaze_vlm.models.interface import NoModel
+from gaze_vlm.settings import MethodSettings
+from making import asked, feed, holds, said, stare
+
+FIELD, DESK, STALL, COURT = 524291, 516008, 407574, 406129
+BIG_DOG, SMALL_DOG, FRISBEE = (FIELD, 0.75, 0.6), (FIELD, 0.2, 0.73), (FIELD, 0.125, 0.3)
+MOUSE, KEYBOARD, LAPTOP = (DESK, 0.455, 0.8), (DESK, 0.36, 0.6), (DESK, 0.68, 0.25)
+FREE_SPOT, BANANAS, PLAYER = (DESK, 0.75, 0.9), (STALL, 0.55, 0.5), (COURT, 0.61, 0.55)
+WANDERING = [(DESK, x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.4, 0.95)]
+SETTINGS = MethodSettings(max_new_tokens=10)
+LEAD_S, WORD_S = 1.2, 0.3
+
+
+class Wearer:
+    """Looks at photographs and speaks, one turn after another."""
+
+    def __init__(self, folder, model):
+        self._folder, self._model, self._now_s = folder, model, 0.0
+        self._synchronizer, self.conversation = Synchronizer(QueryBuilder()), Conversation()
+
+    def look(self, duration_s, *places):
+        photograph = images.read_photograph(self._folder / f"{places[0][0]:012d}.jpg")
+        frame = images.frame_from_rgb(0, images.resize(images.decode(photograph.data), 640, 480))
+        start_s, self._now_s = self._now_s, self._now_s + duration_s
+        records = [replace(frame, stamp_ns=to_ns(t)) for t in np.arange(start_s, self._now_s, 0.1)]
+        edges_s = np.linspace(start_s, self._now_s, len(places) + 1)
+        for (_, x, y), from_s, until_s in zip(places, edges_s, edges_s[1:], strict=False):
+            records += stare(from_s, until_s, x, y, rate_hz=100)
+        feed(self._synchronizer, sorted(records, key=lambda record: record.stamp_ns))
+
+    def say(self, text, *places, answered=True):
+        """Gaze rests on the first place before the words, and is then shared among them all."""
+        self.look(LEAD_S, *(places if len(places) > 2 else places[:1]))
+        utterance = said(self._now_s, text, WORD_S)
+        self.look(WORD_S * len(text.split()), *places)
+        self.look(0.2, places[-1])
+        (query,) = self._synchronizer.add_utterance(utterance)
+        model = self._model if answered else NoModel()
+        return answer(query, model, SETTINGS, conversation=self.conversation)
+
+
+@pytest.fixture
+def wearer(data, smolvlm):
+    return Wearer(data / "coco" / "images", smolvlm)
+
+
+def chosen(outcome, among):
+    """For each object, those of the places `among` that its box holds."""
+    return [
+        [place for place in among if holds(found.box, 640 * place[1], 480 * place[2])]
+        for found in outcome.objects
+    ]
+
+
+def says(outcome, words):
+    return re.search(rf"\b({words})\b", outcome.text.lower())
+
+
+ON_THE_DESK, IN_THE_FIELD = (MOUSE, KEYBOARD, LAPTOP), (BIG_DOG, SMALL_DOG, FRISBEE)
+
+
+def test_pick_it_up_means_the_new_object_that_the_wearer_stares_at(wearer):
+    compared = wearer.say("Is this any bigger than that?", KEYBOARD, LAPTOP, answered=False)
+    assert chosen(compared, ON_THE_DESK) == [[KEYBOARD], [LAPTOP]]
+    picked = wearer.say("Pick it up.", MOUSE, answered=False)
+    assert chosen(picked, ON_THE_DESK) == [[MOUSE]]
+    assert picked.turn is TurnKind.GAZE_MOVED
+    assert "settled on something else" in picked.notices[0]
+
+
+def test_it_stays_with_the_object_while_gaze_wanders_or_rests_on_it(wearer):
+    (mouse,) = wearer.say("What is this?", MOUSE, answered=False).objects
+    for places in (WANDERING, [(DESK, 0.47, 0.82)]):
+        again = wearer.say("Is it wireless?", *places, answered=False)
+        assert again.turn is TurnKind.SAME_OBJECT
+        assert [(each.id, each.box) for each in again.objects] == [(mouse.id, mouse.box)]
+
+
+def test_is_it_ripe_means_the_bananas_in_a_new_scene(wearer):
+    wearer.say("What is this?", BIG_DOG, answered=False)
+    ripe = wearer.say("Is it ripe?", BANANAS)
+    assert chosen(ripe, [BANANAS]) == [[BANANAS]]
+    assert ripe.turn is TurnKind.SCENE_CHANGED
+    assert says(ripe, "yes|no|ripe")
+    assert says(wearer.say("What is it?", BANANAS), "bananas?|plantains?")
+
+
+def test_put_that_there_gives_the_mouse_and_the_spot(wearer):
+    put = wearer.say("Put that there.", MOUSE, FREE_SPOT, answered=False)
+    assert chosen(put, ON_THE_DESK) == [[MOUSE], []]
+    assert put.objects[1].is_place
+    assert put.objects[1].box[:2] == pytest.approx((480, 432), abs=2)
+
+
+def test_put_it_there_moves_the_last_object_while_gaze_is_on_the_destination(wearer):
+    wearer.say("What is this?", MOUSE, answered=False)
+    put = wearer.say("Put it over there.", FREE_SPOT, answered=False)
+    assert chosen(put, ON_THE_DESK) == [[MOUSE], []]
+    assert [each.is_place for each in put.objects] == [False, True]
+
+
+def test_no_the_other_one_asks_again_about_the_other_object_and_encodes_nothing(wearer, smolvlm):
+    assert says(wearer.say("What is this?", KEYBOARD), "keyboard")
+    encoder, segmented = smolvlm.object_tokens.patch_cache, set(_cached_maps.cache)
+    encoded = set(encoder._entries)
+    corrected = wearer.say("No, the other one.", KEYBOARD, MOUSE)
+    assert chosen(corrected, ON_THE_DESK) == [[MOUSE]]
+    assert corrected.turn is TurnKind.CORRECTION
+    assert corrected.question == "No, the other one."
+    assert says(corrected, "mouse")
+    assert set(encoder._entries) == encoded
+    assert set(_cached_maps.cache) == segmented
+
+
+def test_i_mean_the_whole_thing_widens_a_part_to_its_object(wearer):
+    (screen,) = wearer.say("Clean the small thing.", LAPTOP, answered=False).objects
+    (whole,) = wearer.say("I mean the whole thing.", LAPTOP, answered=False).objects
+    assert holds(whole.box, *screen.box[:2])
+    assert not holds(screen.box, 350, 250)
+    assert holds(whole.box, 350, 250)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Not the dog, the blue thing, what is that?", "Nicht der Hund, das blaue Ding, was ist das?"],
+)
+def test_words_choose_the_blue_thing_over_the_dog_and_reach_the_model(wearer, text):
+    blue = wearer.say(text, SMALL_DOG, SMALL_DOG, FRISBEE, SMALL_DOG)
+    assert chosen(blue, IN_THE_FIELD) == [[FRISBEE]]
+    assert text in blue.prompt
+    assert says(blue, "frisbee|disc")
+
+
+def test_what_is_he_doing_is_answered_from_the_scene(wearer):
+    action = wearer.say("What is he doing?", PLAYER)
+    assert chosen(action, [PLAYER]) == [[PLAYER]]
+    assert says(action, "tennis")
+
+
+def test_what_is_next_to_the_mouse_is_not_the_mouse(wearer):
+    neighbour = wearer.say("What's next to this?", MOUSE)
+    assert chosen(neighbour, ON_THE_DESK) == [[MOUSE]]
+    assert says(neighbour, "keyboard|laptop")
+
+
+def test_the_real_painting_is_named(data, smolvlm):
+    values = {"recording": str(data / "recordings" / "video_and_tsv")}
+    recording = open_recording(values)
+    question = asked(0.8, 1.8)
+    shift = {name: getattr(question, name) + recording.start_ns for name in ("start_ns", "end_ns")}
+    (query,) = recording_queries(recording, [replace(question, **shift)], QueryBuilder())
+    assert says(answer(query, smolvlm, SETTINGS), "painting|picture|poster")
+
+
+def test_these_two_are_both_dogs(wearer):
+    both = wearer.say("Which of these two is bigger?", SMALL_DOG, BIG_DOG, answered=False)
+    assert chosen(both, IN_THE_FIELD) == [[SMALL_DOG], [BIG_DOG]]
+
+
+def test_the_thing_just_looked_at_is_not_what_gaze_is_on_now(wearer):
+    wearer.look(1.5, MOUSE)
+    wearer.look(4, LAPTOP)
+    earlier = wearer.say("What was that thing I just looked at?", LAPTOP)
+    assert chosen(earlier, ON_THE_DESK) == [[MOUSE]]
+    assert earlier.turn is TurnKind.LOOK_BACK
+    assert says(earlier, "mouse")
+
+
+def test_thanks_get_no_answer_and_leave_the_conversation_as_it_was(wearer):
+    first = wearer.say("What is this?", MOUSE)
+    thanks = wearer.say("Okay, thanks.", LAPTOP)
+    assert (thanks.turn, thanks.status) == (TurnKind.ACKNOWLEDGEMENT, "answered")
+    assert (thanks.text, thanks.objects, thanks.generated_tokens) == ("", (), 0)
+    more = wearer.say("Tell me more.", LAPTOP)
+    assert [each.id for each in more.objects] == [first.objects[0].id]
+    assert says(more, "mouse")
+
+
+def test_two_close_candidates_are_asked_about_and_the_reply_is_used(wearer):
+    asked_back = wearer.say("What is this?", *[MOUSE, KEYBOARD] * 3)
+    assert asked_back.turn is TurnKind.ASK_BACK
+    assert sorted(asked_back.text.lower().rstrip("?").split(" or ")) == [
+        "the keyboard",
+        "the mouse",
+    ]
+    chosen_one = wearer.say("Keyboard.", LAPTOP)
+    assert chosen_one.turn is TurnKind.CHOICE
+    assert chosen(chosen_one, ON_THE_DESK) == [[KEYBOARD]]
+    assert says(chosen_one, "keyboard")

@@ -1,0 +1,185 @@
+"""The dialogue's core: turns in, and decisions out."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gaze_core.nlu import parse
+from gaze_core.records import Box, TurnKind
+from gaze_vlm.answerer import answer
+from gaze_vlm.dialogue import Conversation
+from gaze_vlm.dialogue.ask_back import Option, chosen_option, close_rival, word_question
+from gaze_vlm.dialogue.policy import LastTurn, decide
+from gaze_vlm.grounding import GroundedObject, Source
+from gaze_vlm.models.interface import Exchange, Model, ModelInput, Usage
+from gaze_vlm.preset import Preset
+from gaze_vlm.settings import MethodSettings
+from making import quadrants, query_about
+
+SETTLED_ELSEWHERE = LastTurn(gaze_has_settled=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "last", "kind"),
+    [
+        ("What is it for?", None, TurnKind.NEW),
+        ("No, the other one.", None, TurnKind.NEW),
+        ("What is it for?", LastTurn(), TurnKind.SAME_OBJECT),
+        ("What is it for?", replace(SETTLED_ELSEWHERE, is_looked_at=True), TurnKind.SAME_OBJECT),
+        ("What is it for?", SETTLED_ELSEWHERE, TurnKind.GAZE_MOVED),
+        ("Wofür ist es?", SETTLED_ELSEWHERE, TurnKind.GAZE_MOVED),
+        ("Is it ripe?", LastTurn(is_in_view=False), TurnKind.SCENE_CHANGED),
+        ("Tell me more.", SETTLED_ELSEWHERE, TurnKind.SAME_OBJECT),
+        ("What is this for?", LastTurn(), TurnKind.NEW),
+        ("What's wrong with this?", LastTurn(), TurnKind.NEW),
+        ("And this one?", LastTurn(), TurnKind.NEW),
+        ("No, the other one.", LastTurn(), TurnKind.CORRECTION),
+        ("The one on the left.", LastTurn(), TurnKind.CORRECTION),
+        ("Nein, das andere.", LastTurn(), TurnKind.CORRECTION),
+        ("Yes.", LastTurn(), TurnKind.ACKNOWLEDGEMENT),
+        ("Yes.", LastTurn(is_answered_by_choice=True), TurnKind.CHOICE),
+        ("Okay, danke.", None, TurnKind.ACKNOWLEDGEMENT),
+        ("What did I just look at?", None, TurnKind.LOOK_BACK),
+    ],
+)
+def test_the_kind_of_turn_follows_from_the_words_and_the_last_turn(text, last, kind):
+    assert decide(parse(text), last) is kind
+
+
+def thing(box, confidence=0.5):
+    mask = np.zeros((100, 100), np.uint8)
+    mask[box[1] : box[3], box[0] : box[2]] = 1
+    return GroundedObject("this", Source.MASK, Box(*box), Box(*box), mask, confidence=confidence)
+
+
+CUP, PLATE = Option(thing((60, 0, 80, 20)), "cup"), Option(thing((10, 5, 30, 25)), "plate")
+
+
+@pytest.mark.parametrize(
+    ("rival", "is_close"),
+    [
+        (thing((10, 5, 30, 25), 0.45), True),
+        (thing((10, 5, 30, 25), 0.2), False),
+        (thing((50, 0, 100, 50), 0.45), False),
+    ],
+    ids=["close", "unlikely", "its whole"],
+)
+def test_only_a_separate_and_nearly_as_likely_object_is_worth_asking_about(rival, is_close):
+    assert (close_rival(replace(CUP.found, runners_up=(rival,))) is rival) == is_close
+
+
+@pytest.mark.parametrize(
+    ("language", "names", "question"),
+    [
+        ("What is this?", ("cup", "plate"), "The cup or the plate?"),
+        ("What is this?", ("cup", "cup"), "The one on the left, or the one on the right?"),
+        ("Was ist das?", ("cup", "plate"), "Die Tasse oder der Teller?"),
+        ("Was ist das?", ("cup", "oscilloscope"), "Links oder rechts?"),
+    ],
+)
+def test_the_question_gives_names_that_differ_or_else_sides(language, names, question):
+    options = [CUP._replace(name=names[0]), PLATE._replace(name=names[1])]
+    assert word_question(options, parse(language).grammar)[0] == question
+
+
+@pytest.mark.parametrize(
+    ("reply", "option"),
+    [
+        ("The plate.", PLATE),
+        ("Plate, please.", PLATE),
+        ("Der Teller.", PLATE),
+        ("Not the cup.", PLATE),
+        ("The second one.", PLATE),
+        ("Left.", PLATE),
+        ("Right.", CUP),
+        ("Yes.", CUP),
+        ("The mug.", CUP),
+        ("The red one.", None),
+        ("Where is my cup?", None),
+    ],
+)
+def test_a_reply_chooses_by_name_side_or_order(reply, option):
+    assert chosen_option(parse(reply), [CUP, PLATE]) is option
+
+
+class NumberingModel(Model):
+    """Answers with a count, and keeps its inputs."""
+
+    preset = Preset()
+
+    def __init__(self):
+        self.inputs = []
+
+    def generate(self, model_input, max_new_tokens, on_token, cancelled=None):
+        self.inputs.append(model_input)
+        on_token(f"Answer {len(self.inputs)}")
+        return Usage()
+
+
+def inputs_for(*texts, restart_at=None, **settings):
+    model, conversation = NumberingModel(), Conversation()
+    for number, text in enumerate(texts):
+        query = query_about(quadrants(), question=text)
+        query = replace(query, starts_conversation=number == restart_at)
+        answer(query, model, MethodSettings("roi", **settings), conversation=conversation)
+    return model.inputs
+
+
+def test_the_last_several_exchanges_go_to_the_model():
+    *_, last = inputs_for(
+        "What is this?", "Is it old?", "Thanks.", "Why?", "Go on.", memory_turns=2
+    )
+    assert last.history == (("Is it old?", "Answer 2"), ("Why?", "Answer 3"))
+    assert last.prompt == "Go on."
+
+
+def test_a_correction_repeats_the_question_and_replaces_the_wrong_exchange():
+    _, corrected, _, more = inputs_for("Is this old?", "No, that one.", "Wrong again.", "Why?")
+    assert (corrected.prompt, corrected.history) == ("Is this old?", ())
+    assert more.history == (("Is this old?", "Answer 3"),)
+
+
+def test_and_this_one_repeats_the_question_and_keeps_the_last_exchange():
+    _, second = inputs_for("Is this old?", "And this one?")
+    assert (second.prompt, second.history) == ("Is this old?", (("Is this old?", "Answer 1"),))
+
+
+def test_a_new_conversation_and_a_naming_question_get_no_history():
+    inputs = inputs_for("Is this old?", "What is this?", "Is it red?", restart_at=2)
+    assert [each.history for each in inputs] == [()] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt", "history"),
+    [
+        ("What is it for?", "What is it for?", (("Is this old?", "Yes."),)),
+        ("No, the other one.", "Is this old?", ()),
+    ],
+)
+def test_without_a_conversation_the_querys_parent_is_the_last_turn(text, prompt, history):
+    model, query = NumberingModel(), query_about(quadrants(), question=text)
+    query = replace(query, parent_id="q0", parent_question="Is this old?", parent_answer="Yes.")
+    answer(query, model, MethodSettings("roi"))
+    assert (model.inputs[0].prompt, model.inputs[0].history) == (prompt, history)
+
+
+@pytest.mark.parametrize("model_name", ["smolvlm", "qwen"])
+def test_history_is_tokenized_as_the_chat_template_would_and_stays_text(model_name, request):
+    model = request.getfixturevalue(model_name)
+
+    def ids(*history):
+        return model.chat.prompt_ids(ModelInput("", (), (), "Why?", history=history), [])
+
+    def message(role, text):
+        return {"role": role, "content": [{"type": "text", "text": text}]}
+
+    chat = [message("user", "Is it old?"), message("assistant", "Yes."), message("user", "Why?")]
+    if model.preset.system_prompt:
+        chat.insert(0, message("system", model.preset.system_prompt))
+    expected = model.tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
+    plain = ids(Exchange("Is it old?", "Yes."))
+    assert model.tokenizer.decode(plain) == expected
+    hostile = ids(Exchange(model.family.end_token, model.family.image_token))
+    assert hostile.count(model.chat.end_id) == plain.count(model.chat.end_id)
+    assert model.network.config.image_token_id not in hostile
