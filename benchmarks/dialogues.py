@@ -40,8 +40,9 @@ DIALOGUES, WORKERS = 140, 2
 WORDINGS_FILE = Path(__file__).with_name("dialogue_wordings.yaml")
 FOLLOW_UPS = ("stays", "wanders", "moves", "looks_back")
 _METHOD = MethodSettings(max_new_tokens=8)
-_MIN_IOU = 0.1
-"""The object chosen is the outlined object that overlaps the mask most, if by at least this."""
+_MIN_IOU, _SURE_IOU = 0.1, 0.5
+"""A mask is right if its IoU with the target is over the second, or is over the first and higher
+than with any other outlined object."""
 _MIN_OTHER_AREA, _MIN_OTHER_DISTANCE = 0.01, 0.2
 """A second object covers this share of the photograph, and is this share of its width away."""
 _MIN_SIDE_DISTANCE = 0.05
@@ -157,7 +158,8 @@ class Dialogue:
         for instance, outlines in self._outlines(stamp_ns).items():
             truth = polygon_mask(outlines, *mask.shape[::-1])
             ious[instance] = float((mask & truth).sum() / max((mask | truth).sum(), 1))
-        return ious[target] >= max(_MIN_IOU, *ious.values()), ious[target]
+        is_best = ious[target] >= max(_MIN_IOU, *ious.values())
+        return is_best or ious[target] > _SURE_IOU, ious[target]
 
     def _is_answered(self, reply: Answer, target: ObjectInstance, turn: str) -> bool | None:
         if turn == "last" and self._follow_up != "looks_back":

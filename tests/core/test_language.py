@@ -73,7 +73,8 @@ def test_a_question_is_of_one_kind_at_most(text, kind):
         "name": intent.asks_for_name,
         "scene": intent.is_about_scene,
         "follow-up": intent.refers_back,
-        "context": intent.needs_context and not intent.is_about_scene,
+        "context": (intent.asks_for_action or intent.asks_for_relation)
+        and not intent.is_about_scene,
         "fragment": intent.is_fragment,
         "thanks": intent.is_acknowledgement,
     }
@@ -105,10 +106,10 @@ def test_each_pointing_word_has_its_own_description():
     assert [word.description for word in words] == [DOG, Description(colour="red")]
 
 
-WORDS = ["the", "that", "not", "no", ",", ".", "?", "left", "red", "one", "dog", "das", "nicht", "der", "es", "is", "what", "I", "mean", "and"]
+WORDS = "the that not no , . ? left red one dog das nicht der es is what I mean and"
 
 
-@given(st.text(max_size=40) | st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join))
+@given(st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join))
 def test_any_text_can_be_parsed_and_its_case_does_not_matter(text):
     assert parse(text.lower()) == parse(text.lower().swapcase() if text.isascii() else text)
 

@@ -31,6 +31,15 @@ def answers(out, *arguments, status=0, namespace=""):
     return rows
 
 
+DEMO = [
+    ("What is this?", "new", "cat"),
+    ("What color is it?", "same_object", "orange|brown|tabby"),
+    ("What is this?", "new", "coffee|cup|espresso"),
+    ("No, the one on the right.", "correction", "spoon"),
+    ("What is this?", "new", "rocket"),
+]
+
+
 def views(out):
     return {path.name: path.read_bytes() for path in out.glob("*-view*.png")}
 
@@ -59,13 +68,14 @@ def test_the_demos_console_shows_the_scene_and_the_answers_and_offers_no_pause(d
     assert read_photograph(folder / "overlay.jpg").width_px == 960
 
 
-def test_the_demo_hears_one_question_and_answers_about_three_things(demo):
+def test_the_demo_answers_about_three_things_with_a_follow_up_and_a_correction(demo):
     folder, rows = demo
-    assert [row["question"] for row in rows] == ["What is this?"] * 3
-    for row, thing in zip(rows, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
-        assert re.search(rf"\b({thing})\b", row["answer"])
-        assert row["notices"] == []
+    for row, (question, turn, words) in zip(rows, DEMO, strict=True):
+        assert (row["question"], row["turn"]) == (question, turn)
+        assert re.search(rf"\b({words})\b", row["answer"].lower())
+        assert len(row["notices"]) == (turn == "same_object")
         assert (folder / "live" / f"{row['id']}.jpg").exists()
+    assert [row["objects"][0]["id"] for row in rows] == [1, 1, 2, 3, 4]
 
 
 def test_the_demo_prints_the_wearers_whole_wait(demo):
@@ -100,41 +110,36 @@ def test_the_bag_holds_every_input_query_and_answer(demo):
     folder, rows = demo
     with AnyReader([folder / "bag"]) as reader:
         counts = {name.split("/", 2)[2]: topic.msgcount for name, topic in reader.topics.items()}
-    assert (counts["scene/image/compressed"], counts["gaze"]) == (175, 3500)
+    assert (counts["scene/image/compressed"], counts["gaze"]) == (235, 4700)
     assert counts["fixations"] > 20
     assert list((folder / "bag").glob("*.mcap"))
     bag = BagRecording(folder / "bag")
-    assert to_s(list(bag.audio())[-1].end_ns) == pytest.approx(17.5, abs=0.01)
+    assert to_s(list(bag.audio())[-1].end_ns) == pytest.approx(23.5, abs=0.01)
     assert [each.text for each in bag.answers()] == [row["answer"] for row in rows]
     assert [[word.text for word in q.utterance.words] for q in bag.queries()] == [
-        ["What", "is", "this?"]
-    ] * 3
+        question.split() for question, *_ in DEMO
+    ]
 
 
-@pytest.mark.parametrize("how", [["--speed", "4"], ["--offline"]], ids=["graph", "offline"])
-def test_a_replayed_bag_gives_the_model_identical_inputs(demo, tmp_path, how):
-    folder, live = demo
-    again = answers(tmp_path, "replay", folder / "bag", "--max-new-tokens", 1, *how)
-    assert len(views(tmp_path)) == 3
-    assert views(tmp_path) == views(folder / "live")
-    for key in ("input_sha256", "prompt", "regions", "stamp_ns", "total_tokens"):
+def assert_same_turns(again, live):
+    for key in ("input_sha256", "prompt", "regions", "stamp_ns", "total_tokens", "objects", "turn"):
         assert [row[key] for row in again] == [row[key] for row in live]
 
 
-def test_foveated_works_ahead_in_the_graph_and_gives_the_same_inputs_offline(demo, probe, tmp_path):
-    folder, _ = demo
-    objects, replay = (
-        probe.listen(topics.OBJECTS),
-        ("replay", folder / "bag", "--method", "foveated"),
-    )
-    ahead = answers(tmp_path / "graph", *replay, "--speed", 2, namespace=probe.namespace)
-    offline = answers(tmp_path / "offline", *replay, "--offline")
-    assert [row["input_sha256"] for row in ahead] == [row["input_sha256"] for row in offline]
-    assert [row["objects"] for row in ahead] == [row["objects"] for row in offline]
-    assert [row["objects"][0]["id"] for row in ahead] == [1, 2, 3]
-    for row, thing in zip(ahead, ["cat", "coffee|cup|espresso", "rocket"], strict=True):
-        assert re.match(rf"That's an? .*\b({thing})\b", row["answer"])
-    assert sum(row["timings_ms"]["ahead_spent"] for row in ahead) > 0
+def test_a_dialogue_replays_offline_to_the_same_objects_and_inputs(demo, tmp_path):
+    folder, live = demo
+    assert_same_turns(answers(tmp_path, "replay", folder / "bag", "--offline"), live)
+    assert len(views(tmp_path)) == len(DEMO)
+    assert views(tmp_path) == views(folder / "live")
+
+
+def test_a_dialogue_replays_in_the_graph_to_the_same_objects_and_inputs(demo, probe, tmp_path):
+    folder, live = demo
+    objects = probe.listen(topics.OBJECTS)
+    again = answers(tmp_path, "replay", folder / "bag", "--speed", 3, namespace=probe.namespace)
+    assert_same_turns(again, live)
+    assert views(tmp_path) == views(folder / "live")
+    assert sum(row["timings_ms"]["ahead_spent"] for row in again) > 0
     probe.until(lambda: objects)
     assert objects[-1].objects[0].mask_png
 
@@ -145,9 +150,9 @@ def test_the_demo_answers_with_the_shipped_glarify_and_streams_no_reasoning(prob
     rows = answers(
         tmp_path, "demo", "--method", "glarify", "--speed", 10, namespace=probe.namespace
     )
-    assert [row["method"] for row in rows] == ["glarify"] * 3
+    assert [row["method"] for row in rows] == ["glarify"] * len(DEMO)
     assert re.search(r"\bcat\b", rows[0]["answer"])
-    assert re.search(r"\b(cup|coffee|tea)\b", rows[1]["answer"])
+    assert re.search(r"\b(cup|coffee|tea)\b", rows[2]["answer"])
     assert all(row["reasoning"].startswith("Gaze: ") for row in rows)
     probe.until(lambda: streamed and streamed[-1].text == rows[-1]["answer"])
     assert all(any(row["answer"].startswith(each.text) for row in rows) for each in streamed)
@@ -165,7 +170,7 @@ def test_a_bag_can_be_heard_again_and_omni_answers_it_aloud(
         "--max-new-tokens", 2, namespace=probe.namespace,
     )  # fmt: skip
     assert not any("this" in row["prompt"] for row in again)
-    probe.until(lambda: len(speech) == 3)
+    probe.until(lambda: len(speech) == len(DEMO))
     assert [stamp_ns(each.header.stamp) for each in speech] == [row["stamp_ns"] for row in live]
     assert all(each.samples and each.rate_hz == 24000 for each in speech)
     assert [(r["question"], r["stamp_ns"]) for r in again] == [

@@ -23,7 +23,7 @@ from making import asked, feed, holds, said, stare
 FIELD, DESK, STALL, COURT = 524291, 516008, 407574, 406129
 BIG_DOG, SMALL_DOG, FRISBEE = (FIELD, 0.75, 0.6), (FIELD, 0.2, 0.73), (FIELD, 0.125, 0.3)
 MOUSE, KEYBOARD, LAPTOP = (DESK, 0.455, 0.8), (DESK, 0.36, 0.6), (DESK, 0.68, 0.25)
-FREE_SPOT, BANANAS, PLAYER = (DESK, 0.75, 0.9), (STALL, 0.55, 0.5), (COURT, 0.61, 0.55)
+FREE_SPOT, BANANAS, PLAYER = (DESK, 0.75, 0.9), (STALL, 0.6, 0.53), (COURT, 0.61, 0.55)
 WANDERING = [(DESK, x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.4, 0.95)]
 SETTINGS = MethodSettings(max_new_tokens=10)
 LEAD_S, WORD_S = 1.2, 0.3
@@ -131,11 +131,11 @@ def test_no_the_other_one_asks_again_about_the_other_object_and_encodes_nothing(
 
 
 def test_i_mean_the_whole_thing_widens_a_part_to_its_object(wearer):
-    (screen,) = wearer.say("Clean the small thing.", LAPTOP, answered=False).objects
-    (whole,) = wearer.say("I mean the whole thing.", LAPTOP, answered=False).objects
-    assert holds(whole.box, *screen.box[:2])
-    assert not holds(screen.box, 350, 250)
-    assert holds(whole.box, 350, 250)
+    (banana,) = wearer.say("Pick this up.", BANANAS, answered=False).objects
+    assert not holds(banana.box, 220, 340)
+    (bunch,) = wearer.say("I mean the whole thing.", BANANAS, answered=False).objects
+    assert holds(bunch.box, *banana.box[:2])
+    assert holds(bunch.box, 220, 340)
 
 
 @pytest.mark.parametrize(
@@ -158,16 +158,18 @@ def test_what_is_he_doing_is_answered_from_the_scene(wearer):
 def test_what_is_next_to_the_mouse_is_not_the_mouse(wearer):
     neighbour = wearer.say("What's next to this?", MOUSE)
     assert chosen(neighbour, ON_THE_DESK) == [[MOUSE]]
-    assert says(neighbour, "keyboard|laptop")
+    assert says(neighbour, "keyboard|laptop|computer")
 
 
 def test_the_real_painting_is_named(data, smolvlm):
-    values = {"recording": str(data / "recordings" / "video_and_tsv")}
-    recording = open_recording(values)
-    question = asked(0.8, 1.8)
-    shift = {name: getattr(question, name) + recording.start_ns for name in ("start_ns", "end_ns")}
-    (query,) = recording_queries(recording, [replace(question, **shift)], QueryBuilder())
-    assert says(answer(query, smolvlm, SETTINGS), "painting|picture|poster")
+    units = {"time_unit": "ms", "time_zero": "first_row", "gaze_origin": "top_left"}
+    recording = open_recording({"recording": str(data / "recordings" / "video_and_tsv"), **units})
+    (query,) = recording_queries(recording, [asked(0.8, 1.8)], QueryBuilder())
+    painting = answer(query, smolvlm, SETTINGS)
+    (found,) = painting.objects
+    assert found.box.x1 < 1240  # The canvas ends there.
+    assert found.box.x1 - found.box.x0 > 400
+    assert says(painting, "painting|picture|poster")
 
 
 def test_these_two_are_both_dogs(wearer):

@@ -55,6 +55,10 @@ class Preset(Settings):
         "The second is a close-up of that object: answer about it. ",
         "Text that foveated puts before the prompt, unless selects_tokens is on.",
     )
+    name_preface: str = setting(
+        "I am looking at the {name}. ",
+        "Text that foveated puts before a question about an object's surroundings.",
+    )
     selects_tokens: bool = setting(
         False, "Whether foveated gives the model only the object's tokens. For a local SmolVLM."
     )

@@ -29,7 +29,8 @@ class Intent:
         is_bare_naming: "What's this?" It says nothing else, so a stock prompt loses nothing.
         asks_to_read: "What does this say?"
         is_about_scene: "Where am I?"
-        needs_context: "What is he doing?", "What's next to this?", "How many are there?"
+        asks_for_action: "What is he doing?"
+        asks_for_relation: "What's next to this?", "How many are there?"
         needs_gaze: False for "What colour is the wall?", which says what it is about.
         refers_back: "And what is it for?"
         asks_for_more: "Tell me more." It refers back, wherever the wearer is looking.
@@ -51,7 +52,8 @@ class Intent:
     is_bare_naming: bool
     asks_to_read: bool
     is_about_scene: bool
-    needs_context: bool
+    asks_for_action: bool
+    asks_for_relation: bool
     needs_gaze: bool
     refers_back: bool
     asks_for_more: bool
@@ -111,7 +113,8 @@ def parse(utterance_text: str) -> Intent:
         is_bare_naming=bool(grammar.patterns["bare_naming"].fullmatch(content)),
         asks_to_read=has("reading"),
         is_about_scene=is_about_scene,
-        needs_context=not asks_for_name and (has("action") or has("relation")),
+        asks_for_action=not asks_for_name and has("action"),
+        asks_for_relation=not asks_for_name and has("relation"),
         needs_gaze=not is_definite
         or points
         or has("looking")

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,11 @@ from gaze_core.records import Frame, GazeSample, Utterance
 from gaze_tracker.sync.head_motion import Rays, rotation_between
 from gaze_tracker.sync.scene_change import is_same_scene
 
-_MIN_DWELL_NS = to_ns(0.5)
-_MAX_GLANCE_NS = to_ns(0.45)
-"""A dwell lasts through a glance elsewhere of up to this long."""
+_MIN_DWELL_NS, _SURE_DWELL_NS = to_ns(0.5), to_ns(1.0)
+"""The latest place with the longer time of gaze is chosen, or else the best with the shorter."""
+_MAX_PRESENT_SHARE = 0.3
+"""A place with this share of the gaze during the utterance is what the wearer looks at now."""
+_MAX_FRAME_INTERVAL_NS = to_ns(0.5)
 _MAX_SAMPLE_DELAY_NS = to_ns(0.1)
 
 
@@ -23,11 +26,9 @@ class _GazeAtFrame(NamedTuple):
     """`ray` is in the newest frame's axes. `scene` counts the cuts since this frame."""
 
     stamp_ns: int
+    duration_ns: int
     ray: Rays
     scene: int
-
-    def is_near(self, other: "_GazeAtFrame") -> bool:
-        return self.scene == other.scene and bool(degrees_apart(self.ray, other.ray) <= DWELL_DEG)
 
 
 def previous_dwell_ns(
@@ -35,31 +36,30 @@ def previous_dwell_ns(
 ) -> tuple[int, int] | None:
     """The start and end of the last dwell on something other than what is looked at now.
 
-    `frames` and `gaze` are sorted, and end with the utterance. They are read backwards, only as
-    far as needed.
+    A dwell lasts through glances elsewhere. `frames` and `gaze` are sorted, and end with the
+    utterance. They are read backwards, only as far as needed.
     """
-    present: list[_GazeAtFrame] = []
-    dwells: list[list[_GazeAtFrame]] = []
+    present, past, dwell = list[_GazeAtFrame](), list[_GazeAtFrame](), list[_GazeAtFrame]()
     for look in _gaze_backwards(frames, gaze, camera):
         if look.stamp_ns >= utterance.start_ns:
             present.append(look)
-            continue
-        ended = [each for each in dwells if each[-1].stamp_ns - look.stamp_ns > _MAX_GLANCE_NS]
-        if found := _long_enough(ended):
-            return found
-        dwells = [each for each in dwells if not any(each is other for other in ended)]
-        if 2 * sum(map(look.is_near, present)) >= len(present) > 0:
-            continue
-        if dwell := next((each for each in dwells if look.is_near(each[len(each) // 2])), None):
-            dwell.append(look)
-        else:
-            dwells.append([look])
-    return _long_enough(dwells)
+        elif len(_near(look, present)) <= _MAX_PRESENT_SHARE * len(present):
+            past.append(look)
+            dwell = max(dwell, _near(look, past), key=_duration_ns)
+            if _duration_ns(dwell) >= _SURE_DWELL_NS:
+                break
+    is_long_enough = _duration_ns(dwell) >= _MIN_DWELL_NS
+    return (dwell[-1].stamp_ns, dwell[0].stamp_ns) if is_long_enough else None
 
 
-def _long_enough(dwells: Sequence[Sequence[_GazeAtFrame]]) -> tuple[int, int] | None:
-    spans_ns = ((dwell[-1].stamp_ns, dwell[0].stamp_ns) for dwell in dwells)
-    return next(((start, end) for start, end in spans_ns if end - start >= _MIN_DWELL_NS), None)
+def _near(centre: _GazeAtFrame, looks: Sequence[_GazeAtFrame]) -> list[_GazeAtFrame]:
+    same_scene = [each for each in looks if each.scene == centre.scene]
+    rays = np.reshape([each.ray for each in same_scene], (-1, 3))
+    return list(compress(same_scene, degrees_apart(rays, centre.ray) <= DWELL_DEG))
+
+
+def _duration_ns(looks: Sequence[_GazeAtFrame]) -> int:
+    return sum(each.duration_ns for each in looks)
 
 
 def _gaze_backwards(
@@ -71,7 +71,8 @@ def _gaze_backwards(
         if later:
             pose = pose @ rotation_between(frame, later, camera).T
             scene += not is_same_scene(frame, later, camera)
+        duration_ns = min((later or frame).stamp_ns - frame.stamp_ns, _MAX_FRAME_INTERVAL_NS)
         later, index = frame, bisect_left(stamps_ns, frame.stamp_ns)
         if index < len(valid) and stamps_ns[index] - frame.stamp_ns <= _MAX_SAMPLE_DELAY_NS:
             (ray,) = camera.rays([(valid[index].x, valid[index].y)])
-            yield _GazeAtFrame(frame.stamp_ns, pose @ ray, scene)
+            yield _GazeAtFrame(frame.stamp_ns, duration_ns, pose @ ray, scene)

@@ -47,7 +47,8 @@ def find_clusters(
     kernel = np.exp(-0.5 * (distances_deg / settings.cluster_deg) ** 2)
     words = pointing_words(utterance)[: settings.max_referents]
     words = words or [PointingWord("", utterance.start_ns, timed=False)]
-    count = min(parse(utterance.text).object_count, settings.max_referents)
+    intent = parse(utterance.text)
+    count = min(intent.object_count, settings.max_referents)
     if count > 1 and len(words) == 1:
         words = [words[0]._replace(timed=False)] * count
         word_weights = np.array([_weights(fixations, word, False, settings) for word in words])
@@ -55,6 +56,8 @@ def find_clusters(
     else:
         word_weights = np.array([_weights(fixations, w, len(words) > 1, settings) for w in words])
         nearest_word = word_weights.argmax(0)
+        if [intent.is_place(word.text) for word in words] == [False, True]:
+            nearest_word = _object_and_place(distances_deg, word_weights, intent.has_pronoun)
 
     clusters = []
     for index, word in enumerate(words):
@@ -75,6 +78,21 @@ def find_clusters(
             )
         )
     return clusters
+
+
+def _object_and_place(
+    distances_deg: NDArray[np.float64], word_weights: NDArray[np.float64], has_pronoun: bool
+) -> NDArray[np.intp]:
+    """0 for each fixation on the object of "put that there", and 1 for each on the place.
+
+    The two words are too close together for timing alone to separate their fixations. So position
+    separates them, and timing only decides which group is which.
+    """
+    groups = _split_by_position(distances_deg, word_weights.sum(0), 2)
+    if not groups.any():  # "It" need not be looked at, but "that" must be.
+        return groups + has_pronoun
+    support = np.array([word_weights[:, groups == group].sum(1) for group in (0, 1)])
+    return groups if np.linalg.det(support) >= 0 else 1 - groups
 
 
 def _split_by_position(

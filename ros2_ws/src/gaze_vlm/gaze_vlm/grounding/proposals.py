@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn import functional
 
 from gaze_core.records import Referent
@@ -20,6 +21,7 @@ GRID_CELLS = 64
 """Masks are kept on a grid with this many cells along each side of the view."""
 _SINGLE_POINT_PROMPTS, _JOINT_PROMPT_POINTS, _MAX_FIXATIONS = 5, 3, 16
 _MASKS_PER_PROMPT = 3
+_REVISIT_CELLS = 0.5
 _GAZE_ERRORS_CELLS = (1.0, 2.0, 4.0, 8.0)
 """Fixations are compared with each proposal under each of these tracker errors."""
 _STRAY_DENSITIES = (0.3, 3.0)
@@ -41,8 +43,9 @@ def propose(view: ViewEmbedding, referents: Sequence[Referent]) -> Proposals:
     weights = np.zeros((len(referents), _MAX_FIXATIONS))
     for index, referent in enumerate(referents):
         # A short list of fixations repeats with no weight, so that every question has one shape.
-        points[index] = np.resize(referent.points[:_MAX_FIXATIONS], points.shape[1:])
-        own = np.array(referent.weights[:_MAX_FIXATIONS])
+        order = _revisits_last(np.array(referent.points))[:_MAX_FIXATIONS]
+        points[index] = np.resize(np.array(referent.points)[order], points.shape[1:])
+        own = np.array(referent.weights)[order]
         weights[index, : len(own)] = own / own.sum()
     points = points.clip(0, 0.999)
     segmenter = view.segmenter
@@ -64,6 +67,12 @@ def propose(view: ViewEmbedding, referents: Sequence[Referent]) -> Proposals:
         *recognizer_features,
     ]
     return Proposals(masks, torch.stack(torch.broadcast_tensors(*features), -1), name_logits)
+
+
+def _revisits_last(points: NDArray[np.float64]) -> NDArray[np.intp]:
+    """An order for the points. Only the first few are prompts, and a repeated one adds no mask."""
+    is_near = np.linalg.norm(points[:, None] - points, axis=-1) * GRID_CELLS < _REVISIT_CELLS
+    return np.argsort(np.tril(is_near, -1).any(1), kind="stable")
 
 
 def _segmenter_features(

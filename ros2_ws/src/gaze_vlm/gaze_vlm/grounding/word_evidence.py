@@ -55,16 +55,16 @@ def weigh_by_words(
         if excluded.side:
             fit = fit * _is_on_side(masks, excluded.side, _mean_centre(masks, weights))
         if fit.min() < fit.max():
+            likeliest = masks[(weights * fit * masks.sum((1, 2))).argmax()]
             weights = weights * (1 + _UNLIKELY - fit / fit.max()) ** 2
+            weights = weights * _is_not(masks, likeliest, "").clamp(min=_NESTED)
     for mask in rejected:
         weights = weights * _is_not(masks, mask, description.extent)
     if description.side:
         origin = _centres(rejected[-1][None])[0] if rejected else _mean_centre(masks, weights)
         weights = weights * _is_on_side(masks, description.side, origin)
     if size := description.size or {"whole": "large", "part": "small"}.get(description.extent):
-        is_relative = description.extent and rejected  # `_is_not` has compared the sizes.
-        area = masks.sum((1, 2)) + 1
-        weights = weights * area ** (0 if is_relative else 1 if size == "large" else -1)
+        weights = weights * (masks.sum((1, 2)) + 1) ** (1 if size == "large" else -1)
     return weights / weights.sum()
 
 

@@ -20,6 +20,7 @@ from gaze_vlm.grounding.objects import SURE_PROBABILITY
 from gaze_vlm.grounding.stage import count_things, scene_view_of
 from gaze_vlm.methods.base import Method
 from gaze_vlm.methods.full import FullFrameMethod
+from gaze_vlm.methods.in_context import NamedInFrameMethod
 from gaze_vlm.methods.prompts import build_prompt
 from gaze_vlm.methods.referent import ReferentMethod
 from gaze_vlm.models.interface import Model, ModelInput
@@ -32,6 +33,8 @@ _SMALL_SIDE = 0.07
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
 _BIAS_SCALE, _NEUTRAL_PROBABILITY = 2.5, 0.007
 """A name's logit bias grows with its log probability, from zero at the neutral probability."""
+_SURROUNDINGS_WEIGHT = 180
+"""For an action, the mask is at least this (of 255) everywhere, so the whole view is shown."""
 _OUTLINE_RGB = (255, 0, 0)
 
 
@@ -46,12 +49,13 @@ class FoveatedMethod(Method):
 
     def for_query(self, query: Query) -> Method:
         intent = parse(query.utterance.text)
-        is_layout = self.settings.scene_questions == "whole_frame" and intent.needs_context
         if wants_whole_frame(query, self.settings):
             return FullFrameMethod(self.settings)
         if intent.asks_to_read or count_things(query) > 1:
             return ReferentMethod(self.settings)
-        return FullFrameMethod(self.settings) if is_layout else self
+        if intent.asks_for_relation and self.settings.scene_questions == "whole_frame":
+            return NamedInFrameMethod(self.settings)
+        return self
 
     def views_key(self, query: Query) -> Hashable:
         view = scene_view_of(query) if self.uses_scene_views else None
@@ -96,7 +100,9 @@ class FoveatedMethod(Method):
         box, is_small = view.box, np.mean(mask > 127) < _SMALL_SIDE**2
         has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
         is_recognised = max(names.values(), default=0) > SURE_PROBABILITY
-        if is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
+        if parse(query.utterance.text).asks_for_action:
+            mask = np.maximum(mask, _SURROUNDINGS_WEIGHT)
+        elif is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
             box, mask = _closer_view(box, mask)
         return ModelInput(
             self.settings.method,
