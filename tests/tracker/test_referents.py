@@ -143,7 +143,7 @@ def test_a_follow_up_keeps_the_referent_and_gets_its_answer_but_a_new_question_d
     synchronizer = Synchronizer(QueryBuilder.pick({"follow_up_s": 2, "lead_s": 0.5}))
     for frame in frames(0, 9, 5):
         synchronizer.add_frame(frame)
-    for sample in stare(0, 2, *CUP) + stare(2, 9, *DOOR):
+    for sample in stare(0, 5, *CUP) + stare(5, 9, *DOOR):
         synchronizer.add_gaze(sample)
     texts = {1: "What is this?", 3: "And what is it for?", 6.9: "Is it open?"}
     first, second, late = (synchronizer.add_utterance(said(*spoken))[0] for spoken in texts.items())

@@ -46,7 +46,7 @@ class Wearer:
             records += stare(from_s, until_s, x, y, rate_hz=100)
         feed(self._synchronizer, sorted(records, key=lambda record: record.stamp_ns))
 
-    def say(self, text, *places, answered=True):
+    def say(self, text, *places, answered=True, **settings):
         """Gaze rests on the first place before the words, and is then shared among them all."""
         self.look(LEAD_S, *(places if len(places) > 2 else places[:1]))
         utterance = said(self._now_s, text, WORD_S)
@@ -54,7 +54,7 @@ class Wearer:
         self.look(0.2, places[-1])
         (query,) = self._synchronizer.add_utterance(utterance)
         model = self._model if answered else NoModel()
-        return answer(query, model, SETTINGS, conversation=self.conversation)
+        return answer(query, model, replace(SETTINGS, **settings), conversation=self.conversation)
 
 
 @pytest.fixture
@@ -178,7 +178,9 @@ def test_these_two_are_both_dogs(wearer):
 
 
 def test_the_thing_just_looked_at_is_not_what_gaze_is_on_now(wearer):
-    wearer.look(1.5, MOUSE)
+    wearer.look(2, KEYBOARD)
+    wearer.look(1.2, MOUSE)
+    wearer.look(0.3, FREE_SPOT)
     wearer.look(4, LAPTOP)
     earlier = wearer.say("What was that thing I just looked at?", LAPTOP)
     assert chosen(earlier, ON_THE_DESK) == [[MOUSE]]
@@ -194,6 +196,13 @@ def test_thanks_get_no_answer_and_leave_the_conversation_as_it_was(wearer):
     more = wearer.say("Tell me more.", LAPTOP)
     assert [each.id for each in more.objects] == [first.objects[0].id]
     assert says(more, "mouse")
+
+
+def test_with_ask_back_off_the_likelier_candidate_is_chosen_and_the_other_is_a_runner_up(wearer):
+    outcome = wearer.say("What is this?", *[MOUSE, KEYBOARD] * 3, answered=False, ask_back=False)
+    assert outcome.turn is TurnKind.NEW
+    (found,) = outcome.objects
+    assert holds(found.runners_up[0].box, 290, 384) != holds(found.box, 290, 384)
 
 
 def test_two_close_candidates_are_asked_about_and_the_reply_is_used(wearer):

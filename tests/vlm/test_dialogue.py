@@ -122,7 +122,7 @@ def inputs_for(*texts, restart_at=None, **settings):
     for number, text in enumerate(texts):
         query = query_about(quadrants(), question=text)
         query = replace(query, starts_conversation=number == restart_at)
-        answer(query, model, MethodSettings("roi", **settings), conversation=conversation)
+        answer(query, model, MethodSettings(fit="gaze", **settings), conversation=conversation)
     return model.inputs
 
 
@@ -160,7 +160,7 @@ def test_a_new_conversation_and_a_naming_question_get_no_history():
 def test_without_a_conversation_the_querys_parent_is_the_last_turn(text, prompt, history):
     model, query = NumberingModel(), query_about(quadrants(), question=text)
     query = replace(query, parent_id="q0", parent_question="Is this old?", parent_answer="Yes.")
-    answer(query, model, MethodSettings("roi"))
+    answer(query, model, MethodSettings(fit="gaze"))
     assert (model.inputs[0].prompt, model.inputs[0].history) == (prompt, history)
 
 

@@ -197,10 +197,11 @@ def test_a_part_that_cannot_be_named_gives_way_to_its_whole():
     blank = replace(
         from_mask("this", wall, query.keyframe, FOVEATED),
         view=cat.view,
+        confidence=1.0,
         view_mask=cv2.resize(255 * wall[:, 200:1400], (64, 64), interpolation=cv2.INTER_AREA),
     )
     choose = partial(part_or_whole, frame=query.keyframe.frame, segmenter=FOVEATED.segmenter)
-    assert choose(replace(blank, whole=cat)) is cat
+    assert choose(replace(blank, whole=cat)).box == cat.box
     assert choose(replace(cat, whole=blank)).box == cat.box
 
 

@@ -75,6 +75,16 @@ def test_a_question_about_the_scene_is_shown_the_whole_frame():
     assert build_model_input(query, follows_gaze, SMOLVLM).method == "referent"
 
 
+def test_a_follow_ups_prompt_holds_the_earlier_exchange_as_plain_text():
+    query = replace(
+        query_about(quadrants(), question="What is it for?"),
+        parent_id="q0", parent_question="What is this?", parent_answer="A {question} mark.",
+    )  # fmt: skip
+    assert build_model_input(query, REFERENT, SMOLVLM).prompt.startswith(
+        "I asked: What is this? You said: A {question} mark.\nWhat is it for?"
+    )
+
+
 def test_a_stock_naming_prompt_replaces_only_words_that_say_nothing_else():
     bare, more = "Hey, what's this?", "I found it in the garden, what is this?"
     prompts = (

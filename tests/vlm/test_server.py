@@ -9,6 +9,7 @@ from skimage import data as photographs
 from gaze_core.errors import InputError
 from gaze_lab.bench.cpp_servers import llama_server
 from gaze_vlm.answerer import answer
+from gaze_vlm.dialogue import Conversation
 from gaze_vlm.models.loading import check_model, load_model
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
@@ -54,6 +55,20 @@ def test_a_server_error_is_a_named_failure(server, status, lines, failure, detai
     outcome = answer(QUERY, connect(server.url, server_timeout_s=1), FULL)
     assert outcome.failure == failure
     assert detail in outcome.detail
+
+
+def test_earlier_turns_reach_the_server_as_chat_messages(server):
+    server.lines = [delta_event("Yes."), "data: [DONE]"]
+    model, conversation = connect(server.url), Conversation()
+    for question in ("Is this old?", "Why?"):
+        query = query_about(quadrants(), question=question)
+        answer(query, model, MethodSettings(fit="gaze"), conversation=conversation)
+    *earlier, last = server.request["messages"]
+    assert earlier == [
+        {"role": "user", "content": "Is this old?"},
+        {"role": "assistant", "content": "Yes."},
+    ]
+    assert last["content"][-1]["text"].startswith("Why?")
 
 
 def test_cancelling_disconnects_from_a_server_that_has_not_started_to_reply(server):

@@ -115,7 +115,7 @@ class MethodSettings(Settings):
     )
     memory_turns: int = setting(
         4,
-        "How many earlier questions and answers the model gets as chat turns.",
+        "foveated: how many earlier questions and answers the model gets as chat turns.",
         within=(0, 50),
         row_key="if_changed",
     )

@@ -101,15 +101,15 @@ def _glance_probability(
     `word_link` makes glances rarer around a pointing word and more common elsewhere. Averaged over
     all wordings, the probability follows GLARIFY's curve whatever `word_link` is.
     """
-    progress = speech.progress(times_s)
+    progress, lead_s = speech.progress(times_s), settings.eye_voice_s
     searching = np.clip(1 - times_s / SPEECH_START_S, 0, 1)
     probability = (
         _IRRELEVANT_AT_START
         + np.clip(progress, 0, 1) ** 3 * (_IRRELEVANT_AT_END - _IRRELEVANT_AT_START)
         + searching * (_IRRELEVANT_WHILE_SEARCHING - _IRRELEVANT_AT_START)
     )
-    mean_in_window = np.interp(progress, _PROGRESS_GRID, _mean_in_pointing_window())
-    probability *= 1 - settings.word_link * _in_pointing_window(times_s, speech)
+    mean_in_window = np.interp(progress, _PROGRESS_GRID, _mean_in_pointing_window(lead_s))
+    probability *= 1 - settings.word_link * _in_pointing_window(times_s + lead_s, speech)
     probability /= 1 - settings.word_link * mean_in_window
     scaled = probability * _NEAR_MISS_FACTOR * settings.glances * settings.noise
     return np.asarray(np.minimum(scaled, _MAX_GLANCE_PROBABILITY))
@@ -122,14 +122,14 @@ def _in_pointing_window(times_s: NDArray[np.float64], speech: SpeechTiming) -> N
 
 
 @cache
-def _mean_in_pointing_window() -> NDArray[np.float64]:
+def _mean_in_pointing_window(lead_s: float) -> NDArray[np.float64]:
     """Return the fraction of naming questions in a pointing window, along `_PROGRESS_GRID`."""
     rng = np.random.default_rng(0)
     in_window = []
     for text in NAMING_QUESTIONS * 20:
         speech = simulate_speech(text, 0, rng)
         times_s = SPEECH_START_S + _PROGRESS_GRID * (speech.end_s - SPEECH_START_S)
-        in_window.append(_in_pointing_window(times_s, speech))
+        in_window.append(_in_pointing_window(times_s + lead_s, speech))
     return np.asarray(np.mean(in_window, axis=0))
 
 

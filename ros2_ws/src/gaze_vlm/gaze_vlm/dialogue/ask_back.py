@@ -9,7 +9,7 @@ from gaze_core.nlu import Intent
 from gaze_core.nlu.grammar import Grammar
 from gaze_vlm.grounding import GroundedObject
 
-_MIN_CONFIDENCE, _MIN_CONFIDENCE_RATIO = 0.25, 0.7
+_MIN_CONFIDENCE, _MIN_CONFIDENCE_RATIO = 0.2, 0.5
 """A rival is close if it is this likely, and this likely relative to the first choice."""
 _MAX_OVERLAP = 0.2
 """Of the smaller mask. More means a part and its whole, which is not worth a question."""

@@ -20,7 +20,7 @@ def correct(query: Query, last: Turn, settings: MethodSettings) -> Turn:
     index = next(indices, 0) if is_about_place else 0
     word = objects[index].word if objects else ""
     referents = tuple(replace(each, word=word) for each in query.referents[:1])
-    repeated = replace(query, utterance=last.query.utterance, referents=referents)
+    repeated = replace(query, utterance=last.query.utterance, referents=referents, parent_answer="")
     hints = _hints(intent, query, last, settings) if index == 0 else Hints()
     grounding = find_objects(repeated, settings, hints)
     if grounding and grounding.objects and len(objects) > 1:

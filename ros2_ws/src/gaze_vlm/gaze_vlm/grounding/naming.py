@@ -45,7 +45,7 @@ def _name_logits(patches: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 
 
 def part_or_whole(target: GroundedObject, frame: Frame, segmenter: str) -> GroundedObject:
-    """The object, or the whole around it if the object is not recognised and the whole is clearer.
+    """The object or, if that is not recognised, the whole around it if that is more plausible.
 
     Gaze that rests on a picture on a phone's screen looks just like gaze on a small object.
     """
@@ -55,7 +55,8 @@ def part_or_whole(target: GroundedObject, frame: Frame, segmenter: str) -> Groun
 
     if target.whole is None or certainty(target) > SURE_PROBABILITY:
         return target
-    if certainty(target.whole) <= certainty(target):
+    odds = target.whole.confidence / target.confidence
+    if odds < 1 and odds * certainty(target.whole) <= certainty(target):
         return target
     others = (
         each for each in target.runners_up if box_iou(each.box, target.whole.box) < _SAME_BOX_IOU

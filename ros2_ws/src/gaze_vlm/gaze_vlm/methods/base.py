@@ -27,6 +27,8 @@ class Method:
             the method gets an empty `Grounding`, and the segmenter is never downloaded.
         takes_checkpoint: The method's inputs carry a trained checkpoint, which is applied inside
             the model. Such a method cannot run on a server.
+        takes_history: The model gets the last turns as chat turns. Otherwise only a follow-up's
+            prompt quotes one exchange, as in release 0.1.0.
         works_ahead_of_words: The views hold still while the wearer speaks, so encoding them
             before any words are transcribed is worthwhile.
         uses_scene_views: Ground on the query's scene view, and get `encode_ahead` calls.
@@ -35,6 +37,7 @@ class Method:
     needs_gaze = True
     needs_grounding = False
     takes_checkpoint = False
+    takes_history = False
     works_ahead_of_words = False
     uses_scene_views = False
 

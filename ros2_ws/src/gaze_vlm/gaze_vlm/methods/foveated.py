@@ -42,6 +42,7 @@ class FoveatedMethod(Method):
     """Leaves reading, and questions about several objects, to `referent`'s tight crops."""
 
     needs_grounding = True
+    takes_history = True
 
     def __init__(self, settings: MethodSettings) -> None:
         super().__init__(settings)

@@ -12,6 +12,7 @@ from gaze_vlm.glarify.checkpoint import find_checkpoint
 from gaze_vlm.glarify.model_inputs import gaze_views_for, views_and_heatmaps
 from gaze_vlm.grounding import Grounding, wants_whole_frame
 from gaze_vlm.methods.base import Method
+from gaze_vlm.methods.prompts import after_parent
 from gaze_vlm.methods.full import FullFrameMethod
 from gaze_vlm.models.interface import ModelInput
 from gaze_vlm.preset import Preset
@@ -50,7 +51,7 @@ class GlarifyMethod(Method):
         views, heatmaps = views_and_heatmaps(gaze_views, preset, checkpoint.metadata)
         crops = tuple(gaze_view.box for gaze_view in gaze_views if gaze_view.box)
         # The checkpoint was trained on bare questions, so the preset's wording is left out.
-        prompt = query.utterance.text.strip()
+        prompt = after_parent(query, query.utterance.text.strip())
         return ModelInput(self.settings.method, views, crops, prompt, "", heatmaps, checkpoint)
 
 

@@ -69,9 +69,12 @@ def build_model_input(
 ) -> ModelInput:
     """Build the model's input for an answerable query. `plan` defaults to `plan_views`' result."""
     plan = plan or plan_views(query, settings)
+    takes_history = create_method(settings).takes_history
+    if takes_history:
+        query = replace(query, parent_answer="")
     # A name depends on no earlier turn, and a small model would repeat the last one.
-    is_naming = parse(query.utterance.text).asks_for_name
-    history = tuple(each for each in history if each.answer and not is_naming)
+    shows_history = takes_history and not parse(query.utterance.text).asks_for_name
+    history = tuple(each for each in history if each.answer and shows_history)
     audio = query.utterance.sound if settings.question_as == "audio" else None
     if audio:  # The audio replaces the transcript in the prompt.
         query = replace(query, utterance=replace(query.utterance, text=""))

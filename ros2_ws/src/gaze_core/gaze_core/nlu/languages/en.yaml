@@ -58,11 +58,12 @@ patterns:
     |around (me|us|here)|in sight|my surroundings|what (do|can) you see
     |(the|this) (whole )?(scene|room|place))\b
   relation: |
-    \b(left of|right of|(left|right)\W*$|behind|between|above|below|under(neath)?|beneath|in front
+    \b(left of|right of|(('s|is|are) to the|(to|on) (its|his|her|their)) (left|right)
+    |behind|between|above|below|under(neath)?|beneath|in front
     |next to|near|besides?|close to|on top|around|how many|largest|biggest|smallest
     |where('s| is| are) (?!.*\b(from|made)\b)
     |(th(is|e)) (picture|image|photo(graph)?))\b
-    |^what('s| is| are)( the)?( \w+){0,3} (on|in|at|inside) (the|this|that|it)\b
+    |^what('s| is| are)( the)?( \w+){0,3}(?<! this)(?<! that) (on|in|at|inside) (the|this|that|it)\b
   action: |
     \b(doing|up to|playing|holding|riding|carrying|eating|drinking|using|watching|chasing
     |(sitt|stand|ly|lean|rest)ing (on|in|at|against)|(he|she|they) looking|activity|sport)\b

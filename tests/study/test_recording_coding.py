@@ -1,0 +1,70 @@
+"""Coding a user's own recordings, which writes their ground truth."""
+
+import json
+
+import pytest
+
+from askgaze.console.coding_console import CodingConsole
+from askgaze.console.recording_coding import RecordingCoding
+from gaze_core import images
+from gaze_core.errors import InputError
+from gaze_core.scoring.object_names import is_correct
+from gaze_lab.datasets.recording_folder import RecordingFolder
+from gaze_sim.wearer.settings import WearerSettings
+from making import quadrants
+
+MARK = {"transcript": "What is this?", "answer": "phone | gadget", "boxes": [[0.1, 0.2, 0.4, 0.5]]}
+
+
+@pytest.fixture
+def recording(tmp_path):
+    (folder := tmp_path / "desk").mkdir()
+    (folder / "scene.jpg").write_bytes(images.frame_from_rgb(0, quadrants()).data)
+    rows = "".join(f"{step / 50},80,60\n" for step in range(100))
+    (folder / "gaze.csv").write_text("time_s,x_px,y_px\n" + rows)
+    (folder / "questions.csv").write_text("start_s,end_s,text\n0.5,1.2,What is fizz?\n")
+    return folder
+
+
+def open_console(recording):
+    return CodingConsole(RecordingCoding(recording.parent, {}))
+
+
+def save(console, *marks):
+    console.act("save", {"index": 0, "marks": marks, "excluded": False, "reason": ""})
+
+
+def test_what_is_drawn_and_typed_becomes_the_truth_that_evaluate_reads(recording):
+    console = open_console(recording)
+    (blank,) = console.state({})["questions"]
+    assert (blank["transcript"], blank["answer"]) == ("What is fizz?", "")
+    assert images.decode(console.media(blank["image"])).shape == (240, 320, 3)
+
+    save(console, MARK)
+    assert open_console(recording).state({})["trials"] == [{"label": "desk", "coded": True}]
+    annotated = RecordingFolder(recording.parent, {}).load("desk", WearerSettings())
+    ((question, truth),) = annotated.questions
+    assert question.text == "What is this?"
+    answers = "That's a smartphone.", "A gadget.", "A cup."
+    assert [is_correct(each, truth) for each in answers] == [True, True, False]
+    ((outline,),) = truth.targets.objects
+    assert [*outline.min(0), *outline.max(0)] == pytest.approx([32, 48, 128, 120])
+
+
+def test_saving_keeps_the_fields_that_the_user_wrote_by_hand(recording):
+    written = {"answer": ["phone", "gadget"], "caption": "A desk.", "mine": 1}
+    (path := recording / "truth.json").write_text(
+        json.dumps({"group": "P7", "questions": [written]})
+    )
+    console = open_console(recording)
+    assert console.state({})["questions"][0]["answer"] == MARK["answer"]
+    save(console, MARK)
+    saved = json.loads(path.read_text())
+    assert saved["group"] == "P7"
+    assert written.items() <= saved["questions"][0].items()
+
+
+def test_a_save_for_other_questions_is_refused_and_writes_nothing(recording):
+    with pytest.raises(InputError, match="questions have changed"):
+        save(open_console(recording), MARK, MARK)
+    assert not (recording / "truth.json").exists()
