@@ -19,7 +19,7 @@ from gaze_vlm.answerer import answer
 from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding.candidates import group_proposals
 from gaze_vlm.grounding.depth import decode_depth
-from gaze_vlm.grounding.tracking import ObjectTracker
+from gaze_vlm.grounding.tracking import ObjectTracker, find_shift_px
 from gaze_vlm.models.interface import NoModel
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
@@ -142,3 +142,17 @@ def test_ask_without_a_model_gives_the_objects_and_no_text(tmp_path, capfd):
 def test_no_model_is_refused_for_a_method_that_finds_no_objects():
     with pytest.raises(InputError, match="roi finds no objects"):
         load_model(ModelSettings("none"), method=MethodSettings("roi"))
+
+
+def test_a_detailed_object_is_found_again_after_the_head_has_tilted_but_not_in_another_scene():
+    def scene(seed):
+        return 255 * (texture(seed=seed) > 128).astype(np.uint8)
+
+    tilt = cv2.getRotationMatrix2D((320, 240), 2, 1) + np.array([[0, 0, 40], [0, 0, 0]])
+    before, tilted, other = (
+        images.frame_from_rgb(0, pixels)
+        for pixels in (scene(0), cv2.warpAffine(scene(0), tilt, (640, 480)), scene(1))
+    )
+    box = Box(220, 160, 420, 320)
+    assert find_shift_px(box, before, tilted) == pytest.approx((40, 0), abs=6)
+    assert find_shift_px(box, before, other) is None

@@ -15,7 +15,9 @@ from gaze_core.records import Box, Frame
 _WORKING_SIDE_PX, _MIN_TEMPLATE_PX, _BORDER_PX = 240, 12, 24
 _TEMPLATE_SCALE = 1.3
 """A template includes some of the surroundings, which tell two like objects apart."""
-_MAX_RMS_DIFFERENCE, _MIN_IOU = 28.0, 0.4
+_NOISE_RMS, _MAX_RELATIVE_RMS = 5.0, 0.6
+"""A match may differ from the template by the noise, plus this share of the template's contrast."""
+_MIN_IOU = 0.4
 _DIFFERENCE_PER_PX = 0.02
 """Of places that match equally well, the nearest to where the object was wins."""
 _MAX_TRACKS = 12
@@ -97,7 +99,8 @@ def _search(track: _Track, pixels: NDArray[np.uint8]) -> Box | None:
     rows, columns = np.indices(rms.shape) - _BORDER_PX
     down, right = rows - track.template_box.y0, columns - track.template_box.x0
     best = (rms + _DIFFERENCE_PER_PX * np.hypot(down, right)).argmin()
-    if rms.flat[best] > _MAX_RMS_DIFFERENCE:
+    contrast = np.sqrt(track.template.var((0, 1)).mean())
+    if rms.flat[best] > _NOISE_RMS + _MAX_RELATIVE_RMS * contrast:
         return None
     return Box(*np.add(track.box, (right.flat[best], down.flat[best]) * 2).tolist())
 
