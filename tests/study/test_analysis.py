@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from skimage import data
 
 from askgaze.console.coding_console import CodingConsole
-from askgaze.console.conversation import Exchange
+from askgaze.console.conversation_log import LoggedExchange
 from askgaze.console.study_coding import StudyCoding
 from gaze_core.errors import InputError
 from gaze_core.records import Answer, Status
@@ -42,7 +42,7 @@ def completed_study(study, open_session):
             question = said(start_s, "What is these?")
             text = "A mug." if with_gaze else FORMULA
             answer = Answer("q", question.start_ns, question.text, Status.ANSWERED, text)
-            exchange = Exchange(question, answer, 600, question.end_ns + 10**9)
+            exchange = LoggedExchange(question, answer, 600, question.end_ns + 10**9)
             session.add_question(exchange.to_json(), 0)
             session.act(ending, {}, (start_s + 5) * 10**9)
             if ending == "end":

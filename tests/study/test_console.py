@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from askgaze.console.conversation import Conversation
+from askgaze.console.conversation_log import ConversationLog
 from askgaze.console.health import HealthMonitor
 from gaze_core.clock import to_ns
 from gaze_core.node_state import DeviceStatus, MessageCounts, NodeState, Phase
@@ -19,13 +19,13 @@ FINAL = replace(PARTIAL, status=Status.ANSWERED, text="A cup.")
 
 
 def test_the_wait_for_the_first_word_is_the_graphs_even_if_the_answer_arrives_first():
-    conversation = Conversation()
+    conversation = ConversationLog()
     conversation.add_answer(PARTIAL)
     assert conversation.add_question(QUESTION).to_json()["first_word_ms"] == 18000
 
 
 def test_a_cancelled_answer_keeps_the_time_of_its_first_word():
-    conversation = Conversation()
+    conversation = ConversationLog()
     conversation.add_answer(PARTIAL)
     cancelled = replace(PARTIAL, status=Status.CANCELLED, text="", timings_ms={})
     assert conversation.add_answer(cancelled).to_json()["first_word_ms"] == 18000
@@ -33,18 +33,18 @@ def test_a_cancelled_answer_keeps_the_time_of_its_first_word():
 
 def test_a_question_that_got_no_text_has_no_first_word():
     failed = Answer("q1", QUESTION.start_ns, QUESTION.text, Status.FAILED)
-    assert Conversation().add_answer(failed).to_json()["first_word_ms"] is None
+    assert ConversationLog().add_answer(failed).to_json()["first_word_ms"] is None
 
 
 def test_a_late_partial_answer_does_not_replace_the_final_one():
-    conversation = Conversation()
+    conversation = ConversationLog()
     exchange = conversation.add_answer(FINAL)
     conversation.add_answer(PARTIAL)
     assert exchange.to_json()["answer"] == "A cup."
 
 
 def test_the_spoken_answer_is_timed_from_the_end_of_the_question_to_its_first_audible_sample():
-    conversation = Conversation()
+    conversation = ConversationLog()
     exchange = conversation.add_question(QUESTION)
     samples = np.r_[np.zeros(70), np.full(9, 900)].astype(np.int16)
     audio = AudioChunk(QUESTION.start_ns, 1000, samples)

@@ -196,6 +196,7 @@ def test_thanks_get_no_answer_and_leave_the_conversation_as_it_was(wearer):
     more = wearer.say("Tell me more.", LAPTOP)
     assert [each.id for each in more.objects] == [first.objects[0].id]
     assert says(more, "mouse")
+    assert len(more.text.split()) > 5
 
 
 def test_with_ask_back_off_the_likelier_candidate_is_chosen_and_the_other_is_a_runner_up(wearer):

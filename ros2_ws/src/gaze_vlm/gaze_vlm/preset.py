@@ -50,6 +50,9 @@ class Preset(Settings):
     naming_reply_start: str = setting(
         "", "The first words of the reply to a naming question, which the model continues."
     )
+    details_prompt: str = setting(
+        "", 'If set, foveated uses it in place of the prompt for "tell me more".'
+    )
     outline_preface: str = setting(
         "The first image is the scene, with the object that I mean outlined in red. "
         "The second is a close-up of that object: answer about it. ",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from threading import RLock
 
-from askgaze.console.conversation import Conversation, Exchange
+from askgaze.console.conversation_log import ConversationLog, LoggedExchange
 from askgaze.console.health import HealthMonitor
 from gaze_core import images
 from gaze_core.errors import InputError
@@ -39,7 +39,7 @@ class LiveConsole:
         set_controls: Callable[[Controls], None],
     ) -> None:
         self.lock = RLock()
-        self.conversation = Conversation()
+        self.conversation = ConversationLog()
         self.health = health
         self.session = session
         self.pages = {"/": "live.html"}
@@ -65,7 +65,7 @@ class LiveConsole:
         self._overlay_jpeg = overlay_jpeg
         self._overlay_count += 1
 
-    def journal_exchange(self, exchange: Exchange | None) -> None:
+    def journal_exchange(self, exchange: LoggedExchange | None) -> None:
         """Write an exchange to the study's journal, if there is one."""
         if exchange and self.session:
             self.session.add_question(exchange.to_json(), time.time_ns())
@@ -131,7 +131,7 @@ class LiveConsole:
         self._controls = controls
         self._set_controls(controls)
 
-    def _exchange_json(self, exchange: Exchange) -> JsonObject:
+    def _exchange_json(self, exchange: LoggedExchange) -> JsonObject:
         attempt = self.session.state.last_attempt if self.session else None
         return exchange.to_json() | {
             "views": list(_views_by_name(exchange)),
@@ -147,7 +147,7 @@ def _parse_question(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", " ")
 
 
-def _views_by_name(exchange: Exchange) -> dict[str, bytes]:
+def _views_by_name(exchange: LoggedExchange) -> dict[str, bytes]:
     views = exchange.answer.views if exchange.answer else ()
     return {f"view-{exchange.question.start_ns}-{i}.png": view for i, view in enumerate(views)}
 

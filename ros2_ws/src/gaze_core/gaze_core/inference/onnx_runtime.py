@@ -23,13 +23,17 @@ def create_session(graph: Path, threads: int, allow_spinning: bool = False) -> A
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
-def run_layer(session: Any, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Run a graph that maps the hidden state `before` to the next. A failure is a RuntimeError."""
+def run_graph(session: Any, inputs: dict[str, Any]) -> list[NDArray[np.float32]]:
+    """Return all of a graph's outputs. A failure is a RuntimeError."""
     try:
-        after: NDArray[np.float32] = session.run(None, {"before": hidden})[0]
+        return list(session.run(None, inputs))
     except Exception as error:  # ONNX Runtime's errors share no narrower base class.
         raise RuntimeError(str(error)) from None
-    return after
+
+
+def run_layer(session: Any, hidden: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Run a graph that maps the hidden state `before` to the next."""
+    return run_graph(session, {"before": hidden})[0]
 
 
 @cache

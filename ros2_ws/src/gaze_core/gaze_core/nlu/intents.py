@@ -33,7 +33,8 @@ class Intent:
         asks_for_relation: "What's next to this?", "How many are there?"
         needs_gaze: False for "What colour is the wall?", which says what it is about.
         refers_back: "And what is it for?"
-        asks_for_more: "Tell me more." It refers back, wherever the wearer is looking.
+        asks_for_more: "Tell me more.", "Why?" It refers back, wherever the wearer is looking.
+        asks_for_details: "Tell me more about it."
         looks_back: "What did I just look at?"
         names_destination: "Put that there."
         has_pronoun: "Put it there." Its object has no demonstrative.
@@ -57,6 +58,7 @@ class Intent:
     needs_gaze: bool
     refers_back: bool
     asks_for_more: bool
+    asks_for_details: bool
     looks_back: bool
     names_destination: bool
     has_pronoun: bool
@@ -100,6 +102,7 @@ def parse(utterance_text: str) -> Intent:
     has_pronoun = not points and not tokens.isdisjoint(words["pronouns"])
     is_new_subject = points or asks_for_name or is_about_scene or has("destination")
     may_refer_back = is_plain and not is_new_subject
+    continues = has("asks_why") or has("asks_for_details")
     is_definite = any(token in words["determiners"] for token in tokens)
     return Intent(
         grammar=grammar,
@@ -119,8 +122,9 @@ def parse(utterance_text: str) -> Intent:
         or points
         or has("looking")
         or not tokens.isdisjoint(words["pronouns"] | words["places"] | words["placeholders"]),
-        refers_back=may_refer_back and (has("refers_back") or has("asks_for_more")),
-        asks_for_more=may_refer_back and has("asks_for_more") and not has("refers_back"),
+        refers_back=may_refer_back and (has("refers_back") or continues),
+        asks_for_more=may_refer_back and continues and not has("refers_back"),
+        asks_for_details=has("asks_for_details"),
         looks_back=is_plain and has("looks_back"),
         names_destination=has("destination"),
         has_pronoun=has_pronoun,

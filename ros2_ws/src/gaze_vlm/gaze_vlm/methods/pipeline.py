@@ -69,11 +69,13 @@ def build_model_input(
 ) -> ModelInput:
     """Build the model's input for an answerable query. `plan` defaults to `plan_views`' result."""
     plan = plan or plan_views(query, settings)
-    takes_history = create_method(settings).takes_history
+    intent, takes_history = parse(query.utterance.text), create_method(settings).takes_history
     if takes_history:
         query = replace(query, parent_answer="")
+        if intent.asks_for_details and preset.details_prompt:
+            preset = replace(preset, prompt=preset.details_prompt)
     # A name depends on no earlier turn, and a small model would repeat the last one.
-    shows_history = takes_history and not parse(query.utterance.text).asks_for_name
+    shows_history = takes_history and not intent.asks_for_name
     history = tuple(each for each in history if each.answer and shows_history)
     audio = query.utterance.sound if settings.question_as == "audio" else None
     if audio:  # The audio replaces the transcript in the prompt.

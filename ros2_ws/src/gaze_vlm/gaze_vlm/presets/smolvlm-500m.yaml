@@ -7,6 +7,8 @@ min_view_px: 512
 max_view_px: 512
 default_thumbnail_px: 256
 prompt: "{question} Answer briefly."
+# To "Tell me more. Answer briefly.", the 256M model replies "Yes."
+details_prompt: "{question} Describe its appearance in detail."
 naming_prompt: "{question}"
 naming_reply_start: "This is a"
 # With the default preface, the model talks about the two images and not about the object.

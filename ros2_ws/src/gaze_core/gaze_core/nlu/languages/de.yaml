@@ -43,7 +43,8 @@ patterns:
   looking: \bich (gerade )?(an)?(sehe|schaue|gucke|halte)\b|\b(sehe|schaue) ich\b
   refers_back: |
     \b(es|er|sie|ihn|ihm|seine?|ihre?|davon|darüber|damit)\b
-  asks_for_more: ^(und )?(warum|wieso)\W*$|\b(mir|noch) mehr\b|^weiter\W*$
+  asks_why: ^(und )?(warum|wieso)\W*$
+  asks_for_details: \b(mir|noch) mehr\b|^weiter\W*$
   looks_back: \bich\b.*\b(an)?ge(sehen|schaut|guckt)\b|\bvorhin\b
   destination: |
     \b(lege?|stelle?|bringe?|setze?|hänge?|trage?|schiebe?|gehe?|komme?|fahre?)\b

@@ -70,9 +70,9 @@ patterns:
   looking: \b(i|i'm)( am)? (look|star|point|hold)
   refers_back: |
     \b(it|its|they|them|their|he|his|him|she|her)\b
-  asks_for_more: |
-    ^(and )?(why|how so|really)\W*$
-    |\b(me|say|any) (some |a bit )?more\b|\b(what|anything) else\b|^(go on|continue|elaborate|more)\b
+  asks_why: ^(and )?(why|how so|really)\W*$
+  asks_for_details: |
+    \b(me|say|any) (some |a bit )?more\b|\b(what|anything) else\b|^(go on|continue|elaborate|more)\b
   looks_back: |
     \bi (was )?(just )?(looked|saw|seen|passed|glanced|noticed|spotted)\b|\bi was (just )?(look|star)
     |\b(was|did) i (just )?(look|star|see|glanc)|\b(moment|second|minute|bit|while)s? ago\b

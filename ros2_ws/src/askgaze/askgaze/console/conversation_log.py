@@ -15,7 +15,7 @@ _MAX_LATENCY_NS = 3600 * SECOND_NS
 
 
 @dataclass
-class Exchange:
+class LoggedExchange:
     """One question and its answer."""
 
     question: Utterance
@@ -52,22 +52,22 @@ class Exchange:
         return latency_ns // 10**6 if 0 <= latency_ns < _MAX_LATENCY_NS else None
 
 
-class Conversation:
+class ConversationLog:
     """Joins questions, answers and answer audio, which can arrive in any order.
 
     Each `add_` method returns the exchange if the change belongs in a study's journal.
     """
 
     def __init__(self) -> None:
-        self.exchanges: dict[int, Exchange] = {}
+        self.exchanges: dict[int, LoggedExchange] = {}
         """By the question's `start_ns`, oldest first."""
 
-    def add_question(self, question: Utterance) -> Exchange:
+    def add_question(self, question: Utterance) -> LoggedExchange:
         exchange = self._exchange_for(question)
         exchange.question = question
         return exchange
 
-    def add_answer(self, answer: Answer) -> Exchange | None:
+    def add_answer(self, answer: Answer) -> LoggedExchange | None:
         """Add a partial or final answer. Anything that arrives after the final one is ignored."""
         exchange = self._exchange_for(Utterance(answer.stamp_ns, 0, answer.question))
         if exchange.answer and exchange.answer.status is not Status.PARTIAL:
@@ -77,7 +77,7 @@ class Conversation:
             exchange.first_word_ms = round(answer.timings_ms["first_word"])
         return None if answer.status is Status.PARTIAL else exchange
 
-    def add_speech(self, audio: AudioChunk, now_ns: int) -> Exchange | None:
+    def add_speech(self, audio: AudioChunk, now_ns: int) -> LoggedExchange | None:
         """Time the first audible sample of an answer whose audio starts playing at `now_ns`.
 
         The spoken apology for a failed question is not an answer, and is not timed.
@@ -91,8 +91,8 @@ class Conversation:
         exchange.first_audible_ns = now_ns + silent_samples * SECOND_NS // audio.rate_hz
         return exchange
 
-    def _exchange_for(self, question: Utterance) -> Exchange:
-        exchange = self.exchanges.setdefault(question.start_ns, Exchange(question))
+    def _exchange_for(self, question: Utterance) -> LoggedExchange:
+        exchange = self.exchanges.setdefault(question.start_ns, LoggedExchange(question))
         if len(self.exchanges) > _MAX_EXCHANGES:
             del self.exchanges[next(iter(self.exchanges))]
         return exchange
