@@ -36,7 +36,8 @@ from gaze_vlm.models.interface import Model, NoModel
 from gaze_vlm.models.loading import load_model
 from gaze_vlm.settings import MethodSettings, ModelSettings
 
-DIALOGUES, WORKERS = 140, 2
+TARGETS, WORKERS = slice(140, 280), 2
+"""The test objects asked about. The first 140 were used to find faults."""
 WORDINGS_FILE = Path(__file__).with_name("dialogue_wordings.yaml")
 FOLLOW_UPS = ("stays", "wanders", "moves", "looks_back")
 _METHOD = MethodSettings(max_new_tokens=8)
@@ -250,7 +251,7 @@ def summary(rows: list[dict[str, Any]]) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    targets = CocoDataset(parse_data_folder(__doc__)).targets("test")[:DIALOGUES]
+    targets = CocoDataset(parse_data_folder(__doc__)).targets("test")[TARGETS]
     results = ResultFile("dialogues")
     missing = [(n, *each) for n, each in enumerate(targets) if not results.where(number=n)]
     with ProcessPoolExecutor(WORKERS, get_context("spawn")) as pool:

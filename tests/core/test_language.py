@@ -64,6 +64,13 @@ def test_untimed_words_fall_within_their_question(text, length_s):
         ("This looks broken.", None),
         ("Peel the orange.", None),
         ("Great, thanks a lot.", "thanks"),
+        ("Perfect, that's what I needed.", "thanks"),
+        ("Um, let me think.", "thanks"),
+        ("Okay, that's not it.", "fragment"),
+        ("Okay, it's dirty, clean it.", "follow-up"),
+        ("That's not what I'm looking at.", "fragment"),
+        ("Could you check the one to its left instead?", "fragment"),
+        ("What on earth is that?", "name"),
         ("Thanks, and what is it for?", "follow-up"),
     ],
 )

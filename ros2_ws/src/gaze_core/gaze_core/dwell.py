@@ -10,7 +10,7 @@ from gaze_core.records import Query
 DWELL_DEG = 8.0
 """Gaze within this angle of one point counts as resting on one thing."""
 _LEAD_NS = to_ns(0.5)
-_MIN_SETTLED_SHARE = 0.55
+_MIN_SETTLED_SHARE = 0.4
 _MAX_SAMPLES = 100
 
 

@@ -88,16 +88,16 @@ def parse(utterance_text: str) -> Intent:
     def has_demonstrative(rest: str) -> bool:
         return any(token.removesuffix("'s") in words["demonstratives"] for token in tokenize(rest))
 
-    is_acknowledgement = has("acknowledgement") and not grammar.without(
-        "acknowledgement_glue", grammar.patterns["acknowledgement"].sub(" ", text)
-    )
+    is_acknowledgement = _is_acknowledgement(text, grammar)
     content = grammar.without("filler", text)
     is_fragment = not is_acknowledgement and _is_fragment(text, content, grammar)
     is_plain = not (is_acknowledgement or is_fragment)
     descriptions = (
         {0: describe_fragment(text, grammar)} if is_fragment else describe_objects(text, grammar)
     )
-    asks_for_name, points = has("naming"), has_demonstrative(text)
+    asks_for_name = is_plain and (has("naming") or grammar.has("naming", content))
+    points = has_demonstrative(text)
+    is_request = is_plain and not asks_for_name
     is_about_scene = has("scene") and not has_demonstrative(grammar.without("scene", text))
     has_pronoun = not points and not tokens.isdisjoint(words["pronouns"])
     is_new_subject = points or asks_for_name or is_about_scene or has("destination")
@@ -116,8 +116,8 @@ def parse(utterance_text: str) -> Intent:
         is_bare_naming=bool(grammar.patterns["bare_naming"].fullmatch(content)),
         asks_to_read=has("reading"),
         is_about_scene=is_about_scene,
-        asks_for_action=not asks_for_name and has("action"),
-        asks_for_relation=not asks_for_name and has("relation"),
+        asks_for_action=is_request and has("action"),
+        asks_for_relation=is_request and has("relation"),
         needs_gaze=not is_definite
         or points
         or has("looking")
@@ -131,6 +131,15 @@ def parse(utterance_text: str) -> Intent:
         object_count=3 if has("three_objects") else 2 if has("two_objects") else 1,
         descriptions=descriptions,
     )
+
+
+def _is_acknowledgement(text: str, grammar: Grammar) -> bool:
+    """Thanks or a filler, with nothing else but a comment such as "that's what I needed"."""
+    if not grammar.has("acknowledgement", text):
+        return False
+    for pattern in ("comment", "acknowledgement"):
+        text = grammar.patterns[pattern].sub(" ", text)
+    return not grammar.without("acknowledgement_glue", text)
 
 
 def _is_fragment(text: str, content: str, grammar: Grammar) -> bool:

@@ -48,7 +48,8 @@ def train(folder: Path, out: Path, views: int, leave_out: Sequence[str] = ()) ->
         trials = list(search_trials(path.parent, "train", _SEARCHES_PER_ROOM))
         parts += [search_examples(trials, out / path.parent.name)] * _SEARCH_REPEATS
     torch.manual_seed(0)
-    ranker = train_ranker(*map(torch.cat, zip(*parts, strict=True)), steps=_RANKER_STEPS)
+    training = Examples(*map(torch.cat, zip(*parts, strict=True)))
+    ranker = train_ranker(training.features, training.scores, _RANKER_STEPS)
     chosen = ranker(features[is_validation]).argmax(-1, keepdim=True)
     validation = f"mean IoU {ious[is_validation].take_along_dim(chosen, -1).mean():.3f}"
     write_atomically(out / RANKER_FILE.name, save(ranker.state_dict(), {"validation": validation}))

@@ -14,7 +14,7 @@ from gaze_vlm.grounding.tracking import find_shift_px
 from gaze_vlm.settings import MethodSettings
 
 _GAZE_ERROR_DEG = 2.0
-_MIN_GAZE_SHARE = 0.15
+_MIN_GAZE_SHARE = 0.25
 """The wearer is still looking at an object that has this share of the gaze."""
 
 

@@ -12,8 +12,8 @@ from gaze_vlm.glarify.checkpoint import find_checkpoint
 from gaze_vlm.glarify.model_inputs import gaze_views_for, views_and_heatmaps
 from gaze_vlm.grounding import Grounding, wants_whole_frame
 from gaze_vlm.methods.base import Method
-from gaze_vlm.methods.prompts import after_parent
 from gaze_vlm.methods.full import FullFrameMethod
+from gaze_vlm.methods.prompts import after_parent
 from gaze_vlm.models.interface import ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings

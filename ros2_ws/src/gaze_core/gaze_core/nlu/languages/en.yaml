@@ -20,35 +20,46 @@ patterns:
   filler: |
     \b(hey|hi|ok(ay)?|so|well|now|and|oh|ah|um+|uh+|er|hm+|please|sorry|exactly|actually|then)\b
     |\b(can|could|would|will) you\b|\b(tell|show) me\b|\bdo you know\b|\bany idea\b|\bi wonder\b
+    |\b(on earth|in the world|the (heck|hell))\b
     |\b(this|that) (looks|is) (odd|strange|weird|interesting)\b|\b(this|that) thing (over )?t?here,
   acknowledgement: |
     \b(thanks?( you)?|thank you|cheers|much obliged|appreciated?( it| that)?|helpful|helps|i see
     |got it|gotcha|understood|makes sense|good to know|noted|fair enough|never ?mind|all i needed
     |that's (all|it)|that'll do|sounds good|will do|ok(ay)?|all ?right|right|great|good|nice|cool|fine|perfect|brilliant
     |lovely|awesome|excellent|interesting|wow|huh|aha|ah+|oh+|um+|uh+|er|m+|mm-?hm+|hm+|uh-huh|bye
-    |goodbye|yes|yeah|yep|sure)\b
+    |goodbye|yes|yeah|yep|sure|let me (think|see)|(hold|hang) on|(one|just a) (moment|sec(ond)?))\b
+  comment: |
+    (^|[,.!] )(so |well |now )?
+    ((that|it|you)('s|'re| is| are| was| makes| helps| explains| answers| clears| sounds)\b
+    (?![^,.!]*(\?|\bnot\b|n't|\bwrong\b|\bother\b))
+    |i (thought|knew|figured|guess(ed)?|suspected|had no idea|didn't know|never knew|understand|get it|know)\b
+    (?![^,.!]*\?))[^,.!?]*
   acknowledgement_glue: |
     \b(so|very|much|a lot|a bunch|many|really|that('s| is| was)?|for( that| the \w+| your \w+)?|i|then
     |now|well|no|help|mate|again)\b
   request: |
     \b(what|which|who|whose|where|when|why|how)\b(?! (about|i|i'm)\b)
     |(^|[,.!] )(and |so |now |but )?(is|are|was|were|do|does|did|can|could|would|will|should)\b
+    (?!.*\bone\b.*\binstead\b)
     |\b(tell|describe|explain|read|translate|identify|name|count|pick|grab|fetch|hand|pass|give
     |bring|put|place|move|take|open|close|turn|push|lift) (me|it|up|this|that|these|those|the)\b
   correction: |
     ^(no|nope|nah|not)\b|\bwrong\b|\bi (mean|meant)\b|\b(other|another|different) (one|thing|object)\b
-    |(\bnot|n't) (that|this|it|the|what|asking|talking|looking|mean)\b|\btry again\b
+    |(\bnot|n't) (that|this|it|the|what|asking|talking|looking|mean)\b|\btry (again|the)\b
+    |\binstead\b|\bi('m| am| was) (asking|talking) about\b
     |\bsomething else\b|\bthe other\W*$
   ellipsis: ^(and|(and )?(what|how) about) (this|that|the( \w+)? (one|thing))\b[\w ]{0,16}\W*$
   confirmation: ^(yes|yeah|yep|sure|correct|exactly)\b|\b(first|former)\b
   second_choice: \b(second|latter|last)\b
   naming: |
-    \bwhat('s| is| was) (this|that|it)( thing| over| here| there| called)*\W*$
+    \bwhat('s| is| was) (this|that|it)( thing| over| here| there| called| supposed to be)*\W*$
+    |\bwhat (kind|sort|type) of (thing|object|item)\b|\bwhat (have|do) we (got |have )?here\b
+    |\brecogni[sz]e (this|that)\b
     |\bwhat (this|that|it)( thing)? (is|was|(might|could) be)( called)?\W*$
     |\bwhat('s| is| was) (this|that|the)( \w+)? (thingy?|one|object|item|shape|stuff)\b
     (?!'| (for|made|used|doing))
     |\bwhat (this|that|the)( \w+)? (thingy?|one|object|item|shape|stuff)\b.* (is|was)( called|, please)?\W*$
-    |\bwhat (am|was|did) i (just )?(look|star|see)|\bwhat i('m| am| was) (just )?look
+    |\bwhat (am|was|did) i (just )?(look|star|see)|(?<!not )\bwhat i('m| am| was)? (just )?look
     |\bwhat(('s| is| was) (it|that)| (it|that) was) (that )?i\b|\bidentify\b|\bname (this|that|the)\b
     |\bwhat (do|would) you call\b|\b(name of|word for) (this|that)\b
   bare_naming: what('s| is| was)? (this|that|it)( thing| over| here| there| called| is)*
