@@ -1,7 +1,7 @@
 """Grounding on real search scanpaths, beside boxes at single fixations and GazeVLM's region.
 
 The folder is `interiors/`. Only its test rooms are scored; the ranker was trained on the others.
-A region is right if it holds at least half of the target, and is at most 300 px long.
+A region must be at most 300 px long. It is scored on holding half of the target, and its centre.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from benchmarks.result_files import ResultFile, parse_data_folder, print_table
 from gaze_core.heatmap import expand_box
 from gaze_core.records import Box
 from gaze_core.scoring.bootstrap import bootstrap_mean
-from gaze_lab.datasets.visual_search import SearchTrial, search_trials
+from gaze_lab.datasets.visual_search import MAX_REGION_PX, SearchTrial, search_trials
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.methods import plan_views
 from gaze_vlm.settings import MethodSettings
@@ -37,18 +37,29 @@ def regions_of(trial: SearchTrial) -> Iterator[tuple[str, Box | None]]:
     yield "foveated's tight box", next((each.box for each in plan.grounding.objects), None)
 
 
+def score(box: Box | None, trial: SearchTrial) -> tuple[bool, bool]:
+    """Whether a short enough box holds half of the target, and whether it holds its centre."""
+    if not box or max(box.x1 - box.x0, box.y1 - box.y0) > MAX_REGION_PX:
+        return False, False
+    x0, y0, x1, y1 = trial.target
+    holds_centre = box.x0 <= (x0 + x1) / 2 <= box.x1 and box.y0 <= (y0 + y1) / 2 <= box.y1
+    return trial.is_found_by(box), holds_centre
+
+
 def main() -> None:
     folder, results = parse_data_folder(__doc__), ResultFile("searches")
     for number, trial in enumerate(search_trials(folder, "test", TRIALS_PER_ROOM)):
         if not results.where(number=number):
-            found = {name: bool(box and trial.is_found_by(box)) for name, box in regions_of(trial)}
-            results.add(number=number, room=trial.room.stem, found=found)
-    rows, table = results.where(), []
-    for name in rows[0]["found"]:
-        scores = [100.0 * row["found"][name] for row in rows]
-        estimate = bootstrap_mean(scores, [row["room"] for row in rows])
-        table.append([name, len(rows), "{:.1f} [{:.1f}, {:.1f}]".format(*estimate)])
-    print_table(["Region", "Trials", "Right, %"], table)
+            scores = {name: score(box, trial) for name, box in regions_of(trial)}
+            results.add(number=number, room=trial.room.stem, scores=scores)
+    rows = results.where()
+
+    def percent(name: str, rule: int) -> str:
+        scores = [100.0 * row["scores"][name][rule] for row in rows]
+        return "{:.1f} [{:.1f}, {:.1f}]".format(*bootstrap_mean(scores, [r["room"] for r in rows]))
+
+    table = [[name, len(rows), percent(name, 0), percent(name, 1)] for name in rows[0]["scores"]]
+    print_table(["Region", "Trials", "Holds half, %", "Holds the centre, %"], table)
 
 
 if __name__ == "__main__":
