@@ -33,8 +33,6 @@ _SMALL_SIDE = 0.07
 _CLOSER_SIDE, _MIN_SPARE_PIXELS = 0.3, 1.3
 _BIAS_SCALE, _NEUTRAL_PROBABILITY = 2.5, 0.007
 """A name's logit bias grows with its log probability, from zero at the neutral probability."""
-_SURROUNDINGS_WEIGHT = 180
-"""For an action, the mask is at least this (of 255) everywhere, so the whole view is shown."""
 _OUTLINE_RGB = (255, 0, 0)
 
 
@@ -54,9 +52,11 @@ class FoveatedMethod(Method):
             return FullFrameMethod(self.settings)
         if intent.asks_to_read or count_things(query) > 1:
             return ReferentMethod(self.settings)
-        if intent.asks_for_relation and self.settings.scene_questions == "whole_frame":
-            return NamedInFrameMethod(self.settings)
-        return self
+        if self.settings.scene_questions != "whole_frame":
+            return self
+        if intent.asks_for_action:  # From a scene view, the model gives poses such as "standing".
+            return FullFrameMethod(self.settings)
+        return NamedInFrameMethod(self.settings) if intent.asks_for_relation else self
 
     def views_key(self, query: Query) -> Hashable:
         view = scene_view_of(query) if self.uses_scene_views else None
@@ -101,9 +101,7 @@ class FoveatedMethod(Method):
         box, is_small = view.box, np.mean(mask > 127) < _SMALL_SIDE**2
         has_spare_pixels = box.x1 - box.x0 >= _MIN_SPARE_PIXELS * preset.max_view_px
         is_recognised = max(names.values(), default=0) > SURE_PROBABILITY
-        if parse(query.utterance.text).asks_for_action:
-            mask = np.maximum(mask, _SURROUNDINGS_WEIGHT)
-        elif is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
+        if is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
             box, mask = _closer_view(box, mask)
         return ModelInput(
             self.settings.method,
