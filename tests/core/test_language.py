@@ -71,6 +71,11 @@ def test_untimed_words_fall_within_their_question(text, length_s):
         ("That's not what I'm looking at.", "fragment"),
         ("Could you check the one to its left instead?", "fragment"),
         ("What on earth is that?", "name"),
+        ("What is the thing next to this?", "context"),
+        ("What is the object on the table?", "context"),
+        ("What is the blue thing on the table?", "name"),
+        ("Identify the object in front of me.", "name"),
+        ("What is the one on the left?", "name"),
         ("Thanks, and what is it for?", "follow-up"),
     ],
 )

@@ -95,7 +95,10 @@ def parse(utterance_text: str) -> Intent:
     descriptions = (
         {0: describe_fragment(text, grammar)} if is_fragment else describe_objects(text, grammar)
     )
-    asks_for_name = is_plain and (has("naming") or grammar.has("naming", content))
+    # "What is the thing next to this?" asks for a name, but not of what gaze is on.
+    is_located = has("located_object") and not (has("looking") or descriptions[0].colour)
+    is_naming = has("naming") or grammar.has("naming", content)
+    asks_for_name = is_plain and is_naming and not is_located
     points = has_demonstrative(text)
     is_request = is_plain and not asks_for_name
     is_about_scene = has("scene") and not has_demonstrative(grammar.without("scene", text))
@@ -117,11 +120,12 @@ def parse(utterance_text: str) -> Intent:
         asks_to_read=has("reading"),
         is_about_scene=is_about_scene,
         asks_for_action=is_request and has("action"),
-        asks_for_relation=is_request and has("relation"),
+        asks_for_relation=is_request and (is_located or has("relation")),
         needs_gaze=not is_definite
         or points
         or has("looking")
-        or not tokens.isdisjoint(words["pronouns"] | words["places"] | words["placeholders"]),
+        or not tokens.isdisjoint(words["pronouns"] | words["places"])
+        or not (is_located or tokens.isdisjoint(words["placeholders"])),
         refers_back=may_refer_back and (has("refers_back") or continues),
         asks_for_more=may_refer_back and continues and not has("refers_back"),
         asks_for_details=has("asks_for_details"),

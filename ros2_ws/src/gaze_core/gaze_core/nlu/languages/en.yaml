@@ -6,7 +6,7 @@ words:
   before_second_object: than and or as with to from like on in into inside under for match fit
   determiners: the this that these those my your
   negations: not except besides
-  placeholders: one ones thing things thingy object item shape guy stuff hand side
+  placeholders: one ones thing things thingy object item shape stuff
   function_words: >
     a an the this that these those it its he she him her his they them their i me my you your we our
     what which who whose where when why how is are was were be been am do does did can could would
@@ -14,7 +14,7 @@ words:
     with without into onto over under near next behind beside between above below about up down out
     off back here there now please again just like called made used i'm it's that's what's isn't
     don't didn't wasn't i've you've you're instead away too also for further farther more bit
-    slightly
+    slightly hand side
 
 patterns:
   filler: |
@@ -75,6 +75,10 @@ patterns:
     |where('s| is| are) (?!.*\b(from|made)\b)
     |(th(is|e)) (picture|image|photo(graph)?))\b
     |^what('s| is| are)( the)?( \w+){0,3}(?<! this)(?<! that) (on|in|at|inside) (the|this|that|it)\b
+  located_object: |
+    \bthe (\w+est (thing|object|item)|(\w+ )?(thing|one|object|item)( found| that is| that's)?
+    \s(on|in|at|by|to|inside|near|next|close|behind|below|above|under|beside|between|left|right)\b)
+    (?! the (left|right)\W*$|( \w+){0,2} (me|my)\b)
   action: |
     \b(doing|up to|playing|holding|riding|carrying|eating|drinking|using|watching|chasing
     |(sitt|stand|ly|lean|rest)ing (on|in|at|against)|(he|she|they) looking|activity|sport)\b
@@ -125,6 +129,7 @@ sizes:
 nouns:
   person: person, man, woman, child, baby
   man: man, person
+  guy: man, person
   woman: woman, person
   boy: child, person
   girl: child, woman, person
