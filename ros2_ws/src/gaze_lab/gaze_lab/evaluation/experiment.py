@@ -103,6 +103,11 @@ class Experiment:
         return json_digest([dataset_part, self.reading, condition_part])[:12]
 
 
+def wearer_key(wearer: WearerSettings) -> str:
+    """A short digest that links a condition to the data quality rows of its simulated wearer."""
+    return json_digest(_keyed(wearer.values(), _DEFAULTS, takes_checkpoint=False))[:12]
+
+
 def _keyed(
     values: dict[str, Value], defaults: dict[str, Value], takes_checkpoint: bool
 ) -> dict[str, Value]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaze_core.errors import InputError
-from gaze_core.files.digests import json_digest
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.outcomes import unanswerable
 from gaze_core.records import Box, Failure, Frame, Query, Status
@@ -24,7 +23,7 @@ from gaze_lab.evaluation.baselines import (
     with_gaze_of,
 )
 from gaze_lab.evaluation.cached_model import CachedModel, ModelFailedError, cached_model
-from gaze_lab.evaluation.experiment import PROMPT_SETTINGS, Condition, Experiment
+from gaze_lab.evaluation.experiment import PROMPT_SETTINGS, Condition, Experiment, wearer_key
 from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_lab.evaluation.thumbnails import save_scene_thumbnail, save_views_thumbnail
 from gaze_lab.offline import recording_queries
@@ -99,11 +98,6 @@ def run_job(job: Job) -> tuple[list[JsonObject], list[JsonObject]]:
         identity = {"key": experiment.key(condition), "recording": job.recording}
         rows += [identity | row | {"settings": condition.overrides} for row in condition_rows]
     return rows, quality_rows
-
-
-def wearer_key(wearer: WearerSettings) -> str:
-    """A short digest that links a condition to the data quality rows of its simulated wearer."""
-    return json_digest(wearer.values())[:12]
 
 
 class _ConditionRunner:

@@ -12,8 +12,8 @@ from gaze_core.errors import InputError
 from gaze_core.files.output_folders import lock_folder
 from gaze_lab.datasets.loading import open_dataset
 from gaze_lab.evaluation.dask_cluster import run_on_cluster
-from gaze_lab.evaluation.experiment import Condition, Experiment
-from gaze_lab.evaluation.job import Job, run_job, wearer_key
+from gaze_lab.evaluation.experiment import Condition, Experiment, wearer_key
+from gaze_lab.evaluation.job import Job, run_job
 from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_lab.scoring.llm_judges import judge_results
