@@ -15,8 +15,12 @@ from gaze_tracker.recordings.media_readers import read_audio_chunks
 from speech.asr.transcriber import Transcriber
 from speech.settings import SpeechSettings
 
-MODELS = ("openai/whisper-tiny", "openai/whisper-base")
-RATES_HZ = (48_000, 8_000)
+CONDITIONS = {
+    ("openai/whisper-tiny", "int8"): (48_000, 8_000),
+    ("openai/whisper-base", "int8"): (48_000, 8_000),
+    ("openai/whisper-base", "openai-whisper"): (48_000,),
+}
+"""Each model and engine, with the sample rates at which it gets the audio."""
 
 
 def voiced_narratives(folder: Path) -> Iterator[dict[str, Any]]:
@@ -86,24 +90,25 @@ def _normalize(text: str) -> list[str]:
 def main() -> None:
     folder, results = parse_data_folder(__doc__), ResultFile("speech")
     table: list[list[object]] = []
-    for model in MODELS:
-        transcriber = Transcriber(SpeechSettings(whisper=model))
-        for rate_hz in RATES_HZ:
+    for (model, engine), rates_hz in CONDITIONS.items():
+        transcriber = Transcriber(SpeechSettings(whisper=model, whisper_engine=engine))
+        for rate_hz in rates_hz:
+            condition = {"model": model, "engine": engine, "rate_hz": rate_hz}
             for narrative in voiced_narratives(folder):
-                key = {"model": model, "rate_hz": rate_hz, "voice": narrative["recording_filename"]}
+                key = condition | {"voice": narrative["recording_filename"]}
                 if not results.where(**key):
                     results.add(
                         **key, **score_transcription(transcriber, folder, narrative, rate_hz)
                     )
-            group = results.where(model=model, rate_hz=rate_hz)
+            group = results.where(**condition)
             words = sum(row["words"] for row in group)
             error_rate = sum(row["errors"] for row in group) / words
-            cells = [model, rate_hz, len(group), words, f"{error_rate:.1%}"]
+            cells = [model, engine, rate_hz, len(group), words, f"{error_rate:.1%}"]
             for edge in ("start_error_ms", "end_error_ms"):
                 errors = np.abs(np.concatenate([row[edge] for row in group]))
                 cells.append("{:.0f} / {:.0f}".format(*np.percentile(errors, [50, 90])))
             table.append(cells)
-    header = ["Model", "Hz", "Voices", "Words", "Word error rate"]
+    header = ["Model", "Engine", "Hz", "Voices", "Words", "Word error rate"]
     print_table(
         [*header, "Word start error, ms (median / 90%)", "Word end error, ms (median / 90%)"], table
     )

@@ -17,9 +17,9 @@ from benchmarks.asr_accuracy import voiced_narratives, word_errors
 from benchmarks.result_files import ResultFile, parse_data_folder, print_table
 from gaze_core.inference.hub import model_folder
 from gaze_lab.bench import cpp_servers
-from gaze_lab.bench.whisper_to_ggml import openai_dimensions, openai_tensors
 from gaze_tracker.recordings.media_readers import read_audio_chunks
-from speech.asr.whisper import Whisper
+from speech.asr.int8_whisper import Int8Whisper
+from speech.asr.whisper_checkpoint import WhisperCheckpoint
 from speech.settings import RATE_HZ, SpeechSettings
 from speech.turns.endpointer import Endpointer, SpeechSegment
 
@@ -28,7 +28,7 @@ Transcribe = Callable[[SpeechSegment], str]
 
 
 def askgaze_engine(padding_s: float) -> Transcribe:
-    whisper = Whisper(replace(SETTINGS, whisper_padding_s=padding_s))
+    whisper = Int8Whisper(replace(SETTINGS, whisper_padding_s=padding_s))
     return lambda segment: getattr(whisper.transcribe(segment), "text", "")
 
 
@@ -36,8 +36,9 @@ def openai_engine(folder: Path) -> Transcribe:
     import torch
     import whisper
 
-    model = whisper.Whisper(whisper.ModelDimensions(**openai_dimensions(folder)))
-    model.load_state_dict({k: torch.from_numpy(v) for k, v in openai_tensors(folder).items()})
+    checkpoint = WhisperCheckpoint(str(folder))
+    model = whisper.Whisper(whisper.ModelDimensions(**checkpoint.openai_dimensions()))
+    model.load_state_dict({k: torch.from_numpy(v) for k, v in checkpoint.openai_tensors().items()})
     options = {"language": "en", "temperature": 0.0, "fp16": False, "without_timestamps": True}
     return lambda segment: model.transcribe(segment.samples, **options)["text"]
 

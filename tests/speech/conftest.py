@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from speech.asr import transcriber
-from speech.asr.whisper import Whisper
+from speech.asr.int8_whisper import Int8Whisper
 from speech.settings import SpeechSettings
 from speech.tts.piper_tts import PiperTts
 
@@ -20,11 +20,11 @@ def new_transcriber():
 
     @cache
     def load_whisper(language):
-        return Whisper(SpeechSettings(language=language))
+        return Int8Whisper(SpeechSettings(language=language))
 
     def new(*callbacks, **settings):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(transcriber, "Whisper", lambda chosen: load_whisper(chosen.language))
+            patch.setattr(transcriber, "load_engine", lambda chosen: load_whisper(chosen.language))
             return transcriber.Transcriber(SpeechSettings(**settings), *callbacks)
 
     return new

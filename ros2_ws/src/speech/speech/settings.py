@@ -17,9 +17,15 @@ class SpeechSettings(Settings):
         "openai/whisper-base",
         "The Whisper model, in transformers' format: a name on huggingface.co, or a folder.",
     )
+    whisper_engine: str = setting(
+        "auto",
+        "What runs Whisper. int8: ONNX Runtime, on the CPU. openai-whisper: OpenAI's package, on a "
+        "GPU if there is one. auto is openai-whisper on CUDA, if that package is installed.",
+        choices=("auto", "int8", "openai-whisper"),
+    )
     whisper_padding_s: float = setting(
         7.0,
-        "Silence added after the speech for Whisper. 30 matches its training, but is slow.",
+        "int8: silence added after the speech. 30 matches Whisper's training, but is slow.",
         within=(0, 30),
     )
     language: str = setting("en", "Whisper's code for the language spoken, or auto.")

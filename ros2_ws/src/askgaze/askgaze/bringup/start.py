@@ -9,7 +9,7 @@ from gaze_core.settings import Values
 from gaze_tracker.recordings.bag_writer import require_new_path
 from gaze_vlm.models.loading import check_model
 from gaze_vlm.settings import MethodSettings, ModelSettings, ServerSettings
-from speech.asr.whisper_graphs import WhisperFiles
+from speech.asr.engine_selection import fetch_whisper
 from speech.settings import AudioSettings, SpeechSettings
 from speech.tts.piper_tts import voice_file
 
@@ -29,6 +29,6 @@ def fetch_models(values: Values, nodes: Collection[str]) -> None:
             ModelSettings.pick(values), MethodSettings.pick(values), ServerSettings.pick(values)
         )
     if "transcriber" in nodes:
-        WhisperFiles(SpeechSettings.pick(values).whisper)
+        fetch_whisper(SpeechSettings.pick(values))
     if "voice" in nodes:
         voice_file(AudioSettings.pick(values).piper_voice)

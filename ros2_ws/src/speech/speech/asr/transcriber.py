@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from gaze_core.records import AudioChunk, Hearing, HearingState, Utterance
-from speech.asr.whisper import Whisper
+from speech.asr.engine_selection import load_engine
 from speech.settings import SpeechSettings
 from speech.turns.addressee_filter import AddresseeFilter
 from speech.turns.endpointer import Endpointer, SpeechSegment
@@ -34,7 +34,7 @@ class Transcriber:
         self._settings, self._on_hearing = settings, on_hearing
         self._on_barge_in, self._on_error = on_barge_in, on_error
         self.endpointer = Endpointer(settings, self._on_pause)
-        self.whisper = Whisper(settings)
+        self.whisper = load_engine(settings)
         self.addressee_filter = AddresseeFilter(settings)
         self._transcribe_cached = lru_cache(1)(self._transcribe)
         self._last_hearing: Hearing | None = None

@@ -1,15 +1,14 @@
 """Converts Whisper's encoder and decoder to int8 ONNX graphs that accept any length up to 30 s."""
 
-import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gaze_core.errors import InputError, one_line
-from gaze_core.inference.hub import model_folder, revision
+from gaze_core.inference.hub import revision
 from gaze_core.inference.onnx_graph import OnnxGraphBuilder, cached_graph
+from speech.asr.whisper_checkpoint import WhisperCheckpoint
 from speech.settings import RATE_HZ
 
 FFT_SAMPLES = 400
@@ -20,39 +19,20 @@ _RECIPE_VERSION = 1
 MatMul = Callable[[str, Any], str]
 
 
-class WhisperFiles:
-    """A transformers Whisper checkpoint and its graphs, downloaded and converted on first use.
-
-    `encoder` and `decoder` are the graphs' paths. Any other kind of model raises `InputError`.
-    """
+class WhisperGraphs(WhisperCheckpoint):
+    """A checkpoint with its graphs, converted on first use. `encoder` and `decoder` are paths."""
 
     def __init__(self, name: str) -> None:
-        self.folder = folder = model_folder(name)
-        try:
-            self.config, self.generation = (
-                json.loads((folder / f"{file}.json").read_bytes())
-                for file in ("config", "generation_config")
-            )
-            if self.config["model_type"] != "whisper":
-                raise ValueError(f"it is a {self.config['model_type']}")
-            cache_key = f"{revision(folder)}-v{_RECIPE_VERSION}"
+        super().__init__(name)
+        with self.reading():
+            cache_key = f"{revision(self.folder)}-v{_RECIPE_VERSION}"
             self.encoder = cached_graph(f"whisper-encoder-{cache_key}", self._build_encoder)
             self.decoder = cached_graph(f"whisper-decoder-{cache_key}", self._build_decoder)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"'{name}' is not a Whisper model for transformers: {one_line(error)}"
-            ) from None
         vars(self).pop("_weights", None)
 
     @cached_property
     def _weights(self) -> dict[str, Any]:
-        from safetensors.numpy import load_file
-
-        return {
-            name.removeprefix("model."): values.astype(np.float32, copy=False)
-            for path in self.folder.glob("*.safetensors")
-            for name, values in load_file(path).items()
-        }
+        return self.tensors()
 
     def _build_encoder(self, graph: OnnxGraphBuilder) -> None:
         """From a power spectrogram (1, 201, frames) to each decoder layer's keys and values."""

@@ -10,20 +10,16 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax
 from tokenizers import Tokenizer
 
-from gaze_core.clock import SECOND_NS, to_s
 from gaze_core.errors import InputError
 from gaze_core.inference.onnx_runtime import OnnxDecoder, create_session
-from gaze_core.language import has_a_word
-from gaze_core.records import AudioChunk, Utterance, Word
-from speech.asr.whisper_graphs import CROSS_ATTENTION, FFT_SAMPLES, POSITION_IDS, WhisperFiles
+from gaze_core.records import Utterance
+from speech.asr.engine import MIN_LOG_PROBABILITY, is_speech, max_tokens, to_utterance
+from speech.asr.whisper_graphs import CROSS_ATTENTION, FFT_SAMPLES, POSITION_IDS, WhisperGraphs
 from speech.asr.word_timestamps import split_words, token_start_frames
 from speech.settings import RATE_HZ, SpeechSettings
 from speech.turns.endpointer import SpeechSegment
 
-_MAX_TOKENS_PER_S = 10
-"""Twice what fast speech needs. The limit cuts Whisper's repetition loops short."""
 _WINDOW_S, _HOP_SAMPLES, _FRAME_SAMPLES = 30, 160, 320
-_MIN_LOG_PROBABILITY, _MAX_NO_SPEECH_PROBABILITY = -1.0, 0.6
 _MIN_LOOP_TOKENS = 3
 
 
@@ -38,8 +34,8 @@ class _Hypothesis:
     ended: bool = False
 
     @property
-    def is_unlikely(self) -> bool:
-        return bool(np.mean(self.log_probabilities) < _MIN_LOG_PROBABILITY)
+    def log_probability(self) -> float:
+        return float(np.mean(self.log_probabilities))
 
     @property
     def is_looping(self) -> bool:
@@ -48,11 +44,11 @@ class _Hypothesis:
         return any(tokens[-size:] == tokens[-2 * size : -size] for size in sizes)
 
 
-class Whisper:
-    """Transcribes speech segments. A bad model or language in the settings raises `InputError`."""
+class Int8Whisper:
+    """A `SpeechEngine` over ONNX Runtime graphs."""
 
     def __init__(self, settings: SpeechSettings) -> None:
-        files, threads = WhisperFiles(settings.whisper), min(os.cpu_count() or 1, 4)
+        files, threads = WhisperGraphs(settings.whisper), min(os.cpu_count() or 1, 4)
         config, generation = files.config, files.generation
         self._padding_s = settings.whisper_padding_s
         self._max_length = config["max_target_positions"]
@@ -72,39 +68,26 @@ class Whisper:
             token for token in generation["suppress_tokens"] if token < self._end_of_text
         ]
         self._language_ids: dict[str, int] = generation.get("lang_to_id") or {}
-        self._language = settings.language.strip().lower()
-        if f"<|{self._language}|>" not in ("<|auto|>", "<|en|>", *self._language_ids):
-            raise InputError(
-                f"language is '{settings.language}', but must be one of Whisper's codes, like en."
-            )
+        self._language = files.language_code(settings.language)
 
     def warm_up(self) -> None:
-        """Run the model once, so that the first question does not pay for its set-up."""
         self._decode(SpeechSegment(0, 0, 0, np.zeros(RATE_HZ // 2, np.float32)), self._padding_s)
 
     def transcribe(self, segment: SpeechSegment) -> Utterance | None:
-        """The transcript with its word times and audio, or None if there are no words."""
         hypothesis = self._decode(segment, self._padding_s)
         # Whisper was trained on 30 s windows, and occasionally fails on shorter ones.
-        if self._padding_s < _WINDOW_S and (hypothesis.is_unlikely or not hypothesis.ended):
+        is_unlikely = hypothesis.log_probability < MIN_LOG_PROBABILITY
+        if self._padding_s < _WINDOW_S and (is_unlikely or not hypothesis.ended):
             hypothesis = self._decode(segment, _WINDOW_S)
         text = self._tokenizer.decode(hypothesis.tokens).strip()
-        may_be_noise = hypothesis.no_speech_probability > _MAX_NO_SPEECH_PROBABILITY
-        if not has_a_word(text) or (hypothesis.is_unlikely and may_be_noise):
+        if not is_speech(text, hypothesis.log_probability, hypothesis.no_speech_probability):
             return None
 
         frames = max(1, len(segment.samples) // _FRAME_SAMPLES)
         starts = token_start_frames(np.array(hypothesis.cross_attention)[..., :frames])
-        stamps_ns = segment.first_sample_ns + starts * (_FRAME_SAMPLES * SECOND_NS // RATE_HZ)
-        # Alignment stretches the first and last words into the silence; the VAD's bounds do not.
-        stamps_ns = stamps_ns.clip(segment.start_ns, segment.end_ns).tolist()
-        words = tuple(
-            Word(word.strip(), stamps_ns[start], stamps_ns[end])
-            for word, start, end in split_words(hypothesis.tokens, self._tokenizer.decode)
-        )
-        samples = (segment.samples.clip(-1, 1) * np.iinfo(np.int16).max).astype(np.int16)
-        audio = AudioChunk(segment.first_sample_ns, RATE_HZ, samples, last=True)
-        return Utterance(segment.start_ns, segment.end_ns, text, words, audio)
+        starts_s = (starts * _FRAME_SAMPLES / RATE_HZ).tolist()
+        words = split_words(hypothesis.tokens, self._tokenizer.decode)
+        return to_utterance(segment, text, ((w, starts_s[i], starts_s[j]) for w, i, j in words))
 
     def _decode(self, segment: SpeechSegment, padding_s: float) -> _Hypothesis:
         encoded, length = self._encode(segment.samples, padding_s), 0
@@ -125,7 +108,7 @@ class Whisper:
         no_speech_probability = float(np.exp(log_softmax(logits)[no_speech_id]))
         hypothesis = _Hypothesis(no_speech_probability=no_speech_probability)
         next_tokens = [*self._task_tokens(logits), self._no_timestamps]
-        max_tokens = 16 + int(_MAX_TOKENS_PER_S * to_s(segment.end_ns - segment.start_ns))
+        limit = max_tokens(segment)
         while True:
             logits, cross_attention = forward(next_tokens)
             # Only text tokens are allowed, and the end of the text after the first of them.
@@ -135,7 +118,7 @@ class Whisper:
             hypothesis.cross_attention.append(cross_attention)
             hypothesis.log_probabilities.append(float(log_softmax(logits)[next_tokens[0]]))
             hypothesis.ended = next_tokens == [self._end_of_text]
-            is_too_long = len(hypothesis.tokens) >= max_tokens or length == self._max_length
+            is_too_long = len(hypothesis.tokens) >= limit or length == self._max_length
             if hypothesis.ended or is_too_long or (padding_s < _WINDOW_S and hypothesis.is_looping):
                 return hypothesis
             hypothesis.tokens += next_tokens
