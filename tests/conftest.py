@@ -3,15 +3,18 @@ import os
 import re
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from fake_server import fake_chat_server
+from tiny_families import save_tiny_model
 from tiny_qwen import save_tiny_omni, save_tiny_qwen
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ.pop("OPENAI_API_KEY", None)
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.register_profile("fuzz", max_examples=2000, deadline=None, database=None)
 settings.load_profile("quick")
@@ -78,6 +81,19 @@ def tiny_qwen(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_omni(tmp_path_factory):
     return str(save_tiny_omni(tmp_path_factory.mktemp("tiny_omni")))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """Returns the folder of a family's tiny model."""
+
+    @cache
+    def save(family):
+        if family == "lfm2_vl":
+            pytest.importorskip("torchvision", reason="LFM2-VL's processor needs torchvision")
+        return str(save_tiny_model(family, tmp_path_factory.mktemp(family)))
+
+    return save
 
 
 @pytest.fixture(scope="session")

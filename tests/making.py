@@ -23,6 +23,11 @@ def askgaze(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
 
+def node_command(module, *parameters):
+    flags = [flag for parameter in parameters for flag in ("-p", parameter)]
+    return [sys.executable, "-m", module, "--ros-args", *flags]
+
+
 def until(condition, wait=lambda: time.sleep(0.02)):
     give_up = time.monotonic() + 120
     while not (result := condition()):

@@ -56,6 +56,12 @@ def save_tokenizer(folder, special, template):
     return dict(zip(special, tokenizer.convert_tokens_to_ids(special), strict=True)), text
 
 
+def restrict_to_letters(network):
+    """Make each token of a reply a small letter, so that no reply is empty, cleaned or cut."""
+    weight = network.lm_head.weight.data
+    weight[: ord("a") - ord("!")] = weight[ord("z") + 1 - ord("!") :] = 0
+
+
 def save_tiny_qwen(folder):
     """Save a Qwen2.5-VL."""
     import torch
@@ -71,7 +77,9 @@ def save_tiny_qwen(folder):
         vision_end_token_id=ids["<|vision_end|>"],
     )
     torch.manual_seed(0)
-    transformers.Qwen2_5_VLForConditionalGeneration(config).save_pretrained(folder)
+    network = transformers.Qwen2_5_VLForConditionalGeneration(config)
+    restrict_to_letters(network)
+    network.save_pretrained(folder)
     return folder
 
 
@@ -111,8 +119,7 @@ def save_tiny_omni(folder):
     )
     torch.manual_seed(0)
     omni = transformers.Qwen2_5OmniForConditionalGeneration(config)
-    # Restrict replies to ASCII, in which every token is a whole character.
-    omni.thinker.lm_head.weight.data[ord("z") - ord("!") :] = 0
+    restrict_to_letters(omni.thinker)
     omni.save_pretrained(folder)
     voice = {"bos_token": 1, "cond": torch.randn(1, 192), "ref_mel": torch.randn(1, 20, 80)}
     torch.save({"Chelsie": voice}, folder / "spk_dict.pt")

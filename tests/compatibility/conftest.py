@@ -1,6 +1,5 @@
 """Fixtures for the tests that hold the current code to what release 0.1.0 promised."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -16,6 +15,6 @@ def released_files(tmp_path, monkeypatch):
 @pytest.fixture
 def server_url(server):
     """A fake model server with a fixed reply, for tests that check only the model's input."""
-    chunk = {"choices": [{"delta": {"content": " red"}}]}
-    server.lines = [f"data: {json.dumps(chunk)}", "data: [DONE]"]
+    usage = '{"choices": [], "usage": {"prompt_tokens": 90, "completion_tokens": 1}}'
+    server.lines.insert(-1, f"data: {usage}")
     return server.url

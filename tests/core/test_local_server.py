@@ -1,6 +1,6 @@
 """The local web server listens only on loopback, and serves only its own origin."""
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from aiohttp import web
@@ -41,7 +41,7 @@ def server():
 )
 def test_other_origins_are_refused(server, method, headers, status):
     headers = {name: server.url if value == "own" else value for name, value in headers.items()}
-    response = httpx.request(method, server.url, headers=headers, trust_env=False)
+    response = httpx2.request(method, server.url, headers=headers, trust_env=False)
     assert response.status_code == status
     assert response.headers["X-Frame-Options"] == "DENY"
 

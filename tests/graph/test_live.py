@@ -6,7 +6,7 @@ import signal
 import time
 from array import array
 
-import httpx
+import httpx2
 import numpy as np
 import psutil
 import pytest
@@ -146,7 +146,7 @@ def test_the_console_pauses_and_asks_and_no_node_outlives_a_killed_command(probe
     rig, url = fake_drivers(probe, False, tmp_path), f"http://127.0.0.1:{(port := free_port())}"
 
     def act(action, **body):
-        return httpx.post(f"{url}/act/{action}", json=body, headers={"Origin": url}).status_code
+        return httpx2.post(f"{url}/act/{action}", json=body, headers={"Origin": url}).status_code
 
     def arrivals_in_a_second():
         before, until_s = len(frames) + len(gaze), time.monotonic() + 1

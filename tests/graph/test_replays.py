@@ -6,7 +6,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
-import httpx
+import httpx2
 import pytest
 from rosbags.highlevel import AnyReader
 
@@ -49,10 +49,13 @@ def demo(tmp_path_factory):
     """Runs and records the demo once, saving the last state and overlay that its console served."""
     folder, port = tmp_path_factory.mktemp("demo"), free_port()
     options = "--record", folder / "bag", "--console-port", port
-    with ThreadPoolExecutor() as pool, httpx.Client(base_url=f"http://127.0.0.1:{port}") as console:
+    with (
+        ThreadPoolExecutor() as pool,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}") as console,
+    ):
         playing = pool.submit(answers, folder / "live", "demo", *options)
         while not wait([playing], 0.5).done:
-            with suppress(httpx.TransportError):
+            with suppress(httpx2.TransportError):
                 (folder / "state.json").write_bytes(console.get("/state?overlay=1").content)
                 (folder / "overlay.jpg").write_bytes(console.get("/media/overlay.jpg").content)
     return folder, playing.result()

@@ -1,19 +1,13 @@
 """Single nodes, driven as a user's own action client or lifecycle manager would drive them."""
 
 import subprocess
-import sys
 from dataclasses import replace
 
 from gaze_core import topics
 from gaze_core.messages import from_messages
 from gaze_core.node_state import DeviceStatus, MessageCounts, NodeState, Phase, RecordingInfo
 from gaze_core.records import Word
-from making import asked, quadrants, query_about
-
-
-def node_command(module, *parameters):
-    flags = [flag for parameter in parameters for flag in ("-p", parameter)]
-    return [sys.executable, "-m", module, "--ros-args", *flags]
+from making import asked, node_command, quadrants, query_about
 
 
 def test_only_an_active_node_answers_and_it_streams_and_cancels(probe, tiny_qwen, node_environment):

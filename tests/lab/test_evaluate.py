@@ -187,6 +187,27 @@ def test_a_setting_changes_a_rows_key_only_where_it_can_change_the_row(experimen
     assert len({plain, *others}) == 4
 
 
+def test_servers_and_other_families_are_conditions_like_any_other(
+    experiment, server, tiny_model, tmp_path, capfd, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    server.owner, server.names, server.key = "system", ["a", "b"], "sk-secret"
+    served = {"server_url": server.url, "server_model": ["a", "b"], "server_extra": {"seed": 1}}
+    conditions = {"hosted": served, "qwen3": {"model": tiny_model("qwen3_vl")}}
+    path = experiment(conditions, count=2, settings={"method": "roi", "model": "auto"})
+    server.refusals = [(402, {})]
+    for _ in range(3):  # The second run repeats the refused question, and the third nothing.
+        results = evaluate(read_experiment(path), folder := tmp_path / "out")
+    assert [request["model"] for _, request in server.requests] == ["a", "a", "b", "b", "a"]
+    assert server.request["seed"] == 1
+    hosted, _, local = ([*condition.rows.values()] for condition in results.conditions.values())
+    assert [row["answer"] for row in hosted] == ["red", "red"]
+    assert "total_tokens" not in hosted[0]
+    assert local[0]["total_tokens"] > local[0]["visual_tokens"]
+    assert run(capfd, "report", folder)[0] == 0
+    assert not any(b"sk-secret" in file.read_bytes() for file in folder.rglob("*.*"))
+
+
 @pytest.mark.parametrize(
     ("conditions", "more", "cause"),
     [
@@ -204,7 +225,7 @@ def test_a_setting_changes_a_rows_key_only_where_it_can_change_the_row(experimen
         ({}, {}, "no conditions"),
         ({"full": {}, "a": {"against": "ful"}}, {}, "Did you mean 'full'"),
         ({"a": {"model": "smol"}}, {}, "not a preset"),
-        ({"a": {"model": "smolvlm-256m", "backend": "server"}}, {}, "runs only local models"),
+        ({"a": {"model": "smolvlm-256m", "backend": "server"}}, {}, "needs --server-url"),
         ({"a": {}}, {"datasets": {}}, "Did you mean 'dataset'"),
         ({"a": {}}, {"dataset": {"kind": "voila"}}, "Give --data"),
         ({"a": {}}, {"judge": {"judges": "both"}}, "needs a judge_model"),

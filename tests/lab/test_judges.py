@@ -10,7 +10,6 @@ from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.report.summary import Report
 from gaze_lab.scoring.llm_judges import CRITERION_WEIGHTS, judge_results
 from gaze_lab.scoring.settings import JudgeSettings
-from gaze_lab.structured_output import served_chat_model
 
 
 class FakeJudge(JsonHandler):
@@ -26,6 +25,7 @@ class FakeJudge(JsonHandler):
         verdict = self.verdict(json.loads(body["messages"][-1]["content"]))
         content = content or f"```json\n{json.dumps(verdict)}\n```"
         self.send_response(status)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
 
@@ -42,8 +42,7 @@ class FakeJudge(JsonHandler):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(served_chat_model, "sleep", lambda _: None)
+def server():
     with serving(FakeJudge, requests=[], scripted=[]) as server:
         yield server
 

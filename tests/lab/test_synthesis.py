@@ -13,7 +13,6 @@ from fake_server import JsonHandler, serving
 from gaze_lab.datasets.loading import open_dataset
 from gaze_lab.datasets.settings import DatasetSettings
 from gaze_lab.offline import recording_queries
-from gaze_lab.structured_output import served_chat_model
 from gaze_lab.synthesis import question_templates
 from gaze_lab.synthesis.training_set import TrainingSet
 from gaze_sim.coco import CocoDataset, split_of
@@ -43,7 +42,8 @@ class FakeWriter(JsonHandler):
         reply = {"choices": [{"message": {"content": text.get(failure, json.dumps(fields))}}]}
         content = b"<html>" if failure == "not JSON" else json.dumps(reply).encode()
         self.send_response({"rate limit": 429, "no credit": 402}.get(failure, 200))
-        self.send_header("Retry-After", "1")
+        self.send_header("Retry-After", "0.01")
+        self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content[:20] if failure == "cut-off connection" else content)
@@ -63,10 +63,9 @@ class FakeWriter(JsonHandler):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    with serving(FakeWriter, messages=[], waits_s=[], lock=threading.Lock()) as server:
+def server():
+    with serving(FakeWriter, messages=[], lock=threading.Lock()) as server:
         server.failure = lambda number, message: None
-        monkeypatch.setattr(served_chat_model, "sleep", server.waits_s.append)
         yield server
 
 
@@ -98,7 +97,6 @@ def test_server_failures_and_a_stop_halfway_do_not_change_the_training_set(
     assert synthesize("rough", "--writer-requests", 1)[0] == 0
     assert TrainingSet(tmp_path / "rough").sha256 == TrainingSet(tmp_path / "calm").sha256
     assert len(server.messages) == 2 * needed + 1, "a cached reply was requested again"
-    assert {0.25, 1} <= set(server.waits_s)
 
 
 def test_a_question_with_no_valid_reply_is_dropped_and_counted(synthesize, server, tmp_path):

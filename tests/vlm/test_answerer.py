@@ -61,6 +61,11 @@ def test_a_broken_frame_is_a_named_failure(qwen):
         ("This is a TV. It", "This is a TV."),
         ("It says 42. It", "It says 42."),
         ("1. A cup", None),
+        ("By Turner, c. ", None),
+        ("It weighs approx. two grams. It", "It weighs approx. two grams."),
+        ("A cup.\nit", "A cup."),
+        ("Sure! Of course. A cup. It", "Sure! Of course. A cup."),
+        ("Surely! A cup. It", "Surely!"),
     ],
 )
 def test_an_answer_ends_at_a_sentence_not_at_any_full_stop(text, first):
@@ -77,9 +82,9 @@ def test_the_first_word_is_timed_at_the_first_text_and_not_at_blank_tokens(qwen,
     assert timings_ms["total"] == 4000
 
 
-def test_an_empty_answer_has_no_first_word(qwen):
+def test_an_empty_answer_fails_and_has_no_first_word(qwen):
     outcome = answer(QUERY, ScriptedModel(qwen.preset, " "), ROI)
-    assert outcome.status is Status.ANSWERED
+    assert outcome.status is Status.FAILED
     assert "first_word" not in outcome.timings_ms
 
 

@@ -74,7 +74,7 @@ def test_ask_uses_a_method_and_a_back_end_from_another_package(ask):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--backend", "colors"], "must be one of auto, local, server, colours"),
+        (["--backend", "colors"], "must be one of auto, local, transformers, server, colours"),
         (["--method", "uninstalled"], "No module named 'gaze_extras_missing'"),
         (["--method", "mistyped"], "not a subclass of gaze_vlm.methods.Method"),
         (["--backend", "mistyped"], "not a subclass of gaze_vlm.models.backends.Backend"),

@@ -8,6 +8,10 @@ FORMAT_VERSION = 1
 
 
 def answer_json(answer: Answer) -> str:
+    def known(count: int) -> int | None:
+        """A model that ran used some tokens, so 0 means that its back end did not count them."""
+        return None if answer.input_sha256 and not count else count
+
     return json.dumps(
         {
             "format_version": FORMAT_VERSION,
@@ -27,9 +31,9 @@ def answer_json(answer: Answer) -> str:
             "regions": answer.regions,
             "prompt": answer.prompt,
             "input_sha256": answer.input_sha256,
-            "visual_tokens": answer.visual_tokens,
-            "total_tokens": answer.total_tokens,
-            "generated_tokens": answer.generated_tokens,
+            "visual_tokens": known(answer.visual_tokens),
+            "total_tokens": known(answer.total_tokens),
+            "generated_tokens": known(answer.generated_tokens),
             "timings_ms": {stage: round(ms, 1) for stage, ms in answer.timings_ms.items()},
             "objects": [*map(_object_fields, answer.objects)],
             "turn": answer.turn,

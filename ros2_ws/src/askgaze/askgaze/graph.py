@@ -82,10 +82,19 @@ def live_graph(values: Values) -> Graph:
     return _rig_graph(values, cache_root() / "restarts", {})
 
 
-def study_graph(values: Values, study: "Study", participant: "Participant") -> Graph:
-    """The live graph with a console that runs a session. It writes only in their folder."""
+def study_graph(
+    values: Values, study: "Study", participant: "Participant", server_urls: tuple[str, ...] = ()
+) -> Graph:
+    """The live graph with a console that runs a session. It writes only in their folder.
+
+    `server_urls` are the model servers that the study's conditions name.
+    """
     session: Values = {"study": str(study.folder), "participant": participant.id}
-    return _rig_graph(values, participant.folder / ".restarts", session)
+    graph = _rig_graph(values, participant.folder / ".restarts", session)
+    for node in graph.nodes:
+        if node.type is VLM and server_urls:
+            node.parameters["study_servers"] = server_urls
+    return graph
 
 
 def rig_check_graph(values: Values, report_file: Path) -> Graph:

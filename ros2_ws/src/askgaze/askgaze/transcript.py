@@ -58,7 +58,11 @@ class Transcript:
             _print_line(f"   Note: {notice}")
 
     def _statistics(self, answer: Answer) -> str:
-        text = f"{answer.method}, {answer.visual_tokens} visual tokens of {answer.total_tokens}"
+        text, visual, total = answer.method, answer.visual_tokens, answer.total_tokens
+        if visual:  # A count of 0 is unknown.
+            text += f", {visual} visual tokens" + (f" of {total}" if total else "")
+        elif total:
+            text += f", {total} input tokens"
         if (wait_ms := answer.timings_ms.get("first_word")) is None:
             return text
         return f"{text}; first word {wait_ms / 1000:.1f} s after {self._wait_counts_from}"

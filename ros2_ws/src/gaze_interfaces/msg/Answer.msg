@@ -38,6 +38,7 @@ sensor_msgs/CompressedImage[] views
 string prompt
 string input_sha256
 
+# A count is 0 if the back end could not give it.
 uint32 visual_tokens
 uint32 total_tokens
 uint32 generated_tokens

@@ -7,7 +7,7 @@ from functools import partial
 
 from gaze_core import images
 from gaze_core.errors import InputError, one_line
-from gaze_core.language import first_sentences, join_after_article
+from gaze_core.language import first_sentences, join_after_article, split_thinking, strip_markdown
 from gaze_core.outcomes import answer_to, failure_of, unanswerable
 from gaze_core.records import Answer, Failure, Objects, PointedObject, Query, Status, TurnKind
 from gaze_vlm.cancellation import CancelCheck, WorkCancelledError, not_cancelled, raise_if_cancelled
@@ -101,9 +101,15 @@ def _run_model(
             reply.generate(model, answer_input)
     reply.mark_time("first_token")
     reply.mark_time("total")
-    speech = model.speak(answer_input, reply.text) if reply.status is Status.ANSWERED else None
+    outcome, speech = answer_to(query, reply.status, reply.text), None
+    if reply.status is Status.ANSWERED and reply.is_empty:
+        cause = "thought, but gave no answer" if reply.reasoning else "gave an empty reply"
+        outcome = failure_of(query, Failure.MODEL_ERROR, f"The model {cause}.")
+    elif reply.status is Status.ANSWERED:
+        speech = model.speak(answer_input, reply.text)
+    generated = reply.generated_tokens if usage.generated_tokens is None else usage.generated_tokens
     return replace(
-        answer_to(query, reply.status, reply.text),
+        outcome,
         reasoning=reply.reasoning,
         method=model_input.method,
         regions=model_input.regions,
@@ -112,7 +118,7 @@ def _run_model(
         input_sha256=model_input.sha256(),
         visual_tokens=usage.visual_tokens,
         total_tokens=usage.total_tokens,
-        generated_tokens=reply.generated_tokens,
+        generated_tokens=generated,
         timings_ms=reply.timings_ms | {"encode": usage.encode_ms, "ahead_used": usage.ahead_ms},
         speech=speech and replace(speech, stamp_ns=query.utterance.start_ns),
     )
@@ -133,6 +139,8 @@ class _ReplyStream:
         self._started_s = time.perf_counter()
         self.text, self.reasoning, self.status = "", "", Status.ANSWERED
         self.generated_tokens = self.answer_tokens = 0
+        self.is_empty = True
+        """The model has added no text of its own to the answer."""
         self.timings_ms: dict[str, float] = {}
 
     def mark_time(self, stage: str) -> None:
@@ -146,7 +154,7 @@ class _ReplyStream:
             self._on_text(text)
 
     def generate(self, model: Model, model_input: ModelInput) -> Usage:
-        max_tokens = self._settings.max_new_tokens
+        max_tokens = self._settings.max_new_tokens + model.thinking_tokens
         if model_input.reasons:
             max_tokens += self._settings.max_reasoning_tokens
         on_token = partial(self._add_token, model_input)
@@ -156,25 +164,35 @@ class _ReplyStream:
         """Take all the text generated so far, and return whether to continue."""
         self._on_token()
         self.generated_tokens += 1
-        update = self._update_reasoned_reply if model_input.reasons else self._update_answer
-        if start := model_input.spoken_start:
-            wants_more = update(join_after_article(start, generated))
+        if model_input.reasons:
+            wants_more = self._update_reasoned_reply(model_input.reply_start + generated)
         else:
-            wants_more = update(model_input.reply_start + generated)
+            wants_more = self._update_plain_reply(model_input, generated)
         if self._cancelled():
             self.status = Status.CANCELLED
         return wants_more and self.status is Status.ANSWERED
 
+    def _update_plain_reply(self, model_input: ModelInput, generated: str) -> bool:
+        self.reasoning, new_text = split_thinking(generated)
+        if new_text is None:
+            return True
+        self.is_empty = not strip_markdown(new_text).strip()
+        if start := model_input.spoken_start:
+            return self._update_answer(join_after_article(start, new_text))
+        return self._update_answer(model_input.reply_start + new_text)
+
     def _update_reasoned_reply(self, reply: str) -> bool:
+        """For GLARIFY's format, in which a marker follows the reasoning."""
         self.reasoning, answer_text = split_reply(reply)
         if answer_text is None:
             return self.generated_tokens < self._settings.max_reasoning_tokens
+        self.is_empty = not answer_text.strip()
         return self._update_answer(answer_text) if answer_text else True
 
     def _update_answer(self, answer_text: str) -> bool:
         self.mark_time("first_token")
         self.answer_tokens += 1
-        answer_text = answer_text.lstrip()
+        answer_text = strip_markdown(answer_text).lstrip()
         complete = first_sentences(answer_text, self._settings.max_sentences)
         self.set_text((complete or answer_text).rstrip())
         return complete is None and self.answer_tokens < self._settings.max_new_tokens

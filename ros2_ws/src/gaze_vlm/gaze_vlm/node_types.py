@@ -1,8 +1,19 @@
 """This package's nodes, and the parameters of each."""
 
+from dataclasses import dataclass
+
 from gaze_core.node_type import NodeType
+from gaze_core.settings import Settings, setting
 from gaze_core.settings.geometry import CameraSettings
 from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
 
-VLM = NodeType("gaze_vlm", "vlm", (*MODEL_GROUPS, LifecycleSettings))
+
+@dataclass(frozen=True)
+class VlmWiring(Settings):
+    """Any node can publish a condition, so that alone must not decide where an API key goes."""
+
+    study_servers: tuple[str, ...] = setting((), "The URLs that a study's conditions name.")
+
+
+VLM = NodeType("gaze_vlm", "vlm", (*MODEL_GROUPS, LifecycleSettings), (VlmWiring,))
 OVERLAY = NodeType("gaze_vlm", "overlay", (CameraSettings,))

@@ -14,11 +14,19 @@ from gaze_vlm.settings import ModelSettings
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 """The file of each preset that ships, by name."""
 _PROMPT_SETTINGS = ("system_prompt", "prompt", "naming_prompt", "naming_reply_start")
-_PRESET_BY_MODEL_TYPE = {
+TUNED_FAMILIES = "SmolVLM, Qwen2.5-VL and Qwen2.5-Omni"
+_TUNED_PRESET_BY_MODEL_TYPE = {
     "idefics3": "smolvlm-256m",
     "smolvlm": "smolvlm-500m",
     "qwen2_5_vl": "qwen2.5-vl-3b",
     "qwen2_5_omni": "qwen2.5-omni-3b",
+}
+_PRESET_BY_MODEL_TYPE = _TUNED_PRESET_BY_MODEL_TYPE | {
+    "gemma3": "gemma-3-4b",
+    "internvl": "internvl3-1b",
+    "lfm2_vl": "lfm2-vl-450m",
+    "qwen3_vl": "qwen3-vl-2b",
+    "qwen3_vl_moe": "qwen3-vl-2b",
 }
 
 
@@ -65,6 +73,12 @@ class Preset(Settings):
     selects_tokens: bool = setting(
         False, "Whether foveated gives the model only the object's tokens. For a local SmolVLM."
     )
+    processor_options: str = setting(
+        "",
+        "Arguments for the model's image processor on the transformers back end, such as those "
+        "that stop it from splitting a view into tiles.",
+        json_object=True,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -82,7 +96,7 @@ class ModelFiles(NamedTuple):
 def find_model(settings: ModelSettings) -> ModelFiles:
     """Resolve the `model` setting, downloading the weights if needed.
 
-    An unsupported architecture raises `InputError` before any weights are downloaded.
+    An architecture that cannot be run raises `InputError` before any weights are downloaded.
     """
     preset = find_preset(settings)
     _read_config(preset.source)
@@ -103,9 +117,9 @@ def with_prompts(preset: Preset, settings: ModelSettings) -> Preset:
 def _named_preset(settings: ModelSettings) -> Preset:
     name = settings.model
     if name == "auto":
-        from gaze_vlm.models.hardware import choose_device  # Only this case needs torch.
+        from gaze_vlm.models.gpu_memory import choose_model  # Only this case needs torch.
 
-        name = "qwen2.5-vl-3b" if choose_device(settings) == "cuda" else "smolvlm-256m"
+        name = choose_model(settings)
     if name.lower() in PRESETS or name.endswith((".yaml", ".yml")):
         return read_preset(PRESETS.get(name.lower(), Path(name)))
     if "/" in name or Path(name).is_dir():
@@ -126,6 +140,27 @@ def read_preset(path: Path) -> Preset:
     return preset
 
 
+def general_preset(source: str) -> Preset:
+    """The preset for a model of no known family, whose own processor resizes the views."""
+    return Preset(source=source, prompt="{question} Answer in one sentence.")
+
+
+def preset_in_name(served_name: str) -> Preset | None:
+    """The shipped preset whose name is part of a served model's name, punctuation aside."""
+
+    def letters_and_digits(name: str) -> str:
+        return "".join(filter(str.isalnum, name.lower()))
+
+    served = letters_and_digits(served_name)
+    paths = (path for name, path in PRESETS.items() if letters_and_digits(name) in served)
+    return next(map(read_preset, paths), None)
+
+
+def has_tuned_engines(source: str) -> bool:
+    """Whether the model is of the `TUNED_FAMILIES`, which `LocalModel` runs."""
+    return model_type(source) in _TUNED_PRESET_BY_MODEL_TYPE
+
+
 def model_type(source: str) -> str:
     """The `model_type` in the model's transformers configuration."""
     return str(_read_config(source)["model_type"])
@@ -134,13 +169,17 @@ def model_type(source: str) -> str:
 def _family_preset(source: str) -> Preset:
     """Adapt the preset of the model's family. SmolVLM's tile size differs between its models."""
     config = _read_config(source)
+    if config["model_type"] not in _PRESET_BY_MODEL_TYPE:
+        return general_preset(source)
     preset = read_preset(PRESETS[_PRESET_BY_MODEL_TYPE[config["model_type"]]])
     # Selecting tokens is measured for one model only.
     preset = replace(preset, source=source, selects_tokens=False)
     vision = config.get("vision_config", {})
     if "scale_factor" in config and {"image_size", "patch_size"} <= vision.keys():
         tile_px, token_px = vision["image_size"], vision["patch_size"] * config["scale_factor"]
-        return replace(preset, token_px=token_px, min_view_px=tile_px, max_view_px=tile_px)
+        options = json.loads(preset.processor_options) | {"size": {"longest_edge": tile_px}}
+        preset = replace(preset, token_px=token_px, processor_options=json.dumps(options))
+        return replace(preset, min_view_px=tile_px, max_view_px=tile_px)
     return preset
 
 
@@ -152,9 +191,15 @@ def _read_config(source: str) -> Any:
         architecture = str(config["model_type"])
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}: not the configuration of a transformers model.") from None
-    if architecture not in _PRESET_BY_MODEL_TYPE:
+    if architecture not in _PRESET_BY_MODEL_TYPE and not _takes_images(architecture):
         raise InputError(
-            f"Model '{source}' is a {architecture}; "
-            "askgaze runs SmolVLM, Qwen2.5-VL and Qwen2.5-Omni."
+            f"Model '{source}' is a {architecture}, which this version of transformers cannot run "
+            "on images and text. Look for its '-hf' variant, or use --server-url."
         )
     return config
+
+
+def _takes_images(architecture: str) -> bool:
+    from transformers.models.auto import modeling_auto  # Imports torch.
+
+    return architecture in modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES

@@ -24,6 +24,7 @@ BACKENDS: Registry[Any] = Registry(
     "askgaze.backends",
     {
         "local": "gaze_vlm.models.backends:LocalBackend",
+        "transformers": "gaze_vlm.models.backends:TransformersBackend",
         "server": "gaze_vlm.models.backends:ServerBackend",
     },
     keywords=("auto",),

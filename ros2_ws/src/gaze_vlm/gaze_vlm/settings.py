@@ -4,8 +4,10 @@
 `gaze_lab.evaluation.experiment`.
 """
 
+import json
 from dataclasses import dataclass
 
+from gaze_core.errors import InputError
 from gaze_core.settings import Settings, setting
 from gaze_vlm.registries import BACKENDS, METHODS
 
@@ -128,7 +130,7 @@ class ModelSettings(Settings):
     model: str = setting(
         "auto",
         "A preset's name or file, a name on huggingface.co, or a folder. "
-        "auto is smolvlm-256m on a CPU and qwen2.5-vl-3b on CUDA. "
+        "auto is smolvlm-256m on a CPU, and on CUDA depends on the free memory. "
         "none only finds the objects meant.",
     )
     device: str = setting(
@@ -159,7 +161,9 @@ class ModelSettings(Settings):
     threads: int = setting(0, "CPU threads; 0 for one per physical core.", within=(0, 1024))
     backend: str = setting(
         "auto",
-        "What runs the model: this process, an OpenAI-compatible server, or a plugin. "
+        "What runs the model. local: this process, with askgaze's engines if the model has them. "
+        "transformers: this process, always with the model's own processor. "
+        "server: an OpenAI-compatible server. "
         "auto is server if server_url is set, and local otherwise.",
         choices=BACKENDS,
         row_key="if_changed",
@@ -187,15 +191,36 @@ class ServerSettings(Settings):
     """Model on a server"""
 
     server_url: str = setting(
-        "", "Send questions to this OpenAI-compatible server, such as http://gpu:8000/v1."
+        "",
+        "Send questions to this OpenAI-compatible server, such as http://gpu:8000/v1.",
+        row_key="if_changed",
     )
-    server_model: str = setting("", "The model's name on the server, if it serves several.")
+    server_model: str = setting(
+        "", "The model's name on the server, if it serves several.", row_key="if_changed"
+    )
     server_key_variable: str = setting(
-        "", "The environment variable that holds the server's API key."
+        "",
+        "The environment variable that holds the server's API key, if not OPENAI_API_KEY.",
+        row_key="never",
     )
     server_timeout_s: float = setting(
-        20.0, "A question fails if the server sends nothing for this long.", within=(0.01, 3600)
+        20.0,
+        "A question fails if the server sends no text for this long, retries included.",
+        within=(0.01, 3600),
+        row_key="never",
     )
+    server_extra: str = setting(
+        "",
+        'Fields to add to each request, such as {"reasoning_effort": "none"}. '
+        "A field set to null is left out.",
+        json_object=True,
+        row_key="if_changed",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in json.loads(self.server_extra or "{}").keys() & {"model", "messages", "stream"}:
+            raise InputError(f"server_extra cannot set '{name}', which askgaze sets itself.")
 
 
 MODEL_GROUPS = (MethodSettings, ModelSettings, ServerSettings)

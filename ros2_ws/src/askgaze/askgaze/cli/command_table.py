@@ -84,11 +84,14 @@ _TOOLS = (
     CommandSpec(
         name="doctor",
         summary="Check that this machine, and optionally a rig, are ready.",
-        usage="[--rig NAME] [OPTIONS]",
-        arguments=(Argument("--rig", "NAME", f"Also check this rig: {_RIGS}"),),
+        usage="[--ask] [--rig NAME] [OPTIONS]",
+        arguments=(
+            Switch("--ask", "Also load the model, and check its answer to a built-in question."),
+            Argument("--rig", "NAME", f"Also check this rig: {_RIGS}"),
+        ),
         settings=configuration.LIVE,
         main_settings=("address", "microphone", "speak", "model"),
-        examples=("", "--rig neon --address 192.168.1.20"),
+        examples=("", "--ask --model qwen3-vl-2b", "--rig neon --address 192.168.1.20"),
     ),
     CommandSpec(
         name="env",

@@ -12,12 +12,14 @@ from askgaze.graph import bench_graph
 from gaze_core.errors import InputError
 from gaze_core.settings import Values
 from gaze_lab.bench.latency_report import format_latency_report, summarize_latency
-from gaze_vlm.settings import ServerSettings
+from gaze_vlm.models.loading import require_local_backend
+from gaze_vlm.settings import ModelSettings, ServerSettings
 
 
 def run(values: Values, arguments: Namespace) -> int:
     if ServerSettings.pick(values).server_url:
         raise InputError("bench runs every system on the same local weights: leave out server_url.")
+    require_local_backend(ModelSettings.pick(values), "bench")
     with tempfile.TemporaryDirectory() as folder:
         graph = bench_graph(values, path := Path(folder, "measurements.json"))
         fetch_models(values, [node.name for node in graph.nodes])

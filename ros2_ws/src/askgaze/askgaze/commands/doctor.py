@@ -1,4 +1,4 @@
-"""`askgaze doctor`: checks this machine and, if one is named, a rig."""
+"""`askgaze doctor`: checks this machine and, if asked to, the model and a rig."""
 
 import shutil
 import sys
@@ -12,6 +12,7 @@ from askgaze.bringup.processes import run_graph
 from askgaze.bringup.start import fetch_models
 from askgaze.configuration import configured
 from askgaze.graph import audio_source, rig_check_graph
+from askgaze.model_check import check_answers
 from askgaze.rig_check import Finding, RigMeasurements
 from askgaze.settings import GraphSettings
 from gaze_core.errors import InputError
@@ -27,17 +28,19 @@ _MIN_FREE_GB = 10
 def run(values: Values, arguments: Namespace) -> int:
     values = configured(filter(None, [arguments.rig]), values)
     has_fault = False
-    for finding in _findings(values, bool(arguments.rig)):
+    for finding in _findings(values, bool(arguments.rig), arguments.ask):
         print(finding, flush=True)
         has_fault |= bool(finding.remedy)
     return int(has_fault)
 
 
-def _findings(values: Values, has_rig: bool) -> Iterator[Finding]:
+def _findings(values: Values, has_rig: bool, asks_model: bool) -> Iterator[Finding]:
     audio = AudioSettings.pick(values)
     speaks = audio.speak != "off"
     yield (ros := _finding("ROS", lambda: _check_ros(values)))
-    yield _finding("models", lambda: _check_models(values, speaks))
+    yield (models := _finding("models", lambda: _check_models(values, speaks)))
+    if asks_model and not models.remedy:
+        yield from check_answers(values)
     yield _finding("disk", lambda: _check_disk(str(values.get("record", ""))))
     if speaks and audio.speaker != "none":
         yield _finding("speaker", lambda: _check_speaker(audio.speaker))

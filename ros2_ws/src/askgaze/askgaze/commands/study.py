@@ -33,4 +33,5 @@ def run(values: Values, arguments: Namespace) -> int:
         event = {"event": "opened", "stamp_ns": time.time_ns(), "askgaze": version("askgaze")}
         participant.append_event(event | {"bag": bag.name} | settings.in_full())
         graph_values = settings.shared | settings.condition(state.condition) | {"record": str(bag)}
-        return run_graph(study_graph(graph_values, study, participant))
+        urls = (str(values.get("server_url", "")) for values in settings.conditions.values())
+        return run_graph(study_graph(graph_values, study, participant, tuple(filter(None, urls))))

@@ -9,11 +9,11 @@ from typing import Any
 
 from gaze_core.errors import InputError, one_line
 from gaze_core.files.cache import cached_folder
-from gaze_core.inference.openai_api import RETRYABLE_STATUSES
 
 MODEL_FILES = ("*.json", "*.txt", "*.jinja", "*.safetensors", "spk_dict.pt")
 _FINGERPRINT_SAMPLES, _SAMPLE_BYTES = 256, 1024
 _RETRY_DELAYS_S = (1, 2, 4, 8, 16)
+_RETRYABLE_STATUSES = (408, 409, 429, 500, 502, 503, 504)
 
 
 def model_folder(name: str, patterns: Sequence[str] = MODEL_FILES) -> Path:
@@ -50,9 +50,13 @@ def _download_snapshot(
         cause = (error.__cause__ or error) if listing_failed else error
     if isinstance(cause, errors.HfHubHTTPError):
         status = cause.response.status_code
-        reason, is_transient = f"HTTP {status}", status in RETRYABLE_STATUSES
+        reason, is_transient = f"HTTP {status}", status in _RETRYABLE_STATUSES
     else:
         reason, is_transient = one_line(cause), listing_failed and not constants.HF_HUB_OFFLINE
+    if isinstance(cause, errors.GatedRepoError):
+        raise InputError(
+            f"Model '{name}' is gated. Accept its licence on huggingface.co, and run: hf auth login"
+        )
     if not (is_transient and retry_delays_s):
         raise InputError(
             f"Model '{name}' is not a folder and could not be downloaded from huggingface.co "

@@ -1,27 +1,187 @@
-"""Authorisation and error handling for clients of OpenAI-compatible HTTP APIs."""
+"""A client for OpenAI-compatible servers, which answers, judges and synthesis all use."""
 
 import os
+import re
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from ssl import SSLContext
 from typing import Any
+from urllib.parse import urlsplit
 
-from gaze_core.errors import InputError
+import anyio
+import httpx2
+import openai
 
-RETRYABLE_STATUSES = (408, 409, 429, 500, 502, 503, 504)
-"""The HTTP statuses of transient errors."""
+from gaze_core.errors import InputError, one_line
+
+_DEFAULT_KEY_VARIABLE = "OPENAI_API_KEY"
+_NO_KEY = "EMPTY"
+"""The `openai` client needs some key. A server that wants none ignores this one."""
+_MAX_RETRIES, _MAX_ERROR_CHARACTERS, _TAIL_BYTES = 5, 300, 4096
+_OPTIONAL_FIELD = re.compile(r"\b(max_completion_tokens|max_tokens|temperature|stream_options)\b")
+"""Standard fields that some servers or models refuse, and that a request works without."""
+_ERROR_EVENT = re.compile(r'^(error:|event: ?error\s+|data: ?\{"object": ?"error").*', re.MULTILINE)
 
 
-def authorization_headers(role: str, key_variable: str) -> dict[str, str]:
-    """The bearer header for the API key in an environment variable, or none if none is named.
+class ServerError(RuntimeError):
+    """A request failed. The message is one line, and never holds the API key."""
 
-    Using the environment keeps keys out of configs, bags and process lists. An unset variable
-    raises an `InputError` that mentions `role`, such as "judge".
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class OpenAIServer:
+    """A server's address and key. `role`, such as "judge", prefixes its settings' names.
+
+    The key comes from the environment, which keeps it out of configs, bags and process lists. It
+    is sent only to `url`: redirects are not followed.
     """
-    if not key_variable:
-        return {}
-    if not (key := os.environ.get(key_variable, "").strip()):
-        raise InputError(f"The {role}'s key should be in ${key_variable}, which is not set.")
-    return {"Authorization": f"Bearer {key}"}
+
+    def __init__(self, role: str, url: str, key_variable: str, timeout_s: float) -> None:
+        self.url, self._timeout_s = url.strip().rstrip("/"), timeout_s
+        if not _is_http_address(self.url):
+            raise InputError(f"{role}_url is '{url}', not an http(s) address.")
+        variable = key_variable or _DEFAULT_KEY_VARIABLE
+        self._key = os.environ.get(variable, "").strip()
+        if key_variable and not self._key:
+            raise InputError(f"The {role}'s key should be in ${variable}, which is not set.")
+        if not re.fullmatch("[!-~]*", self._key):
+            raise InputError(f"${variable} holds spaces or other characters that no API key has.")
+        self._ssl_context: SSLContext = httpx2.create_ssl_context()
+        self._refused_fields: set[str] = set()
+
+    @asynccontextmanager
+    async def connect(
+        self, retries: int = _MAX_RETRIES, timeout_per_try: bool = False
+    ) -> AsyncIterator["Connection"]:
+        """Open a connection. Failures in the block become `ServerError` or `TimeoutError`.
+
+        Statuses 408, 409, 429 and 5xx are retried, after `Retry-After` if the server sends it.
+        The block must end within the timeout, unless it calls `extend_deadline`. For work that
+        nobody is waiting for, `timeout_per_try` gives each retry the whole timeout.
+        """
+        statuses: list[int] = []
+
+        async def record_status(response: httpx2.Response) -> None:
+            statuses.append(response.status_code)
+
+        http = httpx2.AsyncClient(
+            verify=self._ssl_context, event_hooks={"response": [record_status]}
+        )
+        options: dict[str, Any] = {"max_retries": retries, "http_client": http}
+        options["timeout"] = self._timeout_s if timeout_per_try else None
+        total_s = self._timeout_s * (retries + 1 if timeout_per_try else 1)
+        try:
+            async with openai.AsyncOpenAI(
+                base_url=self.url, api_key=self._key or _NO_KEY, **options
+            ) as client:
+                with anyio.fail_after(total_s) as deadline:
+                    yield Connection(client, deadline, self._timeout_s, self._refused_fields)
+        except TimeoutError:
+            last = f" Its last status was HTTP {statuses[-1]}." if statuses[-1:] > [299] else ""
+            raise TimeoutError(f"{self.url} sent no text for {total_s:g} s.{last}") from None
+        except openai.APIStatusError as error:
+            status = error.status_code
+            raise self._error(f"HTTP {status} {_server_message(error)}", status) from None
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            raise self._error(one_line(error.__cause__ or error)) from None
+        except openai.APIError as error:
+            raise self._error(_server_message(error)) from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise self._error("its reply is not in the format of OpenAI's API.") from None
+
+    def _error(self, reason: str, status: int = 0) -> ServerError:
+        if self._key:  # Some servers quote the key that they reject.
+            reason = reason.replace(self._key, "[API key]")
+        return ServerError(
+            f"{self.url}: {' '.join(reason.split())[:_MAX_ERROR_CHARACTERS]}", status
+        )
 
 
-def describe_http_error(response: Any) -> str:
-    """A response's status and the start of its body, on one line."""
-    return f"HTTP {response.status_code} {' '.join(response.text.split())[:200]}"
+class Connection:
+    """Requests that share one deadline."""
+
+    def __init__(
+        self,
+        client: openai.AsyncOpenAI,
+        deadline: anyio.CancelScope,
+        timeout_s: float,
+        refused_fields: set[str],
+    ) -> None:
+        self._client, self._deadline, self._timeout_s = client, deadline, timeout_s
+        self._refused_fields = refused_fields
+        self._completions = client.chat.completions  # The first use imports it, which is slow.
+
+    def extend_deadline(self) -> None:
+        """Start the timeout again. Call this for new text, and not for keep-alive messages."""
+        self._deadline.deadline = anyio.current_time() + self._timeout_s
+
+    async def list_models(self) -> dict[str, str]:
+        """Map each served model's name to its `owned_by`, in which some servers name themselves."""
+        models = (await self._client.models.list()).data
+        return {str(model.id): str(model.owned_by) for model in models}
+
+    async def complete(self, request: Mapping[str, Any], extra: Mapping[str, Any]) -> Any:
+        """Return a chat completion or, if the request has `stream`, its stream of chunks.
+
+        If the server refuses an optional field, as reasoning models refuse `temperature`, this
+        and later requests go without it. `extra` fields are always sent, and replace the
+        request's; a value of None removes a field.
+        """
+        while True:
+            fields = self._without_refused(request)
+            fields = {name: value for name, value in fields.items() if name not in extra}
+            body = {name: value for name, value in extra.items() if value is not None}
+            try:
+                return await self._completions.create(**fields, extra_body=body)
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                named = _OPTIONAL_FIELD.findall(error.param or _server_message(error))
+                if not (refused := next((name for name in named if name in fields), None)):
+                    raise
+                self._refused_fields.add(refused)
+
+    def _without_refused(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        fields = dict(request)
+        if "max_completion_tokens" in self._refused_fields & fields.keys():
+            fields["max_tokens"] = fields["max_completion_tokens"]  # Its older name.
+        return {name: value for name, value in fields.items() if name not in self._refused_fields}
+
+
+class StreamEndWatcher(httpx2.AsyncByteStream):
+    """Keeps the end of a streamed response, of which the `openai` client hides two things."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._stream: Any = response.stream
+        self._request, self._tail = response.request, b""
+        response.stream = self
+
+    @property
+    def is_done(self) -> bool:
+        return self._tail.rstrip().endswith(b"[DONE]")
+
+    def raise_if_error(self) -> None:
+        """Raise an error that was sent in a form which the client skips, as older servers do."""
+        if found := _ERROR_EVENT.search(self._tail.decode(errors="replace")):
+            raise openai.APIError(found[0], self._request, body=found[0])
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for data in self._stream:
+            self._tail = (self._tail + data)[-_TAIL_BYTES:]
+            yield data
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+def _is_http_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _server_message(error: openai.APIError) -> str:
+    body = error.body
+    return str(body.get("message") or body if isinstance(body, dict) else body or "")

@@ -4,6 +4,7 @@ A setting is one field of a frozen dataclass, and its default gives its type. Na
 across all groups, so one flat mapping can fill any group.
 """
 
+import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields
@@ -36,7 +37,10 @@ def setting(
     choices: Collection[str] = (),
     **metadata: Any,
 ) -> V:
-    """Define a setting. A number needs `within`; text may be limited to `choices`."""
+    """Define a setting. A number needs `within`; text may be limited to `choices`.
+
+    With `json_object=True`, the text is a JSON object.
+    """
     metadata |= {"description": description, "within": within, "choices": choices}
     return field(default=default, metadata=metadata)
 
@@ -75,6 +79,8 @@ def allowed(definition: Field[Any]) -> str:
         return "on or off"
     if isinstance(definition.default, tuple):
         return "a list, or text with commas"
+    if definition.metadata.get("json_object"):
+        return 'a JSON object, such as {"name": "value"}'
     if definition.metadata["choices"]:
         return "one of " + ", ".join(definition.metadata["choices"])
     if definition.metadata["within"]:
@@ -127,6 +133,8 @@ def _convert(definition: Field[Any], raw: object) -> Value:
         return _BOOLEANS[str(raw).strip().lower()]
     if isinstance(default, tuple):
         return _to_list(raw)
+    if definition.metadata.get("json_object"):
+        return _to_json_object(raw)
     if isinstance(default, str):
         if not choices:
             return _scalar_text(raw)
@@ -150,6 +158,25 @@ def _to_list(raw: object) -> tuple[str, ...]:
     items = _ListFromText(_to_list(re.split("[,;]", text := _scalar_text(raw))))
     items.text = text
     return items
+
+
+def _to_json_object(raw: object) -> str:
+    """Take JSON text or a YAML mapping, and return JSON text in one form; "" if it is empty."""
+    fields = json.loads(raw.strip() or "{}") if isinstance(raw, str) else _with_json_types(raw)
+    if not isinstance(fields, dict):
+        raise ValueError(raw)
+    return json.dumps(fields, sort_keys=True) if fields else ""
+
+
+def _with_json_types(value: object) -> object:
+    """Parse the booleans and fractions that our YAML reader leaves as text."""
+    if isinstance(value, dict):
+        return {str(name): _with_json_types(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_with_json_types, value)]
+    if isinstance(value, str) and re.fullmatch(r"true|false|-?\d+\.\d+(e-?\d+)?", value.lower()):
+        return json.loads(value.lower())
+    return value
 
 
 def _scalar_text(raw: object) -> str:

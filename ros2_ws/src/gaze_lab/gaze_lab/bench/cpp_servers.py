@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
+import httpx2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -57,7 +57,7 @@ def transcribe(server: ServerProcess, samples: NDArray[np.float32]) -> str:
     """Transcribe mono samples, from -1 to 1 at `RATE_HZ`, on a whisper.cpp server."""
     wav = wav_bytes((samples.clip(-1, 1) * 32767).astype(np.int16), RATE_HZ)
     files = {"file": ("question.wav", wav)}
-    response = httpx.post(f"{server.url}/inference", files=files, timeout=600)
+    response = httpx2.post(f"{server.url}/inference", files=files, timeout=600)
     return " ".join(response.raise_for_status().json()["text"].split())
 
 
@@ -81,6 +81,6 @@ def _run_server(command: list[str], threads: int) -> Iterator[ServerProcess]:
 
 
 def _is_healthy(url: str) -> bool:
-    with suppress(httpx.HTTPError):
-        return httpx.get(f"{url}/health").is_success
+    with suppress(httpx2.HTTPError):
+        return httpx2.get(f"{url}/health").is_success
     return False

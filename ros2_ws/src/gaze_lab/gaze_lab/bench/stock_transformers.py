@@ -12,7 +12,7 @@ from PIL import Image
 from gaze_core.language import first_sentences
 from gaze_core.records import Frame
 from gaze_lab.bench.reply_timer import ReplyTimer
-from gaze_vlm.models.pretrained import load_pretrained, silence_transformers
+from gaze_vlm.models.pretrained import load_network, load_processor, silence_transformers
 from speech.settings import RATE_HZ
 
 _TILE_PX = 512
@@ -38,23 +38,11 @@ class StockWhisper:
 
 
 class StockModel:
-    """SmolVLM or Qwen2.5-VL through `generate`, with the model's standard image processor.
-
-    The processor is assembled from its parts because `AutoProcessor` requires torchvision.
-    """
+    """SmolVLM or Qwen2.5-VL through its own processor and `generate`."""
 
     def __init__(self, folder: Path, precision: str, device: Any) -> None:
-        self.network, self._tokenizer = load_pretrained(folder, getattr(torch, precision))
-        self.network.to(device)
-        self._is_qwen = self.network.config.model_type == "qwen2_5_vl"
-        if self._is_qwen:
-            self._processor = transformers.Qwen2VLImageProcessorPil.from_pretrained(folder)
-        else:
-            self._processor = transformers.Idefics3Processor(
-                transformers.Idefics3ImageProcessorPil.from_pretrained(folder),
-                self._tokenizer,
-                image_seq_len=self.network.model.image_seq_len,
-            )
+        self.network = load_network(folder, getattr(torch, precision)).to(device)
+        self._processor = load_processor(folder)
 
     @torch.inference_mode()
     def reply(
@@ -74,7 +62,7 @@ class StockModel:
 
         def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
             new_ids = ids[0, reply.prompt_tokens :]
-            reply.add_token(self._tokenizer.decode(new_ids, skip_special_tokens=True))
+            reply.add_token(self._processor.decode(new_ids, skip_special_tokens=True))
             return torch.tensor([bool(first_sentences(reply.text, 1))], device=ids.device)
 
         options = {
@@ -88,17 +76,10 @@ class StockModel:
     def inputs(self, image: Image.Image, question: str, one_tile: bool) -> Any:
         """Build the arguments of `generate`. `one_tile` turns off SmolVLM's image splitting."""
         content = [{"type": "image"}, {"type": "text", "text": question}]
-        chat = self._tokenizer.apply_chat_template(
-            [{"role": "user", "content": content}], add_generation_prompt=True, tokenize=False
+        chat = self._processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True
         )
-        if not self._is_qwen:
-            tile = {"do_image_splitting": False, "size": {"longest_edge": _TILE_PX}}
-            options = tile if one_tile else {}
-            return self._processor(text=chat, images=[image], return_tensors="pt", **options)
-        inputs = self._processor([image], return_tensors="pt")
-        tokens = int(inputs["image_grid_thw"].prod()) // self._processor.merge_size**2
-        chat = chat.replace("<|image_pad|>", "<|image_pad|>" * tokens)
-        inputs.update(self._tokenizer(chat, return_tensors="pt"))
-        is_visual = inputs["input_ids"] == self.network.config.image_token_id
-        inputs["mm_token_type_ids"] = is_visual.int()
-        return inputs
+        options = {}
+        if one_tile and self.network.config.model_type != "qwen2_5_vl":
+            options = {"do_image_splitting": False, "size": {"longest_edge": _TILE_PX}}
+        return self._processor(text=chat, images=[image], return_tensors="pt", **options)

@@ -5,6 +5,7 @@ invalidate older rows, its definition can say when it is part of the key:
 
 - `row_key="if_changed"`: only when it differs from its default.
 - `row_key="with_checkpoint"`: only for a method that takes a checkpoint.
+- `row_key="never"`: it cannot change an answer.
 """
 
 import random
@@ -26,12 +27,12 @@ from gaze_tracker.settings import QUERY_GROUPS
 from gaze_vlm.glarify.checkpoint import find_checkpoint
 from gaze_vlm.methods import create_method
 from gaze_vlm.preset import Preset, find_model
-from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
+from gaze_vlm.settings import MODEL_GROUPS, NO_MODEL, MethodSettings, ModelSettings
 from speech.settings import SpeechSettings
 
 PROMPT_SETTINGS = ("prompt", "naming_prompt", "naming_reply_start", "two_scale_preface")
 """The fields of a preset that a condition may override. Here, an empty one clears the wording."""
-_CONDITION_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, MethodSettings, ModelSettings)
+_CONDITION_GROUPS = (WearerSettings, *QUERY_GROUPS, BaselineSettings, *MODEL_GROUPS)
 _DEFAULTS = {
     name: value
     for group in _CONDITION_GROUPS
@@ -119,6 +120,8 @@ def _keyed(
                 return values[name] != defaults[name]
             case "with_checkpoint":
                 return takes_checkpoint
+            case "never":
+                return False
         return True
 
     return {name: value for name, value in values.items() if is_keyed(name)}

@@ -33,7 +33,7 @@ from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.dialogue import Conversation, Turn
 from gaze_vlm.methods import ModelInput, ViewPlan, build_model_input, create_method
-from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
+from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings, ServerSettings
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,8 @@ class _ConditionRunner:
         model = ModelSettings.pick(unworded | {"threads": values["threads"] or job.threads})
         if not self._baseline.replaces_method:
             create_method(self._method).prepare(model)  # Now, so that loading is not timed.
-        self._model = None if model.model == NO_MODEL else cached_model(model)
+        server = ServerSettings.pick(values)
+        self._model = None if model.model == NO_MODEL else cached_model(model, server)
 
     def rows(self, queries: Sequence[_TimedQuery]) -> Iterator[JsonObject]:
         """Yield each question's row. The questions form a conversation, which never asks back."""

@@ -20,10 +20,10 @@ from gaze_lab.scoring.llm_judges import judge_results
 from gaze_sim.wearer.settings import WearerSettings
 from gaze_study.copy_log import log_copy
 from gaze_vlm.methods import create_method
-from gaze_vlm.models.loading import check_model, require_local_backend
-from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings
+from gaze_vlm.models.loading import check_model
+from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings, ServerSettings
 
-_RETRIED_FAILURES = ("bad_recording", "model_error")
+_RETRIED_FAILURES = ("bad_recording", "model_error", "timeout")
 
 
 def evaluate(
@@ -31,8 +31,8 @@ def evaluate(
 ) -> ExperimentResults:
     """Run and judge the rows that `folder` does not hold yet, and return all the results.
 
-    Rows that failed on an unreadable recording or a model error are retried. `workers` starts that
-    many local Dask workers, and `scheduler` is the address of a running cluster.
+    Rows that failed on an unreadable recording, a model error or a timeout are retried. `workers`
+    starts that many local Dask workers, and `scheduler` is the address of a running cluster.
     """
     dataset = open_dataset(experiment.dataset, experiment.reading)
     recordings = dataset.names()[: experiment.dataset.count or None]
@@ -62,12 +62,12 @@ def _remaining_jobs(
 ) -> Iterator[Job]:
     """Yield the jobs grouped by model, so that each process loads each model once."""
     complete = _complete_pairs(store)
-    by_model: dict[ModelSettings, dict[str, Condition]] = defaultdict(dict)
+    by_model: dict[tuple[ModelSettings, ServerSettings], dict[str, Condition]] = defaultdict(dict)
     for condition in experiment.conditions:
-        model = ModelSettings.pick(condition.values)
-        if model.model != NO_MODEL:
-            _check_condition(model, MethodSettings.pick(condition.values))
-        by_model[model][experiment.key(condition)] = condition
+        model, server = ModelSettings.pick(condition.values), ServerSettings.pick(condition.values)
+        if model.model != NO_MODEL or server.server_url:
+            _check_condition(model, MethodSettings.pick(condition.values), server)
+        by_model[model, server][experiment.key(condition)] = condition
     for conditions in by_model.values():
         for name in recordings:
             remaining = tuple(c for key, c in conditions.items() if (key, name) not in complete)
@@ -85,12 +85,11 @@ def _complete_pairs(store: ResultsStore) -> set[tuple[str, str]]:
     return {pair for pair, counts in question_counts.items() if len(counts) >= max(counts)}
 
 
-def _check_condition(model: ModelSettings, method: MethodSettings) -> None:
-    require_local_backend(model, "evaluate")
+def _check_condition(model: ModelSettings, method: MethodSettings, server: ServerSettings) -> None:
     if not create_method(method).takes_checkpoint:
         # A checkpoint among the shared settings is meant for the conditions that take one.
         method = replace(method, checkpoint="")
-    check_model(model, method)
+    check_model(model, method, server)
 
 
 def _manifest(experiment: Experiment, recordings: list[str], gaze_source: str) -> dict[str, object]:

@@ -53,7 +53,7 @@ def _accuracy_against_cost(cost: str, summaries: Sequence[ConditionSummary]) -> 
     )
     by_name = defaultdict(list)
     for summary in summaries:
-        if metric in summary.scores and summary.costs:
+        if metric in summary.scores and cost in summary.costs:
             by_name[summary.name].append(summary)
     if not by_name:
         return None

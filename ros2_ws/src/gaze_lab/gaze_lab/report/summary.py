@@ -123,9 +123,13 @@ def _win_loss(margins: ScoredRows) -> WinLossRecord:
 
 
 def _costs(rows: Iterable[JsonObject]) -> dict[str, float]:
-    """Mean input sizes and FLOPs, and the median compute time, over the answered questions."""
-    answered = [row for row in rows if "total_tokens" in row]
+    """Mean input sizes and FLOPs, and the median compute time, over the answered questions.
+
+    A cost that some of them lack, as a server's FLOPs, is left out.
+    """
+    answered = [row for row in rows if "view_px" in row]
     if not answered:
         return {}
-    costs = {name: fmean(row[name] for row in answered) for name in _MEAN_COSTS}
+    known = (name for name in _MEAN_COSTS if all(name in row for row in answered))
+    costs = {name: fmean(row[name] for row in answered) for name in known}
     return costs | {"first_token_ms": median(row["timings_ms"]["first_token"] for row in answered)}

@@ -10,7 +10,6 @@ from gaze_core.files.jsonl import JsonObject
 from gaze_lab.evaluation.results import ExperimentResults
 from gaze_lab.scoring.settings import JudgeSettings
 from gaze_lab.structured_output.schema import Fields, InvalidReplyError, Schema, StructuredModel
-from gaze_lab.structured_output.served_chat_model import ServedChatModel
 
 CRITERION_WEIGHTS = {"coverage": 0.40, "accuracy": 0.40, "details": 0.15, "fluency": 0.05}
 _SCORES = tuple(str(score) for score in range(11))
@@ -138,10 +137,13 @@ def judge_results(results: ExperimentResults, settings: JudgeSettings) -> None:
 
 def _load_judge(settings: JudgeSettings) -> StructuredModel:
     if settings.judge_url:
-        return ServedChatModel(
-            "judge", settings.judge_url, settings.judge_model,
-            settings.judge_key_variable, settings.judge_timeout_s,
-        )  # fmt: skip
+        from gaze_core.inference.openai_api import OpenAIServer  # The client is slow to import.
+        from gaze_lab.structured_output.served_chat_model import ServedChatModel
+
+        server = OpenAIServer(
+            "judge", settings.judge_url, settings.judge_key_variable, settings.judge_timeout_s
+        )
+        return ServedChatModel(server, settings.judge_model)
     from gaze_lab.structured_output.local_chat_model import LocalChatModel
 
     return LocalChatModel(settings.judge_model)

@@ -20,7 +20,9 @@ class JudgeSettings(Settings):
         "", "The model's name on the server. Without a server, a chat model's hub name or folder."
     )
     judge_url: str = setting("", "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.")
-    judge_key_variable: str = setting("", "The environment variable that holds the API key.")
+    judge_key_variable: str = setting(
+        "", "The environment variable that holds the API key, if not OPENAI_API_KEY."
+    )
     judge_timeout_s: float = setting(120.0, "Time limit for one reply.", within=(0.1, 3600))
 
     def __post_init__(self) -> None:

@@ -17,7 +17,6 @@ from gaze_lab.structured_output.schema import (
     StructuredModel,
     Validator,
 )
-from gaze_lab.structured_output.served_chat_model import ServedChatModel
 from gaze_lab.synthesis.settings import WriterSettings
 
 QUESTION_SUBJECTS = {
@@ -134,10 +133,16 @@ class QuestionWriter:
         settings = self._settings
         limits = settings.writer_tries, settings.writer_tokens
         if settings.writer_url:
-            return ServedChatModel(
-                "writer", settings.writer_url, settings.writer_model,
-                settings.writer_key_variable, settings.writer_timeout_s, *limits,
-            )  # fmt: skip
+            from gaze_core.inference.openai_api import OpenAIServer  # The client is slow to import.
+            from gaze_lab.structured_output.served_chat_model import ServedChatModel
+
+            server = OpenAIServer(
+                "writer",
+                settings.writer_url,
+                settings.writer_key_variable,
+                settings.writer_timeout_s,
+            )
+            return ServedChatModel(server, settings.writer_model, *limits)
         from gaze_lab.structured_output.local_chat_model import LocalChatModel
 
         return LocalChatModel(settings.writer_model, *limits)

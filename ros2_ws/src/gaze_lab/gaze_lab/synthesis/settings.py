@@ -45,7 +45,9 @@ class WriterSettings(Settings):
         "server, a chat model's hub name or folder.",
     )
     writer_url: str = setting("", "An OpenAI-compatible server, such as http://127.0.0.1:8000/v1.")
-    writer_key_variable: str = setting("", "The environment variable that holds the API key.")
+    writer_key_variable: str = setting(
+        "", "The environment variable that holds the API key, if not OPENAI_API_KEY."
+    )
     writer_timeout_s: float = setting(120.0, "Time limit for one reply.", within=(0.1, 3600))
     writer_requests: int = setting(4, "Concurrent requests to the server.", within=(1, 256))
     writer_tokens: int = setting(700, "Maximum tokens in a reply.", within=(1, 32768))

@@ -10,6 +10,7 @@ from gaze_core.language import first_sentences
 from gaze_core.records import Pixels
 from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_vlm.models.interface import Model, ModelInput
+from gaze_vlm.models.loading import require_local_backend
 from gaze_vlm.preset import find_model
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import resize_for_model
@@ -22,6 +23,7 @@ class Teacher:
 
     def __init__(self, settings: ModelSettings, folder: Path) -> None:
         self._settings, self._store = settings, ResultsStore(folder)
+        require_local_backend(settings, "synthesize")
         self._files = find_model(settings)
         self._revision = revision(self._files.folder)
 
@@ -41,11 +43,11 @@ class Teacher:
         def on_token(text: str) -> bool:
             nonlocal reply
             reply = text.strip()
-            # With a space after it, a final full stop counts as the end of a sentence.
-            return not first_sentences(f"{text} ", 1)
+            # With a line break after it, a final full stop counts as the end of a sentence.
+            return not first_sentences(f"{text}\n", 1)
 
         self._model.generate(model_input, _MAX_TOKENS, on_token)
-        return first_sentences(f"{reply} ", 1) or ""
+        return first_sentences(f"{reply}\n", 1) or ""
 
     @cached_property
     def _model(self) -> Model:

@@ -6,8 +6,6 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-_MASKED_LOGIT = -1e4
-
 
 class CudaGraph:
     """Captures a function as a CUDA graph, which replays with no Python between its kernels.
@@ -48,5 +46,10 @@ def apply_rotary(heads: torch.Tensor, cos: torch.Tensor, signed_sin: torch.Tenso
 
 
 def attention_bias(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
-    """Convert a boolean mask to a bias. It is finite, so a fully masked row does not give NaN."""
-    return torch.where(visible, 0.0, _MASKED_LOGIT).to(dtype)
+    """Convert a boolean mask, whose last axis is the keys, to a bias for attention scores.
+
+    Scores are summed in float32, where Qwen's can be lower than any finite float16, so the bias is
+    -inf. A row that is all masked is padding, and is left unmasked so that it does not give NaN.
+    """
+    visible = visible | ~visible.any(-1, keepdim=True)
+    return torch.where(visible, 0.0, -torch.inf).to(dtype)

@@ -32,6 +32,9 @@ class Int8Decoder:
         (logits,) = self._session.run(start + len(embeddings), inputs, ["logits"])
         return torch.from_numpy(logits[0, 0])
 
+    def clear(self) -> None:
+        """There is nothing to do, because attention never reads past the tokens written."""
+
 
 def _build_decoder(graph: OnnxGraphBuilder, network: Any) -> None:
     """Add a Llama decoder that maps `embeddings` to the last token's `logits`."""

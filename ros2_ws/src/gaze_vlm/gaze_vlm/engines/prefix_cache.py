@@ -11,6 +11,7 @@ from transformers import RepetitionPenaltyLogitsProcessor
 
 from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
 from gaze_vlm.engines.logit_bias import LogitBias
+from gaze_vlm.engines.overflow import NonFiniteLogitsError, require_finite
 
 MAX_CACHED_TOKENS = 2048
 """The capacity of a decoder's KV cache. A longer exchange goes through transformers' own loop."""
@@ -26,6 +27,10 @@ class Decoder(Protocol):
 
         `embeddings` is tokens × hidden size, and `position_ids` is axes × tokens.
         """
+        ...
+
+    def clear(self) -> None:
+        """Make sure that nothing in the cache can affect later calls."""
         ...
 
 
@@ -122,6 +127,12 @@ class PrefixKVCache:
         if start >= len(prompt.ids):
             position_ids = prompt.position_ids[:, -1:] + len(ids) - len(prompt.ids)
         logits = self._decoder.forward(embeddings, start, position_ids).float()
+        try:
+            require_finite(logits)
+        except NonFiniteLogitsError:
+            self._segments.clear()
+            self._decoder.clear()
+            raise
         if self._penalty:
             logits = self._penalty(all_ids[None], logits[None])
         return int(prompt.logit_bias.apply(ids[len(prompt.ids) :], logits).argmax())

@@ -51,6 +51,11 @@ class StaticDecoder:
             logits = self._graphs[next(n for n in _GRAPH_LENGTHS if n >= count)]()
         return logits
 
+    def clear(self) -> None:
+        """A mask does not hide NaN, since 0 × NaN is NaN, so the slots must be overwritten."""
+        self._kv_cache.zero_()
+        self._embeddings.zero_()
+
     def _run_layers(self, length: int) -> torch.Tensor:
         decoder, hidden = self._network.get_decoder(), self._embeddings[:length]
         all_slots = torch.arange(MAX_CACHED_TOKENS, device=hidden.device)

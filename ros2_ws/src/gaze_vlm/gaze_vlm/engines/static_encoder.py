@@ -58,6 +58,7 @@ class StaticEncoder:
         ordered = patches[row.clamp(max=rows - 1), column.clamp(max=columns - 1)]
         # The patch embedding takes video, so the image is repeated along its time axis.
         self._patches[:count].view(count, 3, -1, patch_px, patch_px)[:] = ordered[:, :, None]
+        self._patches[count:] = 0  # Nothing of an earlier view is left in the padding.
         self._positions[:count] = positions
         self._is_real[:count], self._is_real[count:] = (row < rows) & (column < columns), False
 
@@ -82,7 +83,8 @@ class StaticEncoder:
         hidden = functional.linear(self._patches[:count], self._patch_weight)
         cos, sin = (part.to(hidden) for part in visual.rotary_emb(hidden, self._positions[:count]))
         rotary = cos[:, None, None], negate_first_half(sin)[:, None, None]
-        bias = attention_bias(self._is_real[:count], hidden.dtype)
+        is_real = self._is_real[:count]
+        biases = {n: attention_bias(is_real.view(n, 1, 1, -1), hidden.dtype) for n in (1, windows)}
         for index, block in enumerate(visual.blocks):
             groups = 1 if index in visual.fullatt_block_indexes else windows
             qkv = block.attn.qkv(rms_norm(hidden, block.norm1))
@@ -91,11 +93,10 @@ class StaticEncoder:
                 heads.unflatten(0, (groups, -1)).transpose(1, 2)
                 for heads in (*apply_rotary(qkv[:, :2], *rotary).unbind(1), qkv[:, 2])
             )
-            mask = bias.view(groups, 1, 1, -1)
-            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, biases[groups])
             hidden = hidden + block.attn.proj(mixed.transpose(1, 2).reshape(count, -1))
             hidden = hidden + block.mlp(rms_norm(hidden, block.norm2))
-        tokens: torch.Tensor = visual.merger(hidden)
+        tokens: torch.Tensor = visual.merger(hidden).to(self._network.lm_head.weight.dtype)
         return tokens
 
 

@@ -1,12 +1,13 @@
 """Model back ends: each checks that the settings can work, and then loads a `Model`."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 
 from gaze_core.errors import InputError
 from gaze_vlm.glarify.checkpoint import Checkpoint, find_checkpoint
 from gaze_vlm.methods import Method
 from gaze_vlm.models.interface import Model, NoModel
-from gaze_vlm.preset import find_model, model_type
+from gaze_vlm.preset import TUNED_FAMILIES, Preset, find_model, model_type
 from gaze_vlm.settings import ModelSettings, ServerSettings
 
 
@@ -37,9 +38,36 @@ class Backend(ABC):
     def load(self, warm: bool) -> Model:
         """Load the model. With `warm`, also pay any first-call costs now."""
 
+    def adapt_preset(self, preset: Preset) -> Preset:
+        """Switch off what this back end cannot do."""
+        return preset if self.supports_masks else replace(preset, selects_tokens=False)
 
-class LocalBackend(Backend):
-    """Runs SmolVLM, Qwen2.5-VL or Qwen2.5-Omni in this process."""
+
+class InProcessBackend(Backend):
+    """Runs a model in this process. Construction downloads its `files`."""
+
+    def __init__(
+        self, settings: ModelSettings, server: ServerSettings, method: Method | None
+    ) -> None:
+        super().__init__(settings, server, method)
+        if server.server_url:
+            raise InputError(
+                f"backend is '{settings.backend}', but server_url is set. Leave out one of them."
+            )
+        self.files = find_model(settings)
+
+    def load(self, warm: bool) -> Model:
+        from gaze_vlm.models.gpu_memory import explain_out_of_memory  # Imports torch.
+
+        with explain_out_of_memory(self.settings, self.files.preset.source, self.files.folder):
+            return self._load(warm)
+
+    @abstractmethod
+    def _load(self, warm: bool) -> Model: ...
+
+
+class LocalBackend(InProcessBackend):
+    """Runs SmolVLM, Qwen2.5-VL or Qwen2.5-Omni, with askgaze's caches and engines."""
 
     supports_checkpoints = True
     supports_masks = True
@@ -49,21 +77,41 @@ class LocalBackend(Backend):
         self, settings: ModelSettings, server: ServerSettings, method: Method | None
     ) -> None:
         super().__init__(settings, server, method)
-        if server.server_url:
-            raise InputError("backend is 'local', but server_url is set. Leave out one of them.")
-        self._files = find_model(settings)
-        source = self._files.preset.source
+        source = self.files.preset.source
         if (request := audio_request(settings, method)) and model_type(source) != "qwen2_5_omni":
             raise InputError(f"{request}, which needs Qwen2.5-Omni, but the model is {source}.")
         self._checkpoint: Checkpoint | None = None
         if method and method.takes_checkpoint:
             self._checkpoint = find_checkpoint(method.settings.checkpoint, source)
 
-    def load(self, warm: bool) -> Model:
-        from gaze_vlm.models.local import LocalModel  # Imports torch.
+    def _load(self, warm: bool) -> Model:
+        from gaze_vlm.models.local import LocalModel
 
-        model = LocalModel(self.settings, self._files)
+        model = LocalModel(self.settings, self.files)
         model.use_checkpoint(self._checkpoint)
+        if warm:
+            model.warm_up()
+        return model
+
+
+class TransformersBackend(InProcessBackend):
+    """Runs any of transformers' image-text-to-text models, through its own processor."""
+
+    def __init__(
+        self, settings: ModelSettings, server: ServerSettings, method: Method | None
+    ) -> None:
+        for part in ("encoder", "decoder"):
+            if (engine := getattr(settings, part)) not in ("auto", "torch"):
+                raise InputError(
+                    f"{part} is '{engine}', which is only for {TUNED_FAMILIES} "
+                    "on the local back end."
+                )
+        super().__init__(settings, server, method)
+
+    def _load(self, warm: bool) -> Model:
+        from gaze_vlm.models.general import TransformersModel
+
+        model = TransformersModel(self.settings, self.files)
         if warm:
             model.warm_up()
         return model

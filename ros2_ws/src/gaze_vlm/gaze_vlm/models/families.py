@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +11,7 @@ from transformers import Qwen2VLImageProcessorPil
 
 from gaze_core.records import Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.engines.transformers_decoder import cancellable_layers
 
 ViewShape = Sequence[int]
 """A view's array shape, which begins with its height and width in pixels."""
@@ -138,14 +138,11 @@ class QwenVl:
         batch = self.processor(
             [view], do_resize=False, input_data_format="channels_last", return_tensors="pt"
         ).to(network.device)
-        with ExitStack() as hooks:
-            for block in network.model.visual.blocks:
-                hook = block.register_forward_pre_hook(lambda *_: raise_if_cancelled(cancelled))
-                hooks.enter_context(hook)
+        with cancellable_layers(network.model.visual, cancelled):
             output = network.model.get_image_features(
                 batch["pixel_values"], batch["image_grid_thw"]
             )
-        tokens: torch.Tensor = output.pooler_output[0]
+        tokens: torch.Tensor = output.pooler_output[0].to(network.lm_head.weight.dtype)
         return tokens
 
     def image_placeholder(self, tokens: int) -> str:

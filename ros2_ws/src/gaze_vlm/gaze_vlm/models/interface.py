@@ -15,6 +15,8 @@ from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import NO_MODEL
 
+MAX_THINKING_TOKENS = 2048
+
 
 class Exchange(NamedTuple):
     """An earlier question and its answer."""
@@ -90,12 +92,14 @@ class Usage:
         total_tokens: All the prompt's tokens.
         encode_ms: The time spent encoding the views, even if that was done ahead.
         ahead_ms: The part of the work up to the first token that was already cached.
+        generated_tokens: Set it only if `on_token` was not called once for each token.
     """
 
     visual_tokens: int = 0
     total_tokens: int = 0
     encode_ms: float = 0.0
     ahead_ms: float = 0.0
+    generated_tokens: int | None = None
 
 
 class Model(ABC):
@@ -104,10 +108,12 @@ class Model(ABC):
     Attributes:
         preset: How methods shape the views and word the prompt for this model.
         revision: Identifies the weights, in each answer's `model_revision`.
+        thinking_tokens: How many tokens a reply may spend between `<think>` tags.
     """
 
     preset: Preset
     revision: str = ""
+    thinking_tokens = 0
 
     @abstractmethod
     def generate(

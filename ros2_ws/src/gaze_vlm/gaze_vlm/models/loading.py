@@ -1,12 +1,12 @@
 """Choosing a back end from the settings, and loading its model."""
 
 import sys
-from dataclasses import replace
 
 from gaze_core.errors import InputError
 from gaze_vlm.methods import create_method
 from gaze_vlm.models.backends import Backend, NoModelBackend, audio_request
 from gaze_vlm.models.interface import Model
+from gaze_vlm.preset import TUNED_FAMILIES, find_preset, has_tuned_engines
 from gaze_vlm.registries import BACKENDS
 from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings, ServerSettings
 
@@ -27,10 +27,9 @@ def load_model(
     Raises:
         InputError: The settings cannot work together, or the model cannot be loaded.
     """
-    backend = _create_backend(settings, method, server)
+    backend = create_backend(settings, method, server)
     model = backend.load(warm)
-    if not backend.supports_masks:
-        model.preset = replace(model.preset, selects_tokens=False)
+    model.preset = backend.adapt_preset(model.preset)
     if backend.method:
         backend.method.prepare(settings, warm)
     print(f"Model: {model.describe()}", file=sys.stderr)
@@ -41,23 +40,25 @@ def check_model(
     settings: ModelSettings, method: MethodSettings | None, server: ServerSettings | None = None
 ) -> None:
     """Raise `InputError` if the settings cannot work. Weights are downloaded, but not loaded."""
-    _create_backend(settings, method, server)
+    create_backend(settings, method, server)
 
 
 def require_local_backend(settings: ModelSettings, command: str) -> None:
-    """Refuse other back ends for a command that needs the network's weights in this process."""
+    """Refuse other back ends and families, for a command that works inside the network."""
     if settings.backend not in ("auto", "local"):
         raise InputError(
             f"backend is '{settings.backend}', but askgaze {command} runs only local models."
         )
+    if not has_tuned_engines(source := find_preset(settings).source):
+        raise InputError(f"The model is {source}, but askgaze {command} is for {TUNED_FAMILIES}.")
 
 
-def _create_backend(
+def create_backend(
     settings: ModelSettings, method_settings: MethodSettings | None, server: ServerSettings | None
 ) -> Backend:
-    server, name = server or ServerSettings(), settings.backend
-    if name == "auto":
-        name = "server" if server.server_url else "local"
+    """Check the settings, and return the back end that they choose. It has loaded nothing yet."""
+    server = server or ServerSettings()
+    name = _backend_name(settings, server)
     backend_class = NoModelBackend if settings.model == NO_MODEL else BACKENDS.load(name)
     if not (isinstance(backend_class, type) and issubclass(backend_class, Backend)):
         raise InputError(
@@ -65,7 +66,9 @@ def _create_backend(
         )
 
     method = create_method(method_settings) if method_settings else None
-    advice = "Use the local back end, without --server-url"
+    advice = "Use the local back end, " + (
+        f"which is for {TUNED_FAMILIES}" if name == "transformers" else "without --server-url"
+    )
     if method and method.settings.checkpoint and not method.takes_checkpoint:
         raise InputError(
             f"A checkpoint is for --method glarify, but the method is {method.settings.method}."
@@ -78,3 +81,12 @@ def _create_backend(
     if (request := audio_request(settings, method)) and not backend_class.supports_audio:
         raise InputError(f"{request}, but the {name} back end handles no audio. {advice}.")
     return backend_class(settings, server, method)
+
+
+def _backend_name(settings: ModelSettings, server: ServerSettings) -> str:
+    if settings.backend == "auto" and server.server_url:
+        return "server"
+    if settings.backend not in ("auto", "local") or server.server_url:
+        return settings.backend
+    is_tuned = settings.model == NO_MODEL or has_tuned_engines(find_preset(settings).source)
+    return "local" if is_tuned else "transformers"

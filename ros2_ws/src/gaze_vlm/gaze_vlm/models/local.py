@@ -13,17 +13,18 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling
 from gaze_core.errors import InputError
 from gaze_core.inference.hub import revision
 from gaze_core.records import AudioChunk, Pixels
-from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
+from gaze_vlm.cancellation import CancelCheck, not_cancelled
 from gaze_vlm.engines.logit_bias import LogitBias
 from gaze_vlm.engines.offloading import offload_to_disk
 from gaze_vlm.engines.prefix_cache import MAX_CACHED_TOKENS, PrefixKVCache, TokenizedPrompt
 from gaze_vlm.engines.selection import Engines
+from gaze_vlm.engines.transformers_decoder import generate_tokens
 from gaze_vlm.engines.visual_token_cache import VisualTokenCache, array_digest
 from gaze_vlm.glarify.checkpoint import Checkpoint
 from gaze_vlm.models import hardware
 from gaze_vlm.models.chat_template import ChatTemplate
 from gaze_vlm.models.checkpoint_adapter import CheckpointAdapter
-from gaze_vlm.models.families import QwenOmni, ViewShape, detect_family
+from gaze_vlm.models.families import QwenOmni, QwenVl, ViewShape, detect_family
 from gaze_vlm.models.interface import Model, ModelInput, Usage
 from gaze_vlm.models.object_tokens import EncodedViews, ObjectTokens
 from gaze_vlm.models.omni_audio import TALKER_RATE_HZ, AudioFeatureExtractor, Talker
@@ -49,6 +50,9 @@ class LocalModel(Model):
         pretrained, self.tokenizer = load_pretrained(folder, dtype, bool(settings.voice))
         self.network = getattr(pretrained.to(device), "thinker", pretrained)
         self.family = detect_family(self.network, folder)
+        if dtype == torch.float16 and isinstance(self.family, QwenVl):
+            # Its activations exceed float16's range: vllm-project/vllm#13968.
+            self.network.model.visual.float()
         self.chat = ChatTemplate(self.tokenizer, self.family, self.preset.system_prompt)
         self._adapter = CheckpointAdapter(self.network)
         is_omni = isinstance(self.family, QwenOmni)
@@ -72,8 +76,8 @@ class LocalModel(Model):
 
     @property
     def precision(self) -> str:
-        """The name of the weights' data type, such as "bfloat16"."""
-        return str(self.network.dtype).removeprefix("torch.")
+        """The name of the language model's data type, such as "bfloat16"."""
+        return str(self.network.lm_head.weight.dtype).removeprefix("torch.")
 
     def describe(self) -> str:
         return (
@@ -138,10 +142,9 @@ class LocalModel(Model):
                     break
             prompt_tokens, work_ms = len(prompt.ids), encode_ms + cache.prefill_ms
         else:
-            raise_if_cancelled(cancelled)
             inputs = self.network_inputs(model_input, features)
             logit_bias = self._logit_bias(model_input)
-            self._generate_with_transformers(inputs, max_new_tokens, add_token, logit_bias)
+            generate_tokens(self.network, inputs, max_new_tokens, add_token, cancelled, logit_bias)
             prompt_tokens, work_ms = inputs["input_ids"].shape[1], encode_ms
         ahead_ms = max(0.0, work_ms - first_token_ms)
         return Usage(sum(map(len, features)), prompt_tokens, encode_ms, ahead_ms)
@@ -257,25 +260,3 @@ class LocalModel(Model):
             decoder = self.engines.new_decoder(weights_id, self.threads)
             self._prefix_caches[weights_id] = PrefixKVCache(self.network, decoder)
         return self._prefix_caches[weights_id]
-
-    @torch.inference_mode()
-    def _generate_with_transformers(
-        self,
-        inputs: dict[str, Any],
-        max_new_tokens: int,
-        add_token: Callable[[int], bool],
-        logit_bias: LogitBias,
-    ) -> None:
-        def bias_logits(ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
-            return logit_bias.apply(ids[0, inputs["input_ids"].shape[1] :].tolist(), logits)
-
-        def should_stop(ids: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
-            return torch.tensor([not add_token(int(ids[0, -1]))], device=ids.device)
-
-        self.network.generate(
-            **inputs,
-            max_new_tokens=max_new_tokens,
-            do_sample=False,
-            logits_processor=[bias_logits],
-            stopping_criteria=[should_stop],
-        )

@@ -38,7 +38,7 @@ class AudioFeatureExtractor:
         ).to(thinker.device)
         mask = batch["attention_mask"]
         _, tokens = thinker.model.audio_tower._get_feat_extract_output_lengths(mask.sum())
-        features = batch["input_features"].to(thinker.dtype)
+        features = batch["input_features"].to(thinker.model.audio_tower.dtype)
         return {"input_features": features, "feature_attention_mask": mask}, int(tokens)
 
 

@@ -1,24 +1,29 @@
-"""A model on an OpenAI-compatible server, such as vLLM or llama.cpp, that many rigs can share."""
+"""A model on an OpenAI-compatible server, such as OpenAI's, Gemini's, Ollama, vLLM or llama.cpp."""
 
 import asyncio
 import base64
 import json
 import re
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-import httpx
-
 from gaze_core import images
-from gaze_core.errors import InputError, one_line
-from gaze_core.inference.openai_api import authorization_headers, describe_http_error
+from gaze_core.errors import InputError, suggestion
+from gaze_core.inference.openai_api import OpenAIServer, ServerError, StreamEndWatcher
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
-from gaze_vlm.models.interface import Model, ModelInput, Usage
-from gaze_vlm.preset import PRESETS, Preset, find_preset, read_preset, with_prompts
+from gaze_vlm.models.interface import MAX_THINKING_TOKENS, Model, ModelInput, Usage
+from gaze_vlm.preset import find_preset, general_preset, preset_in_name, with_prompts
 from gaze_vlm.settings import ModelSettings, ServerSettings
 
 _CANCEL_POLL_S = 0.02
+_CONTINUE_FIELDS = {
+    "llamacpp": {},
+    "sglang": {"continue_final_message": True},
+    "vllm": {"continue_final_message": True, "add_generation_prompt": False},
+}
+"""The servers that can continue a started reply, by `owned_by`, with the fields that they need."""
+_THINKING_FIELDS = ("reasoning_content", "reasoning")
 
 
 class OpenAIServerModel(Model):
@@ -28,22 +33,35 @@ class OpenAIServerModel(Model):
     prefilled, because a guess would take a shared server's time from other people's questions.
     """
 
+    thinking_tokens = MAX_THINKING_TOKENS
+
     def __init__(self, model: ModelSettings, server: ServerSettings) -> None:
-        self._url, self._timeout_s = server.server_url.rstrip("/"), server.server_timeout_s
-        self._client_options: dict[str, Any] = {
-            "headers": authorization_headers("server", server.server_key_variable),
-            "timeout": self._timeout_s,
-            "verify": httpx.create_ssl_context(),
-        }
-        self._name = self._choose_served_model(server.server_model)
-        if model.model == "auto":
-            self.preset = with_prompts(_guess_preset(self._name), model)
-        else:
-            self.preset = find_preset(model)
-        self.revision = f"served as {self._name}"
+        self._server = OpenAIServer(
+            "server", server.server_url, server.server_key_variable, server.server_timeout_s
+        )
+        self._extra = json.loads(server.server_extra or "{}")
+        self._owners = self._list_models(is_needed=not server.server_model)
+        self._name = server.server_model or self._only_model()
+        owner = self._owners.get(self._name) or next(iter(self._owners.values()), "")
+        self._continue_fields = _CONTINUE_FIELDS.get(owner)
+        known = preset_in_name(self._name) if model.model == "auto" else find_preset(model)
+        self._knows_token_size = bool(known)
+        preset = known or general_preset(self._name)
+        if self._continue_fields is None:
+            if model.naming_reply_start:
+                raise InputError(self._cannot_continue())
+            preset = replace(preset, naming_reply_start="")
+        self.preset, self.revision = with_prompts(preset, model), f"served as {self._name}"
 
     def describe(self) -> str:
-        return f"{self._name} at {self._url}, prompted as {self.preset.source}"
+        text = f"{self._name} at {self._server.url}"
+        if self.preset.source != self._name:
+            text += f", prompted as {self.preset.source}"
+        # Gemini lists "models/NAME", and Ollama "NAME:latest". Others serve unlisted aliases.
+        listed = [name.removeprefix("models/").removesuffix(":latest") for name in self._owners]
+        if listed and self._name not in (*listed, *self._owners):
+            text += f". The server does not list that name.{suggestion(self._name, listed)}"
+        return text
 
     def generate(
         self,
@@ -52,59 +70,56 @@ class OpenAIServerModel(Model):
         on_token: Callable[[str], bool],
         cancelled: CancelCheck = not_cancelled,
     ) -> Usage:
-        async def stream_until_cancelled() -> int:
+        async def stream_until_cancelled() -> Any:
             task = asyncio.create_task(self._stream_reply(model_input, max_new_tokens, on_token))
             while not (await asyncio.wait([task], timeout=_CANCEL_POLL_S))[0]:
                 # If this raises, asyncio cancels the task, which closes the connection.
                 raise_if_cancelled(cancelled)
             return task.result()
 
-        try:
-            prompt_tokens = asyncio.run(stream_until_cancelled())
-        except httpx.TimeoutException:
-            raise TimeoutError(f"{self._url} sent nothing for {self._timeout_s:g} s.") from None
-        except httpx.HTTPError as error:
-            raise RuntimeError(f"{self._url}: {one_line(error)}") from None
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise RuntimeError(f"{self._url}: its reply is not a chat completion.") from None
+        usage = asyncio.run(stream_until_cancelled())
         area_px = sum(view.shape[0] * view.shape[1] for view in model_input.views)
-        return Usage(area_px // self.preset.token_px**2, prompt_tokens)
+        return Usage(
+            visual_tokens=area_px // self.preset.token_px**2 if self._knows_token_size else 0,
+            total_tokens=getattr(usage, "prompt_tokens", None) or 0,
+            generated_tokens=getattr(usage, "completion_tokens", None) or 0,
+        )
 
     async def _stream_reply(
         self, model_input: ModelInput, max_tokens: int, on_token: Callable[[str], bool]
-    ) -> int:
-        """Return the prompt's token count, or 0 if streaming stopped before the server sent it."""
-        text, prompt_tokens, reply_start = "", 0, model_input.reply_start
-        async with aclosing(self._chunks(self._request(model_input, max_tokens))) as chunks:
-            async for chunk in chunks:
-                prompt_tokens = int((chunk.get("usage") or {}).get("prompt_tokens", prompt_tokens))
-                for choice in chunk["choices"]:
-                    text += (delta := choice["delta"].get("content") or "")
-                    # Some servers echo the start of the reply before they continue it.
-                    is_new = delta and not reply_start.startswith(text)
-                    if is_new and not on_token(text.removeprefix(reply_start)):
-                        return prompt_tokens
-        return prompt_tokens
-
-    async def _chunks(self, request: dict[str, Any]) -> AsyncGenerator[Any, None]:
-        """Post a request, and yield the JSON of each server-sent event."""
+    ) -> Any:
+        """Return the server's usage figures, or None if it sent none before the reply ended."""
+        start, thinking, text, usage, finish_reason = model_input.reply_start, "", "", None, None
+        request, extra = self._request(model_input, max_tokens), self._extra
+        if start:
+            if self._continue_fields is None:
+                raise InputError(self._cannot_continue())
+            extra = self._continue_fields | extra
         async with (
-            httpx.AsyncClient(**self._client_options) as client,
-            client.stream("POST", f"{self._url}/chat/completions", json=request) as response,
+            self._server.connect() as connection,
+            await connection.complete(request, extra) as chunks,
         ):
-            if not response.is_success:
-                await response.aread()
-                raise RuntimeError(f"{self._url}: {describe_http_error(response)}")
-            async for line in response.aiter_lines():
-                field, _, data = line.partition(":")
-                if field != "data":
-                    continue
-                if data.strip() == "[DONE]":
-                    return
-                if "error" in (chunk := json.loads(data)):
-                    raise RuntimeError(f"{self._url}: {json.dumps(chunk['error'])[:200]}")
-                yield chunk
-        raise RuntimeError(f"{self._url}: its reply broke off.")
+            stream_end = StreamEndWatcher(chunks.response)
+            async for chunk in chunks:
+                usage = chunk.usage or usage
+                for choice in chunk.choices or ():
+                    finish_reason = choice.finish_reason or finish_reason
+                    new_thinking, new_text = _read_delta(choice.delta)
+                    if not (new_thinking or new_text):
+                        continue
+                    if (new_thinking + new_text).strip():
+                        connection.extend_deadline()
+                    thinking, text = thinking + new_thinking, text + new_text
+                    # Some servers echo the start of the reply before they continue it.
+                    answer = "" if start.startswith(text) else text.removeprefix(start)
+                    if (reply := _tagged_reply(thinking, answer)) and not on_token(reply):
+                        return usage
+            stream_end.raise_if_error()
+        if not (finish_reason or stream_end.is_done):
+            raise ServerError(f"{self._server.url}: its reply broke off.")
+        if finish_reason in ("content_filter", "error", "abort"):
+            raise ServerError(f"{self._server.url} ended its reply with '{finish_reason}'.")
+        return usage
 
     def _request(self, model_input: ModelInput, max_tokens: int) -> dict[str, Any]:
         pngs = (base64.b64encode(images.to_png(view)).decode() for view in model_input.views)
@@ -117,43 +132,58 @@ class OpenAIServerModel(Model):
         for exchange in model_input.history:
             turns += zip(("user", "assistant"), map(_escape_special_tokens, exchange), strict=True)
         turns += ("user", user_content), ("assistant", model_input.reply_start)
-        request = {
+        return {
             "model": self._name,
             "messages": [{"role": role, "content": body} for role, body in turns if body],
             "temperature": 0,
-            "max_tokens": max_tokens,
+            "max_completion_tokens": max_tokens,
             "stream": True,
             "stream_options": {"include_usage": True},
         }
-        if model_input.reply_start:
-            request |= {"continue_final_message": True, "add_generation_prompt": False}
-        return request
 
-    def _choose_served_model(self, requested: str) -> str:
+    def _list_models(self, is_needed: bool) -> dict[str, str]:
+        """A server that is unreachable, or rejects the key, raises `InputError`."""
+
+        async def request() -> dict[str, str]:
+            async with self._server.connect(retries=1) as connection:
+                return await connection.list_models()
+
         try:
-            response = httpx.get(f"{self._url}/models", **self._client_options)
-            if not response.is_success:
-                raise InputError(f"server_url {self._url}: {describe_http_error(response)}")
-            names = [str(model["id"]) for model in response.json()["data"]]
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise InputError(f"server_url {self._url}: {one_line(error)}") from None
-        except (ValueError, LookupError, TypeError):
-            raise InputError(f"server_url {self._url}: its /models is not a list.") from None
-        if requested in names or (not requested and len(names) == 1):
-            return requested or names[0]
-        raise InputError(f"{self._url} serves {names}. Name one of those with --server-model.")
+            return asyncio.run(request())
+        except TimeoutError as error:
+            raise InputError(f"server_url {error}") from None
+        except ServerError as error:
+            if is_needed or error.status in (0, 401):
+                raise InputError(f"server_url {error}") from None
+            return {}  # A gateway, or a restricted key, may allow only chat completions.
+
+    def _only_model(self) -> str:
+        if len(self._owners) != 1:
+            names = ", ".join([*self._owners][:10]) or "no models"
+            more = ", …" if len(self._owners) > 10 else "."
+            raise InputError(
+                f"{self._server.url} serves {names}{more} Name one with --server-model."
+            )
+        return next(iter(self._owners))
+
+    def _cannot_continue(self) -> str:
+        return f"naming_reply_start is set, but {self._server.url} cannot continue a started reply."
+
+
+def _read_delta(delta: Any) -> tuple[str, str]:
+    """A chunk's thinking and its answer text. A model's refusal to answer is its answer."""
+    thinking = (getattr(delta, name, None) for name in _THINKING_FIELDS)
+    text = getattr(delta, "content", None) or getattr(delta, "refusal", None)
+    return next(filter(None, thinking), ""), text or ""
+
+
+def _tagged_reply(thinking: str, answer: str) -> str:
+    """Join the two as a local model writes them."""
+    if not thinking:
+        return answer
+    return f"<think>{thinking}</think>{answer}" if answer else f"<think>{thinking}"
 
 
 def _escape_special_tokens(text: str) -> str:
     """Put a space after each "<", or a server would parse "<|im_end|>" as the special token."""
     return re.sub(r"<(?=\S)", "< ", text)
-
-
-def _guess_preset(served_name: str) -> Preset:
-    for name, path in PRESETS.items():
-        if name in served_name.lower():
-            return read_preset(path)
-    raise InputError(
-        f"No preset matches the served model '{served_name}'. "
-        f"Choose the closest with --model: {', '.join(PRESETS)}."
-    )

@@ -31,7 +31,7 @@ from gaze_vlm.answerer import answer
 from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding.depth import decode_depth
 from gaze_vlm.models.loading import load_model
-from gaze_vlm.node_types import VLM
+from gaze_vlm.node_types import VLM, VlmWiring
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
 from gaze_vlm.work_ahead import WorkAheadScheduler
 
@@ -112,6 +112,9 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
     def _load(self) -> None:
         if self._scheduler is None:
             method, model, server = self._settings
+            given = "", self.values["server_url"], *VlmWiring.pick(self.values).study_servers
+            if server.server_url not in given:
+                raise InputError(f"The study file names no server at {server.server_url}.")
             self._scheduler = WorkAheadScheduler(
                 load_model(model, True, method, server), method, self._conversation
             )

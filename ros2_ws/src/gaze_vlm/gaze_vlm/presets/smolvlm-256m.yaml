@@ -6,6 +6,7 @@ token_px: 64
 min_view_px: 512
 max_view_px: 512
 default_thumbnail_px: 256
+processor_options: {do_image_splitting: false, size: {longest_edge: 512}}
 selects_tokens: true
 prompt: "{question} Answer briefly."
 # To "Tell me more. Answer briefly.", the model replies "Yes."
