@@ -78,7 +78,7 @@ def lfm2_vl(transformers, folder):
     }
     ids, text = save_tokenizer(transformers, folder, "<image>", tokens)
     config = transformers.Lfm2VlConfig(
-        text_config=text | {"layer_types": ["conv", "full_attention"]},
+        text_config=text | {"layer_types": ["full_attention", "conv"]},
         vision_config=VISION | {"vision_use_head": False},
         projector_hidden_size=32,
         image_token_id=ids("<image>"),
