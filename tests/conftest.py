@@ -46,7 +46,8 @@ def long_dds_lease(tmp_path_factory):
     profile, count = re.subn(r"(<leaseDuration><sec>)\d+", r"\g<1>3600", shipped)
     assert count == 1
     (path := tmp_path_factory.mktemp("dds") / "fast_dds.xml").write_text(profile)
-    os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = str(path)
+    library = "FASTRTPS" if os.environ.get("ROS_DISTRO") == "jazzy" else "FASTDDS"
+    os.environ[f"{library}_DEFAULT_PROFILES_FILE"] = str(path)
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from askgaze.configuration import ALL_GROUPS, CONFIG_FOLDER, TRAINING, configure
 from askgaze.graph import bench_graph, demo_graph, live_graph, replay_graph, rig_check_graph
 from askgaze.settings_page import LABORATORY, settings_page
 from gaze_core import topics
+from gaze_core.frame_ids import HEADSET_FRAME
 from gaze_core.node_state import Phase
 from gaze_core.records import Failure, GazeStatus, HearingState, Status, TurnKind
 
@@ -54,7 +55,7 @@ def test_rviz_shows_topics_that_exist_in_a_frame_that_is_published():
     manager = yaml.safe_load((CONFIG_FOLDER / "askgaze.rviz").read_text())["Visualization Manager"]
     shown = {display["Topic"]["Value"] for display in manager["Displays"]}
     assert shown == {f"/askgaze/{t.name}" for t in (topics.OVERLAY, topics.VIEWS, topics.MARKERS)}
-    assert manager["Global Options"]["Fixed Frame"] == topics.HEADSET_FRAME
+    assert manager["Global Options"]["Fixed Frame"] == HEADSET_FRAME
 
 
 def test_colcon_installs_every_node_that_ros2_launch_starts():

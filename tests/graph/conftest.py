@@ -27,13 +27,13 @@ class Probe:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
 
-    def listen(self, topic):
-        """Returns a list that fills with the topic's messages."""
+    def listen(self, topic, below=""):
+        """Returns a list that fills with the topic's messages, in this namespace or one below."""
         from gaze_core.ros.qos import PROFILES
 
         received = []
-        profile = PROFILES[topic.qos]
-        self.node.create_subscription(message_class(topic), topic.name, received.append, profile)
+        name, profile = f"{below}/{topic.name}" if below else topic.name, PROFILES[topic.qos]
+        self.node.create_subscription(message_class(topic), name, received.append, profile)
         return received
 
     @contextmanager
@@ -93,6 +93,17 @@ class Probe:
         client = self.node.create_client(service_class, name)
         self.until(client.service_is_ready)
         return self.result(client.call_async(service_class.Request(**request)))
+
+    def set_parameters(self, node, **values):
+        """Returns the reason why the node refused them, which is empty if it did not."""
+        from rcl_interfaces.srv import SetParametersAtomically
+        from rclpy.parameter import Parameter
+
+        parameters = [Parameter(k, value=v).to_parameter_msg() for k, v in values.items()]
+        service = f"{node}/set_parameters_atomically"
+        result = self.call(SetParametersAtomically, service, parameters=parameters).result
+        assert result.successful != bool(result.reason)
+        return result.reason
 
 
 @pytest.fixture

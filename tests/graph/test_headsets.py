@@ -1,7 +1,6 @@
 """Each driver in the whole graph, against its simulator."""
 
 import time
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -35,9 +34,7 @@ def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
             ):
                 probe.wait_for_headset(f"{headset}/device")
                 start_ns = time.time_ns()
-                frames = probe.listen(
-                    replace(topics.FRAMES, name=f"{headset}/{topics.FRAMES.name}")
-                )
+                frames = probe.listen(topics.FRAMES, headset)
                 probe.until(lambda frames=frames: len(frames) > 90)
                 graph.type(f"What is this, {headset}?")
                 (answer,) = probe.until(graph.answers)

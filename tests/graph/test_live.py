@@ -1,10 +1,8 @@
 """The graph on another driver's topics, as a wearer and a ROS user meet it."""
 
-import itertools
 import os
 import signal
 import time
-from array import array
 
 import httpx2
 import numpy as np
@@ -12,58 +10,12 @@ import psutil
 import pytest
 
 from benchmarks.live_graph import running
+from fake_drivers import fake_drivers
 from gaze_core import images, topics
-from gaze_core.camera import Camera
 from gaze_core.local_server import free_port
 from gaze_core.messages import from_messages
-from gaze_core.records import GazeSample
 from gaze_tracker.recordings.bag_reader import BagRecording
-from making import askgaze, holds, quadrants
-
-
-def fake_drivers(probe, raw, folder):
-    """Publish as other people's best-effort drivers do, and return a rig file for them.
-
-    The camera skips some frames, and gaze is on the green quadrant. With `raw`, images are raw
-    and gaze is a direction. Otherwise they are compressed, and gaze is our own message.
-    """
-    from gaze_interfaces.msg import GazeSample as GazeMessage
-    from geometry_msgs.msg import Vector3, Vector3Stamped
-    from rclpy.qos import qos_profile_sensor_data as best_effort
-    from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-
-    from gaze_core.ros.codecs import to_messages
-
-    camera = probe.node.create_publisher(
-        Image if raw else CompressedImage, "cam/image", best_effort
-    )
-    info = probe.node.create_publisher(CameraInfo, "cam/camera_info", best_effort)
-    eyes = probe.node.create_publisher(Vector3Stamped if raw else GazeMessage, "eyes", best_effort)
-    pixels = quadrants(96, 64)
-    rows = np.pad(pixels[..., ::-1].reshape(64, -1), ((0, 0), (0, 32)))
-    ticks = itertools.count()
-
-    def tick():
-        count = next(ticks)
-        stamp_ns = 10**12 + count * 20_000_000
-        ray = Vector3Stamped(
-            header=to_messages.header(stamp_ns), vector=Vector3(x=0.48, y=0.32, z=1.0)
-        )
-        eyes.publish(ray if raw else to_messages.gaze_sample(GazeSample(stamp_ns, 0.8, 0.2)))
-        if count % 2 == 0 and count % 20:
-            padded = Image(header=to_messages.header(stamp_ns), height=64, width=96, step=320)
-            padded.encoding, padded.data = "bgr8", array("B", rows.tobytes())
-            camera.publish(
-                padded if raw else to_messages.frame(images.frame_from_rgb(stamp_ns, pixels))
-            )
-            info.publish(to_messages.camera(Camera(96, 64, 60, 60, 48, 32), stamp_ns))
-
-    probe.node.create_timer(0.02, tick)
-    (rig := folder / "rig.yaml").write_text(
-        f"image_topic: {probe.namespace}/cam/image\ngaze_topic: {probe.namespace}/eyes\n"
-        "gaze_axes: unity\n"
-    )
-    return rig
+from making import askgaze, holds
 
 
 def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
@@ -83,7 +35,7 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
         second = askgaze(
             "live",
             "--rig",
-            tmp_path / "rig.yaml",
+            tmp_path / "cam.yaml",
             "--namespace",
             probe.namespace,
             "--model",

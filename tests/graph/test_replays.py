@@ -11,7 +11,7 @@ import pytest
 from rosbags.highlevel import AnyReader
 
 from gaze_core import topics
-from gaze_core.clock import to_s
+from gaze_core.clock import to_ns, to_s
 from gaze_core.images import frame_from_rgb, read_photograph
 from gaze_core.local_server import free_port
 from gaze_core.messages.from_messages import stamp_ns
@@ -138,13 +138,15 @@ def test_a_dialogue_replays_offline_to_the_same_objects_and_inputs(demo, tmp_pat
 
 def test_a_dialogue_replays_in_the_graph_to_the_same_objects_and_inputs(demo, probe, tmp_path):
     folder, live = demo
-    objects = probe.listen(topics.OBJECTS)
-    again = answers(tmp_path, "replay", folder / "bag", "--speed", 3, namespace=probe.namespace)
+    objects, clock = probe.listen(topics.OBJECTS), probe.listen(topics.CLOCK)
+    options = "--speed", 3, "--publish-clock", "on"
+    again = answers(tmp_path, "replay", folder / "bag", *options, namespace=probe.namespace)
     assert_same_turns(again, live)
     assert views(tmp_path) == views(folder / "live")
     assert sum(row["timings_ms"]["ahead_spent"] for row in again) > 0
-    probe.until(lambda: objects)
+    probe.until(lambda: objects and clock)
     assert objects[-1].objects[0].mask_png
+    assert live[-1]["stamp_ns"] < stamp_ns(clock[-1].clock) < live[-1]["stamp_ns"] + to_ns(120)
 
 
 @pytest.mark.long

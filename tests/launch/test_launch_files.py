@@ -84,6 +84,12 @@ def test_plugins_that_only_the_nodes_can_see_are_passed_on(launch):
     assert nodes["vlm"]["parameters"][0]["method"] == "their_method"
 
 
+def test_a_parameters_file_reaches_the_nodes_and_an_argument_overrides_it(launch):
+    nodes, _ = launch("demo", params_file=ROOT / "config/params.yaml", method="roi")
+    assert nodes["synchronizer"]["parameters"][0]["lead_s"] == 1.0
+    assert nodes["vlm"]["parameters"][0]["method"] == "roi"
+
+
 def test_a_mistyped_argument_gets_a_hint(launch):
     _, actions = launch("demo", methd="roi")
     (hint,) = [action["options"]["msg"] for action in actions if action["type"] == "LogInfo"]

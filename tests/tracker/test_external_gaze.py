@@ -11,7 +11,7 @@ from gaze_tracker.external_gaze import GazeConverter
 from gaze_tracker.recordings.settings import ExternalGazeSettings
 
 CAMERA = Camera(1000, 500, 500, 500, 500, 250)
-HEADER = Message(stamp=Message(sec=1, nanosec=2))
+HEADER = Message(stamp=Message(sec=1, nanosec=2), frame_id="")
 
 
 def xyz(x, y, z=0.0, **other_fields):

@@ -6,9 +6,9 @@ import wave
 import numpy as np
 import pytest
 from PIL import Image
-from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from rosbags.rosbag2 import StoragePlugin
 
+from foreign_bags import camera_info, header, message, write_bag
 from gaze_core import images
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
@@ -25,24 +25,14 @@ def open_path(path, **settings):
 
 def write_driver_bag(path, storage, image_topics, with_gaze=False):
     """Write what a stock camera driver records: padded BGR rows, and camera_info."""
-    store = get_typestore(Stores.ROS2_JAZZY)
-    types = {name.split("/")[-1]: message_class for name, message_class in store.types.items()}
-    header = types["Header"](types["Time"](5, 7), "camera")
+    stamp_ns = 5_000_000_007
     rows = np.pad(quadrants()[..., ::-1].reshape(240, -1), ((0, 0), (0, 64)))
-    image = types["Image"](header, 240, 320, "bgr8", 0, 1024, rows.ravel())
-    k = np.array([300.0, 0, 160, 0, 301, 120, 0, 0, 1])
-    roi = types["RegionOfInterest"](0, 0, 0, 0, False)
-    info = types["CameraInfo"](
-        header, 240, 320, "plumb_bob", np.zeros(5), k, k, np.zeros(12), 0, 0, roi
-    )
-    messages = {"/cam/camera_info": info} | dict.fromkeys(image_topics, image)
+    image = message("Image", header(stamp_ns), 240, 320, "bgr8", 0, 1024, rows.ravel())
+    messages = {"/cam/camera_info": camera_info(stamp_ns)} | dict.fromkeys(image_topics, image)
     if with_gaze:
-        messages["/eyes"] = types["Vector3Stamped"](header, types["Vector3"](0.2, 0.1, 1.0))
-    with Writer(path, version=8, storage_plugin=storage) as bag:
-        for topic, message in messages.items():
-            connection = bag.add_connection(topic, message.__msgtype__, typestore=store)
-            bag.write(connection, 99, store.serialize_cdr(message, message.__msgtype__))
-    return path
+        direction = message("Vector3", 0.2, 0.1, 1.0)
+        messages["/eyes"] = message("Vector3Stamped", header(stamp_ns), direction)
+    return write_bag(path, [(topic, 99, each) for topic, each in messages.items()], storage)
 
 
 @pytest.mark.parametrize("storage", [StoragePlugin.MCAP, StoragePlugin.SQLITE3])

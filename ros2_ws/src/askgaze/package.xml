@@ -15,7 +15,20 @@
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rviz2</exec_depend>
   <exec_depend>speech</exec_depend>
+
+  <!-- pyproject.toml has the versions, and the libraries that rosdep has no key for. -->
+  <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>python3-filelock</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-skimage</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

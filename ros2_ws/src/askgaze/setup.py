@@ -7,6 +7,7 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={"askgaze": ["py.typed", "config/*", "console/pages/*"]},
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/askgaze"]),
         ("share/askgaze", ["package.xml"]),

@@ -14,6 +14,25 @@
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+
+  <!-- pyproject.toml has the versions, and the libraries that rosdep has no key for. -->
+  <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>python3-filelock</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-xlsxwriter</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-huggingface-hub-pip</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-onnxruntime-pip</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-openai-pip</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -5,6 +5,7 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={"gaze_core": ["py.typed", "nlu/languages/*.yaml"]},
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_core"]),
         ("share/gaze_core", ["package.xml"]),

@@ -5,6 +5,7 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={"gaze_lab": ["py.typed", "report/page.html", "foveated/*.txt"]},
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_lab"]),
         ("share/gaze_lab", ["package.xml"]),

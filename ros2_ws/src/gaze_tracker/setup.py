@@ -5,6 +5,7 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={"gaze_tracker": ["py.typed", "devices/*.html"]},
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_tracker"]),
         ("share/gaze_tracker", ["package.xml"]),

@@ -12,6 +12,7 @@ setup(
             "grounding/weights/*",
         ]
     },
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/gaze_vlm"]),
         ("share/gaze_vlm", ["package.xml"]),
@@ -19,6 +20,7 @@ setup(
     entry_points={
         "console_scripts": [
             "vlm = gaze_vlm.nodes.vlm:main",
+            "objects = gaze_vlm.nodes.objects:main",
             "overlay = gaze_vlm.nodes.overlay:main",
         ]
     },

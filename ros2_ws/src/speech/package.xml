@@ -9,6 +9,18 @@
   <exec_depend>gaze_core</exec_depend>
   <exec_depend>rclpy</exec_depend>
 
+  <!-- pyproject.toml has the versions, and the libraries that rosdep has no key for. -->
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-onnxruntime-pip</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-pytorch-pip</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-sounddevice-pip</exec_depend>
+  <exec_depend condition="$ASKGAZE_ROSDEP_PIP == 1">python3-transformers-pip</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
+
   <export>
     <build_type>ament_python</build_type>
   </export>

@@ -5,6 +5,7 @@ setup(
     version="0.1.0",
     packages=find_packages(),
     package_data={"speech": ["py.typed"]},
+    extras_require={"test": ["pytest"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/speech"]),
         ("share/speech", ["package.xml"]),

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from askgaze.node_types import CONSOLE, PLAYBACK, TERMINAL
+from askgaze.params_file import is_params_file, read_params
 from askgaze.settings import GraphSettings, OutputSettings
 from gaze_core.errors import InputError, suggestion
 from gaze_core.node_type import NodeType
-from gaze_core.settings import Groups, Values, check_all, read_settings
+from gaze_core.settings import Groups, Values, check_all, read_mapping
 from gaze_lab.bench.settings import BenchSettings
 from gaze_lab.datasets.settings import SimulatedQuestionSettings
 from gaze_lab.synthesis.settings import SynthesisSettings, WriterSettings
@@ -16,7 +17,7 @@ from gaze_sim.wearer.settings import WearerSettings
 from gaze_tracker.node_types import DEVICE, PLAYER, RECORDER, RELAY, SYNCHRONIZER
 from gaze_tracker.recordings.settings import RecordSettings
 from gaze_tracker.settings import QUERY_GROUPS
-from gaze_vlm.node_types import VLM
+from gaze_vlm.node_types import OBJECTS, VLM
 from gaze_vlm.settings import MODEL_GROUPS
 from speech.node_types import MICROPHONE
 from speech.settings import SpeechSettings
@@ -31,7 +32,9 @@ def _union(*parts: NodeType | Groups) -> Groups:
 
 
 ANSWERING = _union(MODEL_GROUPS, QUERY_GROUPS, (SpeechSettings,))
-_EVERY_GRAPH = _union(ANSWERING, VLM, SYNCHRONIZER, TERMINAL, RECORDER, CONSOLE, (GraphSettings,))
+_EVERY_GRAPH = _union(
+    ANSWERING, VLM, OBJECTS, SYNCHRONIZER, TERMINAL, RECORDER, CONSOLE, (GraphSettings,)
+)
 DEMO = _union(_EVERY_GRAPH, PLAYBACK)
 REPLAY = _union(PLAYER, DEMO)
 LIVE = _union(DEVICE, MICROPHONE, RELAY, _EVERY_GRAPH)
@@ -46,10 +49,17 @@ TRAINING: Groups = (TrainingSettings, *SYNTHESIZING)
 def configured(
     configs: Iterable[str], flags: Mapping[str, object], groups: Groups = ALL_GROUPS
 ) -> Values:
-    """The settings that the user chose: each config file in turn, overridden by the flags."""
+    """The settings that the user chose: each config file in turn, overridden by the flags.
+
+    A config file may also be a standard ROS parameters file.
+    """
     values: Values = {}
-    for name in configs:
-        values |= read_settings(_config_path(name), groups)
+    for path in map(_config_path, configs):
+        if is_params_file(content := read_mapping(path)):
+            namespace = str(flags.get("namespace") or GraphSettings.pick(values).namespace)
+            values |= read_params(content, path, namespace, groups)
+        else:
+            values |= check_all(content, groups, str(path))
     return values | check_all(flags, groups)
 
 

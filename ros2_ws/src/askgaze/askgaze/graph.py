@@ -8,6 +8,7 @@ import os
 import re
 import uuid
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ from gaze_tracker.devices.settings import DeviceSettings
 from gaze_tracker.node_types import DEVICE, FIXATIONS, PLAYER, RECORDER, RELAY, SYNCHRONIZER
 from gaze_tracker.recordings.settings import TopicSettings
 from gaze_tracker.settings import QueueSettings
-from gaze_vlm.node_types import OVERLAY, VLM
+from gaze_vlm.node_types import OBJECTS, OVERLAY, VLM
 from speech.node_types import MICROPHONE, TRANSCRIBER, VOICE
 from speech.settings import AudioSettings
 
@@ -164,6 +165,8 @@ def _pipeline(values: Values) -> list[NodeSpec]:
         _check_ros_name("namespace", shared_vlm)
     else:
         node_types.append(VLM)
+        if values.get("objects_frame") or find_spec("vision_msgs"):
+            node_types.append(OBJECTS)
     if depth_topic := values.get("depth_topic"):
         _check_ros_name("topic", str(depth_topic))
     if values.get("record"):
@@ -208,6 +211,8 @@ def _graph(values: Values, nodes: list[NodeSpec], ends_with: str = "") -> Graph:
         "OMP_WAIT_POLICY": "passive",
         **_fast_dds_profile(),
     }
+    if settings.use_sim_time:
+        nodes = [replace(n, parameters=n.parameters | {"use_sim_time": True}) for n in nodes]
     return Graph("/" + settings.namespace.lstrip("/"), environment, tuple(nodes), ends_with)
 
 

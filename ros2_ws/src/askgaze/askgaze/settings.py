@@ -22,6 +22,9 @@ class GraphSettings(Settings):
         "Where ROS looks for other nodes; subnet reaches other machines.",
         choices=("localhost", "subnet"),
     )
+    use_sim_time: bool = setting(
+        False, "Set ROS's parameter of this name on every node, as for ros2 bag play --clock."
+    )
 
 
 @dataclass(frozen=True)
@@ -40,3 +43,6 @@ class PlaybackSettings(Settings):
     """Playback"""
 
     speed: float = setting(1.0, "Playback speed; 1 is real time.", within=(0.01, 10))
+    publish_clock: bool = setting(
+        False, "Publish the recording's time on /clock, for your own nodes that use simulated time."
+    )

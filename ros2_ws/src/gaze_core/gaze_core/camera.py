@@ -1,7 +1,7 @@
 """The scene camera's model: unprojecting image points to rays, and projecting rays back."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cv2
@@ -26,6 +26,8 @@ class Camera:
     cy_px: float = 0.0
     distortion: tuple[float, ...] = ()
     distortion_model: str = "plumb_bob"
+    frame_id: str = field(default="", compare=False)
+    """The optical frame's name, if a ROS driver gave one."""
 
     @property
     def is_calibrated(self) -> bool:

@@ -1,7 +1,8 @@
 """The state that every node publishes on `node_states`. `NodeState.msg` documents each field."""
 
+import json
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -65,9 +66,9 @@ class NodeState:
     device: DeviceStatus = field(default_factory=DeviceStatus)
 
 
-def condition_checksum(settings_json: str) -> int:
-    """Identify a study condition by its settings, as `Controls.settings` holds them."""
-    return zlib.crc32(settings_json.encode())
+def condition_checksum(parameters: Mapping[str, object]) -> int:
+    """Identify a node's part of a study's condition; see `NodeType.condition_parameters`."""
+    return zlib.crc32(json.dumps(parameters, sort_keys=True).encode())
 
 
 def is_connected(state: NodeState, graph: Collection[NodeState]) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gaze_core.settings import Groups, Settings, setting
+from gaze_core.settings import Groups, Settings, Values, setting
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,24 @@ class ReportWiring(Settings):
 
 @dataclass(frozen=True)
 class NodeType:
-    """An executable, with the `settings` that users choose and the `wiring` that the graph sets."""
+    """An executable, with the `settings` that users choose and the `wiring` that the graph sets.
+
+    `changeable` names the settings that can be changed at run time. In a study, so can all of
+    `condition_groups`.
+    """
 
     package: str
     executable: str
     settings: Groups = ()
     wiring: Groups = ()
+    changeable: tuple[str, ...] = ()
+    condition_groups: Groups = ()
 
     @property
     def module(self) -> str:
         return f"{self.package}.nodes.{self.executable}"
+
+    def condition_parameters(self, condition: Values) -> Values:
+        """This node's part of a study's condition, with the defaults of what that leaves out."""
+        groups = (group.pick(condition) for group in self.condition_groups)
+        return {name: value for group in groups for name, value in group.values().items()}

@@ -242,6 +242,7 @@ class Objects:
     utterance: str
     objects: tuple[PointedObject, ...]
     turn: TurnKind = TurnKind.NEW
+    origin_m: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
 class Status(StrEnum):

@@ -56,6 +56,7 @@ QUERIES: Topic["Query"] = _ours("queries", "Query", "events")
 PARTIAL_ANSWERS: Topic["Answer"] = _ours("partial_answers", "Answer", "events")
 ANSWERS: Topic["Answer"] = _ours("answers", "Answer", "events", catch_up_depth=16)
 OBJECTS: Topic["Objects"] = _ours("objects", "Objects", "events")
+OBJECTS_IN_FRAME: Topic["Objects"] = _ours("objects/in_frame", "Objects", "events")
 ANSWER_AUDIO: Topic["AudioChunk"] = _ours("answer_audio", "AudioChunk", "samples")
 SPOKEN: Topic["Utterance"] = _ours("spoken", "Utterance", "events", catch_up_depth=16)
 TALK: Topic[bool] = Topic("talk", "std_msgs/msg/Bool", "events")
@@ -65,12 +66,15 @@ CONTROLS: Topic["Controls"] = _ours("controls", "Controls", "latched")
 JOURNAL: Topic[str] = Topic("journal", _STRING, "events")
 OVERLAY_JPEG: Topic["Frame"] = Topic("overlay/image/compressed", _COMPRESSED, "preview")
 PLAYBACK_CLOCK: Topic[int] = Topic("playback_clock", "rosgraph_msgs/msg/Clock", "latched")
+CLOCK: Topic[int] = Topic("/clock", "rosgraph_msgs/msg/Clock", "preview")
 NODE_STATES: Topic["NodeState"] = _ours("node_states", "NodeState", "events")
 
 # Only ROS tools read these, so they have no record type.
 OVERLAY: Topic[Any] = Topic("overlay/image", _IMAGE, "preview")
 VIEWS: Topic[Any] = Topic("overlay/views", _IMAGE, "latched")
 MARKERS: Topic[Any] = Topic("overlay/markers", "visualization_msgs/msg/MarkerArray", "preview")
+DETECTIONS: Topic[Any] = Topic("objects/detections", "vision_msgs/msg/Detection2DArray", "events")
+TRANSFORMS: Topic[Any] = Topic("/tf", "tf2_msgs/msg/TFMessage", "events")
 STATIC_TRANSFORMS: Topic[Any] = Topic("/tf_static", "tf2_msgs/msg/TFMessage", "latched")
 DIAGNOSTICS: Topic[Any] = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "events")
 
@@ -80,6 +84,3 @@ RECORDED: tuple[Topic[Any], ...] = (
 )  # fmt: skip
 ASK_ACTION = "ask"
 CANCEL_SERVICE = "cancel"
-
-HEADSET_FRAME = "headset"
-CAMERA_FRAME = "scene_camera_optical"

@@ -1,10 +1,14 @@
 # What one utterance points at. The header is that of the scene frame which the boxes refer to.
+# On objects/in_frame, its frame_id is instead the frame that the user named.
 std_msgs/Header header
 string query_id
 string utterance
 
 # In the order spoken.
 PointedObject[] objects
+
+# The camera's position, where the rays start. It is zero except on objects/in_frame.
+float64[3] origin_m
 
 # How the utterance was understood; see docs/conversation.md. A robot should not act on ask_back,
 # because the wearer has yet to choose.

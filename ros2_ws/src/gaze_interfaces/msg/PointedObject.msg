@@ -15,7 +15,7 @@ Region box
 # From 0 to 1. It ranks the candidates, and is not a calibrated probability.
 float64 confidence
 
-# The unit direction of its centre, in the camera's optical frame (x right, y down, z ahead).
+# The unit direction of its centre, in the frame that the enclosing message's header names.
 float64[3] ray
 
 # Its position along that ray (x, y, z in metres), or empty without a depth image.

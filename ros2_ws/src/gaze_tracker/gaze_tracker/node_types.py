@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gaze_core.node_type import NodeType
-from gaze_core.settings import Settings, setting
+from gaze_core.settings import Settings, definitions, setting
 from gaze_core.settings.geometry import CameraSettings
 from gaze_tracker.devices.settings import DeviceSettings
 from gaze_tracker.recordings.settings import (
@@ -30,7 +30,17 @@ DEVICE = NodeType("gaze_tracker", "device", (DeviceSettings,), (DeviceWiring,))
 RELAY = NodeType("gaze_tracker", "relay", (TopicSettings, ExternalGazeSettings), (RelayWiring,))
 PLAYER = NodeType("gaze_tracker", "player", SOURCE_GROUPS)
 FIXATIONS = NodeType("gaze_tracker", "fixations", (FixationSettings, CameraSettings))
-SYNCHRONIZER = NodeType("gaze_tracker", "synchronizer", (*QUERY_GROUPS, QueueSettings))
+SYNCHRONIZER = NodeType(
+    "gaze_tracker",
+    "synchronizer",
+    (*QUERY_GROUPS, QueueSettings),
+    changeable=tuple(definitions(QUERY_GROUPS)),
+    condition_groups=QUERY_GROUPS,
+)
 RECORDER = NodeType(
-    "gaze_tracker", "recorder", (RecordSettings, RecordFramesSettings, WindowSettings)
+    "gaze_tracker",
+    "recorder",
+    (RecordSettings, RecordFramesSettings, WindowSettings),
+    changeable=("lead_s",),
+    condition_groups=(WindowSettings,),
 )

@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 
 from gaze_core.node_type import NodeType
-from gaze_core.settings import Settings, setting
+from gaze_core.settings import Settings, definitions, setting
 from gaze_core.settings.geometry import CameraSettings
-from gaze_vlm.settings import MODEL_GROUPS, LifecycleSettings
+from gaze_vlm.settings import (
+    MODEL_GROUPS,
+    PROMPT_SETTINGS,
+    LifecycleSettings,
+    MethodSettings,
+    ObjectFrameSettings,
+)
 
 
 @dataclass(frozen=True)
@@ -15,5 +21,13 @@ class VlmWiring(Settings):
     study_servers: tuple[str, ...] = setting((), "The URLs that a study's conditions name.")
 
 
-VLM = NodeType("gaze_vlm", "vlm", (*MODEL_GROUPS, LifecycleSettings), (VlmWiring,))
+VLM = NodeType(
+    "gaze_vlm",
+    "vlm",
+    (*MODEL_GROUPS, LifecycleSettings),
+    (VlmWiring,),
+    changeable=(*definitions([MethodSettings]), *PROMPT_SETTINGS),
+    condition_groups=MODEL_GROUPS,
+)
+OBJECTS = NodeType("gaze_vlm", "objects", (ObjectFrameSettings,))
 OVERLAY = NodeType("gaze_vlm", "overlay", (CameraSettings,))

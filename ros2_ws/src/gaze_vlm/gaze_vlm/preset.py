@@ -9,11 +9,10 @@ from gaze_core.errors import InputError, suggestion
 from gaze_core.files.text import read_text
 from gaze_core.inference.hub import model_folder
 from gaze_core.settings import Settings, read_settings, setting
-from gaze_vlm.settings import ModelSettings
+from gaze_vlm.settings import PROMPT_SETTINGS, ModelSettings
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 """The file of each preset that ships, by name."""
-_PROMPT_SETTINGS = ("system_prompt", "prompt", "naming_prompt", "naming_reply_start")
 TUNED_FAMILIES = "SmolVLM, Qwen2.5-VL and Qwen2.5-Omni"
 _TUNED_PRESET_BY_MODEL_TYPE = {
     "idefics3": "smolvlm-256m",
@@ -110,7 +109,7 @@ def find_preset(settings: ModelSettings) -> Preset:
 
 def with_prompts(preset: Preset, settings: ModelSettings) -> Preset:
     """Replace those of the preset's wordings that the settings give."""
-    wordings = {name: getattr(settings, name) for name in _PROMPT_SETTINGS}
+    wordings = {name: getattr(settings, name) for name in PROMPT_SETTINGS}
     return replace(preset, **{name: text for name, text in wordings.items() if text})
 
 

@@ -224,6 +224,8 @@ class ServerSettings(Settings):
 
 
 MODEL_GROUPS = (MethodSettings, ModelSettings, ServerSettings)
+PROMPT_SETTINGS = ("system_prompt", "prompt", "naming_prompt", "naming_reply_start")
+"""The model settings that only replace a preset's wording."""
 
 
 @dataclass(frozen=True)
@@ -255,4 +257,13 @@ class LifecycleSettings(Settings):
         100.0,
         "In a live graph, restart the node if the model produces no token for this long.",
         within=(0.001, 86400),
+    )
+
+
+@dataclass(frozen=True)
+class ObjectFrameSettings(Settings):
+    """Objects"""
+
+    objects_frame: str = setting(
+        "", "A tf frame, such as base_link, in which to publish the objects on objects/in_frame."
     )

@@ -16,6 +16,7 @@ from askgaze.configuration import CONFIG_FOLDER, configured
 from askgaze.graph import Graph, NodeSpec
 from gaze_core import topics
 from gaze_core.errors import suggestion
+from gaze_core.frame_ids import HEADSET_FRAME, own_frame
 from gaze_core.plugins import unchecked_plugin_names
 from gaze_core.settings import Groups, Values, definitions, format_value
 
@@ -27,6 +28,7 @@ def launch_description(
     settings = definitions(groups)
     arguments = {
         "config": ("", "A settings file, or 'paper'."),
+        "params_file": ("", "A ROS parameters file, such as a copy of config/params.yaml."),
         "rviz": ("false", "true opens RViz."),
         **({"rig": (default_rig, "A rig's name or file.")} if default_rig else {}),
         # An empty default leaves a setting to the rig, the config file or its own default.
@@ -43,7 +45,7 @@ def launch_description(
     def start(context: LaunchContext) -> list[Action]:
         chosen = context.launch_configurations
         flags = {name: chosen[name] for name in settings if chosen[name]}
-        configs = filter(None, [chosen.get("rig"), chosen["config"]])
+        configs = filter(None, [chosen.get("rig"), chosen["config"], chosen["params_file"]])
         with unchecked_plugin_names():
             graph = make_graph(configured(configs, flags))
         actions = [SetEnvironmentVariable(*variable) for variable in graph.environment.items()]
@@ -83,6 +85,11 @@ def _rviz_action(graph: Graph) -> Node:
     return Node(
         package="rviz2",
         executable="rviz2",
-        arguments=["-d", str(CONFIG_FOLDER / "askgaze.rviz")],
+        arguments=[
+            "-d",
+            str(CONFIG_FOLDER / "askgaze.rviz"),
+            "-f",
+            own_frame(HEADSET_FRAME, graph.namespace),
+        ],
         remappings=[(f"/askgaze/{name}", f"{graph.namespace}/{name}") for name in names],
     )

@@ -7,7 +7,7 @@ from gaze_tracker.recordings.settings import SOURCE_GROUPS, GazeTableSettings
 from gaze_vlm.settings import ModelSettings
 from speech.settings import SpeechSettings
 
-_RIGS = "neon, invisible, core, tobii3, webcam, ros, or a rig's YAML file."
+_RIGS = "neon, invisible, core, tobii3, webcam, ros, bag, or a rig's YAML file."
 _SYNTHESIS_SOURCES = "a folder with COCO's instances.json, or with vidlns/ and frames/."
 _RECORDING = Argument(
     "recording", "RECORDING", "A bag, a vendor's folder, a video, an image, or a folder of files."

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -16,12 +17,13 @@ from askgaze.console.health import HealthMonitor
 from askgaze.console.live_console import LiveConsole
 from askgaze.console.routes import console_server
 from askgaze.node_types import CONSOLE, ConsoleWiring
+from askgaze.nodes.condition_client import ConditionClient
 from askgaze.settings import ConsoleSettings
 from gaze_core import topics
 from gaze_core.camera import Camera, camera_for
 from gaze_core.errors import InputError
 from gaze_core.files.jsonl import JsonObject
-from gaze_core.node_state import NodeState, condition_checksum
+from gaze_core.node_state import NodeState
 from gaze_core.records import Answer, AudioChunk, Controls, Frame, Utterance
 from gaze_core.ros.controls import ControlsState
 from gaze_core.ros.graph_monitor import GraphMonitor
@@ -50,6 +52,11 @@ class ConsoleNode(GraphNode):
         self._unpublished_events: deque[JsonObject] = deque()
         session = self._open_session(wiring) if wiring.study else None
         self._controls_publisher = self.outputs.of_records(topics.CONTROLS)
+        self._condition: ConditionClient | None = None
+        if session:
+            self._condition = ConditionClient(
+                self, self._monitor.states, self._on_condition_applied
+            )
         self._console = console = LiveConsole(
             HealthMonitor(list(self._monitor.names)),
             session,
@@ -102,16 +109,20 @@ class ConsoleNode(GraphNode):
         return locked
 
     def _waiting_for(self) -> list[str]:
-        """The nodes that are not ready. In a study, `vlm` must also have loaded the condition."""
-        waiting, vlm = self._monitor.waiting_for(), self._monitor.states.get("vlm")
-        checksum = condition_checksum(self._controls.current.settings)
-        if self._controls.in_study and vlm and vlm.condition_checksum != checksum:
-            return sorted({*waiting, "vlm"})
-        return waiting
+        """The nodes that are not ready. In a study, they must also have taken its condition."""
+        waiting = self._monitor.waiting_for()
+        return sorted({*waiting, *self._condition.waiting_for()}) if self._condition else waiting
 
     def _set_controls(self, controls: Controls) -> None:
         self._controls.set(controls)
+        if self._condition:  # The message reports the condition in force.
+            self._condition.wanted = controls.settings
+            controls = replace(controls, settings=self._condition.applied)
         self._controls_publisher.publish(controls)
+
+    def _on_condition_applied(self) -> None:
+        with self._console.lock:
+            self._set_controls(self._controls.current)
 
     def _on_node_state(self, state: NodeState) -> None:
         self._console.health.add(state.name, time.monotonic(), state)
@@ -133,6 +144,8 @@ class ConsoleNode(GraphNode):
         session.add_frame(frame, camera_for(self._camera_settings, *size_px, self._calibration))
 
     def _tick(self, session: Session) -> None:
+        if self._condition:
+            self._condition.tick()
         try:
             session.tick(time.time_ns())
         except InputError as error:

@@ -20,7 +20,9 @@ class PlaybackNode(GraphNode):
         self._monitor = GraphMonitor(self)
         self._recording: RecordingInfo | None = None
         self._stamp_ns = self._ticked_at_ns = 0
-        self._playback_clock = self.outputs.of_records(topics.PLAYBACK_CLOCK)
+        self._clocks = [self.outputs.of_records(topics.PLAYBACK_CLOCK)]
+        if PlaybackSettings.pick(self.values).publish_clock:
+            self._clocks.append(self.outputs.of_records(topics.CLOCK))
         self.create_steady_timer(_TICK_PERIOD_S, self._tick)
 
     def _tick(self) -> None:
@@ -29,7 +31,8 @@ class PlaybackNode(GraphNode):
             unlimited_ns = self._stamp_ns + round((now_ns - self._ticked_at_ns) * self._speed)
             limits_ns = [s.playback_limit_ns for s in states.values() if s.playback_limit_ns]
             self._stamp_ns = max(self._stamp_ns, min([unlimited_ns, *limits_ns]))
-            self._playback_clock.publish(self._stamp_ns)
+            for clock in self._clocks:
+                clock.publish(self._stamp_ns)
             self.should_exit |= self._has_finished(self._recording)
         elif not self._monitor.waiting_for() and (recording := states["player"].recording):
             self._recording, self._stamp_ns = recording, recording.start_ns

@@ -58,8 +58,8 @@ def frame(message: Message) -> Frame:
 def camera(message: Message) -> Camera:
     fx, _, cx, _, fy, cy = (float(value) for value in message.k[:6])
     distortion = tuple(float(value) for value in message.d)
-    model = message.distortion_model
-    return Camera(message.width, message.height, fx, fy, cx, cy, distortion, model)
+    model, frame_id = message.distortion_model, message.header.frame_id
+    return Camera(message.width, message.height, fx, fy, cx, cy, distortion, model, frame_id)
 
 
 def gaze_sample(message: Message) -> GazeSample:
@@ -158,7 +158,8 @@ def answer(message: Message) -> Answer:
 def objects(message: Message) -> Objects:
     found, turn = tuple(map(_pointed_object, message.objects)), message.turn or TurnKind.NEW
     frame_ns = stamp_ns(message.header.stamp)
-    return Objects(frame_ns, message.query_id, message.utterance, found, TurnKind(turn))
+    origin_m = tuple(map(float, message.origin_m))
+    return Objects(frame_ns, message.query_id, message.utterance, found, TurnKind(turn), origin_m)
 
 
 def node_state(message: Message) -> NodeState:

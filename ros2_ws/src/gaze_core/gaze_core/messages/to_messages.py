@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gaze_core import topics
 from gaze_core.camera import Camera
 from gaze_core.clock import SECOND_NS
+from gaze_core.frame_ids import CAMERA_FRAME
 from gaze_core.images import compressed_format
 from gaze_core.node_state import NodeState
 from gaze_core.records import (
@@ -47,15 +48,15 @@ class MessageBuilder:
         self, message_class: Callable[[str], Any], sequence: Callable[[NDArray[Any]], Any]
     ) -> None:
         self._class, self._sequence = message_class, sequence
+        self.frame_id = CAMERA_FRAME
+        """The camera's optical frame, which every header names."""
 
     def time(self, stamp_ns: int) -> Message:
         sec, nanosec = divmod(stamp_ns, SECOND_NS)
         return self._class("builtin_interfaces/msg/Time")(sec=sec, nanosec=nanosec)
 
     def header(self, stamp_ns: int) -> Message:
-        return self._class("std_msgs/msg/Header")(
-            stamp=self.time(stamp_ns), frame_id=topics.CAMERA_FRAME
-        )
+        return self._class("std_msgs/msg/Header")(stamp=self.time(stamp_ns), frame_id=self.frame_id)
 
     def frame(self, frame: Frame) -> Message:
         return self._compressed_image(frame.stamp_ns, frame.data)
@@ -193,6 +194,7 @@ class MessageBuilder:
             utterance=objects.utterance,
             objects=[*map(self._pointed_object, objects.objects)],
             turn=objects.turn.value,
+            origin_m=np.array(objects.origin_m),
         )
 
     def node_state(self, state: NodeState) -> Message:

@@ -1,14 +1,15 @@
-"""Subscribes to the console's controls: pause, gaze offset and study condition."""
+"""Subscribes to the console's controls: pause, gaze offset and trial."""
 
 import json
 from collections.abc import Callable
 from dataclasses import asdict
 
 from gaze_core import topics
+from gaze_core.errors import InputError
 from gaze_core.node_type import CommonWiring
 from gaze_core.records import Controls
 from gaze_core.ros.node import GraphNode
-from gaze_core.settings import Values
+from gaze_core.ros.parameters import set_parameters
 
 
 class ControlsState:
@@ -26,6 +27,8 @@ class ControlsState:
             previous = self.current
             self.set(controls)
             on_change(previous)
+            if self.in_study and controls.settings not in ("", previous.settings):
+                self._apply_condition(controls.settings)
 
         self._node.subscribe(topics.CONTROLS, on_controls)
         return self
@@ -34,6 +37,11 @@ class ControlsState:
         self.current = controls
         self._node.restart_state.save(controls=asdict(controls))
 
-    def condition(self) -> Values:
-        """The settings of the study's current condition. Empty outside a study, or before one."""
-        return dict(json.loads(self.current.settings or "{}")) if self.in_study else {}
+    def _apply_condition(self, settings_json: str) -> None:
+        """For a program that sends a condition in `Controls`, as release 0.1.0's console did."""
+        try:
+            condition = dict(json.loads(settings_json))
+        except (ValueError, TypeError):
+            raise InputError("The settings on controls are not a JSON object.") from None
+        if values := self._node.type.condition_parameters(condition):
+            set_parameters(self._node, values)

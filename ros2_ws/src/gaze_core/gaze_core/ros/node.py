@@ -14,15 +14,17 @@ from rclpy.subscription import Subscription
 
 from gaze_core import topics
 from gaze_core.errors import InputError, one_line
+from gaze_core.frame_ids import CAMERA_FRAME, is_drivers_frame, own_frame
 from gaze_core.node_state import NodeState
 from gaze_core.node_type import CommonWiring, NodeType
 from gaze_core.restart_state import RestartState
-from gaze_core.ros.codecs import codec_of
+from gaze_core.ros.codecs import codec_of, to_messages
 from gaze_core.ros.diagnostics import DiagnosticsPublisher
-from gaze_core.ros.parameters import declare_settings
+from gaze_core.ros.parameters import ParameterChanges, declare_settings, refuse_unknown_parameters
 from gaze_core.ros.publishers import Publishers
 from gaze_core.ros.qos import PROFILES
 from gaze_core.ros.subscriptions import CatchUpSubscription, LazySubscription
+from gaze_core.settings import definitions
 from gaze_core.topics import QosName, Topic
 
 R = TypeVar("R")
@@ -32,15 +34,24 @@ _STATE_PERIOD_S = 0.25
 class GraphNode(Node):
     """A node that sends and receives records, and publishes its `state` on `node_states`.
 
-    `values` holds its validated settings. Setting `should_exit` ends the process.
+    `values` holds its validated settings, which `changes` keeps up to date. Setting `should_exit`
+    ends the process.
     """
 
     def __init__(self, node_type: NodeType) -> None:
         super().__init__(node_type.executable)
-        self.values = declare_settings(self, (*node_type.settings, *node_type.wiring, CommonWiring))
-        folder = CommonWiring.pick(self.values).restart_folder
+        self.type = node_type
+        common = CommonWiring.pick(declare_settings(self, (CommonWiring,)))
+        in_conditions = definitions(node_type.condition_groups if common.in_study else ())
+        groups = *node_type.settings, *node_type.wiring
+        self.values = declare_settings(self, groups, {*node_type.changeable, *in_conditions})
+        self.values |= common.values()
+        refuse_unknown_parameters(self, self.values)
+        folder = common.restart_folder
         state_file = Path(folder, f"{self.get_name()}.json") if folder else None
         self.restart_state = RestartState(state_file)
+        self.changes = ParameterChanges(self, groups, self.values, self.restart_state)
+        self.use_camera_frame("")
         self.state = NodeState(self.get_name(), os.getpid())
         self.should_exit = False
         self.outputs = Publishers(self, keep_history=self.restart_state.is_persistent)
@@ -56,6 +67,19 @@ class GraphNode(Node):
 
     def stop(self, executor: Executor) -> None:
         """Override for final work, while messages can still be sent and received."""
+
+    @property
+    def camera_frame(self) -> str:
+        return to_messages.frame_id
+
+    def use_camera_frame(self, frame_id: str) -> None:
+        """Name a driver's frame in the headers that this process sends, or else the graph's own."""
+        own = own_frame(CAMERA_FRAME, self.get_namespace())
+        to_messages.frame_id = frame_id if is_drivers_frame(frame_id) else own
+
+    def follow_camera_frame(self) -> None:
+        """For a node that needs the camera's frame, but not its calibration."""
+        self.subscribe(topics.CAMERA, lambda _: None)
 
     def create_steady_timer(self, period_s: float, callback: Callable[[], None]) -> None:
         """A timer in real time: under `use_sim_time`, a paused /clock must not stop deadlines."""
@@ -125,6 +149,8 @@ class GraphNode(Node):
         codec = codec_of(topic)
 
         def on_message(message: Any) -> None:
+            if topic in (topics.CAMERA, topics.FRAMES) and not serialized:
+                self.use_camera_frame(message.header.frame_id)
             try:
                 record = message if serialized else codec.to_record(message)
             except (InputError, ValueError) as error:
@@ -136,5 +162,9 @@ class GraphNode(Node):
                 self.warn(str(error))
 
         return self.create_subscription(
-            codec.message_class, topic.name, on_message, qos, raw=serialized
+            codec.message_class,
+            topic.name,
+            on_message,
+            qos,
+            raw=serialized,
         )

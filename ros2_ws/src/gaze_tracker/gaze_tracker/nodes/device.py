@@ -22,7 +22,7 @@ from gaze_tracker.devices.registry import DRIVERS
 from gaze_tracker.devices.settings import DeviceSettings
 from gaze_tracker.node_types import DEVICE, DeviceWiring
 
-_STATUS_PERIOD_S, _CALIBRATION_PERIOD_S, _STOP_TIMEOUT_S = 0.1, 1.0, 10.0
+_STATUS_PERIOD_S, _STOP_TIMEOUT_S = 0.1, 10.0
 
 
 class DeviceNode(GraphNode):
@@ -33,7 +33,7 @@ class DeviceNode(GraphNode):
         self._link = DeviceLink(DeviceSettings.pick(self.values), self._publish)
         self._link.wants_audio = DeviceWiring.pick(self.values).publish_audio
         self._camera = self.outputs.of_messages(CameraInfo, topics.CAMERA)
-        self._calibration: Camera | None = None
+        self._calibration: CameraInfo | None = None
         self._streams: dict[type, RecordPublisher[Any]] = {
             Frame: self.outputs.of_records(topics.FRAMES),
             GazeSample: self.outputs.of_records(topics.GAZE),
@@ -44,7 +44,6 @@ class DeviceNode(GraphNode):
         self.subscribe(topics.UTTERANCES, self._on_utterance)
         self.subscribe(topics.ANSWERS, self._on_answer)
         self.create_steady_timer(_STATUS_PERIOD_S, self._update_status)
-        self.create_steady_timer(_CALIBRATION_PERIOD_S, self._publish_calibration)
 
     def start(self) -> None:
         connection = keep_connected(DRIVERS.load(self._link.settings.headset), self._link)
@@ -58,17 +57,15 @@ class DeviceNode(GraphNode):
     def _publish(self, record: SensorRecord | Camera) -> None:
         controls = self._controls.current
         if isinstance(record, Camera):
-            self._calibration = record
-            self._publish_calibration()
+            self._calibration = to_messages.camera(record, time.time_ns())
+            self._camera.publish(self._calibration)
         elif not controls.paused:
             if isinstance(record, GazeSample):
                 record = controls.corrected(record)
+            elif isinstance(record, Frame) and (calibration := self._calibration):
+                calibration.header.stamp = to_messages.time(record.stamp_ns)
+                self._camera.publish(calibration)  # Users' nodes pair the two by their stamps.
             self._streams[type(record)].publish(record)
-
-    def _publish_calibration(self) -> None:
-        """This repeats, because a node that is just starting can miss a single latched message."""
-        if calibration := self._calibration:
-            self._camera.publish(to_messages.camera(calibration, time.time_ns()))
 
     def _on_utterance(self, utterance: Utterance) -> None:
         self._add_marker(utterance.start_ns, f"question: {utterance.text}")

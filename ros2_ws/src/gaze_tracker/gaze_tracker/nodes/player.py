@@ -41,6 +41,7 @@ class PlayerNode(GraphNode):
         recording = open_recording(self.values)
         questions = questions_unless_spoken(recording, SourceSettings.pick(self.values))
         self._schedule = Schedule(recording, questions or [])
+        self.use_camera_frame(recording.camera.frame_id)
         self._calibration = to_messages.camera(recording.camera, recording.start_ns)
         self._camera.publish(self._calibration)
         self.state.recording = RecordingInfo(recording.start_ns, questions is None)
@@ -56,6 +57,9 @@ class PlayerNode(GraphNode):
             if due_ns > now_ns or time.monotonic() > deadline:
                 return
             record = self._schedule.pop()
+            if isinstance(record, Frame):  # Users' nodes pair the two by their stamps.
+                self._calibration.header.stamp = to_messages.time(record.stamp_ns)
+                self._camera.publish(self._calibration)
             self._streams[type(record)].publish(record)
             self.state.counts.audio_chunks += isinstance(record, AudioChunk)
             self.state.counts.questions += isinstance(record, Utterance)

@@ -12,7 +12,7 @@ from rclpy.serialization import serialize_message
 
 from gaze_core import topics
 from gaze_core.errors import InputError
-from gaze_core.records import Controls, Frame, Utterance
+from gaze_core.records import Frame, Utterance
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.controls import ControlsState
 from gaze_core.ros.node import GraphNode
@@ -46,7 +46,8 @@ class RecorderNode(GraphNode):
             self.subscribe(topics.FRAMES, self._on_frame)
             self.subscribe(topics.HEARING, self._compactor.add_hearing)
             self.subscribe(topics.UTTERANCES, self._on_utterance)
-        self._controls = ControlsState(self).follow(self._on_controls)
+        self._controls = ControlsState(self).follow()
+        self.changes.on_change = self._on_parameters
         self.create_steady_timer(_FLUSH_PERIOD_S, partial(self._unless_disk_full, BagWriter.flush))
 
     def start(self) -> None:
@@ -72,9 +73,8 @@ class RecorderNode(GraphNode):
             if self._bag:
                 self._bag.close()
 
-    def _on_controls(self, previous: Controls) -> None:
-        if condition := self._controls.condition():
-            self._compactor.lead_s = WindowSettings.pick(condition).lead_s
+    def _on_parameters(self) -> None:
+        self._compactor.lead_s = WindowSettings.pick(self.values).lead_s
 
     def _on_frame(self, frame: Frame) -> None:
         if not self._controls.current.paused:

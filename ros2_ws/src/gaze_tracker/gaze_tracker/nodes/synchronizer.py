@@ -26,7 +26,8 @@ class SynchronizerNode(GraphNode):
     def __init__(self) -> None:
         super().__init__(SYNCHRONIZER)
         self._controls = ControlsState(self).follow(self._on_controls)
-        builder = QueryBuilder.pick(self._controls.condition() or self.values)
+        builder = QueryBuilder.pick(self.values)
+        self.changes.on_change = self._reconfigure
         question_count = self.restart_state.get("question_count", 0)
         self._core = Synchronizer(builder, self.get_namespace().strip("/"), question_count)
         self._open_questions = OpenQuestions(self.restart_state)
@@ -57,9 +58,12 @@ class SynchronizerNode(GraphNode):
     def _on_controls(self, previous: Controls) -> None:
         current = self._controls.current
         changed = (previous.trial, previous.settings) != (current.trial, current.settings)
-        if changed and (condition := self._controls.condition()):
+        if changed and self._controls.in_study:
             self._cancel_open_questions()
-            self._core.reconfigure(QueryBuilder.pick(condition))
+            self._reconfigure()
+
+    def _reconfigure(self) -> None:
+        self._core.reconfigure(QueryBuilder.pick(self.values))
 
     def _on_camera(self, camera: Camera) -> None:
         self._core.camera = camera

@@ -24,6 +24,7 @@ def write_bag(
     Each message is logged when it would have been published, so `ros2 bag play` keeps real time.
     """
     builder = MessageBuilder(store.types.__getitem__, np.asarray)
+    builder.frame_id = recording.camera.frame_id or builder.frame_id
     start_ns = recording.start_ns
     streams: dict[topics.Topic[Any], Iterator[tuple[int, Any]]] = {
         topics.CAMERA: iter([(start_ns, builder.camera(recording.camera, start_ns))]),

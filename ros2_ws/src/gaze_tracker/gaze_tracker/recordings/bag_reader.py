@@ -1,8 +1,11 @@
 """Reads a rosbag2 bag, in MCAP or sqlite3, recorded by askgaze or by any other tool."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +21,13 @@ from gaze_core.messages import from_messages
 from gaze_core.recording import mark_last_chunk
 from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Query, Utterance
 from gaze_core.topics import Topic
+from gaze_core.transforms import TransformTree
+from gaze_tracker.external_audio import (
+    AUDIO_INFO_TYPE,
+    AUDIO_TYPES,
+    AudioConverter,
+    audio_info_topic_for,
+)
 from gaze_tracker.external_gaze import GAZE_TYPES, GazeConverter
 from gaze_tracker.recordings.bag_recovery import (
     FORMAT_KEY,
@@ -51,7 +61,7 @@ class BagRecording:
     ) -> None:
         settings = settings or TopicSettings()
         self._path = path
-        self._gaze_converter = GazeConverter(external_gaze or ExternalGazeSettings())
+        self._external_gaze = external_gaze or ExternalGazeSettings()
         self._span_ns: tuple[int | None, int | None] = None, None
         recover_if_unfinished(path if path.is_dir() else path.parent)
         with self._open_reader() as reader:
@@ -61,9 +71,10 @@ class BagRecording:
         # A robot's bag has points and poses that are not gaze, so those must be named.
         gaze_types = GAZE_TYPES if settings.gaze_topic else (topics.GAZE.type,)
         self._gaze_topic = self._find_topic(gaze_types, settings.gaze_topic, "--gaze-topic")
-        self._audio_topic = self._find_topic(
-            (topics.AUDIO.type,), settings.audio_topic, "--audio-topic"
-        )
+        # audio_capture publishes the same audio with and without stamps.
+        best_type = [t for t in AUDIO_TYPES if t in self._topic_types.values()][:1]
+        audio_types = AUDIO_TYPES if settings.audio_topic else tuple(best_type)
+        self._audio_topic = self._find_topic(audio_types, settings.audio_topic, "--audio-topic")
         first = next(self.frames(), None)
         if first is None or self._image_topic is None:
             contents = ", ".join(self._topic_types) or "no messages"
@@ -74,9 +85,20 @@ class BagRecording:
         if settings.camera_info_topic or info_topic in self._topic_types:
             self._find_topic((topics.CAMERA.type,), info_topic, "--camera-info-topic")
         info = next(self._messages(info_topic), None)
-        self.camera = (
-            from_messages.camera(info) if info else Camera(first.width_px, first.height_px)
+        camera = Camera(first.width_px, first.height_px)
+        camera = from_messages.camera(info) if info and info.width else camera
+        frame_id = next(self._messages(self._image_topic)).header.frame_id
+        self.camera = replace(camera, frame_id=frame_id or camera.frame_id)
+        self._transforms = TransformTree()
+        self._warned = False
+        converter, sample = (
+            GazeConverter(self._external_gaze),
+            next(self._messages(self._gaze_topic), None),
         )
+        if sample and converter.needs_transform(sample, self.camera):
+            for topic in (topics.STATIC_TRANSFORMS, topics.TRANSFORMS):
+                for message in self._messages(topic.name):
+                    self._transforms.add(message.transforms, topic is topics.STATIC_TRANSFORMS)
         next(self.gaze(), None)  # Reports ambiguous gaze units now, and not during playback.
 
     def between(self, start_ns: int, end_ns: int) -> "BagRecording":
@@ -93,13 +115,19 @@ class BagRecording:
             raise InputError(f"{self._path}, {self._image_topic}: {error}") from None
 
     def gaze(self) -> Iterator[GazeSample]:
-        return (
-            self._gaze_converter.sample(message, self.camera)
-            for message in self._messages(self._gaze_topic)
-        )
+        converter = GazeConverter(self._external_gaze, self._transforms)
+        for message in self._messages(self._gaze_topic):
+            sample = converter.sample(message, self.camera)
+            if converter.warning and not self._warned:
+                self._warned = True
+                print(f"{self._path}: {converter.warning}", file=sys.stderr)
+            yield sample
 
     def audio(self) -> Iterator[AudioChunk]:
-        return mark_last_chunk(map(from_messages.audio_chunk, self._messages(self._audio_topic)))
+        converter, info_topic = AudioConverter(), audio_info_topic_for(self._audio_topic or "")
+        if self._topic_types.get(info_topic) == AUDIO_INFO_TYPE:
+            converter.info = next(self._messages(info_topic), None)
+        return mark_last_chunk(starmap(converter.chunk, self._logged_messages(self._audio_topic)))
 
     def utterances(self) -> Iterator[Utterance]:
         return map(from_messages.utterance, self._graph_messages(topics.UTTERANCES))
@@ -140,11 +168,14 @@ class BagRecording:
         return candidates[0] if candidates else None
 
     def _messages(self, topic: str | None) -> Iterator[Any]:
+        return (message for message, _ in self._logged_messages(topic))
+
+    def _logged_messages(self, topic: str | None) -> Iterator[tuple[Any, int]]:
         if topic in self._topic_types:
             with self._open_reader() as reader:
                 connections = [c for c in reader.connections if c.topic == topic]
-                for connection, _, data in reader.messages(connections, *self._span_ns):
-                    yield reader.deserialize(data, connection.msgtype)
+                for connection, logged_ns, data in reader.messages(connections, *self._span_ns):
+                    yield reader.deserialize(data, connection.msgtype), logged_ns
 
     @contextmanager
     def _open_reader(self) -> Iterator[AnyReader]:

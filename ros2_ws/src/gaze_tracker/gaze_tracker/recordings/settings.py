@@ -57,7 +57,11 @@ class TopicSettings(Settings):
     gaze_topic: str = setting(
         "", "The gaze topic: GazeSample, PointStamped, Vector3Stamped or PoseStamped."
     )
-    audio_topic: str = setting("", "The audio topic, of type gaze_interfaces/AudioChunk.")
+    audio_topic: str = setting(
+        "",
+        "The audio topic: gaze_interfaces/AudioChunk, or audio_common's AudioDataStamped or "
+        "AudioData, with audio_info in the same namespace.",
+    )
 
     def camera_info_topic_for(self, image_topic: str) -> str:
         """`camera_info_topic` if set, or else the conventional topic beside `image_topic`."""
@@ -76,8 +80,9 @@ class ExternalGazeSettings(Settings):
     )
     gaze_axes: str = setting(
         "auto",
-        "The scene camera's x, y and z axes, for 3D gaze: optical (right, down, forward), "
-        "ros (forward, left, up), unity (right, up, forward) or openxr (right, up, back).",
+        "The x, y and z axes of 3D gaze: optical (right, down, forward), ros (forward, left, up), "
+        "unity (right, up, forward) or openxr (right, up, back). With a tf transform to the "
+        "camera, only a PoseStamped needs this, for its forward axis.",
         choices=("auto", "optical", "ros", "unity", "openxr"),
     )
     gaze_depth_m: float = setting(

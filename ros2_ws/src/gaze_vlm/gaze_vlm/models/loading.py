@@ -1,14 +1,21 @@
 """Choosing a back end from the settings, and loading its model."""
 
 import sys
+from dataclasses import replace
 
 from gaze_core.errors import InputError
 from gaze_vlm.methods import create_method
-from gaze_vlm.models.backends import Backend, NoModelBackend, audio_request
+from gaze_vlm.models.backends import Backend, InProcessBackend, NoModelBackend, audio_request
 from gaze_vlm.models.interface import Model
 from gaze_vlm.preset import TUNED_FAMILIES, find_preset, has_tuned_engines
 from gaze_vlm.registries import BACKENDS
-from gaze_vlm.settings import NO_MODEL, MethodSettings, ModelSettings, ServerSettings
+from gaze_vlm.settings import (
+    NO_MODEL,
+    PROMPT_SETTINGS,
+    MethodSettings,
+    ModelSettings,
+    ServerSettings,
+)
 
 
 def load_model(
@@ -34,6 +41,23 @@ def load_model(
         backend.method.prepare(settings, warm)
     print(f"Model: {model.describe()}", file=sys.stderr)
     return model
+
+
+def reuse_model(model: Model, loaded_for: ModelSettings, backend: Backend) -> bool:
+    """Give a loaded model the back end's method and wording, if nothing else differs.
+
+    Returns False, and changes nothing, if the back end must load a model of its own.
+    """
+    wording = {name: getattr(backend.settings, name) for name in PROMPT_SETTINGS}
+    if (
+        not isinstance(backend, InProcessBackend)
+        or replace(loaded_for, **wording) != backend.settings
+    ):
+        return False
+    model.preset = backend.adapt_preset(backend.files.preset)
+    if backend.method:
+        backend.method.prepare(backend.settings, warm=True)
+    return True
 
 
 def check_model(

@@ -53,7 +53,6 @@ class LocalModel(Model):
         if dtype == torch.float16 and isinstance(self.family, QwenVl):
             # Its activations exceed float16's range: vllm-project/vllm#13968.
             self.network.model.visual.float()
-        self.chat = ChatTemplate(self.tokenizer, self.family, self.preset.system_prompt)
         self._adapter = CheckpointAdapter(self.network)
         is_omni = isinstance(self.family, QwenOmni)
         self._audio_extractor = AudioFeatureExtractor(folder) if is_omni else None
@@ -73,6 +72,11 @@ class LocalModel(Model):
         self._prefix_caches: dict[str, PrefixKVCache] = {}
         eos = self.network.generation_config.eos_token_id
         self._stop_ids = {self.chat.end_id, *(eos if isinstance(eos, list) else [eos])}
+
+    @property
+    def chat(self) -> ChatTemplate:
+        """The preset's wording can change between questions."""
+        return ChatTemplate(self.tokenizer, self.family, self.preset.system_prompt)
 
     @property
     def precision(self) -> str:

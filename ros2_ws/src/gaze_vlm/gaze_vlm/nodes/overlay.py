@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from dataclasses import replace
-from importlib.util import find_spec
 from itertools import count
 
 from sensor_msgs.msg import Image
@@ -12,6 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from gaze_core import images, topics
 from gaze_core.camera import Camera, camera_for
 from gaze_core.errors import InputError
+from gaze_core.frame_ids import HEADSET_FRAME, own_frame
 from gaze_core.outcomes import answer_to
 from gaze_core.records import (
     Answer,
@@ -27,6 +27,7 @@ from gaze_core.records import (
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
+from gaze_core.ros.transform_listener import HAS_TF2_MESSAGES
 from gaze_core.settings.geometry import CameraSettings
 from gaze_vlm import overlay
 from gaze_vlm.node_types import OVERLAY
@@ -66,11 +67,20 @@ class OverlayNode(GraphNode):
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
         self.create_steady_timer(_DRAW_PERIOD_S, self._draw)
-        if find_spec("tf2_msgs"):  # The pip wheels have neither tf2 nor RViz.
+        self._linked_frame = ""
+        if HAS_TF2_MESSAGES:
             from tf2_msgs.msg import TFMessage
 
-            publisher = self.outputs.of_messages(TFMessage, topics.STATIC_TRANSFORMS)
-            publisher.publish(TFMessage(transforms=[rviz_markers.camera_transform()]))
+            self._transforms = self.outputs.of_messages(TFMessage, topics.STATIC_TRANSFORMS)
+            self._link_frames()
+
+    def _link_frames(self) -> None:
+        """Publish the headset's transform, and again whenever the camera's frame is renamed."""
+        if HAS_TF2_MESSAGES and self._linked_frame != self.camera_frame:
+            self._linked_frame = self.camera_frame
+            headset = own_frame(HEADSET_FRAME, self.get_namespace())
+            transform = rviz_markers.headset_transform(headset, self.camera_frame)
+            self._transforms.publish(self._transforms.msg_type(transforms=[transform]))
 
     def _has_viewer(self) -> bool:
         in_rviz = self._image.get_subscription_count() or self._markers.get_subscription_count()
@@ -78,12 +88,14 @@ class OverlayNode(GraphNode):
 
     def _on_frame(self, frame: Frame) -> None:
         self._frame = frame
+        self._link_frames()
 
     def _on_fixation(self, fixation: Fixation) -> None:
         self._fixation = None if fixation.ended else fixation
 
     def _on_camera(self, calibration: Camera) -> None:
         self._calibration = calibration
+        self._link_frames()
 
     def _on_query(self, query: Query) -> None:
         self._queries.append(query)

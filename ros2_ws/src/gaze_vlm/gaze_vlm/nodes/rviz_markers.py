@@ -8,19 +8,24 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from gaze_core.camera import Camera
+from gaze_core.frame_ids import is_drivers_frame
 from gaze_core.records import Box, PointedObject
-from gaze_core.topics import CAMERA_FRAME, HEADSET_FRAME
+from gaze_core.ros.codecs import to_messages
 from gaze_vlm.overlay import object_outlines
 
 _WHOLE_FRAME = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
 _OBJECT_COLOUR, _MAX_OBJECTS = (1.0, 0.9, 0.2), 8
 
 
-def camera_transform() -> TransformStamped:
-    """From the headset (x ahead, z up) to the optical frame (z ahead, y down)."""
-    transform = TransformStamped(child_frame_id=CAMERA_FRAME)
-    transform.header.frame_id = HEADSET_FRAME
-    transform.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)
+def headset_transform(headset_frame: str, camera_frame: str) -> TransformStamped:
+    """Link the headset (x ahead, z up) and the optical frame (z ahead, y down).
+
+    A driver's frame may have a parent already, so there the headset is the child.
+    """
+    is_child = is_drivers_frame(camera_frame)
+    transform = TransformStamped(child_frame_id=headset_frame if is_child else camera_frame)
+    transform.header.frame_id = camera_frame if is_child else headset_frame
+    transform.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=-0.5 if is_child else 0.5)
     return transform
 
 
@@ -93,6 +98,6 @@ def _lines(
 def _marker(name: str, marker_type: int, colour: tuple[float, float, float], shown: bool) -> Marker:
     # The stamp stays 0, which RViz reads as "the latest transform", so old recordings show too.
     marker = Marker(ns=name, type=marker_type, action=Marker.ADD if shown else Marker.DELETE)
-    marker.header.frame_id = CAMERA_FRAME
+    marker.header.frame_id = to_messages.frame_id
     marker.color = ColorRGBA(r=colour[0], g=colour[1], b=colour[2], a=1.0)
     return marker

@@ -5,6 +5,7 @@ import gc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache, partial
+from threading import Condition
 
 from gaze_interfaces.action import Ask
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
@@ -21,7 +22,7 @@ from gaze_core.messages import from_messages
 from gaze_core.node_state import Phase, condition_checksum
 from gaze_core.outcomes import answer_to
 from gaze_core.process import lower_priority, release_freed_memory
-from gaze_core.records import Answer, Controls, Failure, Query, SceneView, Status
+from gaze_core.records import Answer, Failure, Query, SceneView, Status
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.controls import ControlsState
 from gaze_core.ros.node import GraphNode
@@ -30,12 +31,14 @@ from gaze_core.settings import Values
 from gaze_vlm.answerer import answer
 from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding.depth import decode_depth
-from gaze_vlm.models.loading import load_model
+from gaze_vlm.methods import create_method
+from gaze_vlm.models.interface import Model
+from gaze_vlm.models.loading import check_model, create_backend, load_model, reuse_model
 from gaze_vlm.node_types import VLM, VlmWiring
 from gaze_vlm.settings import LifecycleSettings, MethodSettings, ModelSettings, ServerSettings
 from gaze_vlm.work_ahead import WorkAheadScheduler
 
-_MAX_GOALS = 8
+_MAX_GOALS, _POLL_S = 8, 0.1
 _NICENESS = 8
 
 
@@ -45,11 +48,17 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         LifecycleNodeMixin.__init__(self)
         self.state.phase = Phase.STARTING
         self._lifecycle = LifecycleSettings.pick(self.values)
-        self._controls = ControlsState(self)
-        self._settings = _model_settings(self._controls.condition() or self.values)
-        self._condition_loader = ThreadPoolExecutor(1)
+        self._settings = _model_settings(self.values)
+        self._given_servers = (
+            "",
+            self.values["server_url"],
+            *VlmWiring.pick(self.values).study_servers,
+        )
+        self.changes.check, self.changes.on_change = self._check_parameters, self._on_parameters
+        self._loader = ThreadPoolExecutor(1)
+        self._is_active = False
         self._scheduler: WorkAheadScheduler | None = None
-        self._goal_ids: set[bytes] = set()
+        self._open_goals, self._goals_changed = 0, Condition()
         self._answer_audio = self.outputs.of_records(topics.ANSWER_AUDIO)
         self._objects = self.outputs.of_records(topics.OBJECTS)
         self._conversation = Conversation()
@@ -61,8 +70,9 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             self.subscribe(topics.GUESSES, self._on_provisional_query)
         if encode_ahead == "gaze":
             self.subscribe(topics.SCENE_VIEWS, self._on_scene_view)
-        if self._controls.in_study:
-            self._controls.follow(self._on_controls)
+        if (controls := ControlsState(self)).in_study:
+            controls.follow()
+        self.follow_camera_frame()
         self._server = ActionServer(
             self,
             Ask,
@@ -83,7 +93,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             self.trigger_activate()
 
     def stop(self, executor: Executor) -> None:
-        self._condition_loader.shutdown(cancel_futures=True)
+        self._loader.shutdown(cancel_futures=True)
         self._unload()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -95,11 +105,11 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.state.phase = Phase.READY
+        self._is_active, self.state.phase = True, Phase.READY
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.state.phase = Phase.STARTING
+        self._is_active, self.state.phase = False, Phase.STARTING
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -112,36 +122,57 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
     def _load(self) -> None:
         if self._scheduler is None:
             method, model, server = self._settings
-            given = "", self.values["server_url"], *VlmWiring.pick(self.values).study_servers
-            if server.server_url not in given:
-                raise InputError(f"The study file names no server at {server.server_url}.")
             self._scheduler = WorkAheadScheduler(
                 load_model(model, True, method, server), method, self._conversation
             )
             release_freed_memory()  # Loading leaves about 500 MB.
+        loaded = {name: value for group in self._settings for name, value in group.values().items()}
+        self.state.condition_checksum = condition_checksum(loaded)
 
-    def _unload(self) -> None:
+    def _unload(self) -> Model | None:
+        """Stop using the model, and return it."""
         scheduler, self._scheduler = self._scheduler, None
-        if scheduler:
-            scheduler.close()
+        if not scheduler:
+            return None
+        scheduler.close()
+        return scheduler.model
 
-    def _on_controls(self, previous: Controls) -> None:
-        if condition := self._controls.condition():
-            checksum = condition_checksum(self._controls.current.settings)
-            self._condition_loader.submit(self._load_condition, condition, checksum)
+    def _check_parameters(self, values: Values) -> None:
+        method, model, server = _model_settings(values)
+        if server.server_url not in self._given_servers:
+            raise InputError(f"The study file names no server at {server.server_url}.")
+        if not server.server_url:  # A server may be slow to reply, so only loading checks it.
+            check_model(model, method, server)
+        elif method.checkpoint or create_method(method).takes_checkpoint:
+            raise InputError("A checkpoint cannot be applied on a server.")
 
-    def _load_condition(self, condition: Values, checksum: int) -> None:
-        """Switch to a study's condition. The old model is freed first, to save memory."""
+    def _on_parameters(self) -> None:
+        """Accept no question until the new settings are in force."""
+        with self._goals_changed:
+            self.state.phase = Phase.STARTING
+        self._loader.submit(self._switch_settings)
+
+    def _switch_settings(self) -> None:
+        with self._goals_changed:
+            while self._open_goals and not self.should_exit:
+                self._goals_changed.wait(_POLL_S)
+        (_, loaded_for, _), self._settings = self._settings, _model_settings(self.values)
+        method, settings, server = self._settings
         try:
-            if (settings := _model_settings(condition)) != self._settings or not self._scheduler:
-                self._settings, self.state.phase = settings, Phase.STARTING
-                self._unload()
+            was_loaded = bool(self._scheduler)
+            if model := self._unload():
+                if reuse_model(model, loaded_for, create_backend(settings, method, server)):
+                    self._scheduler = WorkAheadScheduler(model, method, self._conversation)
+                del model  # Two models may not fit in memory.
                 gc.collect()
+            if was_loaded or self._is_active:
                 self._load()
-                self.state.phase, self.state.warning = Phase.READY, ""
-            self.state.condition_checksum = checksum
         except Exception as error:  # Nobody reads this thread's result.
-            self.warn(f"This condition's model did not load: {one_line(error)}")
+            self.warn(f"The model did not load with the new settings: {one_line(error)}")
+            return
+        with self._goals_changed:
+            if self._is_active and self._settings == _model_settings(self.values):
+                self.state.phase, self.state.warning = Phase.READY, ""
 
     def _on_provisional_query(self, query: Query) -> None:
         if (scheduler := self._scheduler) and self.state.phase is Phase.READY:
@@ -161,15 +192,19 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             self._conversation.depth.add(from_messages.stamp_ns(message.header.stamp), depth)
 
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
-        has_room = self.state.phase is Phase.READY and len(self._goal_ids) < _MAX_GOALS
-        return GoalResponse.ACCEPT if has_room else GoalResponse.REJECT
+        with self._goals_changed:
+            if self.state.phase is not Phase.READY or self._open_goals >= _MAX_GOALS:
+                return GoalResponse.REJECT
+            self._open_goals += 1
+        return GoalResponse.ACCEPT
 
     def _execute(self, goal: ServerGoalHandle) -> Ask.Result:
-        self._goal_ids.add(goal_id := bytes(goal.goal_id.uuid))
         try:
             outcome = self._answer(goal)
         finally:
-            self._goal_ids.remove(goal_id)
+            with self._goals_changed:
+                self._open_goals -= 1
+                self._goals_changed.notify_all()
         if outcome.speech and self._is_ours(goal):
             self._answer_audio.publish(outcome.speech)
         if outcome.status is Status.ANSWERED:
@@ -191,7 +226,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         if (scheduler := self._scheduler) is None:
             return answer_to(query, Status.CANCELLED)
 
-        if len(self._goal_ids) == 1:  # Work on a provisional query can hang too.
+        if self._open_goals == 1:  # Work on a provisional query can hang too.
             self._reset_watchdog()
         is_ours = self._is_ours(goal)
         with scheduler.acquire(query) as timings_ms:
@@ -216,7 +251,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         return goal.request.query.headset in ("", self.get_namespace().strip("/"))
 
     def _is_cancelled(self, goal: ServerGoalHandle) -> bool:
-        return goal.is_cancel_requested or self.should_exit or self.state.phase is not Phase.READY
+        return goal.is_cancel_requested or self.should_exit or not self._is_active
 
     def _reset_watchdog(self) -> None:
         """In a live graph, print a traceback and exit unless this is called again in `hang_s`.
