@@ -60,7 +60,8 @@ def test_a_typed_question_about_a_raw_camera_is_answered_and_shown(
     tip = shown["gaze"].points[1]
     assert (tip.x / tip.z, tip.y / tip.z) == pytest.approx((0.48, -0.32))
     assert len(shown["regions"].points) == 8
-    assert shown["answer"].text == answer.text
+    assert shown["answer"].text.split() == answer.text.split()
+    assert 0 < shown["answer"].scale.x < shown["answer"].scale.z
     assert "frames of" in graph.log
     assert 0 < answer.timings_ms["first_token"] < answer.timings_ms["first_word"]
 

@@ -1,6 +1,7 @@
 """RViz markers in the camera's optical frame. Without depth, they are drawn a metre away."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 
 from geometry_msgs.msg import Point, Quaternion, TransformStamped
@@ -65,7 +66,8 @@ def objects(camera: Camera, found: Sequence[PointedObject]) -> list[Marker]:
 
 def answer_text(text: str) -> Marker:
     marker = _marker("answer", Marker.TEXT_VIEW_FACING, (1.0, 1.0, 1.0), shown=bool(text))
-    marker.text, marker.scale.z = text, 0.06
+    marker.text, marker.scale.z = textwrap.fill(text, 40, break_long_words=False), 0.07
+    marker.scale.x = 0.03  # The width of a space, which is otherwise a metre (ros2/rviz#1336).
     marker.pose.position = Point(y=-0.6, z=1.0)
     return marker
 
