@@ -87,7 +87,10 @@ def demo(tmp_path_factory):
     folder, namespace = tmp_path_factory.mktemp("demo"), f"test_{uuid.uuid4().hex}"
     names = topics.FRAMES, topics.CAMERA, topics.GAZE, topics.AUDIO, topics.UTTERANCES
     recorded = [f"/{namespace}/{topic.name}" for topic in names]
-    with in_background("ros2", "bag", "record", "-o", folder / "theirs", "--topics", *recorded):
+    shipped = (ROOT / "config/record_qos.yaml").read_text()
+    (qos := folder / "qos.yaml").write_text(shipped.replace("/askgaze/", f"/{namespace}/"))
+    options = "-o", folder / "theirs", "--qos-profile-overrides-path", qos, "--topics", *recorded
+    with in_background("ros2", "bag", "record", *options):
         arguments = {"namespace": namespace, "record": folder / "ours"}
         return folder, namespace, launch_to_the_end("demo.launch.py", folder, **arguments)
 
