@@ -28,7 +28,7 @@ def save_objects(frames: Cache, message: Objects) -> None:
         return
     pixels = CvBridge().compressed_imgmsg_to_cv2(frame)
     for found in message.objects:
-        if not found.is_place:
+        if found.mask_png:  # A place has no outline, and an empty box.
             box, name = found.box, f"{message.query_id}-object{found.id}.png"
             cv2.imwrite(name, pixels[box.y0 : box.y1, box.x0 : box.x1])
             print(f"Saved {name}.", flush=True)

@@ -10,7 +10,6 @@ import pytest
 from fake_drivers import fake_drivers
 from gaze_core import topics
 from gaze_core.messages import from_messages
-from making import holds
 
 
 def needs(*modules):
@@ -88,7 +87,7 @@ def test_two_headsets_share_one_tf_tree_and_gaze_in_a_head_frame_lands_on_its_ob
             probe.until(lambda frames=frames: len(frames) > 50)
             (found,) = ask(probe, graph)["objects"]
             probe.until(lambda lists=(detections, in_room): all(lists))
-            assert holds(found["box"], *pixel)
+            assert found["box"][:2] == pytest.approx(pixel, abs=2)
 
             (detection,) = detections[0].detections
             assert detection.header.frame_id == f"{name}_optical"

@@ -148,10 +148,14 @@ def test_ros2_param_changes_the_method_between_two_questions_to_a_neon(probe, tm
 
 
 def test_a_launch_argument_in_json_reaches_a_model_server(probe, server, tmp_path):
-    settings = {"server_url": server.url, "server_extra": '{"top_k": 1}', "method": "full"}
+    settings = {
+        "server_url": server.url,
+        "server_extra": '{"reasoning_effort": "none"}',
+        "method": "full",
+    }
     with LiveLaunch(tmp_path, probe, rig=fake_drivers(probe, False, tmp_path), **settings) as graph:
         assert graph.ask()["answer"] == "red"
-    assert server.request["top_k"] == 1
+    assert server.request["reasoning_effort"] == "none"
 
 
 def test_ros2_run_starts_a_node_from_the_shipped_parameters_file(probe):
@@ -174,7 +178,7 @@ def test_ros2_run_starts_a_node_from_the_shipped_parameters_file(probe):
 def test_the_example_pairs_objects_with_their_frame(probe, live, tmp_path):
     example = sys.executable, ROOT / "examples/pair_frames_with_objects.py"
     with (
-        live(rig=fake_drivers(probe, False, tmp_path), model="none") as graph,
+        live(rig=fake_drivers(probe, False, tmp_path), model="none", fit="object") as graph,
         in_background(*example, "--ros-args", "-r", f"__ns:={probe.namespace}", cwd=tmp_path),
     ):
         subscribers = probe.node.get_subscriptions_info_by_topic
