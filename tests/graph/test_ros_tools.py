@@ -178,7 +178,7 @@ def test_ros2_run_starts_a_node_from_the_shipped_parameters_file(probe):
 def test_the_example_pairs_objects_with_their_frame(probe, live, tmp_path):
     example = sys.executable, ROOT / "examples/pair_frames_with_objects.py"
     with (
-        live(rig=fake_drivers(probe, False, tmp_path), model="none", fit="object") as graph,
+        live(rig=fake_drivers(probe, False, tmp_path), model="none", fit="outline") as graph,
         in_background(*example, "--ros-args", "-r", f"__ns:={probe.namespace}", cwd=tmp_path),
     ):
         subscribers = probe.node.get_subscriptions_info_by_topic

@@ -115,7 +115,7 @@ def test_a_nodes_state_comes_through_the_wire_whole(ros):
         recording=RecordingInfo(0, needs_transcription=True),
         condition_checksum=2**32 - 1,
         query_cpu_ms=1.5,
-        device=DeviceStatus(-37_500, 4, 0, False, 2, 1),
+        device=DeviceStatus(-37_500, 4, 0, False, 2, 1, 3),
     )
     for state in (filled, NodeState()):
         message = to_messages.node_state(state)

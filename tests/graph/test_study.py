@@ -188,11 +188,11 @@ def code(screen, data, coder, half_px, excludes=None):
 def check_the_recordings(data):
     folder = data / "participants" / "P01"
     killed, resumed = BagRecording(folder / "bag-1"), BagRecording(folder / "bag-2")
-    journal = [json.loads(each.data) for each in killed._graph_messages(topics.JOURNAL)]
+    journal = [*killed._graph_messages(topics.JOURNAL, lambda each: json.loads(each.data))]
     assert journal[0]["participant"] == "P01"
     assert journal[1]["conditions"]["whole view"]["method"] == "full"
     assert "trial 1 started, attempt 1: with gaze: cat" in [
-        e.data for e in killed._graph_messages(topics.EVENT_MARKERS)
+        *killed._graph_messages(topics.EVENT_MARKERS, lambda each: each.data)
     ]
     frames, (query,) = list(killed.frames()), killed.queries()
     assert all(each.frame in frames for each in query.keyframes)
@@ -256,6 +256,7 @@ def test_two_participants_from_the_headset_to_the_report(browser, tmp_path, tiny
     assert not any(share for (each,) in courses for share in each)
     screen.page.goto((results / "report.html").as_uri())
     screen.shows("Irrelevant gaze during a question", "report")
+    screen.shows("The intervals rest on only 2 participants")
     screen.shows("A and B marked the same object in 100%")
 
     assert run(capfd, "share", data, "--participant", "P01", "--trial", 2, "--audio")[0] == 0

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from askgaze.console.conversation_log import LoggedExchange
 from askgaze.study_settings import study_settings
+from gaze_core.records import Answer, Status
 from gaze_study.design import read_design
 from gaze_study.session import Session
 from gaze_study.storage import Study
+from making import said
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "study.yaml"
 
@@ -38,3 +41,27 @@ def open_session(study, example_settings):
         return Session(study.design, participant, lambda event: None, 0)
 
     return open_
+
+
+@pytest.fixture
+def completed_study(study, open_session):
+    """Two participants, who each repeat their first trial.
+
+    With gaze, participant 007 rates 3 points higher, and P2 rates 1 point higher.
+    """
+    for name, gain in [("007", 3), ("P2", 1)]:
+        session = open_session(name)
+        session.act("go_on", {}, 0)
+        for start_s, ending in [(1, "repeat"), (11, "end"), (21, "end")]:
+            session.act("start", {}, start_s * 10**9)
+            with_gaze = session.state.condition == "with gaze"
+            question = said(start_s, "What is these?")
+            text = "A mug." if with_gaze else '=HYPERLINK("x"), 1/2\n007'
+            answer = Answer("q", question.start_ns, question.text, Status.ANSWERED, text)
+            exchange = LoggedExchange(question, answer, 600, question.end_ns + 10**9)
+            session.add_question(exchange.to_json(), 0)
+            session.act(ending, {}, (start_s + 5) * 10**9)
+            if ending == "end":
+                session.act("rate", {"ratings": {"helpful": 2 + gain * with_gaze, "quick": 4}}, 0)
+        session.act("note", {"text": f"-{name} sneezed"}, 0)
+    return study

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+import shutil
 import zipfile
 
 import numpy as np
@@ -11,12 +13,11 @@ from hypothesis import strategies as st
 from skimage import data
 
 from askgaze.console.coding_console import CodingConsole
-from askgaze.console.conversation_log import LoggedExchange
 from askgaze.console.study_coding import StudyCoding
 from gaze_core.errors import InputError
-from gaze_core.records import Answer, Status
 from gaze_lab.datasets.coded_study import CodedStudy
 from gaze_lab.datasets.coding import with_corrected_transcript
+from gaze_lab.evaluation.results_store import ResultsStore
 from gaze_study.agreement import cohens_kappa, matched_iou
 from gaze_study.copy_log import log_copy
 from gaze_study.deletion import forget
@@ -27,40 +28,19 @@ from making import run, said
 FORMULA = '=HYPERLINK("x"), 1/2\n007'
 
 
-@pytest.fixture
-def completed_study(study, open_session):
-    """Two participants, who each repeat their first trial.
-
-    With gaze, participant 007 rates 3 points higher, and P2 rates 1 point higher.
-    """
-    for name, gain in [("007", 3), ("P2", 1)]:
-        session = open_session(name)
-        session.act("go_on", {}, 0)
-        for start_s, ending in [(1, "repeat"), (11, "end"), (21, "end")]:
-            session.act("start", {}, start_s * 10**9)
-            with_gaze = session.state.condition == "with gaze"
-            question = said(start_s, "What is these?")
-            text = "A mug." if with_gaze else FORMULA
-            answer = Answer("q", question.start_ns, question.text, Status.ANSWERED, text)
-            exchange = LoggedExchange(question, answer, 600, question.end_ns + 10**9)
-            session.add_question(exchange.to_json(), 0)
-            session.act(ending, {}, (start_s + 5) * 10**9)
-            if ending == "end":
-                session.act("rate", {"ratings": {"helpful": 2 + gain * with_gaze, "quick": 4}}, 0)
-        session.act("note", {"text": f"-{name} sneezed"}, 0)
-    return study
-
-
 def code_trial(study, coder, index, answer="cup", box=(0.1, 0.1, 0.5, 0.5), excluded=False):
     mark = {"transcript": "What is this?", "answer": answer, "boxes": [box]}
-    form = {"index": index, "marks": [mark], "excluded": excluded, "reason": "Noise." * excluded}
-    CodingConsole(StudyCoding(study, coder)).act("save", form)
+    console = CodingConsole(StudyCoding(study, coder))
+    key = console.state({})["trials"][index]["key"]
+    form = {"key": key, "marks": [mark], "excluded": excluded, "reason": "Noise." * excluded}
+    console.act("save", form)
 
 
 def test_the_export_has_a_row_for_each_trial_and_text_stays_text(completed_study, capfd):
     code_trial(completed_study, "A", 0)
-    status, output, _ = run(capfd, "export", completed_study.folder)
+    status, output, messages = run(capfd, "export", completed_study.folder)
     assert status == 0
+    assert "only 2 participants" in messages
     assert "| rating_helpful | with gaze | whole view | 2 | 2.0 | 1.0 | 3.0 |" in output
 
     export = completed_study.folder / "export"
@@ -109,6 +89,12 @@ def test_a_trial_is_excluded_if_either_coder_excludes_it(double_coded_study):
     assert [row["excluded"] for row in study_tables(double_coded_study)["trials"]] == [0, 0, 1, 0]
     assert len(CodedStudy(double_coded_study.folder, "").names()) == 3
     assert len(CodedStudy(double_coded_study.folder, "A").names()) == 4
+
+
+def test_a_coder_who_marked_nothing_does_not_blank_another_coders_answer(completed_study):
+    code_trial(completed_study, "A", 0, answer="")
+    code_trial(completed_study, "B", 0, answer="cup")
+    assert study_tables(completed_study)["trials"][0]["expected"] == "cup"
 
 
 def test_only_a_recoded_trial_is_scored_again(double_coded_study):
@@ -203,3 +189,47 @@ def test_forgetting_reaches_experiment_results_and_the_reports_made_from_them(st
     cleaned = []
     list(forget(study, study.enrol("P1", 0), lambda *arguments: cleaned.append(arguments)))
     assert cleaned == [("results", results, "P1"), ("report", report, "P1")]
+
+
+def exported(folder):
+    return "007 sneezed" in (folder / "trials.csv").read_text("utf-8-sig")
+
+
+@pytest.fixture(params=["relative", "as release 0.1.0 logged them"])
+def exported_study(request, completed_study, capfd, tmp_path):
+    """The study's folder, with an export in it and another outside it."""
+    exports = completed_study.folder / "export", tmp_path / "outside"
+    for out in exports:
+        run(capfd, "export", completed_study.folder, "--out", out)
+    if request.param != "relative":
+        rows = (json.dumps({"kind": "export", "path": str(out)}) + "\n" for out in exports)
+        (completed_study.folder / "copies.jsonl").write_text("".join(rows))
+    return completed_study.folder
+
+
+def test_forgetting_in_a_copied_study_cleans_that_copy_alone(exported_study, capfd, tmp_path):
+    copy = shutil.copytree(exported_study, tmp_path / "copy")
+    _, output, _ = run(capfd, "forget", copy, "--participant", "007", "--yes")
+    assert not exported(copy / "export")
+    assert exported(exported_study / "export")
+    assert exported(tmp_path / "outside")
+    assert f"{tmp_path / 'outside'} was made from {exported_study}, so it was left" in output
+
+
+def test_forgetting_in_a_renamed_study_cleans_all_its_exports(exported_study, capfd, tmp_path):
+    renamed = exported_study.rename(tmp_path / "renamed")
+    run(capfd, "forget", renamed, "--participant", "007", "--yes")
+    assert not exported(renamed / "export")
+    assert not exported(tmp_path / "outside")
+
+
+def test_after_forgetting_a_report_no_longer_counts_the_participant(double_coded_study, capfd):
+    folder = double_coded_study.folder
+    dataset, store = CodedStudy(folder, ""), ResultsStore(folder / "results")
+    assert "3 of 4 trials" in dataset.gaze_source
+    store.write_manifest(
+        {"dataset": {}, "recordings": dataset.names(), "gaze_source": dataset.gaze_source}
+    )
+    log_copy(folder, "results", store.folder)
+    run(capfd, "forget", folder, "--participant", "007", "--yes")
+    assert store.manifest()["gaze_source"].endswith(" 1 of 2 trials are coded and included.")

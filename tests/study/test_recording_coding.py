@@ -31,7 +31,9 @@ def open_console(recording):
 
 
 def save(console, *marks):
-    console.act("save", {"index": 0, "marks": marks, "excluded": False, "reason": ""})
+    console.act(
+        "save", {"key": console.state({})["key"], "marks": marks, "excluded": False, "reason": ""}
+    )
 
 
 def test_what_is_drawn_and_typed_becomes_the_truth_that_evaluate_reads(recording):
@@ -41,7 +43,8 @@ def test_what_is_drawn_and_typed_becomes_the_truth_that_evaluate_reads(recording
     assert images.decode(console.media(blank["image"])).shape == (240, 320, 3)
 
     save(console, MARK)
-    assert open_console(recording).state({})["trials"] == [{"label": "desk", "coded": True}]
+    (listed,) = open_console(recording).state({})["trials"]
+    assert (listed["label"], listed["coded"]) == ("desk", True)
     annotated = RecordingFolder(recording.parent, {}).load("desk", WearerSettings())
     ((question, truth),) = annotated.questions
     assert question.text == "What is this?"

@@ -77,3 +77,22 @@ def test_invalid_ratings_are_refused_and_valid_ones_are_accepted_once(open_sessi
     press(session, "rate")
     with pytest.raises(InputError, match="cannot be done now"):
         press(session, "rate")
+
+
+def test_every_action_that_is_sent_twice_is_done_once(open_session):
+    session = open_session()
+    for action in ("go_on", "pause", "resume", "start", "note", "end", "rate", "repeat", "restore"):
+        payload = PAYLOAD | {"step": session.state.step, "id": "a"}
+        session.act(action, payload, 0)
+        once = json.dumps(session.state, default=vars)
+        session.act(action, payload, 1)
+        assert json.dumps(session.state, default=vars) == once
+
+
+def test_an_action_from_an_earlier_stage_is_refused(open_session):
+    session = open_session()
+    press(session, "go_on", "start")
+    during_first_trial = {"step": session.state.step}
+    press(session, "end", "rate", "start")
+    with pytest.raises(InputError, match="cannot be done now"):
+        session.act("end", during_first_trial, 0)

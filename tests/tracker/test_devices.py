@@ -16,6 +16,7 @@ import pytest
 
 from benchmarks.alignment import HEADSETS, errors_ms
 from gaze_core.clock import to_ns, to_s
+from gaze_core.images import decode
 from gaze_core.records import AudioChunk, Frame, GazeSample
 from gaze_sim.headsets.neon import NeonSimulator
 from gaze_sim.headsets.scenes import SweepScene
@@ -115,6 +116,54 @@ def test_a_cpu_too_slow_for_the_video_skips_frames_and_keeps_the_rest_aligned(
     frames, gaze = of_type(Frame, records), of_type(GazeSample, records)
     stamp_errors_ms, _ = errors_ms(device.start_ns, frames, gaze)
     assert stamp_errors_ms.max() < 25
+
+
+class NoisyScene(SweepScene):
+    """Below the bar is noise, so that each frame needs several packets, and damage shows."""
+
+    def pixels(self, time_s):
+        pixels = super().pixels(time_s)
+        pixels[200:] = np.random.default_rng(round(time_s % 2 * 150) % 300).integers(
+            0, 256, (40, 320, 1)
+        )
+        return pixels
+
+
+@pytest.mark.parametrize(("headset", "rate_hz"), [("neon", 30), ("tobii3", 25)])
+def test_frames_that_packet_loss_damaged_are_dropped_and_counted(headset, rate_hz):
+    scene = NoisyScene()
+    with HEADSETS[headset](scene) as device, connected(headset, device) as (link, records):
+        device.packet_loss = 0.01
+        until(lambda: link.status.damaged_frames_dropped > 20 < len(of_type(Frame, records)))
+        assert "Packet loss" in link.warning
+    sent = [scene.pixels(index / rate_hz)[200:].astype(int) for index in range(2 * rate_hz)]
+    for frame in of_type(Frame, records):
+        received = decode(frame.data)[200:]
+        assert min(np.abs(each - received).mean() for each in sent) < 25
+    assert link.status.connections_lost == 0
+
+
+def test_an_uncalibrated_core_is_told_to_calibrate_and_is_not_reconnected():
+    with HEADSETS["core"](SweepScene()) as device:
+        device.is_calibrated = False
+        with connected("core", device, stall_s=1) as (link, records):
+            until(lambda: "calibrate" in link.warning)
+            lost_before, frames_before = link.status.connections_lost, len(records)
+            until(lambda: len(records) > frames_before + 4 * 30)
+            device.is_calibrated = True
+            until(lambda: not link.warning)
+    assert link.status.connections_lost == lost_before
+
+
+@pytest.mark.parametrize("ahead_s", [-(10**6), 40])
+def test_tobii_streams_on_another_clock_than_its_system_time_are_corrected(ahead_s):
+    with HEADSETS["tobii3"](SweepScene()) as device:
+        device.stream_ahead_s = ahead_s
+        with connected("tobii3", device) as (link, records):
+            until(lambda: len(of_type(Frame, records)) > 25)
+            assert f"{ahead_s:+,} s from their system time" in link.warning
+    frames, gaze = of_type(Frame, records), of_type(GazeSample, records)
+    assert np.median(errors_ms(device.start_ns, frames, gaze)[0]) < 25
 
 
 @pytest.mark.parametrize("headset", ["neon", "core", "tobii3"])

@@ -11,6 +11,13 @@ from gaze_tracker.recordings.questions_file import read_questions
 from gaze_tracker.recordings.settings import GazeTableSettings
 
 CLEAN = "time_s,x_px,y_px\n0.125,400,300.5\n0.25,,\n0.5,800,600\n"
+PRO_LAB = """Recording timestamp [µs]|Sensor|Gaze point X [MCS px]|Gaze point Y [MCS px]|Gaze point X [MCS norm]|AOI hit [a]|AOI hit (a)
+125000|Eye Tracker|400|300,5|0,25|0|0
+130000|Gyroscope||||0|0
+250000|Eye Tracker||||0|0
+500000|Eye Tracker|800|600|0,5|0|0
+""".replace("|", "\t")  # noqa: E501
+RUN = "".join(f"{step / 10},5,20\n" for step in range(30))
 SAMPLES = [
     GazeSample(125_000_000, 0.25, 300.5 / 1200),
     GazeSample(250_000_000, 0, 0, valid=False),
@@ -42,6 +49,21 @@ def read_gaze(path, **settings):
         CLEAN.replace(",", ", ").upper(),
         "Pilot 3, Tuesday\n\n" + CLEAN.replace("\n0.5", "\n,,\n\n0.5"),
         CLEAN.replace(",,", ",NA,NaN"),
+        *(
+            CLEAN.replace(",,", f",{mark},{mark}")
+            for mark in ("0", "0.0", "-1", "-32768", "1e8", ".")
+        ),
+        *(
+            f"time_s,x_px,y_px,{name}\n0.125,400,300.5,{good}\n0.25,9,9,{lost}\n0.5,800,600,{good}\n"
+            for name, good, lost in [
+                ("Valid", "True", "FALSE"),
+                ("validity", "1", "0"),
+                ("blink id", "", "12"),
+                ("Validity left,Validity right", "Valid,Invalid", "Invalid,Invalid"),
+            ]
+        ),
+        PRO_LAB,
+        PRO_LAB.replace("Sensor", "Event").replace("Eye Tracker", "").replace("µ", "μ"),
         'Y [px],"X [px]",Time (ms),note\n600,800,500,"a, b"\n300.5,400,125,\n,,250,blink\n',
     ],
 )
@@ -64,6 +86,17 @@ def test_a_gaze_table_reads_the_same_however_it_was_saved(save_file, content):
         ('time_s,x_px,y_px\n0.5,"1,200",20\n', "decimals or thousands"),
         ("time,x,y\n0,5,5\n", "--time-unit .* and --gaze-unit"),
         ("time_s,norm_pos_x,norm_pos_y\n0,0.5,0.5\n", "--gaze-origin"),
+        ("time_s,x_px,y_px\n" + RUN * 2, "line 32: time goes back from 2.9 to 0 s"),
+        ("subject,t_s,x_px,y_px\nA,0,5,5\nB,1,5,5\n", "line 3: subject changes from 'A' to 'B'"),
+        ("time_s,x_px,y_px\n0,5,20\n1700000000,5,20\n0.1,5,20\n", "line 3: its time"),
+        (
+            "time_s,x_px,y_px\n" + "0,0.5,0.4\n" * 30 + "1,1.03,-0.1\n2,9,9\n",
+            "--gaze-unit fraction",
+        ),
+        ("time_s,x_px,y_px,a,b,c\n1,25,80,14,60,33\n2,05,80,13,59,48\n", "line 3.*decimal comma"),
+        ("time_ms,x_px,y_px,a,b\n20,80,14,60,33\n40,80,03,59,48\n", "line 3.*decimal comma"),
+        ("time_s,x_px,y_px,x_px\n0,5,5,6\n", "two columns are named x_px"),
+        ("Zeit,Blick X,Blick Y\n0,5,5\n", "--time-column, --x-column and --y-column"),
         (b"\xff\xd8\xff\xe0", "not UTF-8"),
     ],
 )
@@ -78,6 +111,21 @@ def test_flags_resolve_ambiguous_column_names(save_file):
         save_file("t,x,y\n900,0.5,0.25\n920,0.5,1\n"), time_zero="first_row", **flags
     )
     assert samples == [GazeSample(0, 0.5, 0.75), GazeSample(20_000_000, 0.5, 0)]
+
+
+def test_flags_name_any_other_columns_and_their_units_come_from_the_header(save_file):
+    table = save_file("Zeit [ms];POR X [px];POR Y [px]\n125;400;300,5\n250;0;0\n500;800;600\n")
+    names = {"time_column": "zeit", "x_column": "POR X [px]", "y_column": "POR Y"}
+    assert read_gaze(table, **names) == SAMPLES
+    with pytest.raises(InputError, match="both --x-column and --y-column"):
+        read_gaze(table, x_column="POR X")
+
+
+@pytest.mark.parametrize("values", [(0.99, 0.05, 0.6), (99, 5, 60)])
+def test_a_low_confidence_is_a_lost_sample(save_file, values):
+    rows = "".join(f"{time},5,5,{value}\n" for time, value in enumerate(values))
+    samples = read_gaze(save_file("time_s,x_px,y_px,confidence\n" + rows))
+    assert [sample.valid for sample in samples] == [True, False, True]
 
 
 def test_a_few_samples_outside_the_frame_are_accepted(save_file):

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import shutil
+import struct
 
 import msgpack
 import numpy as np
@@ -14,9 +15,9 @@ from hypothesis import strategies as st
 from gaze_core import images
 from gaze_core.clock import to_s
 from gaze_core.errors import InputError
-from gaze_lab.datasets.recording_folder import find_recordings
 from gaze_lab.offline import recording_queries
 from gaze_tracker.queries import QueryBuilder
+from gaze_tracker.recordings.discovery import find_recordings
 from gaze_tracker.recordings.media_writers import write_video
 from gaze_tracker.recordings.source import open_recording
 from gaze_tracker.recordings.vendors import pupil_cloud, pupil_core, tobii2, tobii3
@@ -58,6 +59,15 @@ def save_invisible(folder):
     (folder / "calibration.bin").write_bytes(b"abcde" + calibration.tobytes())
 
 
+def save_invisible_after_pupil_player(folder):
+    save_invisible(folder)
+    for old, new in (("ps9", "world"), ("ps10", "world_001")):
+        for path in folder.glob(f"PI world v1 {old}.*"):
+            path.rename(path.with_stem(new))
+    (folder / "info.invisible.json").write_text('{"duration": 2000000000}')
+    (folder / "gaze.pldata").touch()
+
+
 def save_cloud(folder):
     save_video(folder / "scene.mp4", 2)
     (folder / "info.json").write_text('{"module_serial_number": "1"}')
@@ -95,6 +105,9 @@ def save_tobii2(folder):
         lines = [{"ts": zero_us + int(t * 1e6), "s": 0, "gp": point} for t in GAZE_S]
         sync = {"ts": zero_us + 400_000, "s": 0, "vts": 400_000}
         save_gzip_jsonl(segment.with_name("livedata.json.gz"), [*lines, sync])
+        lens = struct.pack("<52x11f2h", 500, 500, 0, 160, 120, *[0] * 6, 320, 240)
+        items = struct.pack("<hhI8x", 50, 0, 6) + struct.pack("<hhI", 300, 0, len(lens)) + lens
+        segment.with_name("et.tslv.gz").write_bytes(gzip.compress(items))
 
 
 def save_tobii3(folder):
@@ -115,7 +128,15 @@ def save_tobii3(folder):
 
 
 @pytest.fixture(
-    scope="module", params=[save_invisible, save_cloud, save_core, save_tobii2, save_tobii3]
+    scope="module",
+    params=[
+        save_invisible,
+        save_invisible_after_pupil_player,
+        save_cloud,
+        save_core,
+        save_tobii2,
+        save_tobii3,
+    ],
 )
 def folder(request, tmp_path_factory):
     request.param(path := tmp_path_factory.mktemp("study") / "wearer")
@@ -132,8 +153,8 @@ def test_a_recordings_parts_are_joined_on_one_clock_with_frames_and_gaze_aligned
     referent_points = [query.referents[0].points[0] for query in queries]
     np.testing.assert_allclose(referent_points, GAZE_POINTS, atol=1e-3)
     assert recording.camera.width_px == 320
-    is_tobii2 = (folder / "segments").exists()  # Only that format has no camera calibration.
-    assert (recording.camera.fx_px > 0) != is_tobii2
+    assert recording.camera.is_calibrated
+    assert recording.findings.lines() == []
     assert list(find_recordings(folder.parent)) == [folder]
 
 

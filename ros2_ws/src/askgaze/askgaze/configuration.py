@@ -38,6 +38,7 @@ _EVERY_GRAPH = _union(
 DEMO = _union(_EVERY_GRAPH, PLAYBACK)
 REPLAY = _union(PLAYER, DEMO)
 LIVE = _union(DEVICE, MICROPHONE, RELAY, _EVERY_GRAPH)
+DOCTOR = _union(LIVE, PLAYER)
 STUDY = tuple(group for group in LIVE if group not in (OutputSettings, RecordSettings))
 ALL_GROUPS = _union(LIVE, REPLAY)
 BENCH = _union((BenchSettings, GraphSettings), ANSWERING, VLM)

@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         verdict = "FAULT" if self.remedy else "ok"
-        return f"{verdict:6}{self.subject:12}{self.observation} {self.remedy}".rstrip()
+        return f"{verdict:6}{self.subject:12}{f'{self.observation} {self.remedy}'.strip()}"
 
 
 class StreamTimes(NamedTuple):

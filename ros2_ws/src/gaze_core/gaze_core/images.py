@@ -17,6 +17,7 @@ from gaze_core.records import Frame, Pixels
 
 MAX_PIXELS = 80_000_000
 JPEG_QUALITY = 90
+_END_MARKERS = (b"\xff\xd9", b"IEND\xaeB`\x82")
 _DECODE_ERRORS = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 
 # ROS names a Bayer pattern by its first row; OpenCV's two-letter codes by its second.
@@ -100,8 +101,21 @@ def thumbnail_frame(frame: Frame, side_px: int, quality: int) -> Frame:
 
 
 def frame_from_compressed(stamp_ns: int, data: bytes) -> Frame:
-    """Wrap a JPEG or PNG as a frame. Only its header is parsed, so corrupt data may pass."""
-    return Frame(stamp_ns, data, *_open(data).size)
+    """Wrap a JPEG or PNG as a frame. It is decoded only if its end is missing."""
+    image = _open(data)
+    if not data.rstrip(b"\0").endswith(_END_MARKERS):
+        _decoded(image)
+    return Frame(stamp_ns, data, *image.size)
+
+
+def is_photograph(path: Path) -> bool:
+    """Whether a file holds one still image, whatever its name says."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            is_animation = image.format == "GIF" and getattr(image, "is_animated", False)
+            return not (is_animation or image.format == "MPEG")
+    except _DECODE_ERRORS as error:
+        return isinstance(error, Image.DecompressionBombError)
 
 
 def compressed_format(data: bytes) -> str:
@@ -168,7 +182,7 @@ def _decoded(image: Image.Image) -> Pixels:
     try:
         return _to_rgb(image)
     except _DECODE_ERRORS as error:
-        raise InputError(f"The image is broken: {one_line(error)}") from None
+        raise InputError(f"The image is broken: {one_line(error).partition(' (')[0]}") from None
 
 
 def _to_rgb(image: Image.Image) -> Pixels:

@@ -55,16 +55,18 @@ class LocalServer:
     def in_background(self) -> Iterator[Self]:
         """Serve from a background thread, for callers that have no event loop."""
         loop = asyncio.new_event_loop()
-        try:
-            loop.run_until_complete(self.__aenter__())
-        except OSError as error:
-            loop.close()
-            raise InputError(f"Port {self.port} cannot be served on: {error.strerror}.") from None
         (thread := Thread(target=loop.run_forever, daemon=True)).start()
         try:
-            yield self
+            try:
+                asyncio.run_coroutine_threadsafe(self.__aenter__(), loop).result()
+            except OSError as error:
+                reason = error.strerror
+                raise InputError(f"Port {self.port} cannot be served on: {reason}.") from None
+            try:
+                yield self
+            finally:
+                asyncio.run_coroutine_threadsafe(self.__aexit__(), loop).result()
         finally:
-            asyncio.run_coroutine_threadsafe(self.__aexit__(), loop).result()
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             loop.close()

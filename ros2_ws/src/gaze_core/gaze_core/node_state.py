@@ -25,6 +25,7 @@ class DeviceStatus:
     worn: bool | None = None
     late_frames_skipped: int = 0
     connections_lost: int = 0
+    damaged_frames_dropped: int = 0
 
 
 @dataclass(slots=True)

@@ -8,3 +8,6 @@ int64[<=1] battery_percent
 bool[<=1] worn
 uint64 late_frames_skipped
 uint64 connections_lost
+
+# Frames that packet loss damaged, and those that depended on them.
+uint64 damaged_frames_dropped

@@ -1,6 +1,7 @@
 """Coders' annotations of trials, stored in `participants/ID/codes/CODER.jsonl`.
 
-Each save appends a row. The last row for an attempt replaces the earlier ones.
+Each save appends a row. The last row for an attempt replaces the earlier ones, and one that is
+`cleared` leaves the attempt uncoded.
 """
 
 from dataclasses import asdict, dataclass
@@ -61,6 +62,8 @@ def read_annotations(participant: Participant) -> dict[tuple[int, int], dict[str
             for row in read_rows(path):
                 by_coder = annotations.setdefault((row["trial"], row["attempt"]), {})
                 by_coder[path.stem] = TrialAnnotation.from_json(row)
+                if row.get("cleared"):
+                    del by_coder[path.stem]
     return annotations
 
 
@@ -72,7 +75,16 @@ def save_annotation(
         raise InputError("This trial's questions have changed. Reload the page.")
     if not annotation.excluded and not all(mark.transcript for mark in annotation.marks):
         raise InputError("A transcript is empty. Type what was said, or exclude the trial.")
-    row = {"trial": attempt.trial, "attempt": attempt.number, **asdict(annotation)}
+    _append(participant, attempt, coder, asdict(annotation))
+
+
+def clear_annotation(participant: Participant, attempt: Attempt, coder: str) -> None:
+    """Make the attempt uncoded again for this coder."""
+    _append(participant, attempt, coder, asdict(TrialAnnotation(())) | {"cleared": True})
+
+
+def _append(participant: Participant, attempt: Attempt, coder: str, fields: JsonObject) -> None:
+    row = {"trial": attempt.trial, "attempt": attempt.number, **fields}
     folder = participant.folder / "codes"
     with writing(folder):
         folder.mkdir(exist_ok=True)

@@ -39,7 +39,13 @@ def forget(
 def _delete_from_copies(
     source: Path, study: Study, participant_id: str, clean_experiment: ExperimentCleaner
 ) -> Iterator[str]:
-    for kind, path in logged_copies(source):
+    for kind, path, original in logged_copies(source):
+        if original:
+            yield (
+                f"{path} was made from {original}, so it was left alone. "
+                f"{participant_id} is still in both."
+            )
+            continue
         if not path.exists():
             yield f"{path} is gone. If it was moved, delete {participant_id} from it yourself."
             continue

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 from gaze_core.camera import Camera
 from gaze_core.errors import InputError
@@ -45,6 +46,7 @@ class Session:
         self._on_event = on_event
         self._gaze_loss = GazeLoss(now_ns)
         self._validation: GazeValidation | None = None
+        self._done_requests: set[str] = set()
         on_event(self.state.enrolment)
         on_event(self.state.opening)
         if self.state.stage is SessionStage.TRIAL:
@@ -78,17 +80,34 @@ class Session:
             actions.append("correct")
         if state.last_attempt and state.last_attempt.is_completed:
             actions.append("repeat")
+        elif state.last_attempt and state.last_attempt.has_ended:
+            actions.append("restore")
         if state.paused:
             return [action for action in actions if action not in ("measure", "start")] + ["resume"]
         return [*actions, "pause"]
 
+    def has_done(self, action: str, payload: JsonObject) -> bool:
+        """Whether the session already is as a request asks, so that repeating it is harmless."""
+        if action in ("pause", "resume"):
+            return self.state.paused == (action == "pause")
+        return "step" in payload and json.dumps([action, payload]) in self._done_requests
+
     def act(self, action: str, payload: JsonObject, now_ns: int) -> None:
         """Perform an action. "rate" needs `ratings` in the payload, and "note" needs `text`.
 
-        Raise InputError if the action is not available now, or the payload is invalid.
+        The payload's `step` is that of the state in which the action was offered. A note's `id`
+        makes it replace an earlier one, and with no text delete that. Raise InputError if the
+        action is not available now, or the payload is invalid.
         """
-        if action not in self.actions():
+        if self.has_done(action, payload):
+            return
+        if action not in self.actions() or payload.get("step", self.state.step) != self.state.step:
             raise InputError("That cannot be done now.")
+        self._perform(action, payload, now_ns)
+        if "step" in payload:
+            self._done_requests.add(json.dumps([action, payload]))
+
+    def _perform(self, action: str, payload: JsonObject, now_ns: int) -> None:
         match action:
             case "measure":
                 self._validation = GazeValidation(now_ns)
@@ -104,13 +123,15 @@ class Session:
                     self._record("trial_rated", now_ns, ratings={})
             case "repeat":
                 self._record("trial_repeated", now_ns)
+            case "restore":
+                self._record("trial_restored", now_ns)
             case "rate":
                 ratings = self._validate_ratings(payload.get("ratings"))
                 self._record("trial_rated", now_ns, ratings=ratings)
             case "skip_rating":
                 self._record("trial_rated", now_ns, ratings={})
             case "note":
-                self._add_note(payload.get("text"), now_ns)
+                self._set_note(str(payload.get("id") or uuid4())[:64], payload.get("text"), now_ns)
             case "pause":
                 self._record("paused", now_ns)
             case "resume":
@@ -155,7 +176,12 @@ class Session:
             "task": state.task,
             "measuring": self.is_measuring,
             "validation": state.validation,
-            "notes": [{"trial": note["trial"], "text": note["text"]} for note in state.notes],
+            "step": state.step,
+            "notes": [
+                {"id": note_id, "trial": note["trial"], "text": note["text"]}
+                for note_id, note in state.notes.items()
+                if note["text"]
+            ],
         }
 
     def _start_trial(self, now_ns: int) -> None:
@@ -170,12 +196,15 @@ class Session:
         )
         self._gaze_loss = GazeLoss(now_ns)
 
-    def _add_note(self, text: object, now_ns: int) -> None:
-        """Attach a note to the most recently started trial, or to trial 1 before any has."""
-        if not (isinstance(text, str) and 0 < len(text.strip()) <= _MAX_NOTE_CHARACTERS):
+    def _set_note(self, note_id: str, text: object, now_ns: int) -> None:
+        """A new note goes to the most recently started trial, or to trial 1 before any has."""
+        earlier, last = self.state.notes.get(note_id), self.state.last_attempt
+        shortest = 0 if earlier else 1
+        if not (isinstance(text, str) and shortest <= len(text.strip()) <= _MAX_NOTE_CHARACTERS):
             raise InputError(f"A note must have from 1 to {_MAX_NOTE_CHARACTERS} characters.")
-        trial = self.state.last_attempt.trial if self.state.last_attempt else 1
-        self._record("note", now_ns, trial=trial, text=text.strip())
+        if not earlier or earlier["text"] != text.strip():
+            trial = earlier["trial"] if earlier else last.trial if last else 1
+            self._record("note", now_ns, id=note_id, trial=trial, text=text.strip())
 
     def _validate_ratings(self, ratings: Any) -> dict[str, int]:
         max_rating = self._design["rating_points"]

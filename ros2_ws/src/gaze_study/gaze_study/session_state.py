@@ -35,6 +35,8 @@ class Attempt:
     """Accuracy at the last validation before the attempt, after any correction."""
     outcome: str = "running"
     """Becomes "ended", "interrupted" (by a crash) or "repeated" (discarded by the experimenter)."""
+    has_ended: bool = False
+    """Whether it ran to its end, even if it was then discarded."""
     end_ns: int = 0
     gaze_loss: float | None = None
     gaze_error_after_deg: float | None = None
@@ -59,7 +61,10 @@ class SessionState:
         self.opening: JsonObject = {}
         """The latest `opened` event, which names the bag and holds all settings."""
         self.attempts: list[Attempt] = []
-        self.notes: list[JsonObject] = []
+        self.notes: dict[str, JsonObject] = {}
+        """The latest `note` event of each note, by its id."""
+        self.step = 0
+        """Counts the events that moved the session on, so that an action can name its moment."""
         self.paused = False
         self.gaze_shift = (0.0, 0.0)
         """The sum of the accepted calibration offsets, in fractions of the image."""
@@ -131,14 +136,21 @@ class SessionState:
             case "paused" | "resumed" as kind:
                 self.paused = kind == "paused"
             case "note":
-                self.notes.append(event)
+                self._apply_note(event)
             case "question":
                 if attempt := self.attempt_of(event["start_ns"]):
                     attempt.questions[event["start_ns"]] = event
             case kind if kind.startswith("check_"):
+                self.step += 1
                 self._apply_validation_event(kind, event)
             case kind if kind.startswith("trial_"):
+                self.step += 1
                 self._apply_trial_event(kind, event)
+
+    def _apply_note(self, event: JsonObject) -> None:
+        """A note replaces any with its id. Release 0.1.0 wrote no ids."""
+        note_id = event.get("id", f"{event['stamp_ns']}-{len(self.notes)}")
+        self.notes[note_id] = event
 
     def _apply_validation_event(self, kind: str, event: JsonObject) -> None:
         if kind == "check_measured":
@@ -175,8 +187,11 @@ class SessionState:
             self.attempts.append(attempt)
         elif kind == "trial_rated":
             self.attempts[-1].ratings = event["ratings"]
+        elif kind == "trial_restored":
+            self.attempts[-1].outcome = "ended"
         else:
             attempt = self.attempts[-1]
             attempt.outcome = kind.removeprefix("trial_")
+            attempt.has_ended |= attempt.is_completed
             attempt.end_ns = attempt.end_ns or event["stamp_ns"]
             attempt.gaze_loss = event.get("gaze_loss", attempt.gaze_loss)

@@ -42,8 +42,8 @@ class Trial:
     @property
     def notes(self) -> list[str]:
         """The experimenter's notes on any attempt at this trial."""
-        notes = self.session_state.notes
-        return [note["text"] for note in notes if note["trial"] == self.attempt.trial]
+        notes = self.session_state.notes.values()
+        return [n["text"] for n in notes if n["text"] and n["trial"] == self.attempt.trial]
 
     @property
     def excluded(self) -> bool:
@@ -51,10 +51,10 @@ class Trial:
         return any(code.excluded for code in self.codes.values())
 
     def marks(self) -> list[QuestionAnnotation]:
-        """Return the first coder's annotation of each question, or just the uncoded transcripts."""
-        if code := next(iter(self.codes.values()), None):
-            return list(code.marks)
-        return [QuestionAnnotation(event["question"]) for event in self.questions]
+        """For each question, the annotation of the first coder who answered or marked it."""
+        heard = [QuestionAnnotation(event["question"]) for event in self.questions]
+        choices = zip(*(code.marks for code in self.codes.values()), strict=True)
+        return [min(marks, key=lambda m: (not m.answer, not m.boxes)) for marks in choices] or heard
 
     def coded_by(self, coder: str) -> "Trial":
         """Return this trial without the annotations of any other coder."""
@@ -101,4 +101,6 @@ def ground_truth_of(mark: QuestionAnnotation) -> GroundTruth:
 @lru_cache(1)
 def _open_bag(path: Path) -> BagRecording:
     """Open a bag. The last one is cached, because consecutive trials usually share it."""
-    return BagRecording(path)
+    bag = BagRecording(path)
+    bag.findings.start_printing()
+    return bag

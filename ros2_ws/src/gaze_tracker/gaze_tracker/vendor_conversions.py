@@ -1,5 +1,6 @@
 """Converts vendors' gaze and camera calibrations to askgaze's, for both recordings and drivers."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from gaze_core.camera import FISHEYE, Camera
 from gaze_core.records import GazeSample
 
 NEON_PX, INVISIBLE_PX = (1600, 1200), (1088, 1080)
-_PUPIL_CORE_MIN_CONFIDENCE = 0.6
+MIN_CONFIDENCE = 0.6
 """Pupil Labs' recommendation, and Pupil Player's default."""
 _INTRINSICS_FIELDS = [("matrix", "<f8", (3, 3)), ("distortion", "<f8", (8,))]
 _INVISIBLE_CALIBRATION = np.dtype([("serial", "S5"), *_INTRINSICS_FIELDS])
@@ -21,14 +22,14 @@ def checked_gaze(
     stamp_ns: int, x: float, y: float, valid: bool = True, confidence: float = 1.0
 ) -> GazeSample:
     """Make a gaze sample, which is invalid if `x` or `y` is not finite."""
-    if not np.isfinite(x + y):
+    if not math.isfinite(x + y):
         return GazeSample(stamp_ns, 0.0, 0.0, False, confidence)
     return GazeSample(stamp_ns, float(x), float(y), bool(valid), confidence)
 
 
 def pupil_core_gaze(stamp_ns: int, x: float, y: float, confidence: float) -> GazeSample:
     """Convert Pupil Core's `norm_pos`, whose origin is the bottom left."""
-    valid = confidence >= _PUPIL_CORE_MIN_CONFIDENCE
+    valid = confidence >= MIN_CONFIDENCE
     return checked_gaze(stamp_ns, x, 1 - y, valid, float(confidence))
 
 

@@ -83,15 +83,21 @@ _ANSWERING = (
 _TOOLS = (
     CommandSpec(
         name="doctor",
-        summary="Check that this machine, and optionally a rig, are ready.",
-        usage="[--ask] [--rig NAME] [OPTIONS]",
+        summary="Check this machine, a rig, or a recording.",
+        usage="[RECORDING] [--ask] [--rig NAME] [OPTIONS]",
         arguments=(
+            Argument("recording", "RECORDING", "Check this, instead of the machine.", nargs="?"),
             Switch("--ask", "Also load the model, and check its answer to a built-in question."),
             Argument("--rig", "NAME", f"Also check this rig: {_RIGS}"),
         ),
-        settings=configuration.LIVE,
+        settings=configuration.DOCTOR,
         main_settings=("address", "microphone", "speak", "model"),
-        examples=("", "--ask --model qwen3-vl-2b", "--rig neon --address 192.168.1.20"),
+        examples=(
+            "",
+            "my-recording",
+            "--ask --model qwen3-vl-2b",
+            "--rig neon --address 192.168.1.20",
+        ),
     ),
     CommandSpec(
         name="env",

@@ -1,4 +1,4 @@
-"""`askgaze doctor`: checks this machine and, if asked to, the model and a rig."""
+"""`askgaze doctor`: checks a recording; or this machine and, if asked to, the model and a rig."""
 
 import shutil
 import sys
@@ -13,6 +13,7 @@ from askgaze.bringup.start import fetch_models
 from askgaze.configuration import configured
 from askgaze.graph import audio_source, rig_check_graph
 from askgaze.model_check import check_answers
+from askgaze.recording_check import check_recording
 from askgaze.rig_check import Finding, RigMeasurements
 from askgaze.settings import GraphSettings
 from gaze_core.errors import InputError
@@ -28,7 +29,12 @@ _MIN_FREE_GB = 10
 def run(values: Values, arguments: Namespace) -> int:
     values = configured(filter(None, [arguments.rig]), values)
     has_fault = False
-    for finding in _findings(values, bool(arguments.rig), arguments.ask):
+    findings = _findings(values, bool(arguments.rig), arguments.ask)
+    if values.get("recording"):
+        if arguments.rig or arguments.ask:
+            raise InputError("Check a recording on its own, without --rig or --ask.")
+        findings = check_recording(values)
+    for finding in findings:
         print(finding, flush=True)
         has_fault |= bool(finding.remedy)
     return int(has_fault)

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from gaze_core.errors import InputError
@@ -18,6 +19,6 @@ def run(values: Values, arguments: Namespace) -> int:
         print(f"This cannot be undone. Type {participant.id} to delete them: ", file=sys.stderr)
         if sys.stdin.readline().strip() != participant.id:
             raise InputError("Nothing was deleted.")
-    for message in forget(study, participant, remove_from_experiment):
+    for message in forget(study, participant, partial(remove_from_experiment, study)):
         print(message)
     return 0

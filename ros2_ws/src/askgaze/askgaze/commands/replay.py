@@ -28,7 +28,7 @@ def run(values: Values, arguments: Namespace) -> int:
     if arguments.offline and values.get("record"):
         raise InputError("--record records the graph's topics, so it cannot go with --offline.")
     # The player opens it again, but a bad recording should be refused before any model loads.
-    recording = open_recording(values)
+    recording = open_recording(values, quiet=not arguments.offline)
     questions = questions_unless_spoken(recording, SourceSettings.pick(values))
     if arguments.offline:
         if questions is None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from gaze_core import images
 from gaze_core.errors import InputError
@@ -14,80 +14,88 @@ from gaze_study.annotations import TrialAnnotation
 from gaze_tracker.recordings.media_writers import wav_bytes
 
 
+class CodingItem(NamedTuple):
+    """`key` names the item and its coder in any run of the server, so an old page cannot err."""
+
+    key: str
+    label: str
+    coded: bool
+
+
 class Codable(Protocol):
-    """What is coded: a study's trials, or a folder's recordings. Each is addressed by its index."""
+    """What is coded: a study's trials, or a folder's recordings."""
 
-    labels: list[str]
+    coder: str
 
-    def is_coded(self, index: int) -> bool: ...
+    def items(self) -> list[CodingItem]:
+        """Read the items afresh. The other methods take the keys that this last returned."""
 
-    def annotation(self, index: int) -> TrialAnnotation:
+    def annotation(self, key: str) -> TrialAnnotation:
         """What has been saved, or else only the transcripts."""
 
-    def queries(self, index: int) -> Sequence[Query | None]:
+    def queries(self, key: str) -> Sequence[Query | None]:
         """Each question's query, if it has a keyframe. A bad recording raises `InputError`."""
 
-    def save(self, index: int, annotation: TrialAnnotation) -> None: ...
+    def save(self, key: str, annotation: TrialAnnotation | None) -> None:
+        """None makes the item uncoded."""
 
-    def page_fields(self, index: int) -> JsonObject:
-        """The page's `title` and, in a study, its `coder`, `task`, `notes` and `agreement`."""
+    def page_fields(self, key: str) -> JsonObject:
+        """The page's `title` and, in a study, its `task`, `notes` and `agreement`."""
 
 
 class CodingConsole:
     """A `ConsoleBackend` for one coder."""
 
-    def __init__(self, items: Codable) -> None:
+    def __init__(self, codable: Codable) -> None:
         self.pages = {"/": "coding.html"}
-        self._items, self._queries = items, lru_cache(2)(items.queries)
+        self._codable, self._queries = codable, lru_cache(2)(codable.queries)
 
     def state(self, parameters: dict[str, str]) -> JsonObject:
-        """Describe the item given by the `index` parameter, or else the first uncoded one."""
-        labels = self._items.labels
-        coded = [*map(self._items.is_coded, range(len(labels)))]
-        if parameters.get("index"):
-            index = self._parse_index(parameters["index"])
-        else:
-            index = 0 if all(coded) else coded.index(False)
+        """Describe the item that the `key` parameter names, or else the first uncoded one."""
+        items = self._codable.items()
+        key = min(items, key=lambda item: (item.key != parameters.get("key"), item.coded)).key
         return {
-            "trials": [{"label": x, "coded": done} for x, done in zip(labels, coded, strict=True)],
-            "index": index,
-            **self._items.page_fields(index),
-            **self._form(index),
+            "trials": [item._asdict() for item in items],
+            "key": key,
+            "coder": self._codable.coder,
+            **self._codable.page_fields(key),
+            **self._form(key),
         }
 
     def act(self, action: str, payload: JsonObject) -> None:
-        """Handle "save", whose payload is an item's `index` and a `TrialAnnotation`'s fields."""
-        if action != "save":
+        """Handle "clear" or "save", with an item's `key` and to save a `TrialAnnotation`."""
+        if action not in ("save", "clear"):
             raise InputError("That cannot be done here.")
-        self._items.save(self._parse_index(payload["index"]), TrialAnnotation.from_json(payload))
+        if not self._exists(payload["key"]):
+            raise InputError(
+                "Nothing was saved: this page was opened for another coder, or its trial is gone. "
+                "Reload it."
+            )
+        annotation = TrialAnnotation.from_json(payload) if action == "save" else None
+        self._codable.save(payload["key"], annotation)
 
     def media(self, name: str) -> bytes | None:
-        """Serve a question's keyframe as `ITEM-QUESTION.jpg`, and its audio as `.wav`."""
-        match = re.fullmatch(r"(\d{1,6})-(\d{1,6})\.(jpg|wav)", name)
-        if not match:
+        """Serve a question's keyframe as `KEY-QUESTION.jpg`, and its audio as `.wav`."""
+        match = re.fullmatch(r"(\w+)-(\d{1,6})\.(jpg|wav)", name)
+        if not (match and self._exists(match[1])):
             return None
-        index, question_index = int(match[1]), int(match[2])
-        queries = self._queries(index) if index < len(self._items.labels) else []
-        query = queries[question_index] if question_index < len(queries) else None
-        if not query:
+        queries, number = self._queries(match[1]), int(match[2])
+        if not (query := queries[number] if number < len(queries) else None):
             return None
         if match[3] == "jpg":
             return _as_jpeg(query.keyframe.frame)
         audio = query.utterance.sound
         return wav_bytes(audio.samples, audio.rate_hz) if audio else None
 
-    def _parse_index(self, value: object) -> int:
-        text = str(value)
-        if not (re.fullmatch(r"[0-9]{1,6}", text) and int(text) < len(self._items.labels)):
-            raise InputError("There is no such trial.")
-        return int(text)
+    def _exists(self, key: str) -> bool:
+        return any(item.key == key for item in self._codable.items())
 
-    def _form(self, index: int) -> JsonObject:
+    def _form(self, key: str) -> JsonObject:
         """Return the form's content. If the recording is unreadable, text can still be coded."""
         annotation = TrialAnnotation(())
         try:
-            annotation = self._items.annotation(index)
-            queries, recording_error = self._queries(index), ""
+            annotation = self._codable.annotation(key)
+            queries, recording_error = self._queries(key), ""
         except InputError as error:
             queries, recording_error = [None] * len(annotation.marks), str(error)
         return {
@@ -95,7 +103,7 @@ class CodingConsole:
             "excluded": annotation.excluded,
             "reason": annotation.reason,
             "questions": [
-                asdict(mark) | _media_fields(f"{index}-{number}", query)
+                asdict(mark) | _media_fields(f"{key}-{number}", query)
                 for number, (mark, query) in enumerate(zip(annotation.marks, queries, strict=True))
             ],
         }

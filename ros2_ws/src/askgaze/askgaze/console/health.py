@@ -45,6 +45,9 @@ class HealthMonitor:
         nodes = (self._node_indicator(name, now_s, paused) for name in self._received)
         return [*streams, *filter(None, nodes)]
 
+    def has_video(self, now_s: float) -> bool:
+        return self._rate_hz("synchronizer", lambda counts: counts.frames, now_s) > 0
+
     def _stream_indicators(self, now_s: float) -> list[HealthIndicator]:
         frame_hz = self._rate_hz("synchronizer", lambda counts: counts.frames, now_s)
         gaze_hz = self._rate_hz("synchronizer", lambda counts: counts.gaze_samples, now_s)

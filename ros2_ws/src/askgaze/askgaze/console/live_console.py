@@ -48,6 +48,7 @@ class LiveConsole:
         self._waiting_for = waiting_for
         self._ask = ask
         self._set_controls = set_controls
+        self._last_question_id: object = None
         self._overlay_jpeg = b""
         self._overlay_count = 0
         self._overlay_requested_at_s = -_VIEWER_TIMEOUT_S
@@ -84,17 +85,21 @@ class LiveConsole:
                 "waiting_for": self._waiting_for(),
                 "health": [indicator._asdict() for indicator in indicators],
                 "overlay": self._overlay_count,
+                "has_video": self.health.has_video(now_s),
                 "exchanges": [self._exchange_json(exchange) for exchange in exchanges],
                 "session": self.session.to_json() if self.session else None,
             }
 
     def act(self, action: str, payload: JsonObject) -> None:
-        """Handle "ask", "pause", "resume", or any action of the study session."""
+        """Handle "ask", "pause", "resume", or a session's action. A repeat does nothing."""
         with self.lock:
+            if self._has_done(action, payload):
+                return
             if action not in self._actions():
                 raise InputError("That cannot be done now.")
             if action == "ask":
                 self._ask(_parse_question(payload["text"]))
+                self._last_question_id = payload.get("id")
             elif self.session:
                 self.session.act(action, payload, time.time_ns())
                 self._update_controls(self.session.controls())
@@ -116,6 +121,13 @@ class LiveConsole:
     @property
     def _is_paused(self) -> bool:
         return self._controls is not None and self._controls.paused
+
+    def _has_done(self, action: str, payload: JsonObject) -> bool:
+        if action == "ask":
+            return "id" in payload and payload["id"] == self._last_question_id
+        if self.session:
+            return self.session.has_done(action, payload)
+        return bool(self._controls) and action == ("pause" if self._is_paused else "resume")
 
     def _actions(self) -> list[str]:
         is_ready = not self._waiting_for()

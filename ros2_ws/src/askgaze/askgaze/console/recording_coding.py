@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from askgaze.console.coding_console import CodingItem
 from gaze_core.errors import InputError
+from gaze_core.files.digests import json_digest
 from gaze_core.files.json_files import as_input_error
 from gaze_core.files.jsonl import JsonObject
 from gaze_core.recording import Recording
@@ -26,18 +28,25 @@ _OUTLINE_FIELDS = "outlines", "frame_stamps_ns", "scene_to_frame"
 class RecordingCoding:
     """A `Codable`. Saving changes only what was edited, so other fields of a truth file stay."""
 
+    coder = ""
+
     def __init__(self, folder: Path, values: Values) -> None:
         if not folder.exists():
             raise InputError(f"{folder}: no such folder.")
         self._title, self._recordings = folder.resolve().name, RecordingFolder(folder, values)
         self._builder, self._open = QueryBuilder.pick(values), lru_cache(2)(self._read)
-        self.labels = self._recordings.names()
+        self._names = {
+            json_digest(str(path.resolve()))[:16]: name
+            for name, path in self._recordings.paths.items()
+        }
 
-    def is_coded(self, index: int) -> bool:
-        return self._truth_path(index).exists()
+    def items(self) -> list[CodingItem]:
+        return [
+            CodingItem(k, name, self._truth_path(k).exists()) for k, name in self._names.items()
+        ]
 
-    def annotation(self, index: int) -> TrialAnnotation:
-        (_, queries), path = self._open(index), self._truth_path(index)
+    def annotation(self, key: str) -> TrialAnnotation:
+        (_, queries), path = self._open(key), self._truth_path(key)
         with as_input_error(path):
             marks = (
                 QuestionAnnotation(
@@ -51,16 +60,18 @@ class RecordingCoding:
             )
             return TrialAnnotation(tuple(marks))
 
-    def queries(self, index: int) -> list[Query | None]:
-        return [query if query.keyframes else None for query in self._open(index)[1]]
+    def queries(self, key: str) -> list[Query | None]:
+        return [query if query.keyframes else None for query in self._open(key)[1]]
 
-    def save(self, index: int, annotation: TrialAnnotation) -> None:
-        (recording, queries), path = self._open(index), self._truth_path(index)
+    def save(self, key: str, annotation: TrialAnnotation | None) -> None:
+        if annotation is None:  # The file may hold more than this page wrote.
+            raise InputError(f"To start again, delete {self._truth_path(key)}.")
+        (recording, queries), path = self._open(key), self._truth_path(key)
         if len(annotation.marks) != len(queries):
             raise InputError("This recording's questions have changed. Reload the page.")
         if not all(mark.transcript for mark in annotation.marks):
             raise InputError("A transcript is empty. Type what was said.")
-        truth, saved = read_truth(path, len(queries)), self.annotation(index).marks
+        truth, saved = read_truth(path, len(queries)), self.annotation(key).marks
         for entry, query, old, new in zip(
             truth.questions, queries, saved, annotation.marks, strict=True
         ):
@@ -73,15 +84,15 @@ class RecordingCoding:
             entry |= {"transcript": new.transcript, "boxes": new.boxes}
         write_truth(path, truth)
 
-    def page_fields(self, index: int) -> JsonObject:
-        return {"title": self._title, "coder": "", "task": "", "notes": [], "agreement": []}
+    def page_fields(self, key: str) -> JsonObject:
+        return {"title": self._title, "task": "", "notes": [], "agreement": []}
 
-    def _read(self, index: int) -> tuple[Recording, list[Query]]:
-        recording, questions = self._recordings.open(self.labels[index])
+    def _read(self, key: str) -> tuple[Recording, list[Query]]:
+        recording, questions = self._recordings.open(self._names[key])
         return recording, list(recording_queries(recording, questions, self._builder))
 
-    def _truth_path(self, index: int) -> Path:
-        return truth_path(self._recordings.paths[self.labels[index]])
+    def _truth_path(self, key: str) -> Path:
+        return truth_path(self._recordings.paths[self._names[key]])
 
 
 def _outlines(recording: Recording, query: Query, mark: QuestionAnnotation) -> TargetOutlines:

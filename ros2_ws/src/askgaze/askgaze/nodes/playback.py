@@ -5,12 +5,15 @@ import time
 from askgaze.node_types import PLAYBACK
 from askgaze.settings import PlaybackSettings
 from gaze_core import topics
+from gaze_core.clock import to_ns
 from gaze_core.node_state import Phase, RecordingInfo
 from gaze_core.ros.graph_monitor import GraphMonitor
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
 
 _TICK_PERIOD_S = 0.02
+_MAX_IDLE_NS = to_ns(8.0)
+"""The player's limit follows its next message, so this skips most of a gap in the recording."""
 
 
 class PlaybackNode(GraphNode):
@@ -29,6 +32,8 @@ class PlaybackNode(GraphNode):
         now_ns, states = time.monotonic_ns(), self._monitor.states
         if self._recording:
             unlimited_ns = self._stamp_ns + round((now_ns - self._ticked_at_ns) * self._speed)
+            if player_limit_ns := states["player"].playback_limit_ns:
+                unlimited_ns = max(unlimited_ns, player_limit_ns - _MAX_IDLE_NS)
             limits_ns = [s.playback_limit_ns for s in states.values() if s.playback_limit_ns]
             self._stamp_ns = max(self._stamp_ns, min([unlimited_ns, *limits_ns]))
             for clock in self._clocks:

@@ -56,8 +56,9 @@ def frame(message: Message) -> Frame:
 
 
 def camera(message: Message) -> Camera:
-    fx, _, cx, _, fy, cy = (float(value) for value in message.k[:6])
-    distortion = tuple(float(value) for value in message.d)
+    k, d = (message.K, message.D) if hasattr(message, "K") else (message.k, message.d)  # ROS 1.
+    fx, _, cx, _, fy, cy = map(float, k[:6])
+    distortion = tuple(map(float, d))
     model, frame_id = message.distortion_model, message.header.frame_id
     return Camera(message.width, message.height, fx, fy, cx, cy, distortion, model, frame_id)
 
@@ -187,6 +188,7 @@ def node_state(message: Message) -> NodeState:
             battery_percent=_optional(device.battery_percent),
             worn=_optional(device.worn),
             late_frames_skipped=device.late_frames_skipped,
+            damaged_frames_dropped=device.damaged_frames_dropped,
             connections_lost=device.connections_lost,
         ),
     )

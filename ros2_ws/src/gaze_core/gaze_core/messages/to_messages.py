@@ -220,6 +220,7 @@ class MessageBuilder:
                 battery_percent=_optional(device.battery_percent),
                 worn=_optional(device.worn),
                 late_frames_skipped=device.late_frames_skipped,
+                damaged_frames_dropped=device.damaged_frames_dropped,
                 connections_lost=device.connections_lost,
             ),
         )

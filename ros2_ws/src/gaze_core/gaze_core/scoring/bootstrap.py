@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_RESAMPLES = 2000
+_RESAMPLES, _MIN_GROUPS = 2000, 10
 
 
 class Estimate(NamedTuple):
@@ -33,3 +33,13 @@ def bootstrap_mean(values: Sequence[float], groups: Sequence[str]) -> Estimate:
     means = [totals[resample].sum() / sizes[resample].sum() for resample in resamples]
     low, high = np.percentile(means, (2.5, 97.5))
     return Estimate(mean, float(low), float(high))
+
+
+def few_groups_warning(count: int, noun: str) -> str:
+    """A warning to show beside intervals from `count` groups, or "" if none is needed."""
+    if not 1 < count < _MIN_GROUPS:
+        return ""
+    return (
+        f"The intervals rest on only {count} {noun}. With fewer than {_MIN_GROUPS} they are too "
+        "narrow, so do not report them as 95% intervals."
+    )

@@ -26,26 +26,13 @@ class CodedStudy:
         coders = sorted({name for trial in trials for name in trial.codes})
         if coder and coder not in coders:
             raise InputError(f"{folder}: no coder is named '{coder}'.{suggestion(coder, coders)}")
-        self._trials = {
-            _recording_name(trial): trial
-            for trial in ([trial.coded_by(coder) for trial in trials] if coder else trials)
-            if trial.codes and trial.questions and not trial.excluded
-        }
+        self._trials = {_recording_name(trial): trial for trial in _usable(trials, coder)}
         if not self._trials:
             raise InputError(
                 f"{folder}: no trial is coded, or all coded trials are excluded. "
                 "Run askgaze code first."
             )
-        agreements = "".join(
-            f" {row['coder']} and {row['other_coder']} marked the same object in "
-            f"{row['same_thing']:.0%} of the {row['questions']} questions that both coded."
-            for row in inter_rater_agreement(trials)
-            if row["same_thing"] is not None
-        )
-        self.gaze_source = (
-            "Gaze is as recorded, or simulated if the session was a rehearsal. "
-            f"{len(self._trials)} of {len(trials)} trials are coded and included.{agreements}"
-        )
+        self.gaze_source = describe_trials(trials, coder)
 
     def names(self) -> list[str]:
         return list(self._trials)
@@ -68,6 +55,25 @@ class CodedStudy:
             truth = replace(ground_truth_of(annotation), targets=targets)
             questions.append((with_corrected_transcript(utterance, annotation.transcript), truth))
         return AnnotatedRecording(trial.participant.id, recording, tuple(questions))
+
+
+def describe_trials(trials: list[Trial], coder: str) -> str:
+    """The sentences about a study that open its report."""
+    agreements = "".join(
+        f" {row['coder']} and {row['other_coder']} marked the same object in "
+        f"{row['same_thing']:.0%} of the {row['questions']} questions that both coded."
+        for row in inter_rater_agreement(trials)
+        if row["same_thing"] is not None
+    )
+    return (
+        "Gaze is as recorded, or simulated if the session was a rehearsal. "
+        f"{len(_usable(trials, coder))} of {len(trials)} trials are coded and included.{agreements}"
+    )
+
+
+def _usable(trials: list[Trial], coder: str) -> list[Trial]:
+    coded = [trial.coded_by(coder) for trial in trials] if coder else trials
+    return [trial for trial in coded if trial.codes and trial.questions and not trial.excluded]
 
 
 def _recording_name(trial: Trial) -> str:

@@ -1,7 +1,7 @@
 """A folder of recordings as a dataset, and the writer for that format."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +19,9 @@ from gaze_lab.datasets.truth_file import TruthFile, read_truth, truth_path, writ
 from gaze_lab.recording_questions import read_or_transcribe_questions
 from gaze_sim.wearer.recording import FRAME_HZ
 from gaze_sim.wearer.settings import WearerSettings
-from gaze_tracker.recordings import file_recording
-from gaze_tracker.recordings.bag_reader import is_bag
+from gaze_tracker.recordings.discovery import find_recordings
 from gaze_tracker.recordings.media_writers import write_gaze_table, write_video
 from gaze_tracker.recordings.source import open_recording
-from gaze_tracker.recordings.vendors import detect_vendor
-
-_RECORDING_SUFFIXES = (*file_recording.VIDEO_SUFFIXES, *file_recording.TABLE_SUFFIXES)
 
 
 class RecordingFolder:
@@ -91,24 +87,3 @@ def write_annotated_recording(annotated: AnnotatedRecording, folder: Path) -> No
     (folder / "questions.jsonl").write_text("".join(json.dumps(line) + "\n" for line in questions))
     truths = [truth.to_json() for _, truth in annotated.questions]
     write_truth(truth_path(folder), TruthFile(annotated.group, truths))
-
-
-def find_recordings(folder: Path) -> Iterator[Path]:
-    """Yield the bags, vendors' recordings and folders of loose files in or under `folder`."""
-    # A vendor's folder with `recordings/` inside is a Tobii project, which holds several.
-    if (
-        folder.is_file()
-        or is_bag(folder)
-        or (detect_vendor(folder) and not (folder / "recordings").is_dir())
-    ):
-        yield folder
-        return
-    children = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    nested = [
-        recording for path in children if path.is_dir() for recording in find_recordings(path)
-    ]
-    bags = [path for path in children if path.is_file() and is_bag(path)]
-    if bags or nested:
-        yield from bags + nested
-    elif any(path.suffix.lower() in _RECORDING_SUFFIXES for path in children):
-        yield folder

@@ -44,9 +44,12 @@ class ResultsStore:
     def append(self, kind: str, rows: Iterable[JsonObject]) -> None:
         append_rows(self.folder / f"{kind}.jsonl", rows)
 
-    def forget(self, is_deleted: Callable[[str], bool]) -> None:
+    def forget(
+        self, is_deleted: Callable[[str], bool], describe: Callable[[JsonObject], str]
+    ) -> None:
         """Delete the rows and thumbnails of the recordings whose names `is_deleted` accepts.
 
+        `describe` gives the description of what remains, from the dataset's settings.
         All cached replies are deleted too, because they do not name their recording.
         """
         if not self._manifest_path.exists():
@@ -55,10 +58,8 @@ class ResultsStore:
             remaining = [row for row in self.read(kind) if not is_deleted(row["recording"])]
             replace_rows(self.folder / f"{kind}.jsonl", remaining)
         manifest = self.manifest()
-        self.write_manifest(
-            manifest
-            | {"recordings": [name for name in manifest["recordings"] if not is_deleted(name)]}
-        )
+        manifest["recordings"] = [name for name in manifest["recordings"] if not is_deleted(name)]
+        self.write_manifest(manifest | {"gaze_source": describe(manifest["dataset"])})
         in_use = {row.get(name) for row in self.read("rows") for name in ("scene", "input_sha256")}
         for path in self.folder.glob("pictures/*"):
             if path.stem not in in_use:

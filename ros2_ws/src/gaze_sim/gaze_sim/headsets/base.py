@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from random import Random
 from threading import Thread
 from typing import Self
 
@@ -28,6 +29,11 @@ class HeadsetSimulator:
         """The scene's time zero, on this machine's clock."""
         self.sends = True
         """Set to False to stall the streams while connections stay open."""
+        self.packet_loss = 0.0
+        """The share of RTP packets that are not sent."""
+        self.stream_ahead_s = 0.0
+        """How far the stamps of Tobii's streams, and of all video, are ahead of the clock."""
+        self._chance = Random(0)
         self.worn = True
         self.battery_percent = 80
         self.recording = False
@@ -93,6 +99,12 @@ class HeadsetSimulator:
         """Return the device's clock reading at a scene time, by default now."""
         time_s = self.now_s() if time_s is None else time_s
         return self.start_ns + self._ahead_ns + round(time_s * (1 + self._drift) * SECOND_NS)
+
+    def stream_ns(self, time_s: float) -> int:
+        return self.device_ns(time_s) + to_ns(self.stream_ahead_s)
+
+    def loses_packet(self) -> bool:
+        return self._chance.random() < self.packet_loss
 
     def set_recording(self, recording: bool) -> None:
         if self.recording and not recording:

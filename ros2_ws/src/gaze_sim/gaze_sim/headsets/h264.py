@@ -50,7 +50,7 @@ class H264Loop:
         async for index in device.ticks(self._rate_hz, _LATENCY_S):
             units = self._nal_units_by_frame[index % len(self._nal_units_by_frame)]
             payloads = [payload for unit in units for payload in _packetise(unit)]
-            yield device.device_ns(index / self._rate_hz), payloads
+            yield device.stream_ns(index / self._rate_hz), payloads
 
 
 def _packetise(unit: bytes) -> list[bytes]:

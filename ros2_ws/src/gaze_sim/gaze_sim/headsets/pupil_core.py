@@ -21,6 +21,8 @@ _PUPIL_EPOCH_S = 100
 class PupilCoreSimulator(HeadsetSimulator):
     """Publishes 30 Hz frames, as BGR or JPEG on request, and 120 Hz gaze."""
 
+    is_calibrated = True
+    """Until it is, Pupil Capture sends no gaze."""
     _frame_format = "bgr"
 
     def _pupil_time_s(self, time_s: float | None = None) -> float:
@@ -67,7 +69,8 @@ class PupilCoreSimulator(HeadsetSimulator):
         async for index in self.ticks(_GAZE_HZ):
             x, y = self.scene.gaze(time_s := index / _GAZE_HZ)
             fields = {"norm_pos": [x, 1 - y], "confidence": 0.98 if self.worn else 0.1}
-            await self._publish(backbone, "gaze.3d.01.", time_s, fields)
+            if self.is_calibrated:
+                await self._publish(backbone, "gaze.3d.01.", time_s, fields)
 
     async def _publish(
         self, backbone: Any, topic: str, time_s: float, fields: dict[str, Any], *data: bytes

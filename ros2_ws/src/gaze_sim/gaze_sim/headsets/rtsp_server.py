@@ -5,7 +5,7 @@ import re
 import secrets
 import socket
 import struct
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -47,7 +47,9 @@ class RtpTrack:
         return "".join(f"{line}\r\n" for line in lines)
 
 
-async def serve_rtsp(port: int, tracks: list[RtpTrack], listening: asyncio.Event) -> None:
+async def serve_rtsp(
+    port: int, tracks: list[RtpTrack], listening: asyncio.Event, loses_packet: Callable[[], bool]
+) -> None:
     """Serve the tracks until cancelled, setting `listening` once the port is open."""
     writers: list[asyncio.StreamWriter] = []
 
@@ -65,7 +67,7 @@ async def serve_rtsp(port: int, tracks: list[RtpTrack], listening: asyncio.Event
     server = await asyncio.start_server(handle_client, HOST, port)
     listening.set()
     try:
-        await run_until_first_done(*map(_stream_track, tracks))
+        await run_until_first_done(*(_stream_track(track, loses_packet) for track in tracks))
     finally:
         server.close()
         for writer in writers:
@@ -117,7 +119,7 @@ class _RtspSession:
         return next(track for track in self._tracks if track.url_fragment in url)
 
 
-async def _stream_track(track: RtpTrack) -> None:
+async def _stream_track(track: RtpTrack, loses_packet: Callable[[], bool]) -> None:
     """Send a track to its clients.
 
     RTP timestamps start at a random value, as on real devices, so a driver must use the sender
@@ -142,7 +144,7 @@ async def _stream_track(track: RtpTrack) -> None:
                 header = struct.pack(
                     "!BBHII", _RTP_VERSION_2, marker | _PAYLOAD_TYPE, sequence, timestamp, ssrc
                 )
-                for port in track.client_ports:
+                for port in () if loses_packet() else track.client_ports:
                     udp.sendto(header + payload, (HOST, port))
 
 

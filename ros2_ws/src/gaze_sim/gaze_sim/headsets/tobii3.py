@@ -35,7 +35,7 @@ class Tobii3Simulator(HeadsetSimulator):
         )
         tracks = [self._video.track(self, "/live/all"), gaze]
         async with self.http_server([web.get("/websocket", self._handle_websocket)]):
-            await serve_rtsp(self._rtsp_port, tracks, listening)
+            await serve_rtsp(self._rtsp_port, tracks, listening, self.loses_packet)
 
     async def _handle_websocket(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(protocols=["g3api"])
@@ -70,4 +70,4 @@ class Tobii3Simulator(HeadsetSimulator):
     async def _gaze_samples(self) -> AsyncIterator[RtpSample]:
         async for index in self.ticks(_GAZE_HZ):
             sample = {"gaze2d": self.scene.gaze(index / _GAZE_HZ)} if self.worn else {}
-            yield self.device_ns(index / _GAZE_HZ), [json.dumps(sample).encode()]
+            yield self.stream_ns(index / _GAZE_HZ), [json.dumps(sample).encode()]

@@ -1,5 +1,6 @@
 """The interface between a headset's driver and the device node. See the package's docstring."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -17,6 +18,7 @@ _LOW_BATTERY_PERCENT = 15
 _MAX_QUEUED_MARKERS = 1000
 _MAX_FUTURE_NS = to_ns(1.0)
 _LAGGING_NS, _FRAME_PERIOD_WHEN_LAGGING_NS = to_ns(0.5), to_ns(0.2)
+_DAMAGE_WARNING_S = 10.0
 _FRAME_JITTER = 0.05
 """A frame this share of a period early still passes `max_frame_hz`."""
 
@@ -62,6 +64,10 @@ class DeviceLink:
         """Whether the driver should publish the headset's own microphone."""
         self.stop_requested = False
         """True when the driver is being cancelled for shutdown, and not for a reconnection."""
+        self.no_gaze_advice = ""
+        """If set, frames without gaze get this warning, in place of a reconnection."""
+        self.stream_skew_ns = 0
+        """How far the streams' stamps lag the clock that `set_clock_offset` was measured on."""
 
         # The watchdog in `reconnect` reads and resets these. Drivers need not touch them.
         self.last_received_s: dict[type, float] = {}
@@ -72,6 +78,7 @@ class DeviceLink:
         self._offset_ns = 0
         self._warnings: dict[str, str] = {}
         self._last_frame_ns = 0
+        self._damaged_at_s = -math.inf
 
     def publish(self, record: SensorRecord) -> None:
         """Publish a record that is stamped on the device's clock.
@@ -102,6 +109,12 @@ class DeviceLink:
         self._last_frame_ns = device_ns
         self._deliver_restamped(encode())
 
+    def drop_damaged_frame(self, device_ns: int) -> None:
+        """Count a frame that the network damaged. It still shows that the headset is there."""
+        self._receive(Frame, self.age_ns(device_ns))
+        self.status.damaged_frames_dropped += 1
+        self._damaged_at_s = time.monotonic()
+
     def publish_calibration(self, camera: Camera) -> None:
         """Publish the scene camera's intrinsics. Without them, angles assume `fov_deg`."""
         self._deliver(camera)
@@ -119,7 +132,7 @@ class DeviceLink:
 
     def age_ns(self, device_ns: int) -> int:
         """The time since a stamp on the device's clock."""
-        return self.to_device_ns(time.time_ns()) - device_ns
+        return self.to_device_ns(time.time_ns()) - device_ns - self.stream_skew_ns
 
     def set_battery(self, percent: float) -> None:
         """Report the battery level, with a warning if it is low."""
@@ -135,7 +148,10 @@ class DeviceLink:
     def warning(self) -> str:
         """The text for the user: the connection's problem, or else all active warnings."""
         # The copy guards against a driver's thread adding a key meanwhile.
-        return self.connection_warning or " ".join(filter(None, list(self._warnings.values())))
+        warnings = list(self._warnings.values())
+        if time.monotonic() < self._damaged_at_s + _DAMAGE_WARNING_S:
+            warnings.append("Packet loss is costing frames. Use a cable or 5 GHz Wi-Fi.")
+        return self.connection_warning or " ".join(filter(None, warnings))
 
     def _receive(self, stream: type, age_ns: int) -> bool:
         """Feed the watchdog. False for a record that queued too long, or follows a clock jump."""
@@ -146,4 +162,5 @@ class DeviceLink:
         return is_timely
 
     def _deliver_restamped(self, record: SensorRecord) -> None:
-        self._deliver(replace(record, stamp_ns=record.stamp_ns + self._offset_ns))
+        offset_ns = self._offset_ns + self.stream_skew_ns
+        self._deliver(replace(record, stamp_ns=record.stamp_ns + offset_ns))

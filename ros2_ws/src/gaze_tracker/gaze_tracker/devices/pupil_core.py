@@ -25,6 +25,9 @@ _RAW_ENCODINGS = {"bgr": "bgr8", "gray": "mono8"}
 
 async def stream(link: DeviceLink) -> None:
     """Publish Pupil Capture's world frames and gaze. The default address is this machine."""
+    link.no_gaze_advice = (
+        "Pupil Capture sends video, but no gaze. Open its eye windows, and calibrate (press C)."
+    )
     # The client has no timeouts of its own, but its sockets inherit this context's options.
     options = {zmq.RCVTIMEO: _TIMEOUT_MS, zmq.SNDTIMEO: _TIMEOUT_MS, zmq.LINGER: 0}
     for option, value in options.items():

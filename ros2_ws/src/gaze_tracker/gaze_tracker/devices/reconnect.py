@@ -48,12 +48,16 @@ async def _watchdog(link: DeviceLink) -> None:
             for name, stream in _REQUIRED_STREAMS.items()
             if now_s - received_s.get(stream, now_s) > stall_s
         ]
-        if stalled or (absent and now_s - started_s > _STARTUP_STALL_FACTOR * stall_s):
+        is_overdue = now_s - started_s > _STARTUP_STALL_FACTOR * stall_s
+        if link.no_gaze_advice and stalled + absent == ["gaze"]:
+            if now_s - started_s > stall_s:
+                link.connection_warning = link.no_gaze_advice
+        elif stalled or (absent and is_overdue):
             names = " and ".join(stalled or absent)
             if link.last_was_untimely:
                 raise DeviceError(f"its {names} arrived too late, or its clock jumped")
             raise DeviceError(f"its {names} {'stopped' if stalled else 'never arrived'}")
-        if not absent:
+        elif not absent:
             link.connection_warning = ""
 
 

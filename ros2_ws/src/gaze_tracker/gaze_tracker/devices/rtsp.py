@@ -1,4 +1,7 @@
-"""Receives H.264 scene video over RTSP with Pupil Labs' client, stamped by RTCP sender reports."""
+"""Receives H.264 scene video over RTSP with Pupil Labs' client, stamped by RTCP sender reports.
+
+The client's own decoder would pass on the frames that packet loss has smeared, so it is not used.
+"""
 
 import asyncio
 import logging
@@ -6,23 +9,24 @@ from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any
 
+import av
 from av.video.reformatter import VideoReformatter
 
 from gaze_core.clock import to_ns
 from gaze_core.errors import needs_extra
 from gaze_core.images import frame_from_bgr
 from gaze_core.records import Frame
+from gaze_tracker.devices.h264_frames import CodedFrame, FrameAssembler
 from gaze_tracker.devices.link import DeviceLink
 
 with needs_extra("headsets", "Live headsets"):
-    from pupil_labs.realtime_api.streaming import RTSPRawStreamer, RTSPVideoFrameStreamer
+    from pupil_labs.realtime_api.streaming import RTSPVideoFrameStreamer
+    from pupil_labs.realtime_api.streaming.base import _UnknownClockoffsetError
+    from pupil_labs.realtime_api.streaming.nal_unit import extract_payload_from_nal_unit
 
 QUIET_CLIENT: dict[str, Any] = {"log_level": logging.CRITICAL}
 """Options that silence the client's log, since the link already reports its failures."""
 _MAX_DECODING_LAG_NS = to_ns(1.0)
-# H.264 NAL unit types, and RTP's fragmentation unit (RFC 6184).
-_NON_IDR_SLICE, _IDR_SLICE, _FU_A = 1, 5, 28
-_NAL_TYPE_MASK = 31
 
 
 async def stream_scene_video(link: DeviceLink, url: str) -> None:
@@ -30,38 +34,54 @@ async def stream_scene_video(link: DeviceLink, url: str) -> None:
     reformatter = VideoReformatter()  # Shared, or each frame would set up a scaler of its own.
 
     def encode(decoded: Any) -> Frame:
-        bgr = reformatter.reformat(decoded.av_frame, format="bgr24").to_ndarray()
-        return frame_from_bgr(decoded.timestamp_unix_ns, bgr)
+        bgr = reformatter.reformat(decoded, format="bgr24").to_ndarray()
+        return frame_from_bgr(decoded.pts, bgr)
 
-    async with _SkippingVideoStreamer(url, link=link, **QUIET_CLIENT) as streamer:
-        async for decoded in streamer.receive():
-            stamp_ns = decoded.timestamp_unix_ns
-            await asyncio.to_thread(link.publish_frame, stamp_ns, partial(encode, decoded))
-
-
-class _SkippingPacketStreamer(RTSPRawStreamer):
-    """Drops packets up to the next keyframe whenever the CPU cannot keep up with decoding."""
-
-    def __init__(self, url: str, link: DeviceLink, **options: Any) -> None:
-        super().__init__(url, **options)
-        self._link = link
-
-    async def receive(self) -> AsyncIterator[Any]:
-        skipping, last_stamp_s = False, 0.0
-        async for packet in super().receive():
-            nal_type, stamp_s = packet.raw[0] & _NAL_TYPE_MASK, packet.timestamp_unix_seconds
-            if nal_type == _FU_A:
-                nal_type = packet.raw[1] & _NAL_TYPE_MASK
-            if nal_type == _IDR_SLICE:
-                skipping = False
-            elif nal_type == _NON_IDR_SLICE and stamp_s != last_stamp_s:
-                skipping = skipping or self._link.age_ns(to_ns(stamp_s)) > _MAX_DECODING_LAG_NS
-                if skipping:
-                    self._link.status.late_frames_skipped += 1
-                last_stamp_s = stamp_s
-            if not (skipping and nal_type == _NON_IDR_SLICE):
-                yield packet
+    streamer = RTSPVideoFrameStreamer(url, **QUIET_CLIENT)
+    async with streamer:
+        decoder: Any = None
+        async for coded in _decodable_frames(streamer.reader, link):
+            units = [extract_payload_from_nal_unit(payload) for payload in coded.payloads]
+            if decoder is None:
+                decoder = av.CodecContext.create(streamer.encoding, "r")
+                units = [*(streamer.sprop_parameter_set_payloads or ()), *units]
+            packet = av.Packet(b"".join(units))
+            packet.pts = coded.stamp_ns
+            for decoded in decoder.decode(packet):
+                await asyncio.to_thread(link.publish_frame, decoded.pts, partial(encode, decoded))
 
 
-class _SkippingVideoStreamer(RTSPVideoFrameStreamer, _SkippingPacketStreamer):
-    """The client's decoder, fed by `_SkippingPacketStreamer` through the order of the bases."""
+async def _decodable_frames(reader: Any, link: DeviceLink) -> AsyncIterator[CodedFrame]:
+    """After packet loss, or when the CPU cannot keep up, drop frames up to the next keyframe."""
+    parameter_sets: list[bytes] = []
+    has_begun = is_damaged = is_late = False
+    async for frame in _coded_frames(reader):
+        if frame.is_complete and not frame.has_picture:
+            parameter_sets = [*parameter_sets[-8:], *frame.payloads]
+            continue
+        if frame.is_complete and frame.is_keyframe:
+            has_begun, is_damaged, is_late = True, False, False
+        else:
+            is_damaged |= not frame.is_complete
+            is_late |= link.age_ns(frame.stamp_ns) > _MAX_DECODING_LAG_NS
+        if not has_begun:
+            continue
+        if is_damaged:
+            link.drop_damaged_frame(frame.stamp_ns)
+        elif is_late:
+            link.status.late_frames_skipped += 1
+        else:
+            frame.payloads[:0], parameter_sets = parameter_sets, []
+            yield frame
+
+
+async def _coded_frames(reader: Any) -> AsyncIterator[CodedFrame]:
+    assembler = FrameAssembler()
+    async for packet in reader.iter_packets():
+        try:
+            stamp_ns = to_ns(reader.absolute_timestamp_from_packet(packet))
+        except _UnknownClockoffsetError:  # No sender report has come yet.
+            continue
+        payload = bytes(packet.data)
+        if frame := assembler.add(packet.seq, packet.ts, bool(packet.m), payload, stamp_ns):
+            yield frame

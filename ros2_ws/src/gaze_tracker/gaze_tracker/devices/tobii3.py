@@ -6,11 +6,13 @@ Tobii's own client is not used, because it is not published as a package and pin
 import asyncio
 import json
 import time
+from collections import deque
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count
 from typing import Any
 
+from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import needs_extra
 from gaze_tracker.devices.concurrency import run_periodically, run_until_first_done
 from gaze_tracker.devices.link import ClockSample, DeviceError, DeviceLink
@@ -24,6 +26,7 @@ with needs_extra("headsets", "Live headsets"):
 _DEFAULT_PORT = 80
 _CLOCK_SAMPLES = 10
 _TIMEOUT_S, _MARKER_PERIOD_S = 3.0, 0.2
+_SKEW_SAMPLES, _PLAUSIBLE_AGE_NS = 500, (to_ns(-0.5), to_ns(1.0))
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -91,8 +94,25 @@ async def _sample_clock(client: _G3Client) -> ClockSample:
 
 async def _stream_gaze(link: DeviceLink, url: str) -> None:
     """Gaze is the first RTSP stream of type `application`, with one JSON object a packet."""
+    ages_ns: deque[int] = deque(maxlen=_SKEW_SAMPLES)
     async for packet in receive_raw_rtsp_data(url, media_type="application", **QUIET_CLIENT):
+        ages_ns.append(link.age_ns(packet.timestamp_unix_ns) + link.stream_skew_ns)
+        _correct_skew(link, min(ages_ns))
         link.publish(tobii3_gaze(packet.timestamp_unix_ns, json.loads(bytes(packet.raw) or b"{}")))
+
+
+def _correct_skew(link: DeviceLink, least_age_ns: int) -> None:
+    """Nothing promises that the streams are stamped by `/system.time`, so check that they are.
+
+    If they are not, the promptest of the recent gaze packets is taken to have had no delay.
+    """
+    differs = not _PLAUSIBLE_AGE_NS[0] < least_age_ns < _PLAUSIBLE_AGE_NS[1]
+    link.stream_skew_ns = least_age_ns if differs else 0
+    warning = (
+        f"The glasses stamp their streams {-to_s(least_age_ns):+,.0f} s from their system time. "
+        "That is corrected, but not the network's delay."
+    )
+    link.set_warning("skew", warning, active=differs)
 
 
 async def _send_markers(link: DeviceLink, client: _G3Client) -> None:

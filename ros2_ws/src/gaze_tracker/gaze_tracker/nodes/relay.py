@@ -24,6 +24,7 @@ from gaze_core.topics import Topic
 from gaze_core.transforms import NoTransformError, TransformTree
 from gaze_tracker.devices.frame_loss import FrameLossEstimator
 from gaze_tracker.external_audio import AUDIO_INFO_TYPE, AudioConverter, audio_info_topic_for
+from gaze_tracker.external_camera import fit_to_image
 from gaze_tracker.external_gaze import GazeConverter
 from gaze_tracker.node_types import RELAY, RelayWiring
 from gaze_tracker.nodes.external_subscription import ExternalSubscription
@@ -48,6 +49,7 @@ class CameraRelay:
         self._infos = node.outputs.of_messages(CameraInfo, topics.CAMERA)
         self._info: CameraInfo | None = None
         self._image_frame = ""
+        self._image_px: tuple[int, int] | None = None
         self._images = ExternalSubscription(
             node, names.image_topic, topics.FRAMES, (CompressedImage, Image), self._on_image
         )
@@ -57,16 +59,23 @@ class CameraRelay:
         )
 
     def _on_info(self, info: CameraInfo) -> None:
+        self._info = info
         self._node.use_camera_frame(self._image_frame or info.header.frame_id)
-        self._info, info.header.frame_id = info, self._node.camera_frame
+        if self._image_px and self._image_px != (info.width, info.height):
+            camera, warning = fit_to_image(from_messages.camera(info), *self._image_px)
+            info = to_messages.camera(camera, from_messages.stamp_ns(info.header.stamp))
+            if warning:
+                self._node.warn(warning)
+        info.header.frame_id = self._node.camera_frame
         self._infos.publish(info)
 
     def _on_image(self, message: CompressedImage | Image) -> None:
         if self._controls.current.paused:
             return
         frame = from_messages.frame(message)
-        if message.header.frame_id != self._image_frame:
-            self._image_frame = message.header.frame_id
+        layout = message.header.frame_id, (frame.width_px, frame.height_px)
+        if layout != (self._image_frame, self._image_px):
+            self._image_frame, self._image_px = layout
             self._node.use_camera_frame(self._image_frame)
             if self._driver_info.is_relayed:
                 self._on_info(self._info or to_messages.camera(Camera(0, 0), frame.stamp_ns))

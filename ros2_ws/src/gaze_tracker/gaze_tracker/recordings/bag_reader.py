@@ -1,24 +1,21 @@
-"""Reads a rosbag2 bag, in MCAP or sqlite3, recorded by askgaze or by any other tool."""
+"""Reads a ROS 2 bag, in MCAP or sqlite3, or a ROS 1 bag, whichever tool recorded it."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
-from itertools import starmap
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from statistics import median_low
+from typing import Any, TypeVar
 
 import yaml
-from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.rosbag2 import ReaderError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.highlevel import AnyReaderError
 
 from gaze_core import topics
 from gaze_core.camera import Camera
+from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError, one_line
 from gaze_core.messages import from_messages
-from gaze_core.recording import mark_last_chunk
 from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Query, Utterance
 from gaze_core.topics import Topic
 from gaze_core.transforms import TransformTree
@@ -28,27 +25,23 @@ from gaze_tracker.external_audio import (
     AudioConverter,
     audio_info_topic_for,
 )
+from gaze_tracker.external_camera import fit_to_image
 from gaze_tracker.external_gaze import GAZE_TYPES, GazeConverter
-from gaze_tracker.recordings.bag_recovery import (
-    FORMAT_KEY,
-    FORMAT_VERSION,
-    UNFINISHED_MARKER,
-    recover_if_unfinished,
-)
+from gaze_tracker.recordings.bag_recovery import FORMAT_KEY, FORMAT_VERSION, recover_if_unfinished
+from gaze_tracker.recordings.bag_storage import open_bag
+from gaze_tracker.recordings.checked_recording import AUDIO, FRAMES, GAZE, CheckedRecording
 from gaze_tracker.recordings.settings import ExternalGazeSettings, TopicSettings
 
+T = TypeVar("T")
 IMAGE_TYPES = (topics.FRAMES.type, "sensor_msgs/msg/Image")
 _OVERLAY_TOPICS = (topics.OVERLAY.name, topics.OVERLAY_JPEG.name, topics.VIEWS.name)
+_MAX_BAD_AT_START = 100
+"""If this many messages in a row fail from the start, the fault is the topic's."""
+_MAX_DELAY_DIFFERENCE_NS, _DELAY_SAMPLES = to_ns(1.0), 9
 
 
-def is_bag(path: Path) -> bool:
-    """Whether `path` is a bag's folder, even an unfinished one, or a bag's storage file."""
-    is_bag_folder = (path / "metadata.yaml").exists() or (path / UNFINISHED_MARKER).exists()
-    return is_bag_folder or path.suffix in (".mcap", ".db3")
-
-
-class BagRecording:
-    """A `Recording` of a bag, which is recovered first if its recorder was killed.
+class BagRecording(CheckedRecording):
+    """A bag, which is recovered first if it is ours and its recorder was killed.
 
     Topics are found by message type. If several share a type, a setting must name one.
     """
@@ -59,86 +52,115 @@ class BagRecording:
         settings: TopicSettings | None = None,
         external_gaze: ExternalGazeSettings | None = None,
     ) -> None:
-        settings = settings or TopicSettings()
-        self._path = path
+        super().__init__(path)
         self._external_gaze = external_gaze or ExternalGazeSettings()
         self._span_ns: tuple[int | None, int | None] = None, None
         recover_if_unfinished(path if path.is_dir() else path.parent)
-        with self._open_reader() as reader:
-            self._topic_types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
+        with open_bag(path) as reader:
+            self._topic_types = {_name(c): c.msgtype for c in reader.connections if c.msgcount}
+            self.duration_ns = reader.duration + _MAX_DELAY_DIFFERENCE_NS
         _check_version(path)
+        self._choose_topics(settings := settings or TopicSettings())
+        if not (first := self._first_frame()):
+            contents = ", ".join(self._topic_types) or "no messages"
+            raise InputError(f"{path}: the bag has no scene images. It holds {contents}.")
+        self.camera = self._read_camera(settings, first)
+        self._transforms = self._read_transforms()
+        next(self.gaze(), None)  # Reports ambiguous gaze units now, and not during playback.
+
+    def between(self, start_ns: int, end_ns: int) -> "BagRecording":
+        """A view of the messages that were logged between two times, as in a study's trial."""
+        part = copy(self)
+        part._span_ns, part.expects_gaps = (start_ns, end_ns), True
+        part.start_ns = next((frame.stamp_ns for frame in part.frames()), start_ns)
+        return part
+
+    def check_clocks(self) -> None:
+        """A bag also shows a smaller offset, because one clock timed every message's arrival."""
+        super().check_clocks()
+        if self._gaze_topic:
+            offset_ns = self._delay_ns(self._image_topic) - self._delay_ns(self._gaze_topic)
+            if abs(offset_ns) > _MAX_DELAY_DIFFERENCE_NS:
+                self.findings.note(
+                    f"Its gaze is stamped {to_s(offset_ns):+.1f} s from the frames that arrived "
+                    f"with it, so answers may use the wrong gaze. {self.clock_advice}"
+                )
+
+    def utterances(self) -> Iterator[Utterance]:
+        messages = self._graph_messages(topics.UTTERANCES, from_messages.utterance)
+        return (
+            next(same) for _, same in groupby(messages, lambda u: (u.start_ns, u.end_ns, u.text))
+        )
+
+    def queries(self) -> Iterator[Query]:
+        return self._graph_messages(topics.QUERIES, from_messages.query)
+
+    def answers(self) -> Iterator[Answer]:
+        return self._graph_messages(topics.ANSWERS, from_messages.answer)
+
+    def _read_frames(self) -> Iterator[Frame]:
+        return self._records(self._image_topic, FRAMES, lambda m, _: from_messages.frame(m))
+
+    def _read_gaze(self) -> Iterator[GazeSample]:
+        converter = GazeConverter(self._external_gaze, self._transforms)
+        warned = False
+        for message in self._messages(self._gaze_topic, GAZE):
+            sample = converter.sample(message, self.camera)
+            if converter.warning and not warned:
+                warned = True
+                self.findings.note(converter.warning)
+            yield sample
+
+    def _read_audio(self) -> Iterator[AudioChunk]:
+        converter, info_topic = AudioConverter(), audio_info_topic_for(self._audio_topic or "")
+        if self._topic_types.get(info_topic) == AUDIO_INFO_TYPE:
+            converter.info = next(self._messages(info_topic), None)
+        return self._records(self._audio_topic, AUDIO, converter.chunk)
+
+    def _choose_topics(self, settings: TopicSettings) -> None:
         self._image_topic = self._find_topic(IMAGE_TYPES, settings.image_topic, "--image-topic")
         # A robot's bag has points and poses that are not gaze, so those must be named.
         gaze_types = GAZE_TYPES if settings.gaze_topic else (topics.GAZE.type,)
         self._gaze_topic = self._find_topic(gaze_types, settings.gaze_topic, "--gaze-topic")
+        if maybe_gaze := [name for name, kind in self._topic_types.items() if kind in GAZE_TYPES]:
+            self.gaze_advice = (
+                f"If another driver recorded some, give --gaze-topic {' or '.join(maybe_gaze)}."
+            )
         # audio_capture publishes the same audio with and without stamps.
         best_type = [t for t in AUDIO_TYPES if t in self._topic_types.values()][:1]
         audio_types = AUDIO_TYPES if settings.audio_topic else tuple(best_type)
         self._audio_topic = self._find_topic(audio_types, settings.audio_topic, "--audio-topic")
-        first = next(self.frames(), None)
-        if first is None or self._image_topic is None:
-            contents = ", ".join(self._topic_types) or "no messages"
-            raise InputError(f"{path}: the bag has no scene images. It holds {contents}.")
-        self.start_ns = first.stamp_ns
 
-        info_topic = settings.camera_info_topic_for(self._image_topic)
+    def _read_camera(self, settings: TopicSettings, first: Frame) -> Camera:
+        info_topic = settings.camera_info_topic_for(self._image_topic or "")
         if settings.camera_info_topic or info_topic in self._topic_types:
-            self._find_topic((topics.CAMERA.type,), info_topic, "--camera-info-topic")
+            info_topic = (
+                self._find_topic((topics.CAMERA.type,), info_topic, "--camera-info-topic") or ""
+            )
         info = next(self._messages(info_topic), None)
-        camera = Camera(first.width_px, first.height_px)
-        camera = from_messages.camera(info) if info and info.width else camera
-        frame_id = next(self._messages(self._image_topic)).header.frame_id
-        self.camera = replace(camera, frame_id=frame_id or camera.frame_id)
-        self._transforms = TransformTree()
-        self._warned = False
-        converter, sample = (
-            GazeConverter(self._external_gaze),
-            next(self._messages(self._gaze_topic), None),
-        )
-        if sample and converter.needs_transform(sample, self.camera):
+        camera = from_messages.camera(info) if info else Camera(0, 0)
+        camera, warning = fit_to_image(camera, first.width_px, first.height_px)
+        if warning:
+            self.findings.note(warning)
+        frame_id = next(self._messages(self._image_topic, FRAMES)).header.frame_id
+        return replace(camera, frame_id=frame_id or camera.frame_id)
+
+    def _read_transforms(self) -> TransformTree:
+        tree, sample = TransformTree(), next(self._messages(self._gaze_topic, GAZE), None)
+        if sample and GazeConverter(self._external_gaze).needs_transform(sample, self.camera):
             for topic in (topics.STATIC_TRANSFORMS, topics.TRANSFORMS):
                 for message in self._messages(topic.name):
-                    self._transforms.add(message.transforms, topic is topics.STATIC_TRANSFORMS)
-        next(self.gaze(), None)  # Reports ambiguous gaze units now, and not during playback.
+                    tree.add(message.transforms, topic is topics.STATIC_TRANSFORMS)
+        return tree
 
-    def between(self, start_ns: int, end_ns: int) -> "BagRecording":
-        """A view of the messages that were logged between two times."""
-        part = copy(self)
-        part._span_ns = start_ns, end_ns
-        part.start_ns = next((frame.stamp_ns for frame in part.frames()), start_ns)
-        return part
+    def _delay_ns(self, topic: str | None) -> int:
+        def delay_ns(message: Any, logged_ns: int) -> int:
+            return logged_ns - from_messages.stamp_ns(message.header.stamp)
 
-    def frames(self) -> Iterator[Frame]:
-        try:
-            yield from map(from_messages.frame, self._messages(self._image_topic))
-        except InputError as error:
-            raise InputError(f"{self._path}, {self._image_topic}: {error}") from None
+        stream = FRAMES if topic == self._image_topic else GAZE
+        return median_low(islice(self._records(topic, stream, delay_ns), _DELAY_SAMPLES))
 
-    def gaze(self) -> Iterator[GazeSample]:
-        converter = GazeConverter(self._external_gaze, self._transforms)
-        for message in self._messages(self._gaze_topic):
-            sample = converter.sample(message, self.camera)
-            if converter.warning and not self._warned:
-                self._warned = True
-                print(f"{self._path}: {converter.warning}", file=sys.stderr)
-            yield sample
-
-    def audio(self) -> Iterator[AudioChunk]:
-        converter, info_topic = AudioConverter(), audio_info_topic_for(self._audio_topic or "")
-        if self._topic_types.get(info_topic) == AUDIO_INFO_TYPE:
-            converter.info = next(self._messages(info_topic), None)
-        return mark_last_chunk(starmap(converter.chunk, self._logged_messages(self._audio_topic)))
-
-    def utterances(self) -> Iterator[Utterance]:
-        return map(from_messages.utterance, self._graph_messages(topics.UTTERANCES))
-
-    def queries(self) -> Iterator[Query]:
-        return map(from_messages.query, self._graph_messages(topics.QUERIES))
-
-    def answers(self) -> Iterator[Answer]:
-        return map(from_messages.answer, self._graph_messages(topics.ANSWERS))
-
-    def _graph_messages(self, topic: Topic[Any]) -> Iterator[Any]:
+    def _graph_messages(self, topic: Topic[T], convert: Callable[[Any], T]) -> Iterator[T]:
         """The messages of one of the graph's topics, preferring the gaze topic's namespace."""
         candidates = [
             name
@@ -146,9 +168,8 @@ class BagRecording:
             if message_type == topic.type and name.endswith(f"/{topic.name}")
         ]
         preferred = f"{(self._gaze_topic or '').rpartition('/')[0]}/{topic.name}"
-        return self._messages(
-            preferred if preferred in candidates else next(iter(candidates), None)
-        )
+        name = preferred if preferred in candidates else next(iter(candidates), None)
+        return self._records(name, topic.name, lambda message, _: convert(message))
 
     def _find_topic(self, types: tuple[str, ...], requested: str, flag: str) -> str | None:
         """The `requested` topic, or else the only topic of these types. Errors name `flag`."""
@@ -161,34 +182,48 @@ class BagRecording:
             others = (
                 f"It has {', '.join(candidates)}." if candidates else "It has none of that type."
             )
-            raise InputError(f"{self._path}: no {types[0]} on {requested}. {others}")
+            raise InputError(f"{self.path}: no {types[0]} on {requested}. {others}")
         candidates = [name for name in candidates if not name.endswith(_OVERLAY_TOPICS)]
         if len(candidates) > 1:
-            raise InputError(f"{self._path}: choose among {', '.join(candidates)} with {flag}.")
+            raise InputError(f"{self.path}: choose among {', '.join(candidates)} with {flag}.")
         return candidates[0] if candidates else None
 
-    def _messages(self, topic: str | None) -> Iterator[Any]:
-        return (message for message, _ in self._logged_messages(topic))
+    def _messages(self, topic: str | None, stream: str = "") -> Iterator[Any]:
+        return self._records(topic, stream or f"{topic} messages", lambda message, _: message)
 
-    def _logged_messages(self, topic: str | None) -> Iterator[tuple[Any, int]]:
-        if topic in self._topic_types:
-            with self._open_reader() as reader:
-                connections = [c for c in reader.connections if c.topic == topic]
-                for connection, logged_ns, data in reader.messages(connections, *self._span_ns):
-                    yield reader.deserialize(data, connection.msgtype), logged_ns
+    def _records(
+        self, topic: str | None, stream: str, convert: Callable[[Any, int], T]
+    ) -> Iterator[T]:
+        """Convert each message with its log time. If none can be, raise `InputError`."""
+        if topic not in self._topic_types:
+            return
+        has_begun, cause = False, ""
+        with open_bag(self.path) as reader:
+            connections = [c for c in reader.connections if _name(c) == topic]
+            rows = reader.messages(connections, *self._span_ns)
+            for index, (connection, logged_ns, data) in enumerate(rows):
+                try:
+                    record = convert(reader.deserialize(data, connection.msgtype), logged_ns)
+                except (AnyReaderError, InputError, ValueError, IndexError) as error:
+                    is_ours = isinstance(error, InputError)
+                    cause = one_line(error) if is_ours else "The message cannot be decoded."
+                    self.findings.skip(stream, cause[0].lower() + cause[1:], (logged_ns, index))
+                    if index >= _MAX_BAD_AT_START and not has_begun:
+                        break
+                else:
+                    has_begun = True
+                    yield record
+        if cause and not has_begun:
+            raise InputError(f"{self.path}, {topic}: {cause}")
 
-    @contextmanager
-    def _open_reader(self) -> Iterator[AnyReader]:
-        try:
-            # sqlite3 bags from before Iron do not carry their message definitions.
-            with AnyReader([self._path], default_typestore=get_typestore(Stores.LATEST)) as reader:
-                yield reader
-        except (AnyReaderError, ReaderError, OSError, KeyError) as error:
-            raise InputError(f"{self._path}: the bag cannot be read: {one_line(error)}") from None
+
+def _name(connection: Any) -> str:
+    """ROS 1 bags may store a topic without its leading slash."""
+    return "/" + str(connection.topic).lstrip("/")
 
 
 def _check_version(path: Path) -> None:
-    if path.is_dir():
+    if (path / "metadata.yaml").exists():
         metadata = yaml.safe_load((path / "metadata.yaml").read_bytes())
         custom = metadata["rosbag2_bagfile_information"].get("custom_data") or {}
         if str(custom.get(FORMAT_KEY, FORMAT_VERSION)) != str(FORMAT_VERSION):

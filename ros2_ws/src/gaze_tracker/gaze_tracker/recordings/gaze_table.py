@@ -1,32 +1,45 @@
 """Reads gaze from a CSV-like table. Units come from column names or settings, not guesses."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError
 from gaze_core.records import GazeSample
+from gaze_tracker.recordings.gaze_columns import GazeColumns, find_gaze_columns
+from gaze_tracker.recordings.lost_samples import LostSampleMarks, is_placeholder
 from gaze_tracker.recordings.settings import GazeTableSettings
 from gaze_tracker.recordings.tables import Row, read_table
+from gaze_tracker.vendor_conversions import MIN_CONFIDENCE
 
 _UNIT_NS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
-_TIME_COLUMNS = {
-    **{f"{stem}_{unit}": unit for stem in ("time", "timestamp", "t") for unit in _UNIT_NS},
-    **dict.fromkeys(("time", "timestamp", "t"), "auto"),
-}
-# x and y columns, with the unit and origin that their names imply. norm_pos is ambiguous: Pupil
-# Core measures it from the bottom left, and other tools from the top left.
-_POSITION_COLUMNS = {
-    ("x_px", "y_px"): ("px", "top_left"),
-    ("gaze_x_px", "gaze_y_px"): ("px", "top_left"),
-    ("x_norm", "y_norm"): ("fraction", "top_left"),
-    ("norm_pos_x", "norm_pos_y"): ("fraction", "auto"),
-    ("x", "y"): ("auto", "top_left"),
-    ("gaze_x", "gaze_y"): ("auto", "top_left"),
-}
 _MAX_STAMP_NS = 2**31 * 10**9
-_MAX_OFF_FRAME_SHARE = 0.5
+_MAX_OFF_FRAME_SHARE, _MAX_CORNER_SHARE = 0.5, 0.9
+_MAX_GAP_NS, _RESTART_NS, _MIN_RUN_ROWS = to_ns(3600), to_ns(1.0), 10
+_IDENTITY_COLUMNS = (
+    "participant",
+    "participant_name",
+    "participant_id",
+    "subject",
+    "recording_name",
+)
+_OTHER_DATA_COLUMNS = ("event", "gyro_x", "accelerometer_x", "magnetometer_x")
+
+
+class _Entry(NamedTuple):
+    """A row's values in the table's own units. Its x is NaN if the row is marked as lost."""
+
+    line: int
+    stamp_ns: int
+    x: float
+    y: float
+    confidence: float
 
 
 def read_gaze_table(
@@ -34,85 +47,147 @@ def read_gaze_table(
 ) -> list[GazeSample]:
     """Read the samples for a frame of the given size, sorted by stamp.
 
-    A row without x or y, or with a confidence of 0, gives an invalid sample. Raise `InputError` if
-    the units are ambiguous, or if the gaze does not fit the frame.
+    Rows that the tracker marked as lost give invalid samples. Raise `InputError` if the units are
+    ambiguous, the times are not those of one recording, or the gaze does not fit the frame.
     """
-    columns, rows = read_table(path, _is_header, "time_s, x_px and y_px")
-    time_column = next(name for name in _TIME_COLUMNS if name in columns)
-    x_column, y_column = next(pair for pair in _POSITION_COLUMNS if set(pair) <= set(columns))
-    named_unit, named_origin = _POSITION_COLUMNS[x_column, y_column]
-    time_unit, unit, origin = _resolve_units(
-        path,
-        (settings.time_unit, _TIME_COLUMNS[time_column], "--time-unit s|ms|us|ns"),
-        (settings.gaze_unit, named_unit, "--gaze-unit px|fraction"),
-        (settings.gaze_origin, named_origin, "--gaze-origin top_left|bottom_left"),
+    header, rows = read_table(
+        path, lambda names: bool(find_gaze_columns(names, settings)), _expected(settings)
     )
-    x_scale, y_scale = (width_px, height_px) if unit == "px" else (1, 1)
+    columns = _with_settings(path, find_gaze_columns(header, settings), settings)
+    entries = list(_parse(_gaze_rows(rows, header, columns), header, columns))
+    lines, stamps_ns, xs, ys, confidences = (
+        map(np.array, zip(*entries, strict=True)) if entries else np.empty((5, 0))
+    )
+    if confidences.size and 1 < confidences.max() <= 100:
+        confidences = confidences / 100
+    valid = np.isfinite(xs + ys) & (confidences >= MIN_CONFIDENCE)
+    if not valid.any():
+        raise InputError(f"{path}: no row has a gaze position that is not marked as lost.")
+    _check_times(path, lines, stamps_ns)
 
-    samples, first_off_frame = [], None
+    scale = (width_px, height_px) if columns.unit == "px" else (1, 1)
+    points = np.column_stack([xs, ys])
+    is_in_corner = (np.abs(points[valid] - 0.5) <= 1).all(1)
+    is_named_px = settings.gaze_unit == "auto" and columns.unit == "px"
+    if is_named_px and valid.sum() > 1 and is_in_corner.mean() > _MAX_CORNER_SHARE:
+        raise InputError(
+            f"{path}: nearly all its gaze is within a pixel of the corner. If {columns.x} and "
+            f"{columns.y} are fractions, give --gaze-unit fraction."
+        )
+    off_frame = valid & ((points < 0) | (points > scale)).any(1)
+    if off_frame.sum() > _MAX_OFF_FRAME_SHARE * valid.sum():
+        first = entries[off_frame.argmax()]
+        raise InputError(
+            f"{path}, line {first.line}: gaze at ({first.x:g}, {first.y:g}) is outside the "
+            f"{width_px}×{height_px} px frame, as are {off_frame.sum()} of {valid.sum()} rows. "
+            "Was this file exported for another image, or in another unit?"
+        )
+    points = points / scale
+    if columns.origin == "bottom_left":
+        points[:, 1] = 1 - points[:, 1]
+    points[~valid] = 0
+    order = np.argsort(stamps_ns, kind="stable")
+    zero_ns = stamps_ns.min() if settings.time_zero == "first_row" else 0
+    fields = stamps_ns - zero_ns, *points.T, valid, confidences
+    return list(map(GazeSample, *(field[order].tolist() for field in fields)))
+
+
+def _expected(settings: GazeTableSettings) -> str:
+    names = settings.time_column, settings.x_column, settings.y_column
+    if bool(names[1]) != bool(names[2]):
+        raise InputError("Give both --x-column and --y-column, or neither.")
+    time, x, y = (a or b for a, b in zip(names, ("time_s", "x_px", "y_px"), strict=True))
+    advice = ". Name others with --time-column, --x-column and --y-column" * (not all(names))
+    return f"{time}, {x} and {y}{advice}"
+
+
+def _with_settings(
+    path: Path, columns: GazeColumns | None, settings: GazeTableSettings
+) -> GazeColumns:
+    """A setting overrides what a column's name implies. One of the two must give each unit."""
+    assert columns
+    choices = (
+        (settings.time_unit, columns.time_unit, "--time-unit s|ms|us|ns"),
+        (settings.gaze_unit, columns.unit, "--gaze-unit px|fraction"),
+        (settings.gaze_origin, columns.origin, "--gaze-origin top_left|bottom_left"),
+    )
+    if flags := [flag for given, implied, flag in choices if given == implied == "auto"]:
+        raise InputError(f"{path}: its column names are ambiguous. Give {' and '.join(flags)}.")
+    units = (implied if given == "auto" else given for given, implied, _ in choices)
+    return GazeColumns(columns.time, columns.x, columns.y, *units)
+
+
+def _gaze_rows(rows: Iterable[Row], header: list[str], columns: GazeColumns) -> Iterator[Row]:
+    """Leave out the rows of events and other sensors, which Tobii Pro Lab puts between the gaze."""
+    others = [name for name in header if name.startswith(_OTHER_DATA_COLUMNS)]
+    is_pro_lab = columns.time.startswith("recording_timestamp")
+    identities = {name: "" for name in _IDENTITY_COLUMNS if name in header}
     for row in rows:
-        x, y = row.number(x_column) / x_scale, row.number(y_column) / y_scale
-        confidence = row.number("confidence")
-        valid = math.isfinite(x + y) and confidence != 0
-        sample = GazeSample(
-            _stamp_ns(row, time_column, time_unit),
-            x if valid else 0.0,
-            (y if origin == "top_left" else 1 - y) if valid else 0.0,
-            valid,
+        for name, first in identities.items():
+            identities[name] = first or row.text(name)
+            if row.text(name) not in ("", identities[name]):
+                raise InputError(
+                    f"{row.where}: {name} changes from '{first}' to '{row.text(name)}'. "
+                    "Save each recording's gaze in a table of its own."
+                )
+        is_other = is_pro_lab and not row.text(columns.x)
+        if is_other and "sensor" in header:
+            is_other = row.text("sensor").lower() != "eye tracker"
+        elif is_other:
+            is_other = any(map(row.text, others))
+        if not is_other:
+            yield row
+
+
+def _parse(rows: Iterable[Row], header: list[str], columns: GazeColumns) -> Iterator[_Entry]:
+    marks, unit_ns = LostSampleMarks(header), _UNIT_NS[columns.time_unit]
+    padded: dict[str, Row] = {}
+    has_confidence, has_fractions = "confidence" in header, False
+    for row in rows:
+        time, x, y = row.number(columns.time), row.number(columns.x), row.number(columns.y)
+        if not abs(time) * unit_ns < _MAX_STAMP_NS:
+            raise InputError(
+                f"{row.where}: {columns.time} is '{row.text(columns.time)}', "
+                f"not a time in {columns.time_unit}."
+            )
+        has_fractions = has_fractions or any(value % 1 > 0 for value in (time, x, y))
+        if not has_fractions:
+            padded = {
+                n: row for n in (columns.x, columns.y) if re.match(r"0\d", row.text(n))
+            } | padded
+        confidence = row.number("confidence") if has_confidence else math.nan
+        yield _Entry(
+            row.line,
+            round(Decimal(repr(time)) * unit_ns),
+            math.nan if is_placeholder(x, y) or marks.is_lost(row) else x,
+            y,
             confidence if math.isfinite(confidence) else 1.0,
         )
-        samples.append(sample)
-        if valid and not sample.in_frame and not first_off_frame:
-            first_off_frame = row
-
-    valid_count = sum(sample.valid for sample in samples)
-    if not valid_count:
-        raise InputError(f"{path}: no row has a gaze position.")
-    if (
-        settings.gaze_unit == "auto"
-        and unit == "px"
-        and valid_count > 1
-        and all(
-            sample.x * width_px <= 1 and sample.y * height_px <= 1 and sample.in_frame
-            for sample in samples
-            if sample.valid
-        )
-    ):
+    if len(padded) == 1 and not has_fractions:  # An export that pads numbers pads both columns.
+        ((name, row),) = padded.items()
         raise InputError(
-            f"{path}: all its gaze is within a pixel of the corner. If {x_column} and {y_column} "
-            "are fractions, give --gaze-unit fraction."
+            f"{row.where}: {name} is '{row.text(name)}', which looks like the digits after a "
+            "decimal comma. Save numbers with a decimal point, or separate cells with semicolons."
         )
-    off_frame_count = valid_count - sum(sample.in_frame for sample in samples)
-    if first_off_frame and off_frame_count > _MAX_OFF_FRAME_SHARE * valid_count:
-        position = f"({first_off_frame.cells[x_column]}, {first_off_frame.cells[y_column]})"
+
+
+def _check_times(path: Path, lines: np.ndarray, stamps_ns: np.ndarray) -> None:
+    """Rows may be in any order, but their times must be those of one recording."""
+    ordered_ns = np.sort(stamps_ns)
+    if (gaps_ns := np.diff(ordered_ns)).size and gaps_ns.max() > _MAX_GAP_NS:
+        before = gaps_ns.argmax()
+        stray_ns = ordered_ns[before + (before + 1 >= len(ordered_ns) / 2)]
         raise InputError(
-            f"{first_off_frame.where}: gaze at {position} "
-            f"is outside the {width_px}×{height_px} px frame, as are {off_frame_count} of "
-            f"{valid_count} rows. Was this file exported for another image, or in another unit?"
+            f"{path}, line {lines[stamps_ns == stray_ns][0]}: its time, {to_s(stray_ns):,.0f} s, "
+            "is over an hour from the rest. Correct or delete that row."
         )
-    samples.sort(key=lambda sample: sample.stamp_ns)
-    zero_ns = samples[0].stamp_ns if settings.time_zero == "first_row" else 0
-    return [GazeSample(s.stamp_ns - zero_ns, s.x, s.y, s.valid, s.confidence) for s in samples]
-
-
-def _is_header(columns: Iterable[str]) -> bool:
-    names = set(columns)
-    return bool(names & _TIME_COLUMNS.keys()) and any(set(p) <= names for p in _POSITION_COLUMNS)
-
-
-def _resolve_units(path: Path, *choices: tuple[str, str, str]) -> list[str]:
-    """Resolve each (setting, value implied by the column's name, flag). The setting wins."""
-    values = [implied if explicit == "auto" else explicit for explicit, implied, _ in choices]
-    flags = [flag for (*_, flag), value in zip(choices, values, strict=True) if value == "auto"]
-    if flags:
-        raise InputError(f"{path}: its column names are ambiguous. Give {' and '.join(flags)}.")
-    return values
-
-
-def _stamp_ns(row: Row, column: str, unit: str) -> int:
-    value = row.number(column)
-    if not abs(value) * _UNIT_NS[unit] < _MAX_STAMP_NS:
-        raise InputError(
-            f"{row.where}: {column} is '{row.cells.get(column, '')}', not a time in {unit}."
-        )
-    return round(Decimal(repr(value)) * _UNIT_NS[unit])
+    starts = np.flatnonzero(np.diff(stamps_ns) < -_RESTART_NS) + 1
+    runs = zip(np.r_[0, starts], np.split(stamps_ns, starts), strict=True)
+    first_ns, last_ns = math.inf, -math.inf
+    for start, run_ns in (run for run in runs if len(run[1]) >= _MIN_RUN_ROWS):
+        if min(last_ns, run_ns.max()) - max(first_ns, run_ns.min()) > _RESTART_NS:
+            raise InputError(
+                f"{path}, line {lines[start]}: time goes back from {to_s(stamps_ns[start - 1]):g} "
+                f"to {to_s(run_ns[0]):g} s. Save each recording's gaze in a table of its own."
+            )
+        first_ns, last_ns = min(first_ns, run_ns.min()), max(last_ns, run_ns.max())

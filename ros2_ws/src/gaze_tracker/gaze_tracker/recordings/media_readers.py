@@ -1,5 +1,6 @@
 """Decodes video and audio files with PyAV. An unreadable file raises `InputError`."""
 
+import heapq
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,17 +15,44 @@ from gaze_core.files.text import require_file
 from gaze_core.images import frame_from_rgb
 from gaze_core.recording import mark_last_chunk
 from gaze_core.records import AudioChunk, Frame
+from gaze_tracker.recordings.findings import Findings
 
 
-def read_video_frames(path: Path) -> Iterator[Frame]:
-    """The video's frames as JPEG, rotated upright, and stamped from 0 at the first."""
+def read_video_frames(path: Path, findings: Findings) -> Iterator[tuple[int, Frame]]:
+    """Each frame's number in the video, and the frame, stamped from 0 at the first.
+
+    Frames are JPEG, upright and at their display size. A damaged one is skipped, with those that
+    depend on it.
+    """
     with _open_container(path) as container:
-        if not container.streams.video:
-            raise InputError(f"{path}: it holds no video.")
-        for frame in container.decode(video=0):
-            pixels = np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90)
-            stamp_ns = _presentation_time_ns(frame, path) - _start_time_ns(container)
-            yield frame_from_rgb(stamp_ns, np.ascontiguousarray(pixels))
+        stream = _video_stream(container, path)
+        aspect, number, is_damaged = stream.sample_aspect_ratio or 1, -1, False
+        pending_pts: list[int] = []
+        for packet in container.demux(stream):
+            if packet.pts is not None and not packet.is_discard:
+                heapq.heappush(pending_pts, packet.pts)
+            is_damaged &= not packet.is_keyframe
+            try:
+                frames = [] if is_damaged and packet.size else packet.decode()
+            except av.InvalidDataError:
+                frames, is_damaged = [], True
+            if is_damaged and packet.size:
+                findings.skip("frames", f"{path.name} is damaged there", packet.pos)
+            for frame in frames:
+                stamp_ns = _presentation_time_ns(frame, path) - _start_time_ns(container)
+                while pending_pts and pending_pts[0] <= frame.pts:
+                    heapq.heappop(pending_pts)
+                    number += 1
+                pixels = frame.to_ndarray(format="rgb24", width=round(frame.width * aspect))
+                upright = np.ascontiguousarray(np.rot90(pixels, frame.rotation // 90))
+                yield number, frame_from_rgb(stamp_ns, upright)
+
+
+def video_length(path: Path) -> tuple[int, int]:
+    """The number of frames and their duration in ns, from the header. Each is 0 if unknown."""
+    with _open_container(path) as container:
+        stream = _video_stream(container, path)
+        return stream.frames, int((stream.duration or 0) * stream.time_base * SECOND_NS)
 
 
 def duration_ns(path: Path) -> int:
@@ -69,6 +97,12 @@ def _open_container(path: Path) -> Iterator[Any]:
             yield container
     except av.FFmpegError as error:
         raise InputError(f"{path}: cannot be read as video or audio: {error.strerror}.") from None
+
+
+def _video_stream(container: Any, path: Path) -> Any:
+    if not container.streams.video:
+        raise InputError(f"{path}: it holds no video.")
+    return container.streams.video[0]
 
 
 def _start_time_ns(container: Any) -> int:

@@ -51,7 +51,7 @@ def _parse_words(row: Row, texts: list[str], zero_ns: int, end_ns: int) -> tuple
     if not any(cells):
         return ()
     starts_s = [
-        Row(row.where, {_WORD_STARTS: cell}, decimal_comma=True).number(_WORD_STARTS)
+        Row(row.path, row.line, {_WORD_STARTS: cell}, decimal_comma=True).number(_WORD_STARTS)
         for cell in cells
     ]
     in_order = starts_s == sorted(starts_s) and all(abs(s) <= _MAX_TIME_S for s in starts_s)
@@ -73,4 +73,4 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
                 }
             except (ValueError, AttributeError, RecursionError):
                 raise InputError(f"{where}: expected one JSON object on the line.") from None
-            yield Row(where, cells)
+            yield Row(path, number, cells)

@@ -23,10 +23,7 @@ class Schedule:
         self._last_read: Iterator[Record] | None = None
 
     def next_due_ns(self) -> int | None:
-        """When the next record is due, or None at the end.
-
-        A broken record raises `InputError` and ends its stream. The other streams continue.
-        """
+        """When the next record is due, or None at the end."""
         if stream := self._last_read:
             self._last_read = None
             self._advance(stream)

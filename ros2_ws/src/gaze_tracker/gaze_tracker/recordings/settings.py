@@ -30,6 +30,9 @@ class SourceSettings(Settings):
 class GazeTableSettings(Settings):
     """Gaze tables"""
 
+    time_column: str = setting("", "The header of the time column, if it is not a usual one.")
+    x_column: str = setting("", "The header of the column of x, if it is not a usual one.")
+    y_column: str = setting("", "The header of the column of y, if it is not a usual one.")
     time_unit: str = setting(
         "auto", "Unit of the time column.", choices=("auto", "s", "ms", "us", "ns")
     )

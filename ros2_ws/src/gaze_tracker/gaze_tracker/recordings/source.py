@@ -1,5 +1,8 @@
 """Opens a recording of any supported kind, and finds its questions."""
 
+import shutil
+import tempfile
+import weakref
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,8 +10,11 @@ from gaze_core.errors import InputError
 from gaze_core.recording import Recording
 from gaze_core.records import Utterance
 from gaze_core.settings import Value
-from gaze_tracker.recordings import file_recording
-from gaze_tracker.recordings.bag_reader import BagRecording, is_bag
+from gaze_tracker.recordings import discovery
+from gaze_tracker.recordings.bag_reader import BagRecording
+from gaze_tracker.recordings.bag_storage import is_bag
+from gaze_tracker.recordings.checked_recording import CheckedRecording
+from gaze_tracker.recordings.file_recording import FileRecording
 from gaze_tracker.recordings.questions_file import read_questions
 from gaze_tracker.recordings.settings import (
     ExternalGazeSettings,
@@ -18,18 +24,45 @@ from gaze_tracker.recordings.settings import (
 )
 from gaze_tracker.recordings.vendors import detect_vendor, open_vendor_recording
 
+_MAX_DEPTH = 3
 
-def open_recording(values: Mapping[str, Value]) -> Recording:
-    """Open the path in the `recording` setting, choosing the reader from its contents.
+
+def open_recording(values: Mapping[str, Value], quiet: bool = False) -> CheckedRecording:
+    """Open and check the path in the `recording` setting, choosing the reader from its contents.
 
     `values` holds settings by name. The path may be a bag, a vendor's folder, a video, a
-    photograph, or a folder of plain files. Raise `InputError` if it is unreadable or ambiguous.
+    photograph, a folder of plain files, or a folder or ZIP file with one of those in it. Raise
+    `InputError` if it is unreadable or ambiguous. Lesser faults go to its `findings`, and unless
+    `quiet` to standard error.
     """
-    source = SourceSettings.pick(values)
-    path = Path(source.recording)
-    if not source.recording or not path.exists():
-        raise InputError(f"{source.recording or 'The recording'}: no such file or folder.")
-    vendor = detect_vendor(path)
+    name = SourceSettings.pick(values).recording
+    if not name or not (path := Path(name)).exists():
+        raise InputError(f"{name or 'The recording'}: no such file or folder.")
+    recording = _open_zip(path, values) if path.suffix.lower() == ".zip" else _open(path, values)
+    recording.check_clocks()
+    if not quiet:
+        recording.findings.start_printing()
+    return recording
+
+
+def _open_zip(path: Path, values: Mapping[str, Value]) -> CheckedRecording:
+    """The extracted files last as long as the recording."""
+    folder = Path(tempfile.mkdtemp(prefix="askgaze-"))
+    try:
+        discovery.unzip(path, folder)
+        recording = _open(folder, values)
+    except BaseException as error:
+        shutil.rmtree(folder)
+        if isinstance(error, InputError):
+            raise InputError(str(error).replace(str(folder), str(path))) from None
+        raise
+    weakref.finalize(recording, shutil.rmtree, folder)
+    recording.findings.path = path
+    return recording
+
+
+def _open(path: Path, values: Mapping[str, Value]) -> CheckedRecording:
+    source, vendor = SourceSettings.pick(values), detect_vendor(path)
     if (is_bag(path) or vendor) and (source.gaze or source.audio):
         raise InputError(
             f"{path} has its own streams; --gaze and --audio go with a video or photograph."
@@ -42,17 +75,30 @@ def open_recording(values: Mapping[str, Value]) -> Recording:
     gaze, audio = (Path(name) if name else None for name in (source.gaze, source.audio))
     scene: Path | None = path
     if path.is_dir():
-        scene = _single_file(path, file_recording.VIDEO_SUFFIXES, source)
-        scene = scene or _single_file(path, file_recording.PHOTOGRAPH_SUFFIXES, source)
+        scene = _single_file(path, discovery.VIDEO_SUFFIXES, source)
+        scene = scene or _single_file(path, discovery.PHOTOGRAPH_SUFFIXES, source)
         if scene is None:
-            raise InputError(
-                f"{path}: found no bag, vendor's recording, video or photograph in it."
-            )
-        gaze = gaze or _single_file(path, file_recording.TABLE_SUFFIXES, source)
-        audio = audio or _single_file(path, file_recording.AUDIO_SUFFIXES, source)
+            return _open(_single_recording_under(path), values)
+        gaze = gaze or _single_file(path, discovery.TABLE_SUFFIXES, source)
+        audio = audio or _single_file(path, discovery.AUDIO_SUFFIXES, source)
     if scene is None or gaze is None:
         raise InputError(f"{path}: it needs a gaze table. Give --gaze FILE.")
-    return file_recording.FileRecording(scene, gaze, audio, GazeTableSettings.pick(values))
+    return FileRecording(scene, gaze, audio, GazeTableSettings.pick(values))
+
+
+def _single_recording_under(folder: Path) -> Path:
+    try:
+        found = [path for path in discovery.find_recordings(folder, _MAX_DEPTH) if path != folder]
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}.") from None
+    if not found:
+        raise InputError(f"{folder}: found no bag, vendor's recording, video or photograph in it.")
+    if len(found) > 1:
+        raise InputError(
+            f"{folder}: it holds {len(found)} recordings. Name the folder or file of one, such as "
+            f"'{found[0].relative_to(folder)}'."
+        )
+    return found[0]
 
 
 def stored_questions(recording: Recording, source: SourceSettings) -> list[Utterance]:

@@ -12,25 +12,33 @@ from gaze_core.files.text import read_text
 
 _SEPARATORS = ",;\t| "
 _MAX_HEADER_LINE = 50
-_MISSING_VALUES = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_MISSING_VALUES = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."}
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """A row's cells by column name. `where` gives the file and line, for error messages."""
+    """A row's cells by column name."""
 
-    where: str
+    path: Path
+    line: int
     cells: dict[str, str]
     decimal_comma: bool = False
     """Whether another cell of the file shows that its commas are decimal marks."""
 
+    @property
+    def where(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+    def text(self, column: str) -> str:
+        return self.cells.get(column, "").strip()
+
     def number(self, column: str) -> float:
         """Parse a cell as a number, or NaN if it is empty. Other text raises `InputError`."""
-        text = self.cells.get(column, "").strip().replace("\u2212", "-")
+        text = self.text(column).replace("\u2212", "-")
         if text.lower() in _MISSING_VALUES:
             return float("nan")
-        if not self.decimal_comma and _MAYBE_THOUSANDS.fullmatch(text):
+        if "," in text and not self.decimal_comma and _MAYBE_THOUSANDS.fullmatch(text):
             raise InputError(
                 f"{self.where}: {column} is '{text}', where the comma could mark decimals or "
                 "thousands. Save numbers with a decimal point and no thousands mark."
@@ -55,20 +63,21 @@ def read_table(
     lines = io.StringIO(text)
     for number, line in zip(range(1, _MAX_HEADER_LINE + 1), lines, strict=False):
         for separator in _SEPARATORS:
-            columns = [_column_name(cell) for cell in line.strip("\n").split(separator)]
+            columns = [column_name(cell) for cell in line.strip("\n").split(separator)]
             if separator == " ":
-                columns = [name for name in columns if name]
+                has_other = any(other in line.strip() for other in _SEPARATORS[:-1])
+                columns = [name for name in columns if name and not has_other]
             if is_header(columns):
-                if duplicates := [name for name in columns if name and columns.count(name) > 1]:
-                    raise InputError(
-                        f"{path}, line {number}: two columns are named {duplicates[0]}."
-                    )
+                for name in columns:
+                    if columns.count(name) > 1 and not is_header([c for c in columns if c != name]):
+                        raise InputError(f"{path}, line {number}: two columns are named {name}.")
                 return columns, _rows(path, lines.read(), number, separator, columns)
     raise InputError(f"{path}: found no header with the columns {expected}.")
 
 
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+def column_name(cell: str) -> str:
+    """The name under which `read_table` lists a header's cell: "Time [µs]" is `time_us`."""
+    return re.sub(r"[\W_]+", "_", re.sub("[µμ]", "u", cell.lower())).strip("_")
 
 
 def _rows(
@@ -82,16 +91,17 @@ def _rows(
     reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            where = f"{path}, line {header_line + reader.line_num}"
+            line = header_line + reader.line_num
             if not "".join(cells).strip() or cells[0].startswith("# "):
                 continue
-            if [_column_name(cell) for cell in cells] == columns:
+            if not cells[0][:1].isdigit() and [*map(column_name, cells)] == columns:
                 continue
             if "".join(cells[len(columns) :]).strip():
                 raise InputError(
-                    f"{where}: {len(cells)} cells under {len(columns)} columns. "
-                    f"Does a cell hold a '{separator}' without quotes around it?"
+                    f"{path}, line {line}: {len(cells)} cells under {len(columns)} columns. "
+                    f"Does a cell hold a '{separator}' without quotes around it"
+                    f"{', such as a decimal comma' * (separator == ',')}?"
                 )
-            yield Row(where, dict(zip(columns, cells, strict=False)), decimal_comma)
+            yield Row(path, line, dict(zip(columns, cells, strict=False)), decimal_comma)
     except csv.Error as error:
         raise InputError(f"{path}, line {header_line + reader.line_num}: {error}.") from None

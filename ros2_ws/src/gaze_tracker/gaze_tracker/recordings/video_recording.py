@@ -8,10 +8,16 @@ from tokenize import TokenError
 from zlib import error as ZlibError
 
 from gaze_core.camera import Camera
-from gaze_core.clock import to_s
+from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError, one_line
-from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
-from gaze_tracker.recordings.media_readers import has_audio, read_audio_chunks, read_video_frames
+from gaze_core.records import AudioChunk, Frame, GazeSample
+from gaze_tracker.recordings import media_readers
+from gaze_tracker.recordings.checked_recording import CheckedRecording
+from gaze_tracker.recordings.findings import Findings
+
+_MAX_MISALIGNMENT_NS = to_ns(0.25)
+_SPARE_FRAMES = 2
+"""Recorders often stop the video and its stamps a frame or two apart."""
 
 
 @dataclass(frozen=True)
@@ -24,20 +30,46 @@ class VideoPart:
     video: Path
     stamps_ns: Sequence[int]
 
-    def frames(self) -> Iterator[Frame]:
-        frames = read_video_frames(self.video)
-        if len(self.stamps_ns) == 1:
-            return (replace(f, stamp_ns=f.stamp_ns + self.stamps_ns[0]) for f in frames)
-        # The numbers of frames and stamps differ slightly in a recording that was cut short.
-        return (replace(f, stamp_ns=ns) for f, ns in zip(frames, self.stamps_ns, strict=False))
+    def frames(self, findings: Findings) -> Iterator[Frame]:
+        for number, frame in media_readers.read_video_frames(self.video, findings):
+            if len(self.stamps_ns) == 1:
+                yield replace(frame, stamp_ns=frame.stamp_ns + self.stamps_ns[0])
+            elif number < len(self.stamps_ns):
+                yield replace(frame, stamp_ns=self.stamps_ns[number])
 
     def audio(self) -> Iterator[AudioChunk]:
-        chunks = read_audio_chunks(self.video) if has_audio(self.video) else ()
-        return (replace(chunk, stamp_ns=chunk.stamp_ns + self.stamps_ns[0]) for chunk in chunks)
+        has_audio = media_readers.has_audio(self.video)
+        chunks = media_readers.read_audio_chunks(self.video) if has_audio else ()
+        return (replace(chunk, stamp_ns=chunk.stamp_ns + self._span_ns()[0]) for chunk in chunks)
+
+    def end_ns(self) -> int:
+        if len(self.stamps_ns) > 1:
+            return self._span_ns()[1]
+        return self.stamps_ns[0] + media_readers.duration_ns(self.video)
+
+    def check_counts(self, findings: Findings) -> None:
+        """Note a video or list that was cut short. Raise `InputError` if they differ otherwise."""
+        (frames, video_ns), stamps = media_readers.video_length(self.video), len(self.stamps_ns)
+        if stamps == 1 or not frames or abs(frames - stamps) <= _SPARE_FRAMES:
+            return
+        counts, paired = f"{frames:,} frames, but {stamps:,} time stamps", min(frames, stamps)
+        stamped_ns = self.stamps_ns[paired - 1] - self.stamps_ns[0]
+        if abs(stamped_ns - video_ns * (paired - 1) / frames) > _MAX_MISALIGNMENT_NS:
+            raise InputError(
+                f"{self.video}: it has {counts}, at another rate. Was the video re-encoded? "
+                "Use the original."
+            )
+        findings.note(f"{self.video.name} has {counts}. Only the first {paired:,} are used.")
+
+    def _span_ns(self) -> tuple[int, int]:
+        """The first and last stamps, leaving out a stray one at either end."""
+        first_ns, last_ns = self.stamps_ns[:3], self.stamps_ns[-3:]
+        is_stray = len(first_ns) == 3 and not 0 <= first_ns[1] - first_ns[0] < to_ns(60)
+        return first_ns[is_stray], sorted(last_ns)[len(last_ns) // 2]
 
 
-class VideoRecording:
-    """A `Recording` of consecutive video parts. A missing or empty video raises `InputError`."""
+class VideoRecording(CheckedRecording):
+    """Consecutive video parts. A missing or empty video raises `InputError`."""
 
     def __init__(
         self,
@@ -46,25 +78,26 @@ class VideoRecording:
         gaze: list[GazeSample],
         camera: Camera | None,
     ) -> None:
+        super().__init__(folder)
         self._parts, self._gaze = [part for part in parts if len(part.stamps_ns)], gaze
         if missing := [part.video for part in parts if not part.video.is_file()]:
             raise missing_video_error(folder, gaze, f"'{missing[0].relative_to(folder)}'")
-        if (first := next(self.frames(), None)) is None:
+        for part in self._parts:
+            part.check_counts(self.findings)
+        if not (first := self._first_frame()):
             raise InputError(f"{folder}: its scene video holds no frames.")
-        self.start_ns, size_px = first.stamp_ns, (first.width_px, first.height_px)
+        self.duration_ns = self._parts[-1].end_ns() - self.start_ns
+        size_px = first.width_px, first.height_px
         self.camera = camera.resized(*size_px) if camera else Camera(*size_px)
 
-    def frames(self) -> Iterator[Frame]:
-        return (frame for part in self._parts for frame in part.frames())
+    def _read_frames(self) -> Iterator[Frame]:
+        return (frame for part in self._parts for frame in part.frames(self.findings))
 
-    def gaze(self) -> Iterator[GazeSample]:
+    def _read_gaze(self) -> Iterator[GazeSample]:
         return iter(self._gaze)
 
-    def audio(self) -> Iterator[AudioChunk]:
+    def _read_audio(self) -> Iterator[AudioChunk]:
         return (chunk for part in self._parts for chunk in part.audio())
-
-    def utterances(self) -> Iterator[Utterance]:
-        return iter(())
 
 
 def missing_video_error(folder: Path, gaze: Sequence[GazeSample], video: str) -> InputError:

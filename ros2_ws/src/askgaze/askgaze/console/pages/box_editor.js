@@ -13,9 +13,9 @@ function positioned(className, fractions) {
 
 /**
  * Return the editor's `element`, and a `redraw` function to call after an outside change.
- * A drag replaces `question.boxes`, or adds to them while Shift is held, and calls `onChange`.
+ * A drag replaces `question.boxes`, or adds to them while Shift is held.
  */
-export function boxEditor(question, showsFixations, onChange) {
+export function boxEditor(question, showsFixations) {
   const image = element("img", { src: `/media/${question.image}`, alt: "The scene", draggable: false });
   const editor = element("div", { className: "box-editor" }, image);
   let dragStart = null;
@@ -49,7 +49,6 @@ export function boxEditor(question, showsFixations, onChange) {
     const [x0, y0, x1, y1] = dragStart ? draggedBox(event) : [0, 0, 0, 0];
     if (Math.min(x1 - x0, y1 - y0) >= MIN_BOX_SIDE) {
       question.boxes = [...(event.shiftKey ? question.boxes : []), [x0, y0, x1, y1]];
-      onChange();
     }
     dragStart = null;
     redraw();

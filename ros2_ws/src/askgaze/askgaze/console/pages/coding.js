@@ -3,7 +3,7 @@
 
 import { postAction, request } from "./api.js";
 import { boxEditor } from "./box_editor.js";
-import { byId, element, paragraph } from "./dom.js";
+import { byId, element, onSingleClick, paragraph, renderIfChanged } from "./dom.js";
 
 const AGREEMENT_LABELS = {
   trials: "Trials that both coded",
@@ -15,28 +15,28 @@ const AGREEMENT_LABELS = {
   same_exclusion: "Same exclusion",
   exclusion_kappa: "κ for exclusion",
 };
+const REFRESH_INTERVAL_MS = 2000;
 let state;
 let questionIndex;
-let hasUnsavedChanges = false;
+let savedForm;
 let showsFixations = false;
 
-function markUnsaved() {
-  hasUnsavedChanges = true;
+function form() {
+  const excluded = byId("excluded").checked;
+  return { key: state.key, marks: state.questions, excluded, reason: excluded ? byId("reason").value : "" };
 }
+
+const hasUnsavedChanges = () => state && JSON.stringify(form()) !== savedForm;
 
 function textField(label, question, key) {
   const input = element("input", { value: question[key], maxLength: 4000, autocomplete: "off" });
-  input.oninput = () => {
-    question[key] = input.value;
-    markUnsaved();
-  };
+  input.oninput = () => (question[key] = input.value);
   return element("label", { className: "field" }, label, input);
 }
 
 function questionControls(question, editor) {
   const clearBoxes = () => {
     question.boxes = [];
-    markUnsaved();
     editor.redraw();
   };
   const toggleFixations = ({ target }) => {
@@ -54,7 +54,7 @@ function renderQuestion(index) {
   questionIndex = index;
   const { questions } = state;
   const question = questions[index];
-  const editor = question?.image && boxEditor(question, () => showsFixations, markUnsaved);
+  const editor = question?.image && boxEditor(question, () => showsFixations);
   const whyNoImage = state.recording_error
     || (question ? "No image was recorded for this question." : "No question was asked.");
   byId("keyframe").replaceChildren(editor ? editor.element : paragraph("warning", whyNoImage));
@@ -81,53 +81,70 @@ function renderAgreement(coderPairs) {
   byId("agreement").replaceChildren(element("h2", {}, "Inter-rater agreement"), element("table", {}, header, rows));
 }
 
-/** Without an index, the server chooses the first uncoded trial. */
-async function loadTrial(index = "") {
-  state = (await request(`/state?index=${index}`)) ?? state;
-  if (!state) return;
-  const { trials } = state;
+/** Show what other people can change too: the list of trials, and the agreement. */
+function renderProgress() {
+  const { trials, key, agreement } = state;
   const codedCount = trials.filter((trial) => trial.coded).length;
-  byId("title").textContent = state.title;
   const [coder, noun] = state.coder ? [`Coder ${state.coder} · `, "trial"] : ["", "recording"];
   byId("subtitle").textContent = `${coder}${codedCount} of ${trials.length} ${noun}s coded`;
+  renderIfChanged(byId("trials"), [trials, key], () => trials.map(({ key: value, label, coded }) =>
+    element("option", { value, selected: value === key }, `${label}${coded ? " ✓" : ""}`)));
+  byId("clear").hidden = !state.coder || !trials.find((trial) => trial.key === key).coded;
+  byId("saved").textContent = codedCount === trials.length ? `Every ${noun} is coded.` : "";
+  renderAgreement(agreement);
+}
+
+/** Without a key, the server chooses the first uncoded trial. */
+async function loadTrial(key = "") {
+  const loaded = await request(`/state?key=${key}`);
+  if (!loaded) return;
+  state = loaded;
+  byId("title").textContent = state.title;
   byId("task").hidden = byId("exclusion").hidden = !state.coder;
-  byId("trials").replaceChildren(...trials.map(({ label, coded }, value) =>
-    element("option", { value, selected: value === state.index }, `${label}${coded ? " ✓" : ""}`)));
   byId("task").replaceChildren(
     element("h2", {}, "Their task"),
     paragraph("instruction", state.task),
     ...state.notes.map((note) => paragraph("muted", `Experimenter: ${note}`)));
   byId("excluded").checked = state.excluded;
   Object.assign(byId("reason"), { value: state.reason, hidden: !state.excluded });
-  byId("saved").textContent = codedCount === trials.length ? `Every ${noun} is coded.` : "";
-  hasUnsavedChanges = false;
+  savedForm = JSON.stringify(form());
   renderQuestion(0);
-  renderAgreement(state.agreement);
+  renderProgress();
 }
 
-const saveTrial = () => postAction("save", {
-  index: state.index, marks: state.questions, excluded: byId("excluded").checked, reason: byId("reason").value,
-});
+/** A server that now runs for another coder is not followed. It refuses this page's saves. */
+async function refresh() {
+  const shown = state;
+  const latest = shown && !document.hidden && (await request(`/state?key=${shown.key}`));
+  if (latest && state === shown && latest.coder === shown.coder) {
+    if (latest.key === shown.key) {
+      Object.assign(state, { trials: latest.trials, agreement: latest.agreement });
+      renderProgress();
+    } else await loadTrial();
+  }
+  setTimeout(refresh, REFRESH_INTERVAL_MS);
+}
 
 /** The next uncoded trial, wrapping round to the start; the current one if no other is left. */
-function nextTrialIndex() {
-  const uncoded = [...state.trials.keys()].filter((index) => index !== state.index && !state.trials[index].coded);
-  return uncoded.find((index) => index > state.index) ?? (uncoded.length ? "" : state.index);
+function nextTrialKey() {
+  const index = state.trials.findIndex((trial) => trial.key === state.key);
+  const others = [...state.trials.slice(index + 1), ...state.trials.slice(0, index)];
+  return others.find((trial) => !trial.coded)?.key ?? state.key;
 }
 
-byId("save").onclick = async (event) => {
-  if (event.detail > 1) return; // The second click of a double click would save an unseen trial.
+byId("save").onclick = onSingleClick(async () => {
   if (questionIndex + 1 < state.questions.length && !byId("excluded").checked) renderQuestion(questionIndex + 1);
-  else if (await saveTrial()) await loadTrial(nextTrialIndex());
-};
+  else if (await postAction("save", form())) await loadTrial(nextTrialKey());
+});
+byId("clear").onclick = onSingleClick(async () => {
+  const { key } = state;
+  if (confirm("Delete your coding of this trial?") && (await postAction("clear", { key }))) await loadTrial(key);
+});
 byId("trials").onchange = async ({ target }) => {
-  if (!hasUnsavedChanges || (await saveTrial())) await loadTrial(target.value);
-  else target.value = state.index;
+  const key = target.value;
+  if (!hasUnsavedChanges() || (await postAction("save", form()))) await loadTrial(key);
+  else target.value = state.key;
 };
-byId("excluded").onchange = ({ target }) => {
-  byId("reason").hidden = !target.checked;
-  markUnsaved();
-};
-byId("reason").oninput = markUnsaved;
-addEventListener("beforeunload", (event) => hasUnsavedChanges && event.preventDefault());
-loadTrial();
+byId("excluded").onchange = ({ target }) => (byId("reason").hidden = !target.checked);
+addEventListener("beforeunload", (event) => hasUnsavedChanges() && event.preventDefault());
+loadTrial().then(refresh);

@@ -11,6 +11,9 @@ export function element(tag, properties = {}, ...children) {
 
 export const paragraph = (className, text) => element("p", { className }, text);
 
+/** A click handler that ignores the second click of a double click, which may land on a new button. */
+export const onSingleClick = (handle) => (event) => event.detail < 2 && handle();
+
 const renderedKeys = new WeakMap();
 
 /**

@@ -1,22 +1,24 @@
 // The live view: the scene overlay, health indicators and the conversation.
 
 import { pollState, postAction } from "./api.js";
-import { byId, element, paragraph, renderIfChanged, setText } from "./dom.js";
+import { byId, element, onSingleClick, paragraph, renderIfChanged, setText } from "./dom.js";
 import { renderSession } from "./session_panel.js";
 
 const ANSWER_PLACEHOLDERS = { partial: "…", cancelled: "Cancelled.", failed: "No answer." };
 const overlayImage = byId("overlay");
 let loadedOverlayCount = 0;
 
-function renderScene({ overlay: overlayCount, paused }) {
+function renderScene({ overlay: overlayCount, paused, has_video: hasVideo }) {
   // A slow page skips frames: the next one is requested only when the last has loaded.
   if (overlayCount && overlayCount !== loadedOverlayCount && overlayImage.complete) {
     loadedOverlayCount = overlayCount;
     overlayImage.src = `/media/overlay.jpg?${overlayCount}`;
   }
   overlayImage.hidden = paused || !loadedOverlayCount;
-  byId("scene-placeholder").textContent = paused ? "Paused. Nothing is captured." : "Waiting for video…";
-  byId("scene-placeholder").hidden = !overlayImage.hidden;
+  overlayImage.classList.toggle("stale", !hasVideo);
+  const noVideo = loadedOverlayCount ? "No video is arriving. This is the last frame." : "Waiting for video…";
+  byId("scene-placeholder").textContent = paused ? "Paused. Nothing is captured." : noVideo;
+  byId("scene-placeholder").hidden = hasVideo && !overlayImage.hidden;
 }
 
 function exchangeElement(exchange) {
@@ -37,7 +39,9 @@ function exchangeElement(exchange) {
 function renderPauseButton({ actions, paused }) {
   const action = paused ? "resume" : "pause";
   Object.assign(byId("pause"), {
-    hidden: !actions.includes(action), className: paused ? "primary" : "", onclick: () => postAction(action),
+    hidden: !actions.includes(action),
+    className: paused ? "primary" : "",
+    onclick: onSingleClick(() => postAction(action)),
   });
   setText(byId("pause"), paused ? "Resume capture" : "Pause capture");
 }
@@ -53,12 +57,15 @@ function render(state) {
   if (state.session) renderSession(state);
 }
 
-// Each of these forms has the id of the action that it posts.
+// Each of these forms has the id of the action that it posts. Each text gets an id of its own, by which
+// the server knows a second sending.
 for (const action of ["ask", "note"]) {
   const input = byId(action).elements[0];
+  let id = crypto.randomUUID();
+  input.oninput = () => (id = crypto.randomUUID());
   byId(action).onsubmit = async (event) => {
     event.preventDefault();
-    if (input.value.trim() && (await postAction(action, { text: input.value }))) input.value = "";
+    if (input.value.trim() && (await postAction(action, { id, text: input.value }))) input.value = "";
   };
 }
 

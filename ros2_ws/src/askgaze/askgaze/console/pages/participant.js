@@ -7,9 +7,10 @@ import { ratingForm } from "./rating_form.js";
 const OFFLINE_MESSAGE = "One moment, please.";
 const heading = (text) => element("h1", {}, text);
 
-function stageContent({ stage, design, trial, task, plan }, paused, exchange) {
+function stageContent(session, paused, exchange) {
+  const { stage, design, trial, task, plan } = session;
   const progress = paragraph("muted", `${trial} of ${plan.length}`);
-  if (stage === "rating") return [progress, ratingForm(design, OFFLINE_MESSAGE)];
+  if (stage === "rating") return [progress, ratingForm(session, OFFLINE_MESSAGE)];
   if (stage === "done") return [heading("That was all. Thank you!"), paragraph("", "You can take the glasses off.")];
   if (paused) return [heading("Paused"), paragraph("", "askgaze is not recording.")];
   if (stage === "check") {
@@ -29,10 +30,10 @@ function stageContent({ stage, design, trial, task, plan }, paused, exchange) {
 }
 
 function render({ session, paused, exchanges }) {
-  const { participant, stage, trial, attempts, speaks } = session;
+  const { participant, stage, step, speaks } = session;
   // Answers are displayed only when they are not spoken.
   const exchange = stage === "trial" && !speaks ? exchanges.findLast(({ in_trial }) => in_trial) : undefined;
-  const dependencies = [participant, stage, trial, attempts, stage !== "rating" && paused, exchange];
+  const dependencies = [participant, stage, step, stage !== "rating" && paused, exchange];
   renderIfChanged(byId("screen"), dependencies, () => stageContent(session, paused, exchange));
 }
 

@@ -4,10 +4,10 @@ import { postAction } from "./api.js";
 import { element } from "./dom.js";
 
 /** Return a scale for each statement, and a button that is enabled once all are rated. */
-export function ratingForm(design, offlineMessage) {
+export function ratingForm({ design, step }, offlineMessage) {
   const ratings = {};
   const submit = element("button", { className: "primary", disabled: true }, "Done");
-  submit.onclick = () => postAction("rate", { ratings }, offlineMessage);
+  submit.onclick = () => postAction("rate", { ratings, step }, offlineMessage);
   const scales = Object.entries(design.ratings).map(([name, statement]) => {
     const buttons = Array.from({ length: design.rating_points }, (_, index) =>
       element("button", { ariaPressed: "false", onclick: () => select(index + 1) }, index + 1));

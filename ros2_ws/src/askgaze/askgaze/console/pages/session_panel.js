@@ -1,7 +1,7 @@
 // The experimenter's controls for a study session, shown beside the live view.
 
 import { postAction } from "./api.js";
-import { byId, element, paragraph, renderIfChanged, setText } from "./dom.js";
+import { byId, element, onSingleClick, paragraph, renderIfChanged, setText } from "./dom.js";
 import { ratingForm } from "./rating_form.js";
 
 const ACTION_LABELS = {
@@ -10,23 +10,36 @@ const ACTION_LABELS = {
   start: "Start trial",
   end: "End trial",
   repeat: "Repeat trial",
+  restore: "Undo: keep the last trial",
   check: "Check gaze",
   skip_rating: "Skip the ratings",
 };
 const TRIAL_STATUS = { ready: "next", trial: "running", rating: "being rated" };
 const NODE_LABELS = { vlm: "the model" };
 const formatDegrees = (value) => `${value.toFixed(1)}°`;
+const DISCARD_QUESTION = "Discard the finished trial, with its ratings, and run it again?";
+const PAGE_ACTIONS = ["ask", "note", "pause", "resume"];
 
 /** The primary button is disabled while it is unavailable. Unavailable secondary ones are omitted. */
-function actionButtons(available, primary, secondary, labels = {}) {
+function actionButtons({ stage, step }, available, primary, secondary, labels = {}) {
+  const isSure = (action) => action !== "repeat" || stage === "trial" || confirm(DISCARD_QUESTION);
   const button = (action) => element("button", {
     className: action === primary ? "primary" : "",
     disabled: !available.includes(action),
-    // The second click of a double click would land on the next stage's button.
-    onclick: (event) => event.detail < 2 && postAction(action),
+    onclick: onSingleClick(() => isSure(action) && postAction(action, { step })),
   }, labels[action] ?? ACTION_LABELS[action]);
-  const actions = [primary, ...secondary.filter((action) => available.includes(action))].filter(Boolean);
-  return element("div", { className: "row" }, actions.map(button));
+  const others = [...secondary, "restore"].filter((action) => available.includes(action));
+  return element("div", { className: "row" }, [primary, ...others].filter(Boolean).map(button));
+}
+
+function noteElement({ id, trial, text }) {
+  function edit() {
+    const corrected = prompt("Correct the note, or empty it to delete it.", text);
+    if (corrected !== null) postAction("note", { id, text: corrected });
+  }
+  return element("div", { className: "row note" },
+    element("span", { className: "muted grow" }, `Trial ${trial}: ${text}`),
+    element("button", { onclick: edit }, "Edit"));
 }
 
 function validationStatus({ validation, measuring }, actions, isFinal) {
@@ -52,7 +65,7 @@ function validationPanel(session, actions) {
   return [
     element("h3", {}, isFinal ? "Last gaze check" : "Gaze check"),
     validationStatus(session, actions, isFinal),
-    actionButtons(actions, measured ? "go_on" : "measure", [...secondary, "repeat"], labels),
+    actionButtons(session, actions, measured ? "go_on" : "measure", [...secondary, "repeat"], labels),
     element("p", { className: "muted" }, "The target is on the participant's screen. You can also ",
       element("a", { href: "/media/target.png", target: "_blank" }, "print it"), "."),
   ];
@@ -65,18 +78,18 @@ function trialPanel(session, actions, waitingFor) {
     paragraph("muted", `Condition: ${session.condition} · Task: ${session.task}`),
     paragraph("instruction", design.tasks[session.task]),
   ];
-  if (stage === "trial") return [summary, actionButtons(actions, "end", ["repeat"])];
+  if (stage === "trial") return [summary, actionButtons(session, actions, "end", ["repeat"])];
   if (stage === "rating") {
     const manualEntry = element("details", {},
-      element("summary", {}, "Enter the participant's ratings here"), ratingForm(design));
-    return [summary, element("p", {}, manualEntry), actionButtons(actions, "", ["repeat", "skip_rating"])];
+      element("summary", {}, "Enter the participant's ratings here"), ratingForm(session));
+    return [summary, element("p", {}, manualEntry), actionButtons(session, actions, "", ["repeat", "skip_rating"])];
   }
   const pendingNodes = waitingFor.map((node) => NODE_LABELS[node] ?? node).join(", ");
   return [
     summary,
     session.interrupted && paragraph("warning", "This trial was cut off, so it will be run again."),
     pendingNodes && paragraph("warning", `Waiting for ${pendingNodes}…`),
-    actionButtons(actions, "start", ["check", "repeat"], { repeat: "Repeat the last trial" }),
+    actionButtons(session, actions, "start", ["check", "repeat"], { repeat: "Repeat the last trial" }),
   ];
 }
 
@@ -90,9 +103,10 @@ export function renderSession({ session, actions, waiting_for: waitingFor }) {
       title: `${condition}: ${task}`,
       className: index < finished ? "done" : index === finished && stage !== "check" ? "current" : "",
     })));
-  renderIfChanged(byId("notes"), notes, () =>
-    notes.map((note) => paragraph("muted", `Trial ${note.trial}: ${note.text}`)));
-  renderIfChanged(byId("stage"), [{ ...session, notes: [] }, actions, stage === "ready" && waitingFor], () => {
+  renderIfChanged(byId("notes"), notes, () => notes.map(noteElement));
+  // Pausing must not render the panel again, which would clear half-entered ratings.
+  const panelActions = actions.filter((action) => !PAGE_ACTIONS.includes(action));
+  renderIfChanged(byId("stage"), [{ ...session, notes: [] }, panelActions, stage === "ready" && waitingFor], () => {
     if (stage === "check") return validationPanel(session, actions);
     if (stage !== "done") return trialPanel(session, actions, waitingFor);
     return [

@@ -15,12 +15,14 @@ import numpy as np
 from gaze_core.camera import FISHEYE, Camera
 from gaze_core.errors import InputError, needs_extra, one_line
 from gaze_core.images import frame_from_rgb
-from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_core.records import AudioChunk, Frame, GazeSample
+from gaze_tracker.recordings.checked_recording import CheckedRecording
 from gaze_tracker.vendor_conversions import checked_gaze
 
 with needs_extra("aria", "Project Aria's recordings"):
     from projectaria_tools.core import data_provider, mps
     from projectaria_tools.core.mps.utils import get_gaze_vector_reprojection
+    from projectaria_tools.core.sensor_data import TimeDomain
 
 _CAMERA, _MICROPHONES = "camera-rgb", "mic"
 _GAZE_FILES = ("personalized_eye_gaze.csv", "general_eye_gaze.csv", "generalized_eye_gaze.csv")
@@ -28,10 +30,11 @@ _DEFAULT_DEPTH_M = 1.0
 """Used where vergence gives no depth. It is the default of Meta's viewer."""
 
 
-class AriaRecording:
-    """A `Recording` of a .vrs file, or of a folder that holds exactly one."""
+class AriaRecording(CheckedRecording):
+    """A .vrs file, or a folder that holds exactly one."""
 
     def __init__(self, path: Path) -> None:
+        super().__init__(path)
         vrs_files = [path] if path.is_file() else sorted(path.glob("*.vrs"))
         if len(vrs_files) > 1:
             raise InputError(
@@ -44,21 +47,24 @@ class AriaRecording:
             self._camera_calibration = self._device_calibration.get_camera_calib(_CAMERA)
             self._is_sideways = self._device_calibration.get_device_version().name == "Gen1"
             self.camera = self._fitted_camera()
-            self.start_ns = next(self.frames()).stamp_ns
+            self.start_ns = next(self._read_frames()).stamp_ns
+            stream = self._vrs.get_stream_id_from_label(_CAMERA)
+            end_ns = self._vrs.get_last_time_ns(stream, TimeDomain.DEVICE_TIME)
+            self.duration_ns = end_ns - self.start_ns
         with _silenced_reader(gaze_file):
             self._gaze = [self._to_sample(gaze) for gaze in mps.read_eyegaze(str(gaze_file))]
         if not self._gaze:
             raise InputError(f"{gaze_file}: it holds no gaze.")
 
-    def frames(self) -> Iterator[Frame]:
+    def _read_frames(self) -> Iterator[Frame]:
         for image, record in self._records(_CAMERA, self._vrs.get_image_data_by_index):
             pixels = np.rot90(image.to_numpy_array(), -self._is_sideways)
             yield frame_from_rgb(record.capture_timestamp_ns, np.ascontiguousarray(pixels))
 
-    def gaze(self) -> Iterator[GazeSample]:
+    def _read_gaze(self) -> Iterator[GazeSample]:
         return iter(self._gaze)
 
-    def audio(self) -> Iterator[AudioChunk]:
+    def _read_audio(self) -> Iterator[AudioChunk]:
         """The microphone array, mixed down to mono."""
         if not (stream := self._vrs.get_stream_id_from_label(_MICROPHONES)):
             return
@@ -69,9 +75,6 @@ class AriaRecording:
             stamps_ns = record.capture_timestamps_ns
             mono = np.reshape(audio.data, (len(stamps_ns), -1)).mean(1) / audio.max_amplitude
             yield AudioChunk(stamps_ns[0], rate_hz, (mono * 32767).astype(np.int16), index == last)
-
-    def utterances(self) -> Iterator[Utterance]:
-        return iter(())
 
     def _records(self, label: str, read: Any) -> Iterator[Any]:
         stream = self._vrs.get_stream_id_from_label(label)

@@ -11,31 +11,51 @@ from pupil_labs.neon_recording import NeonRecording as VendorRecording
 from gaze_core.camera import Camera
 from gaze_core.errors import InputError, one_line
 from gaze_core.images import frame_from_rgb
-from gaze_core.records import AudioChunk, Frame, GazeSample, Utterance
+from gaze_core.records import AudioChunk, Frame, GazeSample
+from gaze_tracker.recordings.checked_recording import CheckedRecording
 from gaze_tracker.recordings.media_readers import mono_chunks
-from gaze_tracker.recordings.video_recording import missing_video_error
+from gaze_tracker.recordings.vendors.companion_files import note_missing_data, video_parts
+from gaze_tracker.recordings.video_recording import VideoPart, missing_video_error
 from gaze_tracker.vendor_conversions import NEON_PX, checked_gaze, opencv_camera
 
+_VIDEO_STEM = "Neon Scene Camera v1 ps*"
 
-class NeonRecording:
-    """A `Recording` of a folder exported by the Companion app. Stamps are Unix time."""
+
+class NeonRecording(CheckedRecording):
+    """A folder exported by the Companion app. Stamps are Unix time."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        if not any(folder.glob("Neon Scene Camera v1 ps*.mp4")):
+        super().__init__(folder)
+        parts = self._present_parts()
+        if not parts:
             self.camera = Camera(*NEON_PX)
-            raise missing_video_error(folder, list(self.gaze()), "'Neon Scene Camera v1 ps1.mp4'")
+            gaze = list(self._read_gaze())
+            raise missing_video_error(folder, gaze, "'Neon Scene Camera v1 ps1.mp4', or its .time,")
         with self._open("scene video and calibration") as recording:
-            self.start_ns = int(recording.scene.time[0])
             self.camera = _read_camera(recording)
-        next(self.gaze(), None)  # Reports unreadable gaze now, and not during playback.
+        for part in parts:
+            part.check_counts(self.findings)
+        note_missing_data(folder, parts, self.findings)
+        self._first_frame()
+        self.duration_ns = parts[-1].end_ns() - self.start_ns
 
-    def frames(self) -> Iterator[Frame]:
+    def _present_parts(self) -> list[VideoPart]:
+        """The vendor's library silently leaves out a part that lacks either of its two files."""
+        for path in sorted(self.path.glob(f"{_VIDEO_STEM}.*")):
+            other = path.with_suffix(
+                {".mp4": ".time", ".time": ".mp4"}.get(path.suffix, path.suffix)
+            )
+            if not other.exists():
+                self.findings.note(f"'{other.name}' is missing, so that part has no frames.")
+        parts = video_parts(self.path, _VIDEO_STEM)
+        return [part for part in parts if part.stamps_ns and part.video.exists()]
+
+    def _read_frames(self) -> Iterator[Frame]:
         with self._open("scene video") as recording:
             for frame in recording.scene:
                 yield frame_from_rgb(int(frame.time), frame.rgb)
 
-    def gaze(self) -> Iterator[GazeSample]:
+    def _read_gaze(self) -> Iterator[GazeSample]:
         with self._open("gaze") as recording:
             stamps_ns, points = recording.gaze.time, recording.gaze.point
             try:
@@ -46,7 +66,7 @@ class NeonRecording:
         for stamp_ns, (x, y), is_worn in zip(stamps_ns, points, worn, strict=True):
             yield checked_gaze(int(stamp_ns), float(x) / width, float(y) / height, is_worn)
 
-    def audio(self) -> Iterator[AudioChunk]:
+    def _read_audio(self) -> Iterator[AudioChunk]:
         with self._open("audio") as recording:
             try:
                 frames = recording.audio
@@ -54,19 +74,14 @@ class NeonRecording:
                 return
             yield from mono_chunks((int(frame.time), frame.av_frame) for frame in frames)
 
-    def utterances(self) -> Iterator[Utterance]:
-        return iter(())
-
     @contextmanager
     def _open(self, stream_name: str) -> Iterator[Any]:
         try:
-            with VendorRecording(self._folder) as recording:
+            with VendorRecording(self.path) as recording:
                 yield recording
         except (VendorRecording.SensorError, av.FFmpegError, OSError, ValueError, IndexError) as e:
             reason = one_line(e.__cause__ or e)
-            raise InputError(
-                f"{self._folder}: its {stream_name} cannot be read: {reason}"
-            ) from None
+            raise InputError(f"{self.path}: its {stream_name} cannot be read: {reason}") from None
 
 
 open_folder = NeonRecording

@@ -1,7 +1,11 @@
 """Reads a Tobii Pro Glasses 2 recording of one or more segments, or a project of one recording."""
 
+import gzip
+import struct
+from contextlib import suppress
 from pathlib import Path
 
+from gaze_core.camera import Camera
 from gaze_core.errors import InputError
 from gaze_core.records import GazeSample
 from gaze_tracker.recordings.file_parts import numbered_parts
@@ -12,9 +16,13 @@ from gaze_tracker.recordings.video_recording import (
     parsing,
     sorted_by_stamp,
 )
-from gaze_tracker.vendor_conversions import checked_gaze
+from gaze_tracker.vendor_conversions import checked_gaze, opencv_camera
 
 _DATA_GLOB = "segments/*/livedata.json.gz"
+_TSLV_HEADER = struct.Struct("<hhI")
+"""An item's type, its status, and the length of its value, which is padded to 4 bytes."""
+_CAMERA_TYPE, _CAMERA_VALUE = 300, struct.Struct("<52x2f4x2f3f2f4x2h")
+"""After the camera's id and pose: focal length, skew, centre, distortion and resolution."""
 
 
 def open_folder(folder: Path) -> VideoRecording:
@@ -31,7 +39,26 @@ def open_folder(folder: Path) -> VideoRecording:
         video_start_ns, samples = read_segment(path)
         video_parts.append(VideoPart(path.with_name("fullstream.mp4"), [video_start_ns]))
         gaze += samples
-    return VideoRecording(folder, video_parts, sorted_by_stamp(gaze), None)
+    camera = read_camera(data_files[0].with_name("et.tslv.gz"))
+    return VideoRecording(folder, video_parts, sorted_by_stamp(gaze), camera)
+
+
+def read_camera(path: Path) -> Camera | None:
+    """The scene camera in a segment's `et.tslv.gz`, or None if the file or that item is absent."""
+    with (
+        parsing(path),
+        suppress(FileNotFoundError, EOFError, struct.error),
+        gzip.open(path) as file,
+    ):
+        while True:
+            item_type, _, length = _TSLV_HEADER.unpack(file.read(_TSLV_HEADER.size))
+            if item_type == _CAMERA_TYPE:
+                value = _CAMERA_VALUE.unpack(file.read(_CAMERA_VALUE.size))
+                fx, fy, cx, cy, k1, k2, k3, p1, p2, width, height = value
+                matrix = [fx, 0, cx, 0, fy, cy, 0, 0, 1]
+                return opencv_camera((width, height), matrix, [k1, k2, p1, p2, k3])
+            file.seek(length + -length % 4, 1)
+    return None
 
 
 def read_segment(path: Path) -> tuple[int, list[GazeSample]]:

@@ -1,0 +1,47 @@
+"""For `askgaze doctor RECORDING`: reads a whole recording, and describes each stream."""
+
+from collections.abc import Iterator
+
+from askgaze.rig_check import Finding
+from gaze_core.clock import to_s
+from gaze_core.errors import InputError
+from gaze_core.settings import Values
+from gaze_tracker.recordings.settings import SourceSettings
+from gaze_tracker.recordings.source import open_recording, questions_unless_spoken
+from gaze_tracker.recordings.stray_stamps import typical_period_ns
+
+_MAX_GAZE_LOSS = 0.5
+
+
+def check_recording(values: Values) -> Iterator[Finding]:
+    try:
+        recording = open_recording(values, quiet=True)
+    except InputError as error:
+        yield Finding("recording", "Refused.", str(error))
+        return
+
+    def timing(stamps_ns: list[int]) -> str:
+        first_s, last_s = (to_s(end(stamps_ns) - recording.start_ns) for end in (min, max))
+        period_s = to_s(typical_period_ns(stamps_ns))
+        rate = f" at {1 / period_s:.0f} Hz" if period_s else ""
+        return f"{len(stamps_ns):,}{rate}, from {first_s:,.1f} to {last_s:,.1f} s"
+
+    camera, frames_ns = recording.camera, [frame.stamp_ns for frame in recording.frames()]
+    yield Finding("frames", f"{timing(frames_ns)}; {camera.width_px}×{camera.height_px} px.")
+    lens = "Calibrated." if camera.is_calibrated else "Not calibrated: degrees assume fov_deg."
+    yield Finding("lens", lens)
+    if gaze := [(sample.stamp_ns, sample.in_frame) for sample in recording.gaze()]:
+        loss = 1 - sum(in_frame for _, in_frame in gaze) / len(gaze)
+        observation = f"{timing([ns for ns, _ in gaze])}; {loss:.0%} lost or off the image."
+        remedy = "Many questions will be answered without gaze." * (loss > _MAX_GAZE_LOSS)
+        yield Finding("gaze", observation, remedy)
+    audio_s = sum(to_s(chunk.end_ns - chunk.stamp_ns) for chunk in recording.audio())
+    yield Finding("audio", f"{audio_s:,.1f} s." if audio_s else "None.")
+    try:
+        questions = questions_unless_spoken(recording, SourceSettings.pick(values))
+    except InputError as error:
+        yield Finding("questions", "None.", str(error))
+    else:
+        yield Finding("questions", f"{len(questions)}." if questions else "To be transcribed.")
+    for line in recording.findings.lines():
+        yield Finding("recording", "", line)

@@ -1,0 +1,49 @@
+"""What is wrong with a recording that can still be read, worded for the user."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+
+class Findings:
+    """Streams may be read many times, so each fault is filed under its place and counted once."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._notes: dict[str, None] = {}
+        self._skipped: dict[tuple[str, str], set[object]] = defaultdict(set)
+        self._gaps_s: dict[str, dict[float, float]] = defaultdict(dict)
+        self._printed: set[str] | None = None
+
+    def note(self, text: str) -> None:
+        self._notes[text] = None
+
+    def skip(self, stream: str, cause: str, place: object) -> None:
+        """Count one message. `place` tells it from the stream's others, as an index does."""
+        self._skipped[stream, cause].add(place)
+
+    def gap(self, stream: str, at_s: float, length_s: float) -> None:
+        """File a jump in a stream's stamps. A backward one has a negative length."""
+        self._gaps_s[stream][at_s] = length_s
+
+    def lines(self) -> list[str]:
+        lines = list(self._notes)
+        for (stream, cause), places in self._skipped.items():
+            lines.append(f"Skipped {len(places):,} of its {stream}: {cause.rstrip('.')}.")
+        for stream, gaps_s in self._gaps_s.items():
+            at_s, length_s = max(gaps_s.items(), key=lambda gap: abs(gap[1]))
+            others = f" That is the largest of {len(gaps_s)} jumps." * (len(gaps_s) > 1)
+            lines.append(f"Its {stream} jump by {length_s:+,.1f} s at {at_s:,.1f} s.{others}")
+        return lines
+
+    def start_printing(self) -> None:
+        """From now on, `print_new` writes to standard error."""
+        self._printed = set()
+        self.print_new()
+
+    def print_new(self) -> None:
+        if self._printed is not None:
+            for line in self.lines():
+                if line not in self._printed:
+                    self._printed.add(line)
+                    print(f"{self.path}: {line}", file=sys.stderr)
