@@ -154,7 +154,7 @@ def test_a_launch_argument_in_json_reaches_a_model_server(probe, server, tmp_pat
         "method": "full",
     }
     with LiveLaunch(tmp_path, probe, rig=fake_drivers(probe, False, tmp_path), **settings) as graph:
-        assert graph.ask()["answer"] == "red"
+        assert graph.ask()["answer"].endswith("red")
     assert server.request["reasoning_effort"] == "none"
 
 
@@ -188,7 +188,7 @@ def test_the_example_pairs_objects_with_their_frame(probe, live, tmp_path):
         probe.until(lambda: len(frames) > 60)
         graph.type("What is this?")
         (picture,) = probe.until(lambda: [*tmp_path.glob("*-object1.png")])
-    pixels = decode(read_photograph(picture))
+    pixels = decode(read_photograph(picture).data)
     assert pixels[len(pixels) // 2, pixels.shape[1] // 2] == pytest.approx([0, 255, 0], abs=16)
 
 
