@@ -89,6 +89,10 @@ def are_on_targets(regions):
     return hits == np.eye(3, dtype=bool).tolist()
 
 
-def saved_regions(out):
-    lines = (out / "answers.jsonl").read_text().splitlines()
-    return [row["regions"] for row in sorted(map(json.loads, lines), key=lambda row: row["id"])]
+def saved_objects(out):
+    """Each answer's objects, as boxes with a margin of two pixels."""
+    rows = map(json.loads, (out / "answers.jsonl").read_text().splitlines())
+    return [
+        [np.add(found["box"], (-2, -2, 2, 2)) for found in row["objects"]]
+        for row in sorted(rows, key=lambda row: row["id"])
+    ]

@@ -50,6 +50,7 @@ def test_every_headset_is_aligned_under_drift_and_answered_by_one_shared_model(
         assert host.answers() == []
 
 
+@pytest.mark.long
 def test_a_neon_hears_while_the_button_is_down_and_comes_back_after_a_drop(probe, live):
     voice = PiperTts()
 

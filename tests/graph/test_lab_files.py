@@ -14,7 +14,7 @@ from lab_files import (
     damage,
     restamp,
     save_questions,
-    saved_regions,
+    saved_objects,
 )
 from making import askgaze
 
@@ -28,7 +28,7 @@ def replay(probe, tmp_path):
         flags = "--out", out, "--namespace", probe.namespace, *QUICK
         result = askgaze("replay", *arguments, *flags, **options)
         assert "Traceback" not in result.stderr, result.stderr
-        return result, result.returncode == 0 and are_on_targets(saved_regions(out))
+        return result, result.returncode == 0 and are_on_targets(saved_objects(out))
 
     return replay
 

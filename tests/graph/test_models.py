@@ -41,7 +41,7 @@ def replay(tmp_path, probe):
     "family",
     [
         "lfm2_vl",
-        "qwen3_vl",
+        pytest.param("qwen3_vl", marks=pytest.mark.long),
         pytest.param("gemma3", marks=pytest.mark.long),
         pytest.param("internvl3", marks=pytest.mark.long),
     ],

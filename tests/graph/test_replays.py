@@ -186,6 +186,7 @@ def test_a_bag_can_be_heard_again_and_omni_answers_it_aloud(
     assert answers(tmp_path, "replay", folder / "bag", *deaf) == []
 
 
+@pytest.mark.long
 def test_the_neon_wearer_is_answered_about_the_phone_not_the_trees(data, tmp_path):
     questions = tmp_path / "questions.csv"
     questions.write_text(

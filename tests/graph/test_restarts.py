@@ -91,6 +91,7 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
     assert times_s[-1] > 1
 
 
+@pytest.mark.long
 def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, live, rig):
     with live(**rig, max_new_tokens=3, frame_px=4096) as graph:
         probe.wait_for_headset()
@@ -122,6 +123,7 @@ def test_a_hung_model_fails_its_question_says_where_and_is_restarted(probe, live
         assert "in _execute" in graph.log
 
 
+@pytest.mark.long
 def test_a_full_disk_stops_only_the_recording_and_the_bag_opens(probe, live, rig, tmp_path):
     (disk := tmp_path / "disk").mkdir()
     mount = f"mount -t tmpfs -o size=34400k tmpfs {disk}"

@@ -75,6 +75,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(experiment, tmp_path)
     assert stored_rows(clustered) == stored_rows(reference)
 
 
+@pytest.mark.long
 def test_a_running_cluster_is_reached_by_its_address(experiment, tmp_path, capfd):
     from dask.distributed import LocalCluster
 

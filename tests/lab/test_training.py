@@ -221,6 +221,7 @@ def test_each_ablation_learns_from_what_the_paper_gives_it(examples):
     assert not any(view.box for sample in blind.samples for view in sample.views)
 
 
+@pytest.mark.long
 def test_the_ablations_can_be_trained_and_compared(capfd, recipe, experiment, tiny_qwen, tmp_path):
     ours, again, blind = (tmp_path / name for name in ("ours", "again", "blind"))
     run(capfd, *recipe(ours, "--stage1-rate", 10))

@@ -20,6 +20,7 @@ def transcriber():
     return transcriber
 
 
+@pytest.mark.long
 def test_both_engines_give_the_same_words_at_nearly_the_same_times(
     transcriber, new_transcriber, say
 ):

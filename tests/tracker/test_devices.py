@@ -129,7 +129,9 @@ class NoisyScene(SweepScene):
         return pixels
 
 
-@pytest.mark.parametrize(("headset", "rate_hz"), [("neon", 30), ("tobii3", 25)])
+@pytest.mark.parametrize(
+    ("headset", "rate_hz"), [("neon", 30), pytest.param("tobii3", 25, marks=pytest.mark.long)]
+)
 def test_frames_that_packet_loss_damaged_are_dropped_and_counted(headset, rate_hz):
     scene = NoisyScene()
     with HEADSETS[headset](scene) as device, connected(headset, device) as (link, records):

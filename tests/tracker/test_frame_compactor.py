@@ -56,6 +56,7 @@ def replay(frames, question):
 
 @settings(max_examples=8)
 @given(st.floats(2, 9), st.floats(0.5, 11), st.floats(-0.3, 5))
+@pytest.mark.long
 def test_a_long_question_transcribed_late_keeps_its_original_frames(
     originals, start_s, duration_s, delay_s
 ):

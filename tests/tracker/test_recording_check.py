@@ -1,7 +1,10 @@
 """Recordings with the faults that labs' files have. Each is read rightly, or its fault is named."""
 
 import random
+import re
 import shutil
+import sqlite3
+from contextlib import closing
 from fractions import Fraction
 
 import av
@@ -288,3 +291,13 @@ def test_the_doctor_gives_a_recordings_rates_gaze_loss_and_faults(tmp_path, capf
     status, report, _ = run(capfd, "doctor", write_bag(tmp_path / "holed", rows), *flags)
     assert status == 1
     assert "FAULT recording   Its frames jump by +2.1 s at 1.8 s." in report
+
+
+def test_a_message_that_cannot_be_deserialised_costs_one_message(read, tmp_path):
+    with closing(sqlite3.connect(bag(tmp_path, storage=StoragePlugin.SQLITE3) / "bag.db3")) as db:
+        for number, data in ((50, b""), (51, b"\0\1\0\0\7"), (52, b"\xff" * 40)):
+            db.execute("UPDATE messages SET data = ? WHERE id = ?", (data, number))
+        db.commit()
+    is_right, findings = read(tmp_path / "bag", **BAG_SETTINGS)
+    assert is_right
+    assert sum(map(int, re.findall(r"Skipped (\d) .*? cannot be decoded", findings))) == 3

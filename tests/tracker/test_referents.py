@@ -111,6 +111,7 @@ def test_a_passing_hand_a_blank_wall_and_a_corrupt_frame_are_not_head_rotation()
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
+@pytest.mark.long
 def test_compensating_for_head_motion_at_least_halves_the_drift_in_real_recordings(data, name):
     uncompensated_deg, compensated_deg = np.median(
         drifts_deg(data / "recordings" / name, every=15), axis=0

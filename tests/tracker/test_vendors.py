@@ -259,6 +259,7 @@ def test_real_tobii_gaze_agrees_with_its_own_3d_point(data):
         assert np.corrcoef(-y / z, [sample.y for sample in valid])[0, 1] > 0.99
 
 
+@pytest.mark.long
 def test_gaze_of_a_two_part_neon_recording_agrees_with_the_vendors_library(data, tmp_path):
     from pupil_labs.neon_recording import NeonRecording
 

@@ -132,6 +132,7 @@ def test_overflow_fails_the_question(tiny_model):
     assert "not finite" in answer(QUERY, model, BRIEF).detail
 
 
+@pytest.mark.long
 def test_smolvlm_gives_the_same_answers_as_on_the_torch_engines(plain_smolvlm):
     general = load_model(
         ModelSettings("smolvlm-256m", "cpu", "float32", backend="transformers"), False

@@ -26,7 +26,7 @@ class Camera:
     cy_px: float = 0.0
     distortion: tuple[float, ...] = ()
     distortion_model: str = "plumb_bob"
-    frame_id: str = field(default="", compare=False)
+    frame_id: str = field(default="", compare=False, repr=False)
     """The optical frame's name, if a ROS driver gave one."""
 
     @property

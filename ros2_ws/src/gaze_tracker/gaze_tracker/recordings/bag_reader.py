@@ -9,7 +9,6 @@ from statistics import median_low
 from typing import Any, TypeVar
 
 import yaml
-from rosbags.highlevel import AnyReaderError
 
 from gaze_core import topics
 from gaze_core.camera import Camera
@@ -28,7 +27,7 @@ from gaze_tracker.external_audio import (
 from gaze_tracker.external_camera import fit_to_image
 from gaze_tracker.external_gaze import GAZE_TYPES, GazeConverter
 from gaze_tracker.recordings.bag_recovery import FORMAT_KEY, FORMAT_VERSION, recover_if_unfinished
-from gaze_tracker.recordings.bag_storage import open_bag
+from gaze_tracker.recordings.bag_storage import Bag
 from gaze_tracker.recordings.checked_recording import AUDIO, FRAMES, GAZE, CheckedRecording
 from gaze_tracker.recordings.settings import ExternalGazeSettings, TopicSettings
 
@@ -56,9 +55,9 @@ class BagRecording(CheckedRecording):
         self._external_gaze = external_gaze or ExternalGazeSettings()
         self._span_ns: tuple[int | None, int | None] = None, None
         recover_if_unfinished(path if path.is_dir() else path.parent)
-        with open_bag(path) as reader:
-            self._topic_types = {_name(c): c.msgtype for c in reader.connections if c.msgcount}
-            self.duration_ns = reader.duration + _MAX_DELAY_DIFFERENCE_NS
+        self._bag = Bag(path)
+        self._topic_types = self._bag.topic_types
+        self.duration_ns = self._bag.duration_ns + _MAX_DELAY_DIFFERENCE_NS
         _check_version(path)
         self._choose_topics(settings := settings or TopicSettings())
         if not (first := self._first_frame()):
@@ -195,31 +194,24 @@ class BagRecording(CheckedRecording):
         self, topic: str | None, stream: str, convert: Callable[[Any, int], T]
     ) -> Iterator[T]:
         """Convert each message with its log time. If none can be, raise `InputError`."""
-        if topic not in self._topic_types:
+        if not topic or topic not in self._topic_types:
             return
         has_begun, cause = False, ""
-        with open_bag(self.path) as reader:
-            connections = [c for c in reader.connections if _name(c) == topic]
-            rows = reader.messages(connections, *self._span_ns)
-            for index, (connection, logged_ns, data) in enumerate(rows):
-                try:
-                    record = convert(reader.deserialize(data, connection.msgtype), logged_ns)
-                except (AnyReaderError, InputError, ValueError, IndexError) as error:
-                    is_ours = isinstance(error, InputError)
-                    cause = one_line(error) if is_ours else "The message cannot be decoded."
-                    self.findings.skip(stream, cause[0].lower() + cause[1:], (logged_ns, index))
-                    if index >= _MAX_BAD_AT_START and not has_begun:
-                        break
-                else:
-                    has_begun = True
-                    yield record
+        for index, (logged_ns, message) in enumerate(self._bag.rows(topic, *self._span_ns)):
+            try:
+                if message is None:
+                    raise InputError("The message cannot be decoded.")
+                record = convert(message, logged_ns)
+            except (InputError, ValueError) as error:
+                cause = one_line(error)
+                self.findings.skip(stream, cause[0].lower() + cause[1:], (logged_ns, index))
+                if index >= _MAX_BAD_AT_START and not has_begun:
+                    break
+            else:
+                has_begun = True
+                yield record
         if cause and not has_begun:
             raise InputError(f"{self.path}, {topic}: {cause}")
-
-
-def _name(connection: Any) -> str:
-    """ROS 1 bags may store a topic without its leading slash."""
-    return "/" + str(connection.topic).lstrip("/")
 
 
 def _check_version(path: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from struct import error as StructError
 from typing import Any
@@ -12,7 +13,9 @@ from rosbags.highlevel import AnyReader, AnyReaderError
 from rosbags.interfaces import Connection, MessageDefinition, MessageDefinitionFormat
 from rosbags.rosbag2.reader import DirectoryReader
 from rosbags.rosbag2.storage_mcap import McapReader, Schema
+from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
 
 from gaze_core.errors import InputError, one_line
 from gaze_tracker.recordings.bag_recovery import UNFINISHED_MARKER
@@ -42,22 +45,59 @@ def is_bag(path: Path) -> bool:
     )
 
 
-@contextmanager
-def open_bag(path: Path) -> Iterator[AnyReader]:
-    """An open reader. It can deserialise only the types that askgaze may need."""
-    files = [] if (path / "metadata.yaml").exists() else _storage_files(path)
-    files = files or [path]
-    try:
-        # sqlite3 bags from before Iron do not carry their message definitions.
-        reader = AnyReader(files, default_typestore=get_typestore(Stores.LATEST))
-        if reader.is2:
-            reader.readers = [_Reader(file) for file in files]
-        with reader:
-            yield reader
-    except _READ_ERRORS as error:
-        raise InputError(
-            f"{path}: the bag cannot be read: {one_line(error)} {_remedy(path)}".strip()
-        ) from None
+class Bag:
+    """A bag's messages. It can deserialise only the types that askgaze may need.
+
+    Each call of `rows` opens the files again, so that several topics can be read in step.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        parts = [] if (path / "metadata.yaml").exists() else _storage_files(path)
+        self._files = parts or [path]
+        is_ros1 = path.suffix == ".bag" and path.is_file()
+        self._open: Any = rosbag1.Reader if is_ros1 else _Reader
+        with self._naming_errors():
+            # sqlite3 bags from before Iron do not carry their message definitions.
+            reader = AnyReader(self._files, default_typestore=_default_typestore())
+            reader.readers = [self._open(file) for file in self._files]
+            with reader:
+                self.topic_types = {_name(c): c.msgtype for c in reader.connections if c.msgcount}
+                self.duration_ns, store = reader.duration, reader.typestore
+        self._deserialize = store.deserialize_ros1 if is_ros1 else store.deserialize_cdr
+
+    def rows(
+        self, topic: str, start_ns: int | None, end_ns: int | None
+    ) -> Iterator[tuple[int, Any]]:
+        """Yield each log time and message. One that cannot be deserialised is None."""
+        for file in self._files:
+            with self._naming_errors(), self._open(file) as reader:
+                connections = [c for c in reader.connections if _name(c) == topic]
+                rows = reader.messages(connections, start_ns, end_ns) if connections else ()
+                for connection, logged_ns, data in rows:
+                    try:
+                        message = self._deserialize(data, connection.msgtype)
+                    except (SerdeError, AssertionError, IndexError, StructError, ValueError):
+                        message = None
+                    yield logged_ns, message
+
+    @contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except _READ_ERRORS as error:
+            cause = f"{one_line(error)} {_remedy(self._path)}".strip()
+            raise InputError(f"{self._path}: the bag cannot be read: {cause}") from None
+
+
+@cache
+def _default_typestore() -> Typestore:
+    return get_typestore(Stores.LATEST)
+
+
+def _name(connection: Connection) -> str:
+    """ROS 1 bags may store a topic without its leading slash."""
+    return "/" + connection.topic.lstrip("/")
 
 
 def _storage_files(folder: Path) -> list[Path]:
