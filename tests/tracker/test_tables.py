@@ -95,6 +95,7 @@ def test_a_gaze_table_reads_the_same_however_it_was_saved(save_file, content):
         ),
         ("time_s,x_px,y_px,a,b,c\n1,25,80,14,60,33\n2,05,80,13,59,48\n", "line 3.*decimal comma"),
         ("time_ms,x_px,y_px,a,b\n20,80,14,60,33\n40,80,03,59,48\n", "line 3.*decimal comma"),
+        ("time_ms;x_px;y_px\n0;980;5\n10;1.020;5\n", "line 3: x_px is '1.020' among whole numbers"),
         ("time_s,x_px,y_px,x_px\n0,5,5,6\n", "two columns are named x_px"),
         ("Zeit,Blick X,Blick Y\n0,5,5\n", "--time-column, --x-column and --y-column"),
         (b"\xff\xd8\xff\xe0", "not UTF-8"),

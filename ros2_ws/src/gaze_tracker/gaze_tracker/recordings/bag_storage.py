@@ -59,7 +59,7 @@ class Bag:
         self._open: Any = rosbag1.Reader if is_ros1 else _Reader
         with self._naming_errors():
             # sqlite3 bags from before Iron do not carry their message definitions.
-            reader = AnyReader(self._files, default_typestore=_default_typestore())
+            reader: Any = AnyReader(self._files, default_typestore=_default_typestore())
             reader.readers = [self._open(file) for file in self._files]
             with reader:
                 self.topic_types = {_name(c): c.msgtype for c in reader.connections if c.msgcount}

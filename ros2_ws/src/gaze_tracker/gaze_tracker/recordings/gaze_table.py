@@ -1,7 +1,6 @@
 """Reads gaze from a CSV-like table. Units come from column names or settings, not guesses."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -14,6 +13,7 @@ from gaze_core.errors import InputError
 from gaze_core.records import GazeSample
 from gaze_tracker.recordings.gaze_columns import GazeColumns, find_gaze_columns
 from gaze_tracker.recordings.lost_samples import LostSampleMarks, is_placeholder
+from gaze_tracker.recordings.number_marks import NumberMarkCheck
 from gaze_tracker.recordings.settings import GazeTableSettings
 from gaze_tracker.recordings.tables import Row, read_table
 from gaze_tracker.vendor_conversions import MIN_CONFIDENCE
@@ -141,8 +141,8 @@ def _gaze_rows(rows: Iterable[Row], header: list[str], columns: GazeColumns) -> 
 
 def _parse(rows: Iterable[Row], header: list[str], columns: GazeColumns) -> Iterator[_Entry]:
     marks, unit_ns = LostSampleMarks(header), _UNIT_NS[columns.time_unit]
-    padded: dict[str, Row] = {}
-    has_confidence, has_fractions = "confidence" in header, False
+    number_marks = NumberMarkCheck(columns.time, (columns.x, columns.y))
+    has_confidence = "confidence" in header
     for row in rows:
         time, x, y = row.number(columns.time), row.number(columns.x), row.number(columns.y)
         if not abs(time) * unit_ns < _MAX_STAMP_NS:
@@ -150,11 +150,7 @@ def _parse(rows: Iterable[Row], header: list[str], columns: GazeColumns) -> Iter
                 f"{row.where}: {columns.time} is '{row.text(columns.time)}', "
                 f"not a time in {columns.time_unit}."
             )
-        has_fractions = has_fractions or any(value % 1 > 0 for value in (time, x, y))
-        if not has_fractions:
-            padded = {
-                n: row for n in (columns.x, columns.y) if re.match(r"0\d", row.text(n))
-            } | padded
+        number_marks.add(row)
         confidence = row.number("confidence") if has_confidence else math.nan
         yield _Entry(
             row.line,
@@ -163,12 +159,7 @@ def _parse(rows: Iterable[Row], header: list[str], columns: GazeColumns) -> Iter
             y,
             confidence if math.isfinite(confidence) else 1.0,
         )
-    if len(padded) == 1 and not has_fractions:  # An export that pads numbers pads both columns.
-        ((name, row),) = padded.items()
-        raise InputError(
-            f"{row.where}: {name} is '{row.text(name)}', which looks like the digits after a "
-            "decimal comma. Save numbers with a decimal point, or separate cells with semicolons."
-        )
+    number_marks.finish()
 
 
 def _check_times(path: Path, lines: np.ndarray, stamps_ns: np.ndarray) -> None:
