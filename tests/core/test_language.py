@@ -93,6 +93,24 @@ def test_a_question_is_of_one_kind_at_most(text, kind):
     assert [name for name, holds in kinds.items() if holds] == [kind] * bool(kind)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("What color is it?", True),
+        ("And what colour is this cup?", True),
+        ("Could you tell me what colour it is, please?", True),
+        ("What's its colour?", True),
+        ("What is the colour of that?", True),
+        ("Welche Farbe hat das?", True),
+        ("What colour is his shirt?", False),
+        ("What colour is this man's shirt?", False),
+        ("What colour goes with this?", False),
+    ],
+)
+def test_only_a_question_about_the_whole_object_asks_for_its_colour(text, expected):
+    assert parse(text).asks_for_colour is expected
+
+
 DOG = Description(nouns=(("dog",),))
 
 

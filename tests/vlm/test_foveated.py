@@ -214,6 +214,13 @@ def test_the_int8_segmenter_stays_close_to_the_original(side_px):
         assert (ours - exact).norm() / exact.norm() < 0.15
 
 
+def test_the_colour_that_is_answered_is_one_that_the_object_has(smolvlm):
+    ball = query_about(ball_on_a_wall(150), 0.5, 0.5)
+    for query, colours in ((about_the_demos("chelsea"), "Brown|Orange"), (ball, "Red")):
+        asked = replace(query, utterance=replace(query.utterance, text="What color is it?"))
+        assert re.match(colours, answer(asked, smolvlm, FOVEATED).text)
+
+
 def test_a_likelier_name_gets_a_larger_bias_and_an_unlikely_one_gets_none():
     biases = dict(name_biases({"cup": 0.8, "jar": 0.1, "hat": 0.001}))
     assert biases["cup"] > biases["jar"] > 0

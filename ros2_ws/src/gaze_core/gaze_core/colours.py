@@ -26,3 +26,11 @@ def colour_names(pixels: Pixels) -> NDArray[np.str_]:
         "brown": warm & ((value < 0.65) | (saturation < 0.55)),
     }
     return np.select(list(overrides.values()), list(overrides), name_by_hue)
+
+
+def colour_shares(pixels: Pixels, mask: NDArray[np.bool_]) -> dict[str, float]:
+    """The share of the masked pixels that has each colour term. An empty mask gives none."""
+    if not mask.any():
+        return {}
+    names, counts = np.unique(colour_names(pixels[mask][None]), return_counts=True)
+    return dict(zip(names.tolist(), (counts / counts.sum()).tolist(), strict=True))

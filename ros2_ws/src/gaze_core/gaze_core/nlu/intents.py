@@ -27,6 +27,7 @@ class Intent:
         as_reply: "Cup." What the words describe, taken as a reply. None if they make a request.
         asks_for_name: "What is the blue thing?"
         is_bare_naming: "What's this?" It says nothing else, so a stock prompt loses nothing.
+        asks_for_colour: "What colour is it?" It means the whole object, unlike "his shirt".
         asks_to_read: "What does this say?"
         is_about_scene: "Where am I?"
         asks_for_action: "What is he doing?"
@@ -51,6 +52,7 @@ class Intent:
     as_reply: Description | None
     asks_for_name: bool
     is_bare_naming: bool
+    asks_for_colour: bool
     asks_to_read: bool
     is_about_scene: bool
     asks_for_action: bool
@@ -117,6 +119,7 @@ def parse(utterance_text: str) -> Intent:
         as_reply=None if has("request") else describe_fragment(text, grammar),
         asks_for_name=asks_for_name,
         is_bare_naming=bool(grammar.patterns["bare_naming"].fullmatch(content)),
+        asks_for_colour=grammar.has("colour", content),
         asks_to_read=has("reading"),
         is_about_scene=is_about_scene,
         asks_for_action=is_request and has("action"),

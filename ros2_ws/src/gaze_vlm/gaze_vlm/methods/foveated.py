@@ -11,6 +11,7 @@ from math import log
 import cv2
 import numpy as np
 
+from gaze_core.colours import colour_shares
 from gaze_core.heatmap import expand_box
 from gaze_core.nlu import parse
 from gaze_core.records import Box, Frame, Pixels, Query, SceneView
@@ -103,9 +104,12 @@ class FoveatedMethod(Method):
         is_recognised = max(names.values(), default=0) > SURE_PROBABILITY
         if is_small and has_spare_pixels and not (is_recognised or self.settings.frame_px):
             box, mask = _closer_view(box, mask)
+        pixels = self._cut_downscaled_view(view.frame, box, preset)
+        if not reply_start and parse(query.utterance.text).asks_for_colour:
+            names = _likely_colours(pixels, mask)
         return ModelInput(
             self.settings.method,
-            (self._cut_downscaled_view(view.frame, box, preset),),
+            (pixels,),
             tuple(regions),
             prompt,
             reply_start,
@@ -128,6 +132,12 @@ def name_biases(names: dict[str, float]) -> tuple[tuple[str, float], ...]:
     """What to add to the model's logits for each likely name. No other word is made less likely."""
     biases = ((name, _BIAS_SCALE * log(p / _NEUTRAL_PROBABILITY)) for name, p in names.items())
     return tuple((name, round(bias, 1)) for name, bias in biases if bias > 0)
+
+
+def _likely_colours(view: Pixels, mask: SoftMask) -> dict[str, float]:
+    """The object's colours, as a reply's first word. Unaided, the model mostly guesses."""
+    on_grid = np.asarray(cv2.resize(view, mask.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
+    return {name.capitalize(): share for name, share in colour_shares(on_grid, mask > 127).items()}
 
 
 def spoken_start(reply_start: str) -> str:

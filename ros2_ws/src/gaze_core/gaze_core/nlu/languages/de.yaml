@@ -34,6 +34,7 @@ patterns:
     \bwas (ist|war) (denn )?(das|dies|es)( denn| da| hier| dort| drüben| für ein ding)*\W*$
     |\bwas (ist|war) (das|dieses)( \w+)? (ding|teil|objekt)\b|\bwie (heißt|nennt man) (das|dies)\b
     |\bwas (das|dies) ist\W*$|\bwas (habe|hab) ich\b.*\b(an)?ge(sehen|schaut)\b
+  colour: ^(welche|was für eine) farbe (hat|haben|ist) (es|er|sie|(das|dies|diese[rs]?)( \w+)?)$
   reading: \b(was steht|lies|lesen|vorlesen|geschrieben|übersetze?n?)\b
   scene: \bwo (bin ich|sind wir)\b|\bwas (siehst du|ist hier los)\b|\bum mich herum\b|\birgendwo\b
   relation: |

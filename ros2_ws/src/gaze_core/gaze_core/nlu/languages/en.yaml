@@ -63,6 +63,10 @@ patterns:
     |\bwhat(('s| is| was) (it|that)| (it|that) was) (that )?i\b|\bidentify\b|\bname (this|that|the)\b
     |\bwhat (do|would) you call\b|\b(name of|word for) (this|that)\b
   bare_naming: what('s| is| was)? (this|that|it)( thing| over| here| there| called| is)*
+  colour: |
+    ^(what|which)( colou?rs?( is| are| was)?|('s| is| was) the colou?r of)
+    \s(it|they|(this|that|these|those)( \w+)?)( is| are)?$
+    |^(what('s| is| was) )?(its|their|the) colou?r$
   reading: \b(says?|read|written|printed|spell|translate)\b
   scene: |
     \b(where (am i|are we)|going on|what('s| is) happening|any(where|one|body)
