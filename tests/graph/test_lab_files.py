@@ -9,6 +9,7 @@ from foreign_bags import write_bag
 from gaze_core.clock import to_ns
 from lab_files import (
     BAG_FLAGS,
+    TARGETS_PX,
     are_on_targets,
     bag_rows,
     damage,
@@ -16,7 +17,7 @@ from lab_files import (
     save_questions,
     saved_objects,
 )
-from making import askgaze
+from making import askgaze, holds
 
 QUICK = "--model", "none", "--fit", "gaze", "--lead-s", 0.5, "--console-port", 0, "--speed", 4
 
@@ -59,9 +60,6 @@ def test_a_damaged_bags_replay_ends_with_the_clean_answers_or_the_cause(replay, 
 
 # Each public case's arguments, and the words of its refusal or, if it is read, of its finding.
 READ = {
-    "lost-gaze-as-zeros": ("v.mp4 --gaze g_zero.csv", ""),
-    "valid-column": ("v.mp4 --gaze g_valid.csv", ""),
-    "low-confidence": ("v.mp4 --gaze g_conf.csv", ""),
     "tobii-pro-lab-header": ("v.mp4 --gaze tobii.tsv", ""),
     "anamorphic": ("sar.mp4 --gaze g.csv", ""),
     "camera-info-size": ("b_info2 BAG", "640×480"),
@@ -74,6 +72,11 @@ READ = {
     "misleading-refusals/zip": ("cloud.zip", ""),
     "misleading-refusals/unzipped": ("Timeseries*", ""),
 }
+NO_GAZE_IN_SECOND_QUESTION = {
+    "lost-gaze-as-zeros": ("v.mp4 --gaze g_zero.csv", ""),
+    "valid-column": ("v.mp4 --gaze g_valid.csv", ""),
+    "low-confidence": ("v.mp4 --gaze g_conf.csv", ""),
+}
 REFUSED = {
     "two-participants": ("v.mp4 --gaze g_two.csv", r"line \d+: participant changes"),
     "fractions-in-px": ("v.mp4 --gaze g_frac.csv", "--gaze-unit fraction"),
@@ -82,17 +85,24 @@ REFUSED = {
     "killed-foreign-bag/index": ("killed.mcap BAG", "mcap recover"),
     "photo-stray-time": ("p.jpg --gaze gstill.csv", "line 4: its time"),
 }
+CASES = READ | NO_GAZE_IN_SECOND_QUESTION | REFUSED
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("mode", [["--offline"], []], ids=["offline", "graph"])
-@pytest.mark.parametrize("case", READ | REFUSED)
+@pytest.mark.parametrize("case", CASES)
 def test_each_public_case_gives_its_right_result(replay, data, tmp_path, case, mode):
     if not (folder := data.parent / "cases" / case.partition("/")[0]).is_dir():
         pytest.skip("the public cases are absent")
-    line, words = (READ | REFUSED)[case]
+    line, words = CASES[case]
     name, *flags = line.replace("BAG", " ".join(BAG_FLAGS)).split()
     arguments = *folder.glob(name), *flags, "--questions", save_questions(tmp_path), *mode
     result, is_right = replay(*arguments, cwd=folder)
-    assert is_right if case in READ else result.returncode == 2, result
+    assert result.returncode == (2 if case in REFUSED else 0), result.stderr
+    assert is_right == (case in READ)
+    if case in NO_GAZE_IN_SECOND_QUESTION:
+        (first,), second, (third,) = saved_objects(tmp_path / "out")
+        assert holds(first, *TARGETS_PX[0])
+        assert not second
+        assert holds(third, *TARGETS_PX[2])
     assert re.search(words, result.stderr)
