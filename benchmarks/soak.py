@@ -1,11 +1,13 @@
-"""Soak test: 32 minutes of spoken questions through a simulated Neon, killing nodes at random.
+"""Soak test: two hours of spoken questions through a simulated Neon, killing nodes at random.
 
-    python -m benchmarks.soak
+    python -m benchmarks.soak [--minutes N]
 
-The headset sends 1600×1200 at 30 Hz. To fit two slow cores, the graph keeps five frames a second,
-uses Whisper tiny, and gives the model one thread. Its bag needs 4 GB in the temporary folder.
+The `vlm` node is spared in the second half, so that a slow leak can show. The headset sends
+1600×1200 at 30 Hz. To fit two slow cores, the graph keeps five frames a second, uses Whisper tiny,
+and gives the model one thread. Two hours of its bag need 15 GB in the temporary folder.
 """
 
+import argparse
 import json
 import random
 import re
@@ -28,13 +30,10 @@ from gaze_sim.headsets.neon import NeonSimulator
 from gaze_tracker.recordings.bag_reader import BagRecording
 from speech.tts.piper_tts import PiperTts
 
-QUESTION_COUNT, KILL_COUNT = 160, 32
 TURN_S = 12
 """The length of a turn, in which the wearer looks at one photograph and asks one question."""
 _QUESTION_OFFSET_S, _QUESTION_LENGTH_S = 3, 3
 _LAST_ANSWER_WAIT_S = 40
-_ASKING_S = QUESTION_COUNT * TURN_S
-_RUN_S = _ASKING_S + _LAST_ANSWER_WAIT_S
 _LOW_CPU_SETTINGS: dict[str, Any] = {
     "max_frame_hz": 5,
     "whisper": "openai/whisper-tiny",
@@ -77,20 +76,22 @@ def _photograph_of(turn: int) -> str:
     return list(_ANSWER_PATTERNS)[turn % len(_ANSWER_PATTERNS)]
 
 
-def run_soak(folder: Path) -> dict[str, Any]:
+def run_soak(folder: Path, minutes: int) -> dict[str, Any]:
     """Run the test, and return the contents of `soak.json`. Times count from the first turn."""
     rng, question_audio, scene = random.Random(0), PiperTts().say("What is this?"), DemoWallScene()
+    asking_s = 60 * minutes
+    run_s = asking_s + _LAST_ANSWER_WAIT_S
     kills: list[Kill] = []
     answer_times_s: list[int] = []
     memory: MemorySamples = defaultdict(list)
     settings = {"rig": "neon", **_LOW_CPU_SETTINGS, "record": folder / "bag"}
     with NeonSimulator(scene) as device, LiveGraph(folder, **settings, **device.settings) as graph:
         time.sleep(5)
-        node_to_kill_at = _schedule_kills(sorted(graph.nodes()), rng)
+        node_to_kill_at = _schedule_kills(sorted(graph.nodes()), minutes, rng)
         scene.first_turn_s = device.now_s()
-        for second in range(_RUN_S):
+        for second in range(run_s):
             time.sleep(max(0, scene.first_turn_s + second - device.now_s()))
-            if second % TURN_S == _QUESTION_OFFSET_S and second < _ASKING_S:
+            if second % TURN_S == _QUESTION_OFFSET_S and second < asking_s:
                 device.say(question_audio)
             answer_times_s += [second] * (len(graph.answers()) - len(answer_times_s))
             for name, process in graph.nodes().items():
@@ -102,15 +103,16 @@ def run_soak(folder: Path) -> dict[str, Any]:
                         kills.append(Kill(second, name))
 
     # Answers written during shutdown count as arriving in the last second.
-    answer_times_s += [_RUN_S - 1] * (len(graph.answers()) - len(answer_times_s))
+    answer_times_s += [run_s - 1] * (len(graph.answers()) - len(answer_times_s))
     zero_s, bag = to_s(device.start_ns) + scene.first_turn_s, BagRecording(folder / "bag")
     answers = [
         answer | {"turn": int((to_s(answer["stamp_ns"]) - zero_s) // TURN_S), "ended_s": time_s}
         for answer, time_s in zip(graph.answers(), answer_times_s, strict=True)
     ]
-    turns = [_summarize_turn(turn, answers, kills) for turn in range(QUESTION_COUNT)]
+    turns = [_summarize_turn(turn, answers, kills) for turn in range(asking_s // TURN_S)]
     recorded_ids = [answer.query_id for answer in bag.answers()]
     return {
+        "minutes": minutes,
         "outcomes": Counter(f"{row['touched_by'] or 'untouched'}: {row['ends']}" for row in turns),
         "right": sum(row["right"] for row in turns),
         "ends_shown": len(answers),
@@ -118,15 +120,15 @@ def run_soak(folder: Path) -> dict[str, Any]:
         "frames_in_the_bag": sum(1 for _ in bag.frames()),
         "restarts": graph.log.count("Restarting"),
         "kills": kills,
-        **_summarize_memory(memory),
+        **_summarize_memory(memory, run_s),
         "not_answered": [row for row in turns if row["ends"] != "answered"],
     }
 
 
-def _schedule_kills(names: list[str], rng: random.Random) -> dict[int, str]:
-    """Map random seconds to the node to kill then. The kills are shared evenly among the nodes."""
-    targets = rng.sample([names[index % len(names)] for index in range(KILL_COUNT)], KILL_COUNT)
-    return dict(zip(rng.sample(range(_ASKING_S), KILL_COUNT), targets, strict=True))
+def _schedule_kills(names: list[str], minutes: int, rng: random.Random) -> dict[int, str]:
+    """Map random seconds to the node to kill then: each node in turn, for one kill a minute."""
+    targets = [names[index % len(names)] for index in range(minutes)]
+    return {rng.randrange((30 if name == "vlm" else 60) * minutes): name for name in targets}
 
 
 def _summarize_turn(turn: int, answers: list[dict[str, Any]], kills: list[Kill]) -> dict[str, Any]:
@@ -149,12 +151,12 @@ def _summarize_turn(turn: int, answers: list[dict[str, Any]], kills: list[Kill])
     }
 
 
-def _summarize_memory(memory: MemorySamples) -> dict[str, Any]:
+def _summarize_memory(memory: MemorySamples, run_s: int) -> dict[str, Any]:
     """The nodes' total memory over time, and the growth of each long-lived process after warm-up.
 
     Restarts would hide a leak from the total alone.
     """
-    total_mb = np.zeros(_RUN_S)
+    total_mb = np.zeros(run_s)
     processes = []
     for (name, _), samples in memory.items():
         seconds, rss_mb = np.transpose(samples)
@@ -163,17 +165,24 @@ def _summarize_memory(memory: MemorySamples) -> dict[str, Any]:
             first_mb = round(np.median(warm_mb[:_MEMORY_WINDOW_S]))
             last_mb = round(np.median(warm_mb[-_MEMORY_WINDOW_S:]))
             processes.append([name, round(len(rss_mb) / 60), first_mb, last_mb])
+    last_vlm = [samples for (name, _), samples in memory.items() if name == "vlm"][-1]
     return {
-        "total_mb_each_five_minutes": [
-            round(np.median(part)) for part in np.array_split(total_mb, 6)
-        ],
+        "total_mb_in_six_parts": _six_medians(total_mb),
+        "last_vlm_mb_in_six_parts": _six_medians([mb for _, mb in last_vlm[_MEMORY_WARM_UP_S:]]),
         "lives_in_minutes_with_first_and_last_mb": sorted(processes),
     }
 
 
+def _six_medians(values: Any) -> list[int]:
+    return [round(np.median(part)) for part in np.array_split(values, 6)]
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=int, default=120)
+    minutes = parser.parse_args().minutes
     with tempfile.TemporaryDirectory() as folder:
-        result = run_soak(Path(folder))
+        result = run_soak(Path(folder), minutes)
     lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in result.items())
     print(text := "{\n" + ",\n".join(lines) + "\n}")
     (RESULTS_FOLDER / "soak.json").write_text(text + "\n")
