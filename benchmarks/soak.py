@@ -126,9 +126,10 @@ def run_soak(folder: Path, minutes: int) -> dict[str, Any]:
 
 
 def _schedule_kills(names: list[str], minutes: int, rng: random.Random) -> dict[int, str]:
-    """Map random seconds to the node to kill then: each node in turn, for one kill a minute."""
+    """Map random seconds to the node to kill then: about one a minute, shared evenly."""
+    whole_run_s, first_half_s = 60 * minutes, 30 * minutes
     targets = [names[index % len(names)] for index in range(minutes)]
-    return {rng.randrange((30 if name == "vlm" else 60) * minutes): name for name in targets}
+    return {rng.randrange(first_half_s if name == "vlm" else whole_run_s): name for name in targets}
 
 
 def _summarize_turn(turn: int, answers: list[dict[str, Any]], kills: list[Kill]) -> dict[str, Any]:

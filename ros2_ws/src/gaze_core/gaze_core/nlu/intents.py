@@ -27,7 +27,7 @@ class Intent:
         as_reply: "Cup." What the words describe, taken as a reply. None if they make a request.
         asks_for_name: "What is the blue thing?"
         is_bare_naming: "What's this?" It says nothing else, so a stock prompt loses nothing.
-        asks_for_colour: "What colour is it?" It means the whole object, unlike "his shirt".
+        asks_for_colour: "What colour is it?" False for a part, such as "his shirt".
         asks_to_read: "What does this say?"
         is_about_scene: "Where am I?"
         asks_for_action: "What is he doing?"

@@ -135,7 +135,7 @@ def name_biases(names: dict[str, float]) -> tuple[tuple[str, float], ...]:
 
 
 def _likely_colours(view: Pixels, mask: SoftMask) -> dict[str, float]:
-    """The object's colours, as a reply's first word. Unaided, the model mostly guesses."""
+    """Each colour's share of the masked pixels. Names are capitalised, as they start the reply."""
     on_grid = np.asarray(cv2.resize(view, mask.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
     return {name.capitalize(): share for name, share in colour_shares(on_grid, mask > 127).items()}
 
