@@ -1,8 +1,11 @@
 """Each driver in the whole graph, against its simulator."""
 
+import subprocess
 import time
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
 
 from benchmarks.alignment import HEADSETS, errors_ms
@@ -11,7 +14,7 @@ from gaze_core.messages import from_messages
 from gaze_sim.headsets.neon import NeonSimulator
 from gaze_sim.headsets.scenes import SweepScene
 from gaze_tracker.recordings.bag_reader import BagRecording
-from making import askgaze
+from making import ASKGAZE, askgaze, until
 from speech.tts.piper_tts import PiperTts
 
 
@@ -95,3 +98,26 @@ def test_the_doctor_measures_a_rig_and_gives_the_remedy_for_a_silent_microphone(
     assert "Unmute" in found["microphone"]
     assert float(found["gaze"][2]) == pytest.approx(200, abs=10)
     assert float(found["clock"][5]) == pytest.approx(12, abs=0.02)
+
+
+@pytest.mark.long
+def test_the_doctor_does_not_blame_the_rig_for_a_driver_that_is_slow_to_start(probe):
+    def device_node():
+        for child in psutil.Process(doctor.pid).children():
+            with suppress(psutil.Error):
+                if "__node:=device" in child.cmdline():
+                    return child
+        return None
+
+    with NeonSimulator(SweepScene()) as neon:
+        rig = ["--rig", "neon", "--address", neon.settings["address"], "--model", "none"]
+        command = [*ASKGAZE, "doctor", *rig, "--fit", "gaze", "--namespace", probe.namespace]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as doctor:
+            (node := until(device_node)).suspend()
+            try:
+                probe.until(lambda: "rig_check" in probe.node.get_node_names())
+                time.sleep(15)  # Longer than the doctor waits for a first frame.
+            finally:
+                node.resume()
+            report = doctor.stdout.read()
+    assert "ok    frames" in report

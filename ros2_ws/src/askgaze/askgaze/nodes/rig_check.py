@@ -57,7 +57,10 @@ class RigCheckNode(GraphNode):
         times.add(to_s(stamp_ns), time.time())
 
     def _poll(self) -> None:
-        if time.monotonic() > self._deadline:
+        if "frames" not in self._measured.streams and self._monitor.waiting_for():
+            # The time that our own nodes take to start does not count against the rig.
+            self._deadline = time.monotonic() + _FIRST_FRAME_TIMEOUT_S
+        elif time.monotonic() > self._deadline:
             states = self._monitor.states
             self._measured.warnings = [state.warning for state in states.values() if state.warning]
             if "device" in states:
