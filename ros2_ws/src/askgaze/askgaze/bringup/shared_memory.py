@@ -11,20 +11,27 @@ _MIN_AGE_S = 1.0
 
 
 def remove_abandoned(folder: Path = Path("/dev/shm")) -> None:
-    """Like `fastdds shm clean`, remove each segment whose lock file nobody holds."""
+    """Like `fastdds shm clean`, remove each segment whose lock files nobody holds."""
     for lock in (path for pattern in _LOCKS for path in folder.glob(pattern)):
         with suppress(OSError), lock.open("rb") as file:
             if time.time() - lock.stat().st_mtime > _MIN_AGE_S:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                _remove(lock.with_name(lock.name.rpartition("_")[0]))
+                # A peer that dies while probing a live port leaves a second lock file beside it.
+                segment = lock.with_name(lock.name.rpartition("_")[0])
+                if _lock_files(segment) == [lock]:
+                    _remove(segment)
                 lock.unlink(missing_ok=True)
     # That rule misses a killed process's ports, whose lock files the survivors delete.
     ports = [*folder.glob("fast*_port*[0-9]")]
     mapped = _mapped_files() if ports else set()
     for port in ports:
         with suppress(OSError):
-            if str(port) not in mapped and not [*folder.glob(f"{port.name}_?l")]:
+            if str(port) not in mapped and not _lock_files(port):
                 _remove(port)
+
+
+def _lock_files(segment: Path) -> list[Path]:
+    return [*segment.parent.glob(f"{segment.name}_?l")]
 
 
 def _remove(segment: Path) -> None:
