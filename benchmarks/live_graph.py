@@ -54,12 +54,7 @@ class LiveGraph:
         return (self._folder / "log").read_text()
 
     def nodes(self) -> dict[str, psutil.Process]:
-        nodes = {}
-        for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error):
-                names = [word for word in child.cmdline() if word.startswith("__node:=")]
-                nodes |= {name.removeprefix("__node:="): child for name in names}
-        return nodes
+        return nodes_started_by(self.process.pid)
 
     def type(self, text: str) -> None:
         assert self.process.stdin
@@ -69,6 +64,15 @@ class LiveGraph:
     def answers(self) -> list[dict[str, Any]]:
         *lines, _ = (self._folder / "answers.jsonl").read_text().split("\n")
         return [json.loads(line) for line in lines]
+
+
+def nodes_started_by(process_id: int) -> dict[str, psutil.Process]:
+    nodes = {}
+    for child in psutil.Process(process_id).children():
+        with suppress(psutil.Error):
+            names = [word for word in child.cmdline() if word.startswith("__node:=")]
+            nodes |= {name.removeprefix("__node:="): child for name in names}
+    return nodes
 
 
 def running(processes: Sequence[psutil.Process]) -> list[psutil.Process]:

@@ -2,13 +2,12 @@
 
 import subprocess
 import time
-from contextlib import suppress
 
 import numpy as np
-import psutil
 import pytest
 
 from benchmarks.alignment import HEADSETS, errors_ms
+from benchmarks.live_graph import nodes_started_by
 from gaze_core import topics
 from gaze_core.messages import from_messages
 from gaze_sim.headsets.neon import NeonSimulator
@@ -102,18 +101,11 @@ def test_the_doctor_measures_a_rig_and_gives_the_remedy_for_a_silent_microphone(
 
 @pytest.mark.long
 def test_the_doctor_does_not_blame_the_rig_for_a_driver_that_is_slow_to_start(probe):
-    def device_node():
-        for child in psutil.Process(doctor.pid).children():
-            with suppress(psutil.Error):
-                if "__node:=device" in child.cmdline():
-                    return child
-        return None
-
     with NeonSimulator(SweepScene()) as neon:
         rig = ["--rig", "neon", "--address", neon.settings["address"], "--model", "none"]
         command = [*ASKGAZE, "doctor", *rig, "--fit", "gaze", "--namespace", probe.namespace]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as doctor:
-            (node := until(device_node)).suspend()
+            (node := until(lambda: nodes_started_by(doctor.pid).get("device"))).suspend()
             try:
                 probe.until(lambda: "rig_check" in probe.node.get_node_names())
                 time.sleep(15)  # Longer than the doctor waits for a first frame.
