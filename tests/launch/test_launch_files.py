@@ -78,6 +78,14 @@ def test_a_live_rigs_nodes_are_respawned(launch, rig):
     assert all(node["respawn"] for node in nodes.values())
 
 
+@pytest.mark.parametrize(("arguments", "seconds"), [({}, 20), ({"sigterm_timeout": 60}, 60)])
+def test_launched_nodes_get_time_to_close_their_files(launch, arguments, seconds):
+    """By default, `ros2 launch` signals a node again after 5 s, and kills it after 10."""
+    nodes, actions = launch("live", **arguments)
+    assert {float(node["sigterm_timeout"]) for node in nodes.values()} == {seconds}
+    assert not [action for action in actions if action["type"] == "LogInfo"]
+
+
 def test_plugins_that_only_the_nodes_can_see_are_passed_on(launch):
     nodes, _ = launch("live", headset="their_glasses", method="their_method")
     assert nodes["device"]["parameters"][0]["headset"] == "their_glasses"

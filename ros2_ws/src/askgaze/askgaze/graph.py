@@ -32,6 +32,9 @@ from speech.settings import AudioSettings
 if TYPE_CHECKING:
     from gaze_study.storage import Participant, Study
 
+STOP_TIMEOUT_S = 20.0
+"""How long a node may take to stop: to finish a model's call, or to close a bag."""
+
 # A replay loses nothing by waiting, and must give the same answers as an offline run.
 _REPLAY_DEFAULTS: Values = {"max_waiting": 100_000, "patience_s": 2.0}
 

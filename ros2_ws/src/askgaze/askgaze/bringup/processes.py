@@ -17,11 +17,10 @@ from filelock import FileLock, Timeout
 
 from askgaze.bringup.interfaces import ros_environment
 from askgaze.bringup.shared_memory import remove_abandoned
-from askgaze.graph import Graph, NodeSpec
+from askgaze.graph import STOP_TIMEOUT_S, Graph, NodeSpec
 from gaze_core.errors import InputError
 from gaze_core.files.cache_location import cache_root
 
-_GRACE_S = 20.0
 _PR_SET_PDEATHSIG = 1
 _MAX_CRASHES, _CRASH_WINDOW_S = 3, 60.0
 _STOPPED_EXTERNALLY = (0, -signal.SIGKILL, -signal.SIGTERM)
@@ -114,7 +113,7 @@ def _stop(children: Iterable[subprocess.Popen[bytes]]) -> None:
     handlers = {n: signal.signal(n, signal.SIG_IGN) for n in (signal.SIGINT, signal.SIGTERM)}
     for child in children:
         child.terminate()
-    deadline = time.monotonic() + _GRACE_S
+    deadline = time.monotonic() + STOP_TIMEOUT_S
     for child in children:
         try:
             child.wait(max(0.0, deadline - time.monotonic()))

@@ -13,12 +13,15 @@ from launch.actions import (
 from launch_ros.actions import Node
 
 from askgaze.configuration import CONFIG_FOLDER, configured
-from askgaze.graph import Graph, NodeSpec
+from askgaze.graph import STOP_TIMEOUT_S, Graph, NodeSpec
 from gaze_core import topics
 from gaze_core.errors import suggestion
 from gaze_core.frame_ids import HEADSET_FRAME, own_frame
 from gaze_core.plugins import unchecked_plugin_names
 from gaze_core.settings import Groups, Values, definitions, format_value
+
+_ROS_ARGUMENTS = ("sigterm_timeout", "sigkill_timeout")
+"""The arguments that `ros2 launch` reads itself."""
 
 
 def launch_description(
@@ -53,9 +56,10 @@ def launch_description(
         actions += [
             LogInfo(msg=f"'{name}' is not an argument of askgaze.{hint}")
             for name in chosen
-            if name not in arguments and (hint := suggestion(name, arguments))
+            if name not in (*arguments, *_ROS_ARGUMENTS) and (hint := suggestion(name, arguments))
         ]
-        actions += [_node_action(graph, node) for node in graph.nodes]
+        sigterm_timeout = chosen.get("sigterm_timeout", str(STOP_TIMEOUT_S))
+        actions += [_node_action(graph, node, sigterm_timeout) for node in graph.nodes]
         return actions + ([_rviz_action(graph)] if chosen["rviz"].lower() == "true" else [])
 
     declarations = [
@@ -65,7 +69,7 @@ def launch_description(
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
 
-def _node_action(graph: Graph, node: NodeSpec) -> Node:
+def _node_action(graph: Graph, node: NodeSpec, sigterm_timeout: str) -> Node:
     return Node(
         package=node.type.package,
         executable=node.type.executable,
@@ -77,6 +81,7 @@ def _node_action(graph: Graph, node: NodeSpec) -> Node:
         on_exit=None if graph.restart_folder else Shutdown(),
         respawn=bool(graph.restart_folder),
         respawn_delay=0.5,
+        sigterm_timeout=sigterm_timeout,
     )
 
 
