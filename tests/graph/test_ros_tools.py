@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from benchmarks.live_graph import LiveGraph
@@ -20,6 +21,7 @@ from gaze_core import topics
 from gaze_core.images import decode, read_photograph
 from gaze_sim.headsets.neon import NeonSimulator
 from gaze_sim.headsets.scenes import SweepScene
+from making import quadrants
 
 ROOT = Path(__file__).parents[2]
 PREFIXES = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
@@ -188,8 +190,11 @@ def test_the_example_pairs_objects_with_their_frame(probe, live, tmp_path):
         probe.until(lambda: len(frames) > 60)
         graph.type("What is this?")
         (picture,) = probe.until(lambda: [*tmp_path.glob("*-object1.png")])
-    pixels = decode(read_photograph(picture).data)
-    assert pixels[len(pixels) // 2, pixels.shape[1] // 2] == pytest.approx([0, 255, 0], abs=16)
+        (answer,) = probe.until(graph.answers)
+    x0, y0, x1, y1 = answer["objects"][0]["box"]
+    saved, expected = decode(read_photograph(picture).data), quadrants(96, 64)[y0:y1, x0:x1]
+    assert saved.shape == expected.shape
+    assert np.abs(saved.astype(int) - expected).mean() < 16
 
 
 @pytest.mark.skipif(
