@@ -3,8 +3,10 @@
 import csv
 import gzip
 import json
+import os
 import shutil
 import struct
+from pathlib import Path
 
 import msgpack
 import numpy as np
@@ -21,7 +23,7 @@ from gaze_tracker.recordings.discovery import find_recordings
 from gaze_tracker.recordings.media_writers import write_video
 from gaze_tracker.recordings.source import open_recording
 from gaze_tracker.recordings.vendors import pupil_cloud, pupil_core, tobii2, tobii3
-from making import asked, quadrants, run
+from making import asked, askgaze, quadrants, run
 
 START_NS = 1_700_000_000_000_000_000
 CAMERA_MATRIX = [[500.0, 0, 160], [0, 500, 120], [0, 0, 1]]
@@ -169,6 +171,22 @@ def test_a_recording_converts_to_a_bag_with_the_same_contents(folder, tmp_path, 
     rows = [[(s.stamp_ns % 10**12, s.x, s.y) for s in source.gaze()] for source in (bag, recording)]
     np.testing.assert_allclose(*rows, atol=1e-6)
     assert [question.end_ns - bag.start_ns for question in bag.utterances()] == [2 * 10**9]
+
+
+def test_an_install_laid_out_by_colcon_converts_a_recording(ros, tmp_path, monkeypatch):
+    prefix, source = tmp_path / "install", Path(__file__).parents[2] / "ros2_ws" / "src"
+    shutil.copytree(source / "askgaze/askgaze", prefix / "lib/askgaze")
+    shutil.copytree(source / "gaze_interfaces/msg", prefix / "share/gaze_interfaces/msg")
+    (index := prefix / "share/ament_index/resource_index/packages").mkdir(parents=True)
+    (index / "gaze_interfaces").touch()
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(prefix), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(prefix / "lib"), prepend=os.pathsep)
+    (recording := tmp_path / "recording").mkdir()
+    save_core(recording)
+
+    result = askgaze("convert", recording, "--out", tmp_path / "bag")
+    assert result.returncode == 0, result.stderr
+    assert len([*open_path(tmp_path / "bag").gaze()]) == len([*open_path(recording).gaze()])
 
 
 def test_a_core_recording_with_an_unclosed_npy_header_is_named_in_the_error(tmp_path):

@@ -6,6 +6,7 @@
   <maintainer email="maintainers@askgaze.example">askgaze maintainers</maintainer>
   <license>UNLICENSED</license>
 
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>gaze_core</exec_depend>
   <exec_depend>gaze_lab</exec_depend>
   <exec_depend>gaze_sim</exec_depend>

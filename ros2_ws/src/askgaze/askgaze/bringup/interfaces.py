@@ -17,9 +17,13 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def interfaces_source() -> Path:
-    """The folder of the `gaze_interfaces` package, in a wheel or in a checkout."""
-    in_wheel = _PACKAGE / "interfaces_source"
-    return in_wheel if in_wheel.is_dir() else _PACKAGE.parents[1] / "gaze_interfaces"
+    """The folder of the `gaze_interfaces` package: in a wheel, a checkout or colcon's install."""
+    for folder in (_PACKAGE / "interfaces_source", _PACKAGE.parents[1] / "gaze_interfaces"):
+        if folder.is_dir():
+            return folder
+    from ament_index_python import get_package_share_directory
+
+    return Path(get_package_share_directory("gaze_interfaces"))
 
 
 def ros_environment() -> dict[str, str]:
