@@ -195,6 +195,10 @@ def test_the_example_pairs_objects_with_their_frame(probe, live, tmp_path):
     saved, expected = decode(read_photograph(picture).data), quadrants(96, 64)[y0:y1, x0:x1]
     assert saved.shape == expected.shape
     assert np.abs(saved.astype(int) - expected).mean() < 16
+    gaze_x, gaze_y = round(0.8 * 96), round(0.2 * 64)
+    assert x0 <= gaze_x < x1
+    assert y0 <= gaze_y < y1
+    assert saved[gaze_y - y0, gaze_x - x0].tolist() == pytest.approx([0, 255, 0], abs=16)
 
 
 @pytest.mark.skipif(
