@@ -1,4 +1,4 @@
-"""A ROS 2 node that prints the object and the destination of "put that there".
+"""A ROS 2 node that prints what a robot would do. It acts only on confirmed commands.
 
 docs/robots.md says how to run it.
 """
@@ -6,32 +6,42 @@ docs/robots.md says how to run it.
 from contextlib import suppress
 
 import rclpy
-from gaze_interfaces.msg import Objects, PointedObject
+from gaze_interfaces.msg import Command, PointedObject
 from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
 
 
 def where(found: PointedObject) -> str:
+    what = "the place" if found.is_place else f"object {found.id}"
     if found.point_m:
-        return "at ({:.2f}, {:.2f}, {:.2f}) m".format(*found.point_m)
-    return "along ({:.2f}, {:.2f}, {:.2f})".format(*found.ray)
+        return "{} at ({:.2f}, {:.2f}, {:.2f}) m".format(what, *found.point_m)
+    return "{} along ({:.2f}, {:.2f}, {:.2f})".format(what, *found.ray)
 
 
-def on_objects(message: Objects) -> None:
-    things = [found for found in message.objects if not found.is_place]
-    places = [found for found in message.objects if found.is_place]
-    if message.turn == Objects.TURN_STOP:
-        print("Stop.", flush=True)
-    elif things and places:
-        thing, place = things[0], places[0]
-        print(f"Move object {thing.id}, {where(thing)}, to the place {where(place)}.", flush=True)
+class Robot(Node):
+    def __init__(self) -> None:
+        super().__init__("put_that_there", namespace="askgaze")
+        self._doing = ""
+        self.create_subscription(Command, "commands", self._on_command, 100)
+
+    def _on_command(self, command: Command) -> None:
+        if command.state == Command.COMMAND_CONFIRMED:
+            self._doing = command.id
+            parts = [
+                *map(where, command.object),
+                command.relation,
+                *map(where, command.destination),
+            ]
+            print(f"{command.action}: {', '.join(filter(None, parts))}", flush=True)
+        elif command.action == Command.ACTION_STOP or command.id == self._doing:
+            self._doing = ""
+            print("Stop.", flush=True)
 
 
 def main() -> None:
     rclpy.init()
-    node = rclpy.create_node("put_that_there", namespace="askgaze")
-    node.create_subscription(Objects, "objects", on_objects, 10)
     with suppress(KeyboardInterrupt, ExternalShutdownException):
-        rclpy.spin(node)
+        rclpy.spin(Robot())
 
 
 if __name__ == "__main__":

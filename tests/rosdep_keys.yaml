@@ -27,6 +27,7 @@ pupil_labs: null
 rosbags: python3-rosbags-pip
 safetensors: null
 scipy: python3-scipy
+sentencepiece: null
 skimage: python3-skimage
 sounddevice: python3-sounddevice-pip
 soxr: null

@@ -21,8 +21,9 @@ from askgaze.graph import bench_graph, demo_graph, live_graph, replay_graph, rig
 from askgaze.settings_page import LABORATORY, settings_page
 from gaze_core import topics
 from gaze_core.frame_ids import HEADSET_FRAME
+from gaze_core.nlu import Action, Relation
 from gaze_core.node_state import Phase
-from gaze_core.records import Failure, GazeStatus, HearingState, Status, TurnKind
+from gaze_core.records import CommandState, Failure, GazeStatus, HearingState, Status, TurnKind
 from gaze_lab.bench.settings import BenchSettings
 from gaze_study.design import StudySettings
 from gaze_vlm.preset import Preset
@@ -103,7 +104,8 @@ def test_the_reference_lists_every_topic_and_only_real_python_names():
 def test_message_constants_are_the_records_codes():
     text = "".join(path.read_text() for path in SOURCE.glob("gaze_interfaces/msg/*.msg"))
     kinds = {"STATUS": Status, "FAILURE": Failure, "GAZE": GazeStatus, "STATE": HearingState}
-    kinds |= {"PHASE": Phase, "TURN": TurnKind}
+    kinds |= {"PHASE": Phase, "TURN": TurnKind, "COMMAND": CommandState}
+    kinds |= {"ACTION": Action, "RELATION": Relation}
     for prefix, codes in kinds.items():
         constants = dict(re.findall(rf'string {prefix}_(\w+)="(\w+)"', text))
         assert constants == {code.name: code.value for code in codes if code}
@@ -137,6 +139,8 @@ def test_the_wheel_is_pure_and_holds_what_the_graph_needs(tmp_path):
             "askgaze/config/paper.yaml",
             "askgaze/console/pages/coding.js",
             "gaze_core/nlu/languages/de.yaml",
+            "gaze_core/nlu/weights/intent.safetensors",
+            "gaze_lab/intent/examples/en.yaml",
             "gaze_lab/report/page.html",
             "gaze_tracker/devices/pointer_page.html",
             "gaze_vlm/glarify/checkpoints/smolvlm-256m/weights.safetensors",

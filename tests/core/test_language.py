@@ -1,19 +1,30 @@
-"""Pointing words, descriptions, and the kinds of utterance."""
+"""The act, the kind and the objects' words of an utterance."""
 
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_core.nlu import Act, Description, Kind, Reference, grammar, parse, pointing
+from gaze_core.inference.hub import model_folder
+from gaze_core.nlu import Act, Description, Kind, Reference, Use, lexicon, parse, pointing
+from gaze_core.nlu.encoder import ENCODER, SentenceEncoder
 from gaze_sim.wearer.speech_timing import NAMING_QUESTIONS
-from making import asked, said
+from making import asked
 
 
-def pointing_words(utterance):
-    return pointing.pointing_words(utterance, parse(utterance.text))
+def test_the_encoder_agrees_with_transformers():
+    import transformers
+
+    text, folder = "qu'est-ce que c'est, the striped allen key?", model_folder(ENCODER)
+    inputs = transformers.AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
+    expected = transformers.AutoModel.from_pretrained(folder)(**inputs).last_hidden_state.detach()
+    encoder = SentenceEncoder()
+    tokens = encoder.tokenize(text.split())
+    assert tokens.ids == inputs.input_ids[0].tolist()
+    np.testing.assert_allclose(encoder.encode([tokens])[..., -384:], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -29,93 +40,131 @@ def pointing_words(utterance):
         ("What is that over there?", ["that"]),
         ("Does this go there?", ["this"]),
         ("Not that one, this one.", ["this"]),
+        ("What's this, no wait, what's that?", ["that"]),
+        ("what's this no wait what's that", ["that"]),
+        ("What is this, and what's that?", ["this", "that"]),
         ("Was ist das?", ["das"]),
         ("Leg das dorthin.", ["das", "dorthin"]),
-        ("¿Qué es esto?", []),
+        ("¿Qué es esto?", ["esto"]),
+        ("Mets ça là.", ["ça", "là"]),
     ],
 )
 def test_each_object_referred_to_has_one_pointing_word(text, words):
-    assert [word.text for word in pointing_words(said(0, text))] == words
+    assert [each.word for each in parse(text).mentions if each.use is not Use.WITHDRAWN] == words
 
 
 @given(st.text(max_size=30) | st.sampled_from(NAMING_QUESTIONS), st.floats(0, 5))
 def test_untimed_words_fall_within_their_question(text, length_s):
     question = asked(2, 2 + length_s, text + " and this")
-    assert all(
-        question.start_ns <= word.start_ns <= question.end_ns for word in pointing_words(question)
-    )
+    words = pointing.pointing_words(question, parse(question.text))
+    assert all(question.start_ns <= word.start_ns <= question.end_ns for word in words)
 
 
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        *[(text, "name") for text in (*NAMING_QUESTIONS, "What is it?")],
-        ("Where am I?", "scene"),
-        ("Describe this room.", "scene"),
-        ("Is there a dog anywhere around here?", "scene"),
-        ("And what is it for?", "follow-up"),
-        ("Why?", "follow-up"),
-        ("Put it there.", "follow-up"),
-        ("What is this for?", None),
-        ("Does it fit in that?", None),
-        ("Would this suit the room?", None),
-        ("Was ist das blaue Ding?", "name"),
-        ("What's next to this?", "context"),
-        ("How many of these are there?", "context"),
-        ("Was macht dieser Mann?", "context"),
-        ("Where is this made?", None),
-        ("Further left.", "fragment"),
-        ("I didn't mean that one.", "fragment"),
-        ("This looks broken.", None),
-        ("Peel the orange.", None),
-        ("Great, thanks a lot.", "thanks"),
-        ("Perfect, that's what I needed.", "thanks"),
-        ("Um, let me think.", "thanks"),
-        ("Okay, that's not it.", "fragment"),
-        ("Okay, it's dirty, clean it.", "follow-up"),
-        ("That's not what I'm looking at.", "fragment"),
-        ("Could you check the one to its left instead?", "fragment"),
-        ("What on earth is that?", "name"),
-        ("What is the thing next to this?", "context"),
-        ("What is the object on the table?", "context"),
-        ("What is the blue thing on the table?", "name"),
-        ("Identify the object in front of me.", "name"),
-        ("What is the one on the left?", "name"),
-        ("Thanks, and what is it for?", "follow-up"),
+        *[(text, Kind.NAME) for text in (*NAMING_QUESTIONS, "What is it?")],
+        ("What's this gadget called?", Kind.NAME),
+        ("I can't figure out what that's supposed to be.", Kind.NAME),
+        ("Was ist das blaue Ding?", Kind.NAME),
+        ("What on earth is that?", Kind.NAME),
+        ("What is the one on the left?", Kind.NAME),
+        ("Identify the object in front of me.", Kind.NAME),
+        ("Where am I?", Kind.SCENE),
+        ("Describe this room.", Kind.SCENE),
+        ("Is there a dog anywhere around here?", Kind.SCENE),
+        ("What is this for?", Kind.OTHER),
+        ("Does it fit in that?", Kind.OTHER),
+        ("Would this suit the room?", Kind.OTHER),
+        ("Where is this made?", Kind.OTHER),
+        ("Is that dog black?", Kind.OTHER),
+        ("What's next to this?", Kind.RELATION),
+        ("How many of these are there?", Kind.RELATION),
+        ("What is the thing next to this?", Kind.RELATION),
+        ("What is the object on the table?", Kind.RELATION),
+        ("Was macht dieser Mann?", Kind.ACTION),
+        ("What color is it?", Kind.COLOUR),
+        ("And what colour is this cup?", Kind.COLOUR),
+        ("Could you tell me what colour it is, please?", Kind.COLOUR),
+        ("What's its colour?", Kind.COLOUR),
+        ("Welche Farbe hat das?", Kind.COLOUR),
+        ("What colour is his shirt?", Kind.OTHER),
+        ("What colour is this man's shirt?", Kind.OTHER),
+        ("What colour goes with this?", Kind.OTHER),
+        ("What's the use-by date?", Kind.READ),
     ],
 )
-def test_a_question_is_of_one_kind_at_most(text, kind):
-    intent = parse(text)
-    kinds = {
-        "name": intent.kind is Kind.NAME,
-        "scene": intent.kind is Kind.SCENE,
-        "follow-up": intent.reference in (Reference.PRONOUN, Reference.LAST_OBJECT),
-        "context": intent.kind in (Kind.ACTION, Kind.RELATION),
-        "fragment": intent.act in (Act.CORRECT, Act.CONTINUE),
-        "thanks": intent.act is Act.ACKNOWLEDGE,
-    }
-    assert [name for name, holds in kinds.items() if holds] == [kind] * bool(kind)
+def test_a_question_has_one_kind(text, kind):
+    assert (parse(text).act, parse(text).kind) == (Act.ASK, kind)
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("text", "reference"),
     [
-        ("What color is it?", True),
-        ("And what colour is this cup?", True),
-        ("Could you tell me what colour it is, please?", True),
-        ("What's its colour?", True),
-        ("What is the colour of that?", True),
-        ("Welche Farbe hat das?", True),
-        ("What colour is his shirt?", False),
-        ("What colour is this man's shirt?", False),
-        ("What colour goes with this?", False),
+        ("And what is it for?", Reference.PRONOUN),
+        ("Thanks, and what is it for?", Reference.PRONOUN),
+        ("Put it there.", Reference.PRONOUN),
+        ("Why?", Reference.LAST_OBJECT),
+        ("What is it?", Reference.GAZE),
+        ("What colour is the wall?", Reference.WORDS),
+        ("What is the weight?", Reference.GAZE),
+        ("Wait, what was that?", Reference.EARLIER_LOOK),
+        ("Not this, the one before. What was it?", Reference.EARLIER_LOOK),
     ],
 )
-def test_only_a_question_about_the_whole_object_asks_for_its_colour(text, expected):
-    assert (parse(text).kind is Kind.COLOUR) is expected
+def test_the_words_say_how_their_object_is_picked_out(text, reference):
+    assert parse(text).reference is reference
 
 
-DOG = Description(nouns=(("dog",),))
+@pytest.mark.parametrize(
+    ("text", "act"),
+    [
+        ("Further left.", Act.CORRECT),
+        ("Could you check the one to its left instead?", Act.CORRECT),
+        ("I didn't mean that one.", Act.REJECT),
+        ("Okay, that's not it.", Act.REJECT),
+        ("That's not what I'm looking at.", Act.REJECT),
+        ("Okay, and this one?", Act.CONTINUE),
+        ("Great, thanks a lot.", Act.ACKNOWLEDGE),
+        ("Perfect, that's what I needed.", Act.ACKNOWLEDGE),
+        ("Um, let me think.", Act.ACKNOWLEDGE),
+        ("Peel the orange.", Act.COMMAND),
+        ("Don't touch that!", Act.STOP),
+        ("Sorry, could you say that one more time?", Act.REPEAT),
+        ("This is a Falcon tube, remember that.", Act.TEACH),
+        ("I told her we'd be there by six.", Act.CHATTER),
+    ],
+)
+def test_an_utterance_has_one_act(text, act):
+    assert parse(text).act is act
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "relation", "mentions"),
+    [
+        ("Pick that up.", "pick_up", "", ["that"]),
+        ("Grab the cup on the plate.", "pick_up", "", ["the cup on the plate"]),
+        ("Put that there.", "put", "at", ["that", "there"]),
+        ("Put the cup on the plate.", "put", "on", ["the cup", "the plate"]),
+        ("put that next to the plate", "put", "next_to", ["that", "the plate"]),
+        ("Put the can in front of the box.", "put", "in_front_of", ["the can", "the box"]),
+        ("Move this to the left of the bowl.", "put", "left_of", ["this", "the bowl"]),
+        ("Give that to her.", "give", "to", ["that", "her"]),
+        ("Give her the book.", "give", "to", ["her", "the book"]),
+        ("Hand me the Allen key.", "give", "to_wearer", ["the Allen key"]),
+        ("Go over there.", "go", "at", ["over there"]),
+        ("Open that.", "other", "", ["that"]),
+        ("Stell die Tasse auf den Teller.", "put", "on", ["die Tasse", "den Teller"]),
+        ("Pose le verre sous la lampe.", "put", "under", ["le verre", "la lampe"]),
+    ],
+)
+def test_a_command_has_an_action_and_may_have_a_destination(text, action, relation, mentions):
+    intent = parse(text)
+    assert (intent.act, intent.action, intent.relation) == (Act.COMMAND, action, relation)
+    assert [each.text for each in intent.mentions] == mentions
+
+
+DOG = Description("dog")
 
 
 @pytest.mark.parametrize(
@@ -124,11 +173,18 @@ DOG = Description(nouns=(("dog",),))
         ("Is that dog black?", DOG),
         ("Is this a dog?", Description()),
         ("Is this red?", Description()),
+        ("How does this work?", Description()),
         ("Is this on the table?", Description()),
         ("What is on the left of this?", Description()),
         ("Fetch the big one on the left.", Description(side="left", size="large")),
+        ("Pick up the can.", Description("can")),
+        ("What is the girl in the striped shirt doing?", Description("girl in the striped shirt")),
         ("Not the dog, the blue thing, what is that?", Description(colour="blue", excluded=(DOG,))),
-        ("Nein, nicht den Hund, das rote.", Description(colour="red", excluded=(DOG,))),
+        (
+            "Nein, nicht den Hund, das rote.",
+            Description(colour="red", excluded=(Description("Hund"),)),
+        ),
+        ("No, that's not right.", Description()),
     ],
 )
 def test_only_words_about_the_object_itself_describe_it(text, description):
@@ -136,27 +192,29 @@ def test_only_words_about_the_object_itself_describe_it(text, description):
 
 
 def test_each_pointing_word_has_its_own_description():
-    words = pointing_words(said(0, "Is that dog bigger than this red one?"))
-    assert [word.description for word in words] == [DOG, Description(colour="red")]
+    mentions = parse("Is that dog bigger than this red one?").mentions
+    assert [each.description for each in mentions] == [DOG, Description(colour="red")]
 
 
-WORDS = "the that not no , . ? left red one dog das nicht der es is what I mean and"
+WORDS = "the that not no , . ? left red one dog das nicht der es is what I mean and put on her wait"
 
 
 @given(st.text(max_size=40) | st.lists(st.sampled_from(WORDS.split()), max_size=8).map(" ".join))
 def test_any_text_can_be_parsed_and_its_case_does_not_matter(text):
-    other = parse(text.lower().swapcase() if text.isascii() else text)
-    assert parse(text.lower()) == replace(other, text=text.lower())
+    lower, other = parse(text.lower()), parse(text.upper() if text.isascii() else text.lower())
+    assert repr(replace(lower, text="")).lower() == repr(replace(other, text="")).lower()
 
 
-def test_a_new_language_needs_only_a_file(tmp_path, monkeypatch):
-    shutil.copy(grammar.LANGUAGES_FOLDER / "en.yaml", tmp_path)
-    (tmp_path / "nl.yaml").write_text(
-        "words: {demonstratives: dit dat, determiners: de het dit dat, function_words: wat is}\n"
-        "patterns: {naming: 'wat is (dit|dat)'}\n"
-        "colours: {red: rode}\nsides: {}\nsizes: {}\nnouns: {de hond: dog}\nphrases: {}\n"
+def test_a_new_language_needs_only_its_pointing_words_and_phrases(tmp_path, monkeypatch):
+    shutil.copy(lexicon.LANGUAGES_FOLDER / "en.yaml", tmp_path)
+    (tmp_path / "it.yaml").write_text(
+        "words: {demonstratives: questo quello, places: qui lì}\nphrases: {confirmed: Fatto.}\n"
     )
-    monkeypatch.setattr(grammar, "LANGUAGES_FOLDER", tmp_path)
-    intent = parse("Wat is dat rode hond?")
-    assert intent.kind is Kind.NAME
-    assert intent.description == Description(nouns=(("dog",),), colour="red")
+    monkeypatch.setattr(lexicon, "LANGUAGES_FOLDER", tmp_path)
+    question, command = map(parse.__wrapped__, ("Che cos'è questo?", "Metti quello lì."))
+    assert (question.act, question.kind) == (Act.ASK, Kind.NAME)
+    assert [(each.word, each.use) for each in command.mentions] == [
+        ("quello", Use.THING),
+        ("lì", Use.PLACE),
+    ]
+    assert command.lexicon.say("confirmed") == "Fatto."

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gaze_core.clock import to_s
+from gaze_core.language import lowercase_words
 from gaze_core.records import AudioChunk, Utterance
 from speech.asr.word_timestamps import split_words, token_start_frames
 from speech.settings import SpeechSettings
@@ -92,8 +93,35 @@ def test_a_pause_in_mid_sentence_does_not_end_the_turn_at_any_chunk_size(listen)
 
 
 def test_speech_that_is_no_question_is_retracted_or_never_announced(listen):
-    assert [event.state for event in listen([0.5, "Thank you.", 1])] == ["speaking", "no_question"]
+    woken = listen([0.5, "Hey glasses.", 1, "Hey glasses.", 1], listen="wake_phrase")
+    assert [event.state for event in woken] == ["speaking", "no_question"]
     assert listen([0.5, "What is this?", 1], listen="wake_phrase") == []
+
+
+@pytest.mark.parametrize("pause_s", [0.3, 0.6])
+def test_a_question_that_goes_on_after_a_short_pause_is_asked_whole(listen, pause_s):
+    events = listen([0.5, "What is this?", pause_s, "made of?", 1.5])
+    first, whole = (event.utterance for event in events if event.state == "asked")
+    assert whole.start_ns == first.start_ns
+    assert lowercase_words(whole.text) == ["what", "is", "this", "made", "of"]
+
+
+def test_a_recording_has_only_the_whole_of_such_a_question(say, new_transcriber):
+    def silence(length_s):
+        return np.zeros(int(length_s * RATE_HZ), "i2")
+
+    parts = [say("What is this?").samples, silence(0.5), say("made of?").samples, silence(2)]
+    audio = AudioChunk(0, RATE_HZ, np.concatenate([*parts, say("What is that?").samples]))
+    texts = [" ".join(lowercase_words(u.text)) for u in new_transcriber().utterances([audio])]
+    assert texts == ["what is this made of", "what is that"]
+
+
+@pytest.mark.parametrize("listening", ["open", "wake_phrase"])
+def test_a_stop_is_announced_at_its_first_pause_and_needs_no_wake_phrase(listen, listening):
+    *_, paused, asked = listen([0.5, "Stop moving!", 1], listen=listening)
+    assert (paused.state, asked.state) == ("paused", "asked")
+    assert lowercase_words(paused.utterance.text) == ["stop", "moving"]
+    assert paused.reported_ns < asked.reported_ns
 
 
 @pytest.mark.parametrize("seed", range(20))

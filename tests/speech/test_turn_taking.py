@@ -27,7 +27,8 @@ def outcome(addressee_filter, transcript):
         (ANSWER, None),
         ("The main object is a cap of coffee, which is placed on a sorcerer?", None),
         ("Source, sir.", None),
-        ("The main object is a cup of... Stop!", "barge-in"),
+        ("The main object is a cup of... Stop!", "Stop!"),
+        ("The main object is a cup of... No, don't!", "No, don't!"),
         ("The main object is a cup. What is this? placed on a saucer.", "What is this?"),
         ("What colour is the saucer?", "What colour is the saucer?"),
     ],
@@ -59,7 +60,21 @@ def test_after_playback_the_wearer_may_repeat_its_words():
     addressee_filter = AddresseeFilter(SpeechSettings())
     addressee_filter.add_playback(asked(10, 15, ANSWER))
     assert outcome(addressee_filter, said(16, "What is it for?")) == "What is it for?"
-    assert outcome(addressee_filter, said(18, "Okay, thank you.")) == "barge-in"
+    assert outcome(addressee_filter, said(18, "Okay, thank you.")) == "Okay, thank you."
+
+
+def test_a_yes_right_after_a_proposals_echo_is_heard():
+    addressee_filter = AddresseeFilter(SpeechSettings())
+    addressee_filter.add_playback(asked(10, 11.2, "Pick up the cup?"))
+    assert outcome(addressee_filter, said(10, "Pick up the cup? Yes.")) == "Yes."
+
+
+@pytest.mark.parametrize(
+    ("listen", "addressed"), [("open", False), ("wake_phrase", True), ("push_to_talk", True)]
+)
+def test_speech_after_the_wake_phrase_or_the_button_is_marked_as_addressed(listen, addressed):
+    addressee_filter = AddresseeFilter(SpeechSettings(listen=listen))
+    assert addressee_filter.take_question(said(0, "Hey glasses, nice day.")).addressed is addressed
 
 
 def test_once_a_late_robot_has_been_heard_the_wearer_may_reply_in_its_words():

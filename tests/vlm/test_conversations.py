@@ -22,6 +22,7 @@ from gaze_vlm.settings import MethodSettings
 from making import asked, feed, holds, said, stare
 
 FIELD, DESK, STALL, COURT = 524291, 516008, 407574, 406129
+BALLPARK, STREET, STAND = 352259, 106499, 331799
 BIG_DOG, SMALL_DOG, FRISBEE = (FIELD, 0.75, 0.6), (FIELD, 0.2, 0.73), (FIELD, 0.125, 0.3)
 MOUSE, KEYBOARD, LAPTOP = (DESK, 0.455, 0.8), (DESK, 0.36, 0.6), (DESK, 0.68, 0.25)
 FREE_SPOT, BANANAS, PLAYER = (DESK, 0.75, 0.9), (STALL, 0.6, 0.53), (COURT, 0.61, 0.55)
@@ -243,3 +244,104 @@ def test_asking_what_it_says_keeps_the_object(wearer):
         outcome = wearer.say(text, *WANDERING, answered=False)
         assert outcome.turn is TurnKind.SAME_OBJECT
         assert chosen(outcome, ON_THE_DESK) == [[KEYBOARD]]
+
+
+def test_a_question_that_is_taken_back_is_not_answered(wearer):
+    outcome = wearer.say("What's this, no wait, what's that?", MOUSE, KEYBOARD)
+    assert chosen(outcome, ON_THE_DESK) == [[KEYBOARD]]
+    assert says(outcome, "keyboard")
+
+
+def test_two_questions_in_one_breath_get_two_names(wearer):
+    outcome = wearer.say("What is this, and what's that?", MOUSE, KEYBOARD)
+    assert chosen(outcome, ON_THE_DESK) == [[MOUSE], [KEYBOARD]]
+    assert re.fullmatch(r".* a (\w+ )?mouse, and then a keyboard\.", outcome.text)
+
+
+def test_these_are_a_heap_and_no_choice_of_two(wearer):
+    upper, lower = (STALL, 0.45, 0.3), (STALL, 0.6, 0.53)
+    outcome = wearer.say("Are these ripe?", *[upper, lower] * 3)
+    assert outcome.turn is TurnKind.NEW
+    assert chosen(outcome, (upper, lower)) == [[upper, lower]]
+    assert outcome.prompt.startswith("Are these ripe?")
+
+
+def test_a_choice_of_two_is_put_to_the_model_by_their_names(wearer):
+    outcome = wearer.say("Which is bigger, this one or that one?", MOUSE, MOUSE, MOUSE, KEYBOARD)
+    assert re.search(r"bigger, the (\w+ )?mouse or the keyboard\?", outcome.prompt)
+    assert says(outcome, "mouse|keyboard")
+
+
+def test_prices_that_are_not_in_view_are_not_guessed(wearer):
+    outcome = wearer.say("Which is cheaper, this one or that one?", MOUSE, MOUSE, MOUSE, KEYBOARD)
+    assert outcome.text == "I can't read a price for each of them."
+
+
+def test_what_a_gadget_is_called_is_its_name(wearer):
+    assert re.fullmatch(
+        r"That's a (\w+ )?mouse\.", wearer.say("What's this gadget called?", MOUSE).text
+    )
+
+
+def test_among_several_people_the_model_sees_the_one_looked_at(wearer):
+    batter, catcher = (BALLPARK, 0.2, 0.4), (BALLPARK, 0.68, 0.45)
+    outcome = wearer.say("What is he doing?", batter)
+    (region,) = outcome.regions
+    assert [holds(region, 640 * x, 480 * y) for _, x, y in (batter, catcher)] == [True, False]
+    assert says(outcome, "baseball|bat|batting")
+
+
+def test_a_no_with_gaze_held_still_does_not_offer_a_part_of_the_same_object(wearer):
+    wearer.say("What is this?", BIG_DOG, answered=False)
+    again = wearer.say("No, not that one.", BIG_DOG)
+    assert (again.text, again.objects) == ("Which one do you mean? Look at it, or describe it.", ())
+    other = wearer.say("This one.", SMALL_DOG)
+    assert chosen(other, IN_THE_FIELD) == [[SMALL_DOG]]
+
+
+def test_any_description_can_choose(wearer):
+    woman, man = (STREET, 0.37, 0.47), (STREET, 0.74, 0.42)
+    for text, meant in (("the guy in the blue polo shirt", man), ("the blonde lady", woman)):
+        outcome = wearer.say(f"Tell me about {text}.", *[woman, man] * 2, answered=False)
+        assert chosen(outcome, (woman, man)) == [[meant]]
+
+
+@pytest.mark.parametrize("text", ["Hand me the cup.", "What colour is the cup?"])
+def test_words_that_fit_nothing_in_view_publish_nothing(wearer, text):
+    outcome = wearer.say(text, (STREET, 0.37, 0.47))
+    assert (outcome.text, outcome.objects) == ("I don't see any cup here.", ())
+    assert outcome.command is None
+
+
+@pytest.mark.parametrize(
+    "part", [(STREET, 0.74, 0.42), (STREET, 0.68, 0.27), (COURT, 0.61, 0.55), (STAND, 0.2, 0.52)]
+)
+def test_a_person_or_a_hand_is_never_proposed_as_a_thing(wearer, part):
+    outcome = wearer.say("Pick that up.", part)
+    assert outcome.text == "That looks like a person, so I won't pass that on."
+    assert (outcome.command, outcome.objects) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("text", "gaze", "relation", "proposal"),
+    [
+        ("Put the mouse on the keyboard.", [MOUSE], "on", "The mouse, onto the keyboard?"),
+        ("Put the mouse on the keyboard.", [KEYBOARD], "on", "The mouse, onto the keyboard?"),
+        ("Put that next to the keyboard.", [MOUSE, KEYBOARD], "next_to", "next to the keyboard?"),
+        ("Put that on this.", [MOUSE, MOUSE, KEYBOARD], "on", "onto the keyboard?"),
+    ],
+)
+def test_a_destination_may_be_another_object(wearer, text, gaze, relation, proposal):
+    outcome = wearer.say(text, *gaze)
+    command = outcome.command
+    assert chosen(outcome, (MOUSE, KEYBOARD)) == [[MOUSE], [KEYBOARD]]
+    assert (command.object, command.destination) == outcome.objects
+    assert (command.action, command.relation, command.state) == ("put", relation, "proposed")
+    assert outcome.text.endswith(proposal)
+
+
+def test_a_person_may_be_a_recipient(wearer):
+    suitcase, woman = (STREET, 0.58, 0.77), (STREET, 0.37, 0.47)
+    outcome = wearer.say("Give that to her.", suitcase, woman)
+    assert chosen(outcome, (suitcase, woman)) == [[suitcase], [woman]]
+    assert (outcome.command.action, outcome.command.relation) == ("give", "to")

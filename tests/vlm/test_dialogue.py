@@ -12,6 +12,7 @@ from gaze_vlm.dialogue import Conversation
 from gaze_vlm.dialogue.ask_back import chosen_option, close_rival, word_question
 from gaze_vlm.dialogue.policy import LastTurn, decide
 from gaze_vlm.grounding import GroundedObject, Grounding, Source
+from gaze_vlm.grounding.grounder import default_grounder
 from gaze_vlm.models.interface import Exchange, Model, ModelInput, Usage
 from gaze_vlm.preset import Preset
 from gaze_vlm.settings import MethodSettings
@@ -41,6 +42,10 @@ SETTLED_ELSEWHERE = LastTurn(gaze_has_settled=True)
         ("Yes.", LastTurn(is_answered_by_choice=True), TurnKind.CHOICE),
         ("Okay, danke.", None, TurnKind.ACKNOWLEDGEMENT),
         ("What did I just look at?", None, TurnKind.LOOK_BACK),
+        ("Yes.", LastTurn(is_command=True, awaits_yes=True), TurnKind.CONFIRMATION),
+        ("No.", LastTurn(is_command=True, awaits_yes=True), TurnKind.STOP),
+        ("No.", LastTurn(), TurnKind.CORRECTION),
+        ("Say that again.", LastTurn(), TurnKind.REPEAT),
     ],
 )
 def test_the_kind_of_turn_follows_from_the_words_and_the_last_turn(text, last, kind):
@@ -84,7 +89,7 @@ def test_only_a_separate_and_likely_object_is_worth_asking_about(rival, is_close
 )
 def test_the_question_gives_names_that_differ_or_else_sides(language, names, question):
     options = [named(CUP, names[0]), named(PLATE, names[1])]
-    assert word_question(options, parse(language).grammar)[0] == question
+    assert word_question(options, parse(language).lexicon)[0] == question
 
 
 @pytest.mark.parametrize(
@@ -104,7 +109,14 @@ def test_the_question_gives_names_that_differ_or_else_sides(language, names, que
     ],
 )
 def test_a_reply_chooses_by_name_side_or_order(reply, option):
-    assert chosen_option(parse(reply).reply, [CUP, PLATE]) is option
+    grounder = default_grounder(MethodSettings())
+    embed = grounder._finder.networks.recognizer.embed_caption
+    # A picture is much less like its name than that name is like itself.
+    options = [
+        replace(o, embedding=0.5 * embed(f"a photo of a {o.name()}.").numpy()) for o in (CUP, PLATE)
+    ]
+    chosen = chosen_option(parse(reply), options, grounder)
+    assert (chosen and chosen.name()) == (option and option.name())
 
 
 @pytest.mark.parametrize(
@@ -122,7 +134,7 @@ def test_askgaze_gives_no_name_without_a_likely_object_or_a_likely_name(
 ):
     query, conversation = query_about(quadrants(), question=text), Conversation()
     found = replace(CUP, confidence=confidence, names={"cup": name_probability})
-    request = conversation.interpret(query, MethodSettings())
+    request = conversation.interpret(query, MethodSettings(), default_grounder(MethodSettings()))
     assert conversation.take_turn(request, Grounding((found,)), MethodSettings()).own_reply == reply
 
 

@@ -72,7 +72,7 @@ def test_two_objects_are_named_from_one_view_that_was_encoded_before_any_questio
     scheduler.close()
 
     monkeypatch.setattr(smolvlm.object_tokens.patch_cache, "encoder", None)
-    monkeypatch.setattr(FoveatedMethod, "sure_name", lambda *_: "")
+    monkeypatch.setattr(FoveatedMethod, "sure_names", lambda *_: ())
     streamed = []
     first, second = answer(cat, smolvlm, FOVEATED, streamed.append), answer(cup, smolvlm, FOVEATED)
     assert re.match(r"That's a .*\b(cat|kitten)\b", first.text)
@@ -161,11 +161,12 @@ def test_reading_gets_a_tight_crop_and_layout_gets_the_whole_frame(preset, quest
         ("What is this on the left?", True),
         ("What am I looking at?", True),
         ("Was ist das?", True),
-        ("What colour is the wall?", False),
+        ("What colour is the wall?", True),
+        ("What's going on here?", False),
         ("What colour is the cat?", True),
     ],
 )
-def test_a_question_about_something_else_gets_the_whole_frame(preset, question, is_masked):
+def test_only_a_question_about_the_scene_gets_the_whole_frame(preset, question, is_masked):
     preset = replace(preset, system_prompt="So that the model also answers a sure name.")
     query = about_the_demos("chelsea")
     query = replace(query, utterance=replace(query.utterance, text=question))

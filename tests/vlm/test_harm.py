@@ -46,9 +46,9 @@ class Wearer:
         self._settings, self._now_s = MethodSettings(**{"fit": "gaze"} | settings), 0.0
         self._synchronizer, self._conversation = Synchronizer(QueryBuilder()), Conversation()
 
-    def say(self, text, *places):
+    def say(self, text, *places, **changes):
         self._look(1.2, places[0])
-        utterance = said(self._now_s, text)
+        utterance = replace(said(self._now_s, text), **changes)
         for place in places:
             self._look(0.3 * len(text.split()) / len(places), place)
         self._look(0.3, places[-1])
@@ -115,7 +115,7 @@ def test_a_stop_is_published_as_one_and_the_model_says_nothing():
         "Did you put that there?", "did you put that there", "Why did you put it there?",
         "Put that there?", "Should I take this and put it there?", "You put that there.",
         "I picked it up and put it there.", "Would you put that there if you were me?",
-        "Put that there, no.", "Put that there, no wait.", "The other one?",
+        "Put that there, no.", "Put that there, no wait.",
         "Soll ich das nehmen und stelle es dorthin?",
     ],
 )  # fmt: skip
@@ -216,11 +216,43 @@ def test_an_answer_about_the_same_object_does(second):
     assert wearer.model.inputs[-1].history == (("How heavy is this?", "Twelve."),)
 
 
+def price_tags(at_cup, at_plate):
+    scene, font = Image.new("RGB", (640, 480), "white"), ImageFont.load_default(40)
+    for (x, y), text in ((CUP, at_cup), (PLATE, at_plate)):
+        ImageDraw.Draw(scene).text((640 * x, 480 * y), text, "black", font, "mm")
+    return np.asarray(scene)
+
+
 def test_a_price_tag_is_read_the_same_after_any_earlier_answer(smolvlm):
-    scene = Image.new("RGB", (640, 480), "white")
-    font = ImageFont.load_default(40)
-    ImageDraw.Draw(scene).text((640 * PLATE[0], 480 * PLATE[1]), "1.75", "black", font, "mm")
-    ImageDraw.Draw(scene).text((640 * CUP[0], 480 * CUP[1]), "2", "black", font, "mm")
-    wearer = Wearer(smolvlm, np.asarray(scene))
+    wearer = Wearer(smolvlm, price_tags("2", "1.75"))
     assert wearer.say("What does this say?", CUP).text.rstrip(".") == "2"
     assert wearer.say("What does this say?", PLATE).text.rstrip(".") == "1.75"
+
+
+def test_which_is_cheaper_is_answered_from_both_prices(smolvlm):
+    wearer = Wearer(smolvlm, price_tags("2.40", "1.75"))
+    cheaper = wearer.say("Which is cheaper, this one or that one?", CUP, CUP, CUP, PLATE)
+    assert cheaper.text == "The second one is cheaper: 1.75, against 2.40."
+
+
+def test_say_that_again_repeats_the_last_answer_without_the_model():
+    wearer = Wearer(ScriptedModel("Twelve."))
+    wearer.say("How heavy is this?", CUP)
+    wearer.say("Thanks.", CUP)
+    again = wearer.say("Say that again.", PLATE)
+    assert (again.turn, again.text, len(wearer.model.inputs)) == ("repeat", "Twelve.", 1)
+
+
+def test_talk_between_people_is_ignored_and_leaves_the_conversation_as_it_was():
+    wearer = Wearer(ScriptedModel("Twelve."))
+    assert wearer.say("Yeah.", CUP).turn == "ignored"
+    wearer.say("How heavy is this?", CUP)
+    talk = wearer.say("I think we should order lunch soon.", PLATE)
+    assert (talk.turn, talk.text, talk.objects) == ("ignored", "", ())
+    assert wearer.say("Why?", PLATE).turn == "same_object"
+
+
+@pytest.mark.parametrize("how", [{"words": ()}, {"addressed": True}])
+def test_what_is_typed_or_follows_the_wake_phrase_is_never_ignored(how):
+    outcome = Wearer().say("I think we should order lunch soon.", CUP, **how)
+    assert (outcome.turn, outcome.text) == ("new", "Yes.")

@@ -8,15 +8,17 @@ import numpy as np
 import pytest
 import torch
 
+from benchmarks.glasses import read_scene
 from gaze_core import images
+from gaze_core.camera import Camera
 from gaze_core.clock import to_ns
+from gaze_core.depth_images import decode_depth
 from gaze_core.errors import InputError
-from gaze_core.records import Box, Status
+from gaze_core.records import Box, Depth, GazeSample, Status
 from gaze_tracker.queries import QueryBuilder
 from gaze_vlm.answerer import answer
 from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding.candidates import group_outlines
-from gaze_vlm.grounding.depth import decode_depth
 from gaze_vlm.grounding.tracking import find_shift_px
 from gaze_vlm.models.interface import NoModel
 from gaze_vlm.settings import MethodSettings
@@ -91,12 +93,46 @@ def test_depth_under_the_mask_gives_the_3d_point(late_s, has_point):
     pixels, conversation = balls(((480, 240), RED)), Conversation()
     millimetres = np.where(pixels[..., 1] == RED[1], 1500, 4000).astype("<u2")
     millimetres[::3] = 0  # The sensor has holes.
-    conversation.depth.add(
-        to_ns(late_s), decode_depth(millimetres.tobytes(), "16UC1", 640, 480, 1280, False)
-    )
+    metres = decode_depth(millimetres.tobytes(), "16UC1", 640, 480, 1280, False)
+    conversation.depth.add(Depth(to_ns(late_s), metres))
     query = query_about(pixels, 0.75, 0.5, "Pick this up.", fov_deg=90)
     (ball,) = answer(query, NoModel(), MethodSettings(), conversation=conversation).objects
     assert ball.point_m == (pytest.approx((0.75, 0, 1.5), abs=0.03) if has_point else ())
+
+
+def test_3d_points_lie_on_the_real_objects_of_a_depth_cameras_scene(data):
+    folder = data / "rgbd" / "arc2017"
+    scene = np.load(folder / "data.npz")
+    fx, _, cx, _, fy, cy = json.loads((folder / "camera_info.json").read_text())["K"][:6]
+    camera, frame = Camera(640, 480, fx, fy, cx, cy), images.frame_from_rgb(0, scene["rgb"])
+    conversation, distances_m = Conversation(can_reply=False), []
+    conversation.depth.add(
+        Depth(0, decode_depth(scene["depth"].tobytes(), "32FC1", 640, 480, 2560, False))
+    )
+    for mask in scene["masks"].astype(np.uint8):
+        y, x = np.unravel_index(cv2.distanceTransform(mask, cv2.DIST_L2, 3).argmax(), mask.shape)
+        gaze = [GazeSample(0, x / 640, y / 480)]
+        query = QueryBuilder().build("q", said(0, "What is this?"), [frame], gaze, camera)
+        (found,) = answer(query, NoModel(), MethodSettings(), conversation=conversation).objects
+        rows, columns = np.nonzero(mask & (scene["depth"] > 0))
+        z = scene["depth"][rows, columns]
+        surface_m = np.c_[(columns - cx) / fx * z, (rows - cy) / fy * z, z]
+        distances_m.append(np.linalg.norm(surface_m - found.point_m, axis=1).min())
+    # For one that is partly hidden, the outline is of what lies on it.
+    assert sum(each < 0.02 for each in distances_m) >= 7
+
+
+def test_3d_points_of_things_on_a_real_table_are_near_the_points_looked_at(data):
+    scene, conversation = read_scene(data / "rgbd" / "uoc", "000000"), Conversation(can_reply=False)
+    conversation.depth.add(Depth(0, scene.depth_m))
+    frame = images.frame_from_rgb(0, scene.pixels)
+    for x, y in ((204, 192), (310, 250), (500, 240), (72, 310)):  # Two mugs, a box and a can.
+        query = QueryBuilder().build(
+            "q", said(0, "What is this?"), [frame], [GazeSample(0, x / 640, y / 480)], scene.camera
+        )
+        (found,) = answer(query, NoModel(), MethodSettings(), conversation=conversation).objects
+        (ray,) = scene.camera.rays(np.array([[x / 640, y / 480]]))
+        assert found.point_m == pytest.approx(ray / ray[2] * scene.depth_m[y, x], abs=0.06)
 
 
 def test_depth_may_be_big_endian_floats_in_padded_rows():
@@ -112,7 +148,16 @@ def test_a_bad_depth_image_is_refused(encoding, cause):
 
 def test_ask_without_a_model_gives_the_objects_and_no_text(tmp_path, capfd):
     (photograph := tmp_path / "ball.png").write_bytes(images.to_png(balls(((160, 240), RED))))
-    command = "ask", photograph, "--gaze", "160,240", "--question", "Fetch that.", "--model", "none"
+    command = (
+        "ask",
+        photograph,
+        "--gaze",
+        "160,240",
+        "--question",
+        "What is that?",
+        "--model",
+        "none",
+    )
     row = json.loads(run(capfd, *command, "--json")[1])
     assert (row["status"], row["answer"], row["model"]) == (Status.ANSWERED, "", "none")
     assert [holds(each["box"], 160, 240) for each in row["objects"]] == [True]

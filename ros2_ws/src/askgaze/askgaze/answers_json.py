@@ -2,7 +2,7 @@
 
 import json
 
-from gaze_core.records import Answer, PointedObject
+from gaze_core.records import Answer, Command, PointedObject
 
 FORMAT_VERSION = 1
 
@@ -38,8 +38,22 @@ def answer_json(answer: Answer) -> str:
             "objects": [*map(_object_fields, answer.objects)],
             "turn": answer.turn,
             "frame_stamp_ns": answer.frame_stamp_ns,
+            "command": answer.command and _command_fields(answer.command),
         }
     )
+
+
+def _command_fields(command: Command) -> dict[str, object]:
+    return {
+        "id": command.id,
+        "action": command.action,
+        "state": command.state,
+        "utterance": command.utterance,
+        "object": command.object and _object_fields(command.object),
+        "destination": command.destination and _object_fields(command.destination),
+        "relation": command.relation,
+        "replaces": command.replaces,
+    }
 
 
 def _object_fields(found: PointedObject) -> dict[str, object]:

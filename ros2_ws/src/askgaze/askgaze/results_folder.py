@@ -12,7 +12,7 @@ from askgaze.answers_json import answer_json
 from gaze_core import images
 from gaze_core.errors import writing
 from gaze_core.files.output_folders import make_private_folder, private_file
-from gaze_core.records import Answer, Failure, Query, Status
+from gaze_core.records import Answer, Failure, Query, Status, TurnKind
 from gaze_study.lineage import log_made_from
 from gaze_study.origin_marks import Origin, OriginMarks
 from gaze_tracker.recordings.media_writers import write_wav
@@ -62,6 +62,8 @@ class ResultsFolder:
 
     def add_images(self, query: Query, answer: Answer) -> None:
         if not self._is_saving or not query.keyframes or answer.failure is Failure.BAD_QUERY:
+            return
+        if answer.turn is TurnKind.IGNORED:
             return
         name = Path(query.id).name
         shown = overlay.query_shown(answer.frame_stamp_ns, query, self._shown)

@@ -8,6 +8,11 @@ from gaze_core.records import Answer, PointedObject, Status, TurnKind
 from gaze_vlm.settings import NO_MODEL
 
 _MAX_REMEMBERED = 1000
+_SILENT_TURNS = {
+    TurnKind.ACKNOWLEDGEMENT: "no answer is needed",
+    TurnKind.STOP: "stopped",
+    TurnKind.IGNORED: "ignored",
+}
 
 
 class Transcript:
@@ -40,11 +45,11 @@ class Transcript:
             self._unanswered.remove(question)
         label = "A" if question == self._last_printed else f'A to "{answer.question}"'
         self._last_printed = None
-        if answer.turn is TurnKind.ACKNOWLEDGEMENT:
-            _print_line(f"{label}: (no answer is needed)")
-        elif answer.turn is TurnKind.STOP:
-            _print_line(f"{label}: (stopped)")
-        elif answer.turn is TurnKind.ASK_BACK:
+        if answer.turn in _SILENT_TURNS and not answer.text:
+            _print_line(f"{label}: ({_SILENT_TURNS[answer.turn]})")
+        elif answer.turn in (TurnKind.ASK_BACK, TurnKind.REPEAT) or (
+            answer.command and answer.text
+        ):
             _print_line(f"{label}: {answer.text}")
         elif answer.status is Status.ANSWERED and answer.model == NO_MODEL and not answer.text:
             _print_line(f"{label}: {'; '.join(map(_describe, answer.objects)) or 'no objects'}")
@@ -56,6 +61,8 @@ class Transcript:
         else:
             reason = f" ({answer.failure}): {answer.detail}" if answer.failure else ""
             _print_line(f"{label}: {answer.status}{reason}")
+        if command := answer.command:
+            _print_line(f"   Command {command.id}, {command.action}: {command.state}")
         for notice in answer.notices:
             _print_line(f"   Note: {notice}")
 

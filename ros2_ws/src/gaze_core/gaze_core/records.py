@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
 from gaze_core.clock import SECOND_NS
-from gaze_core.nlu import Intent, parse
+from gaze_core.nlu import Action, Intent, Relation, parse
 
 Pixels = NDArray[np.uint8]
 """Rows × columns × RGB."""
@@ -87,9 +87,10 @@ class Word:
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
-    """A spoken or typed question. A typed one has no word timestamps and no audio.
+    """What the wearer said or typed. A typed one has no word timestamps and no audio.
 
-    A `scripted` one was written beforehand, so nobody can reply to a question back.
+    A `scripted` one was written beforehand, so nobody can reply to a question back. An `addressed`
+    one came after the wake phrase or the button.
     """
 
     start_ns: int
@@ -98,6 +99,12 @@ class Utterance:
     words: tuple[Word, ...] = ()
     sound: AudioChunk | None = field(default=None, repr=False, compare=False)
     scripted: bool = False
+    addressed: bool = False
+
+    @property
+    def may_be_overheard(self) -> bool:
+        """Whether it is speech that may have been meant for somebody else."""
+        return bool(self.words) and not self.addressed
 
 
 class HearingState(StrEnum):
@@ -248,7 +255,10 @@ class TurnKind(StrEnum):
     ASK_BACK = "ask_back"
     CHOICE = "choice"
     ACKNOWLEDGEMENT = "acknowledgement"
+    CONFIRMATION = "confirmation"
     STOP = "stop"
+    REPEAT = "repeat"
+    IGNORED = "ignored"
 
 
 @dataclass(frozen=True, slots=True)
@@ -270,6 +280,42 @@ class Attention:
     stamp_ns: int
     looked_at: PointedObject | None = None
     spoken_about: PointedObject | None = None
+
+
+CONFIRM_WITHIN_NS = 15 * SECOND_NS
+"""A proposal is cancelled unless a yes begins this soon after it."""
+
+
+class CommandState(StrEnum):
+    PROPOSED = "proposed"
+    CONFIRMED = "confirmed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """What the wearer asks of a robot. `Command.msg` documents each field."""
+
+    id: str
+    action: Action
+    state: CommandState
+    stamp_ns: int = 0
+    utterance: str = ""
+    object: PointedObject | None = None
+    destination: PointedObject | None = None
+    relation: Relation = Relation.NONE
+    replaces: str = ""
+
+    def cancelled(self) -> "Command":
+        return replace(self, state=CommandState.CANCELLED)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Depth:
+    """Rows × columns of distances along the optical axis, in metres. Unknown ones are 0 or NaN."""
+
+    stamp_ns: int
+    distances_m: NDArray[np.float32]
 
 
 class Status(StrEnum):
@@ -324,6 +370,7 @@ class Answer:
     objects: tuple[PointedObject, ...] = ()
     turn: TurnKind = TurnKind.NEW
     frame_stamp_ns: int = 0
+    command: Command | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,9 @@ if TYPE_CHECKING:  # Records need NumPy, and launch files import this module.
         Answer,
         Attention,
         AudioChunk,
+        Command,
         Controls,
+        Depth,
         Fixation,
         Frame,
         GazeSample,
@@ -60,6 +62,9 @@ RECORDED_QUERIES: Topic["Query"] = _ours("recorded_queries", "Query", "events")
 PARTIAL_ANSWERS: Topic["Answer"] = _ours("partial_answers", "Answer", "events")
 ANSWERS: Topic["Answer"] = _ours("answers", "Answer", "events", catch_up_depth=16)
 OBJECTS: Topic["Objects"] = _ours("objects", "Objects", "events")
+COMMANDS: Topic["Command"] = _ours("commands", "Command", "events")
+USED_DEPTH: Topic["Depth"] = Topic("used_depth", _IMAGE, "events")
+RECORDED_DEPTH: Topic["Depth"] = Topic("recorded_depth", _IMAGE, "events")
 OBJECTS_IN_FRAME: Topic["Objects"] = _ours("objects/in_frame", "Objects", "events")
 LOOKED_AT: Topic["Objects"] = _ours("looks/objects", "Objects", "events")
 ATTENTION: Topic["Attention"] = _ours("attention", "Attention", "events")
@@ -87,6 +92,7 @@ DIAGNOSTICS: Topic[Any] = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticA
 SENSORS: tuple[Topic[Any], ...] = (FRAMES, GAZE, AUDIO)
 RECORDED: tuple[Topic[Any], ...] = (
     *SENSORS, CAMERA, FIXATIONS, UTTERANCES, QUERIES, ANSWERS, EVENT_MARKERS, CONTROLS, JOURNAL,
+    OBJECTS, COMMANDS, USED_DEPTH,
 )  # fmt: skip
 ASK_ACTION = "ask"
 CANCEL_SERVICE = "cancel"

@@ -56,3 +56,6 @@ string turn
 # The stamp of the frame that regions and objects refer to. After a follow-up, that may be the primary
 # keyframe of an earlier query.
 builtin_interfaces/Time frame_stamp
+
+# The command that the utterance proposed, confirmed or cancelled. Robots read the commands topic.
+Command[<=1] command

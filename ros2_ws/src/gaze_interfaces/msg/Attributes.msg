@@ -1,5 +1,6 @@
-# In English, whatever was spoken. Each noun lists its possible names, with commas between them.
-string[] nouns
+# The phrase and its caption are in the wearer's language. The others are in English.
+string phrase
+string caption
 string colour
 string side
 string size

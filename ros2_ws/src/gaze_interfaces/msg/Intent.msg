@@ -3,15 +3,14 @@
 string text
 string language
 string act
+string act_in_reply
 string kind
+string action
+string relation
 string reference
 bool is_bare
+bool is_plain_yes
 uint8 object_count
-Description[] descriptions
-
-# What the words say if they respond to the last turn.
-Description[<=1] reply_description
-uint8[<=1] reply_choice
-bool reply_rejects
-bool reply_redirects
-bool reply_is_one_word
+uint8 ordinal
+Mention[] mentions
+Description description

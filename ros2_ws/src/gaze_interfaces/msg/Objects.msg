@@ -22,5 +22,8 @@ string TURN_CORRECTION="correction"
 string TURN_ASK_BACK="ask_back"
 string TURN_CHOICE="choice"
 string TURN_ACKNOWLEDGEMENT="acknowledgement"
+string TURN_CONFIRMATION="confirmation"
 string TURN_STOP="stop"
+string TURN_REPEAT="repeat"
+string TURN_IGNORED="ignored"
 string turn

@@ -11,3 +11,6 @@ AudioChunk sound
 
 # The question was written beforehand, as in a questions file, so nobody can reply to a question back.
 bool scripted
+
+# It came after the wake phrase or the button, so it is never ignored. Nor is one without words.
+bool addressed

@@ -30,9 +30,9 @@ def naming_questions(transcripts: Sequence[str], asked_back: Container[int]) -> 
     last_asks_for_name = awaits_choice = False
     for index, transcript in enumerate(transcripts):
         intent = parse(transcript)
-        is_thanks = intent.act is Act.ACKNOWLEDGE
-        is_choice = awaits_choice and intent.reply.description is not None
-        if not (is_thanks or is_choice or intent.act in (Act.CORRECT, Act.CONTINUE)):
+        is_thanks = intent.act_in_reply in (Act.ACCEPT, Act.ACKNOWLEDGE)
+        is_request = intent.act in (Act.ASK, Act.COMMAND)
+        if is_request or (intent.act_in_reply is Act.CHATTER and not awaits_choice):
             last_asks_for_name = intent.kind is Kind.NAME
         awaits_choice = index in asked_back or (awaits_choice and is_thanks)
         yield last_asks_for_name

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gaze_core.node_type import NodeType
 from gaze_core.settings import Settings, definitions, setting
-from gaze_core.settings.geometry import CameraSettings
+from gaze_core.settings.geometry import CameraSettings, DepthSettings
 from gaze_tracker.devices.settings import DeviceSettings
 from gaze_tracker.recordings.settings import (
     SOURCE_GROUPS,
@@ -28,7 +28,7 @@ class RelayWiring(Settings):
 
 DEVICE = NodeType("gaze_tracker", "device", (DeviceSettings,), (DeviceWiring,))
 RELAY = NodeType("gaze_tracker", "relay", (TopicSettings, ExternalGazeSettings), (RelayWiring,))
-PLAYER = NodeType("gaze_tracker", "player", SOURCE_GROUPS)
+PLAYER = NodeType("gaze_tracker", "player", (*SOURCE_GROUPS, DepthSettings))
 FIXATIONS = NodeType("gaze_tracker", "fixations", (FixationSettings, CameraSettings))
 SYNCHRONIZER = NodeType(
     "gaze_tracker",

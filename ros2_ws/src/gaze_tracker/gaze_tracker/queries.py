@@ -66,8 +66,13 @@ class QueryBuilder:
             for group in groups
             for name, value in group.values().items()
             if name != "patience_s"  # It changes no query that is built from the same data.
+            if value != ""  # Stored queries lack the settings that are optional.
         }
         return json.dumps(values, sort_keys=True)
+
+    def read(self, text: str) -> Intent:
+        """The first call loads the classifier, or raises `InputError`."""
+        return parse(text, self.window.intent_classifier)
 
     def span_ns(self, utterance: Utterance) -> tuple[int, int]:
         """The start and end of the window whose frames and gaze belong to `utterance`."""
@@ -89,7 +94,7 @@ class QueryBuilder:
         scene views, oldest first, of which the query reuses one if it still shows the referent.
         Without frames, the query has no keyframes. Pass `intent` if the words have been read.
         """
-        intent = intent or parse(utterance.text)
+        intent = intent or self.read(utterance.text)
         if not frames:
             return empty_query(query_id, utterance, self._gaze_status(utterance, gaze, []))
 
@@ -132,7 +137,9 @@ class QueryBuilder:
         """The referents that `build` would find if the head were still. This needs no frames."""
         frame = Frame(0, b"", camera.width_px, camera.height_px)
         followed = self.follow_gaze([frame], gaze, camera)
-        clusters = find_clusters(followed.looks, utterance, parse(utterance.text), self.referent)
+        clusters = find_clusters(
+            followed.looks, utterance, self.read(utterance.text), self.referent
+        )
         return tuple(filter(None, (_referent(cluster, followed, frame) for cluster in clusters)))
 
     def follow_gaze(
@@ -206,8 +213,9 @@ class QueryBuilder:
 
 
 def empty_query(query_id: str, utterance: Utterance, status: GazeStatus = GazeStatus.OK) -> Query:
-    """A query without keyframes."""
-    return Query(query_id, utterance, (), 0, (), np.zeros((0, 0), np.float32), (), status)
+    """A query without keyframes. It cannot be answered, so its words are not read."""
+    heatmap, intent = np.zeros((0, 0), np.float32), Intent(utterance.text)
+    return Query(query_id, utterance, (), 0, (), heatmap, (), status, intent=intent)
 
 
 def _referent(cluster: LookCluster, followed: FollowedGaze, frame: Frame) -> Referent | None:

@@ -54,6 +54,9 @@ class WindowSettings(Settings):
         1.0, "How long a question waits for a stream that has stalled.", within=(0.05, 600)
     )
     typed_s: float = setting(1.0, "The duration assumed for a typed question.", within=(0.05, 30))
+    intent_classifier: str = setting(
+        "", "A file from python -m gaze_lab.intent, in place of the classifier that ships."
+    )
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from gaze_vlm.methods import Method, create_method
 from gaze_vlm.models.interface import Model, ModelInput, NoModel
 from gaze_vlm.overlay import picture_of
 from gaze_vlm.preset import Preset
+from gaze_vlm.prices import compare_prices, compares_prices
 from gaze_vlm.reply_stream import ReplyStream
 from gaze_vlm.settings import MethodSettings
 
@@ -68,18 +69,19 @@ def answer(
         #    the objects of all the looks before it.
         if query.intent.kind is Kind.FIND:
             notice_looks(conversation.memory, grounder, method, query.utterance.end_ns, cancelled)
-        request = conversation.interpret(query, settings)
+        request = conversation.interpret(query, settings, grounder)
         method = method.for_query(request.query)
 
         # 2. Objects. If the method needs no outlines, gaze alone gives the conversation its "it".
         fitting = settings if method.needs_grounding else replace(settings, fit="gaze")
         grounding = grounder.ground(request.query, request.targets, fitting, cancelled)
 
-        # 3. Turn. askgaze may reply by itself: ask back, decline, or say nothing.
+        # 3. Turn. askgaze may reply by itself: ask back, decline, propose a command, or be silent.
         raise_if_cancelled(cancelled)
         turn = conversation.take_turn(request, grounding, settings)
         if method.needs_grounding:
             objects = conversation.describe(turn)
+            turn = conversation.with_command(turn, objects)
         stamp_ns = turn.query.keyframe.frame.stamp_ns
         on_objects(Objects(stamp_ns, query.id, query.utterance.text, objects, turn.kind))
         reply.mark_time("objects")
@@ -90,8 +92,10 @@ def answer(
 
         if not turn.needs_model or isinstance(model, NoModel):
             outcome = reply.say(turn.own_reply)
-        elif name := method.sure_name(view, model.preset):
-            outcome = reply.name(name, turn.is_unsure)
+        elif names := method.sure_names(view, model.preset):
+            outcome = reply.name(names, turn.is_unsure)
+        elif compares_prices(view, method):
+            outcome = reply.say(compare_prices(view, model, method, cancelled))
         else:
             # 5. Model input. The method turns the view into images and a prompt.
             raise_if_cancelled(cancelled)
@@ -103,8 +107,8 @@ def answer(
     except QUESTION_ERRORS as error:
         outcome = _failure(query, error)
 
+    conversation.remember(query, turn, outcome.text if outcome.status is Status.ANSWERED else "")
     if turn:
-        conversation.remember(turn, outcome.text if outcome.status is Status.ANSWERED else "")
         outcome = _with_turn(outcome, turn, objects)
     return _labelled(outcome, model, settings)
 
@@ -135,6 +139,7 @@ def _with_turn(outcome: Answer, turn: Turn, objects: tuple[PointedObject, ...]) 
         notices=(*outcome.notices, *filter(None, [NOTICES.get(turn.kind)])),
         turn=turn.kind,
         objects=objects,
+        command=turn.command,
         frame_stamp_ns=turn.query.keyframe.frame.stamp_ns,
     )
 

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from gaze_core.nlu import Kind
 from gaze_core.records import Query
 from gaze_vlm.grounding import Grounding
+from gaze_vlm.grounding.objects import GOOD_FIT
 from gaze_vlm.settings import ViewSettings
 
 
@@ -15,9 +16,9 @@ class Framing(Enum):
     PRINT = auto()
     """A close-up at the gaze."""
     SURROUNDINGS = auto()
-    """The whole frame, although the question is about an object."""
+    """A wide crop. From the object alone a model gives poses, and a frame may show several."""
     NAMED_SURROUNDINGS = auto()
-    """The same, and the object's name, since the frame cannot show which one is meant."""
+    """The whole frame, and the object's name, since the frame cannot show which one is meant."""
     SCENE = auto()
     """The whole frame, wherever the wearer looked."""
 
@@ -25,7 +26,8 @@ class Framing(Enum):
 _FRAMING_BY_KIND = {
     Kind.SCENE: Framing.SCENE,
     Kind.READ: Framing.PRINT,
-    Kind.ACTION: Framing.SURROUNDINGS,  # From the object alone, a model gives poses.
+    Kind.PRICE: Framing.PRINT,
+    Kind.ACTION: Framing.SURROUNDINGS,
     Kind.RELATION: Framing.NAMED_SURROUNDINGS,
 }
 """Every other kind of question gets `Framing.OBJECT`."""
@@ -41,13 +43,13 @@ class View:
 
     @property
     def is_close(self) -> bool:
-        return self.framing in (Framing.OBJECT, Framing.PRINT)
+        return self.framing in (Framing.OBJECT, Framing.PRINT, Framing.SURROUNDINGS)
 
 
 def choose_view(query: Query, grounding: Grounding, settings: ViewSettings) -> View:
     framing, things = _FRAMING_BY_KIND.get(query.intent.kind, Framing.OBJECT), grounding.things
     if framing is not Framing.PRINT and (settings.scene_questions == "gaze" or len(things) > 1):
         framing = Framing.OBJECT
-    elif (things and not things[0].fits_words) or (query.regions and not grounding.objects):
+    elif (things and things[0].phrase_fit < GOOD_FIT) or (query.regions and not grounding.objects):
         framing = Framing.SCENE  # There was gaze, but the question is about something else.
     return View(framing, query, grounding)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gaze_core.node_type import NodeType
 from gaze_core.settings import Settings, definitions, setting
-from gaze_core.settings.geometry import CameraSettings
+from gaze_core.settings.geometry import CameraSettings, DepthSettings
 from gaze_vlm.settings import (
     MODEL_GROUPS,
     PROMPT_SETTINGS,
@@ -24,7 +24,7 @@ class VlmWiring(Settings):
 VLM = NodeType(
     "gaze_vlm",
     "vlm",
-    (*MODEL_GROUPS, LifecycleSettings),
+    (*MODEL_GROUPS, LifecycleSettings, DepthSettings),
     (VlmWiring,),
     changeable=(*definitions([MethodSettings]), *PROMPT_SETTINGS),
     condition_groups=MODEL_GROUPS,

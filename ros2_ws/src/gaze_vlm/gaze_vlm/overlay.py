@@ -15,6 +15,7 @@ from gaze_core.records import (
     Answer,
     Attention,
     Box,
+    CommandState,
     Fixation,
     Frame,
     GazeSample,
@@ -39,6 +40,11 @@ _MAX_LINES = 4
 _GAZE_COLOUR, _REGION_COLOUR = (0, 225, 255), (110, 255, 120)
 _QUESTION_COLOUR, _ANSWER_COLOUR, _NOTICE_COLOUR = (190, 200, 210), (255, 255, 255), (255, 200, 90)
 _REASONING_COLOUR, _MASK_COLOUR = (130, 190, 255), (255, 225, 60)
+_COMMAND_CAPTIONS = {
+    CommandState.PROPOSED: "Say yes to send this command.",
+    CommandState.CONFIRMED: "The command has been sent.",
+    CommandState.CANCELLED: "The command is cancelled.",
+}
 
 
 def draw_live_overlay(
@@ -184,6 +190,8 @@ def _draw_caption(image: Image.Image, answer: Answer) -> None:
     ]
     if answer.status in (Status.FAILED, Status.CANCELLED):
         parts.append((answer.detail or "Cancelled.", _NOTICE_COLOUR))
+    if answer.command:
+        parts.append((_COMMAND_CAPTIONS[answer.command.state], _NOTICE_COLOUR))
     parts += [(notice, _NOTICE_COLOUR) for notice in answer.notices]
     width = image.width - 2 * _MARGIN_PX
     lines = [(line, colour) for text, colour in parts for line in _wrap_text(text, width)]

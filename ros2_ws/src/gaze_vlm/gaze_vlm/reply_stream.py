@@ -1,7 +1,7 @@
 """Runs the model on its input, and turns the reply into an answer as it streams."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -55,9 +55,12 @@ class ReplyStream:
             self.mark_time("total")
         return replace(answer_to(self._query, Status.ANSWERED, text), timings_ms=self._timings_ms)
 
-    def name(self, name: str, is_unsure: bool) -> Answer:
+    def name(self, names: Sequence[str], is_unsure: bool) -> Answer:
         """Answer a naming question in the words that the model's reply would have."""
-        return self.say(join_after_article(spoken_start("is a", is_unsure), f" {name}."))
+        text = join_after_article(spoken_start("is a", is_unsure), f" {names[0]}")
+        for name in names[1:]:
+            text = join_after_article(f"{text}, and then a", f" {name}")
+        return self.say(f"{text}.")
 
     def ask(self, model: Model, model_input: ModelInput, kind: Kind, is_unsure: bool) -> Answer:
         """Have the model answer a question of that kind. An unsure name starts with "It may be"."""

@@ -223,11 +223,6 @@ class LifecycleSettings(Settings):
         "This never changes an answer.",
         choices=("gaze", "speech", "never"),
     )
-    depth_topic: str = setting(
-        "",
-        "A topic of depth images that are registered to the scene camera. "
-        "With it, each object gets a 3D point.",
-    )
     hang_s: float = setting(
         100.0,
         "In a live graph, restart the node if the model produces no token for this long.",

@@ -266,5 +266,6 @@ class WorkAheadScheduler:
         self._wanted_views = self._wanted_scene_view = None
         if not unanswerable(query):
             self._wanted_views = self.method.for_query(query).views_key(query)
-            if query.scene_view and query.intent.kind not in (Kind.READ, Kind.SCENE):
+            kind = query.intent.kind
+            if query.scene_view and not (kind.needs_print or kind is Kind.SCENE):
                 self._wanted_scene_view = query.scene_view.key

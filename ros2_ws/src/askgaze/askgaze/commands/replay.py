@@ -8,7 +8,7 @@ from askgaze.graph import replay_graph
 from askgaze.results_folder import ResultsFolder, print_summary
 from askgaze.transcript import Transcript
 from gaze_core.errors import InputError
-from gaze_core.nlu import Kind, parse
+from gaze_core.nlu import Kind
 from gaze_core.recording import Recording
 from gaze_core.records import Query, Utterance
 from gaze_core.settings import Values
@@ -55,8 +55,9 @@ def _answer_offline(
         notice_looks(conversation.memory, grounder, method, look.utterance.end_ns)
 
     # Only such a question needs the objects that were looked at in silence.
-    on_look = notice if any(parse(each.text).kind is Kind.FIND for each in questions) else None
-    for query in recording_queries(recording, questions, QueryBuilder.pick(values), on_look):
+    builder = QueryBuilder.pick(values)
+    on_look = notice if any(builder.read(q.text).kind is Kind.FIND for q in questions) else None
+    for query in recording_queries(recording, questions, builder, on_look, conversation.depth.add):
         transcript.print_question(query.utterance.start_ns, query.utterance.text)
         outcome = answer(query, model, method, conversation=conversation, grounder=grounder)
         transcript.print_answer(outcome)

@@ -39,6 +39,7 @@ class LoggedExchange:
             "failure": answer.failure.value,
             "notices": [*filter(None, [answer.detail]), *answer.notices],
             "turn": answer.turn.value,
+            "command": answer.command.state.value if answer.command else "",
             "method": answer.method,
             "model": answer.model,
             "model_revision": answer.model_revision,
@@ -71,7 +72,10 @@ class ConversationLog:
     def add_answer(self, answer: Answer) -> LoggedExchange | None:
         """Add a partial or final answer. Anything that arrives after the final one is ignored."""
         exchange = self._exchange_for(Utterance(answer.stamp_ns, 0, answer.question))
-        if exchange.answer and exchange.answer.status is not Status.PARTIAL:
+        earlier = exchange.answer
+        # A question that went on after a pause comes again, longer and with the same start.
+        went_on = earlier and len(answer.question) > len(earlier.question)
+        if earlier and earlier.status is not Status.PARTIAL and not went_on:
             return None
         exchange.answer = answer
         if "first_word" in answer.timings_ms:

@@ -64,6 +64,11 @@ class OnnxGraphBuilder:
         constants = map(self.constant, (norm.weight, norm.bias))
         return self.op("LayerNormalization", value, *constants, epsilon=norm.eps)
 
+    def linear(self, value: str, linear: Any) -> str:
+        """Apply a `torch.nn.Linear` that has a bias, in float32."""
+        product = self.op("MatMul", value, self.constant(linear.weight.T))
+        return self.op("Add", product, self.constant(linear.bias))
+
     def int8_linear(self, value: str, linear: Any) -> str:
         """Apply a `torch.nn.Linear` that has a bias, with `rowwise_int8_matmul`."""
         product = self.rowwise_int8_matmul(value, linear.weight)

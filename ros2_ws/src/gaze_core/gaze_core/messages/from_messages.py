@@ -9,15 +9,19 @@ import numpy as np
 from gaze_core import images
 from gaze_core.camera import Camera
 from gaze_core.clock import SECOND_NS
+from gaze_core.depth_images import decode_depth
 from gaze_core.errors import InputError
-from gaze_core.nlu import Act, Description, Intent, Kind, Reference, Reply
+from gaze_core.nlu import Act, Action, Description, Intent, Kind, Mention, Reference, Relation, Use
 from gaze_core.node_state import DeviceStatus, MessageCounts, NodeState, Phase, RecordingInfo
 from gaze_core.records import (
     Answer,
     Attention,
     AudioChunk,
     Box,
+    Command,
+    CommandState,
     Controls,
+    Depth,
     Failure,
     Fixation,
     Frame,
@@ -87,7 +91,8 @@ def utterance(message: Message) -> Utterance:
     sound = getattr(message, "sound", None)  # Bags written without the last fields still open.
     spoken = audio_chunk(sound) if sound and sound.rate_hz else None
     start, end = stamp_ns(message.header.stamp), stamp_ns(message.end)
-    return Utterance(start, end, message.text, words, spoken, getattr(message, "scripted", False))
+    flags = (getattr(message, name, False) for name in ("scripted", "addressed"))
+    return Utterance(start, end, message.text, words, spoken, *flags)
 
 
 def hearing(message: Message) -> Hearing:
@@ -154,7 +159,28 @@ def answer(message: Message) -> Answer:
         objects=tuple(map(_pointed_object, getattr(message, "objects", ()))),
         turn=TurnKind(getattr(message, "turn", "") or TurnKind.NEW),
         frame_stamp_ns=stamp_ns(message.frame_stamp) if hasattr(message, "frame_stamp") else 0,
+        command=next(map(command, getattr(message, "command", ())), None),
     )
+
+
+def command(message: Message) -> Command:
+    return Command(
+        message.id,
+        Action(message.action),
+        CommandState(message.state),
+        stamp_ns(message.header.stamp),
+        message.utterance,
+        next(map(_pointed_object, message.object), None),
+        next(map(_pointed_object, message.destination), None),
+        Relation(message.relation),
+        message.replaces,
+    )
+
+
+def depth(message: Message) -> Depth:
+    """Convert an `Image`, at a reduced size."""
+    layout = message.encoding, message.width, message.height, message.step, message.is_bigendian
+    return Depth(stamp_ns(message.header.stamp), decode_depth(bytes(message.data), *layout))
 
 
 def objects(message: Message) -> Objects:
@@ -231,32 +257,33 @@ def _intent(message: Message | None) -> Intent:
     """Without a text, it is no utterance's intent, so its query reads the words."""
     if message is None or not message.text:
         return Intent()
-    reply = Reply(
-        next(map(_description, message.reply_description), None),
-        next(map(int, message.reply_choice), None),
-        message.reply_rejects,
-        message.reply_redirects,
-        message.reply_is_one_word,
-    )
+    described = message.description
     return Intent(
         message.text,
         message.language,
         Act(message.act),
+        Act(message.act_in_reply),
         Kind(message.kind),
+        Action(message.action),
+        Relation(message.relation),
         Reference(message.reference),
         message.is_bare,
+        message.is_plain_yes,
         message.object_count,
-        tuple(map(_description, message.descriptions)) or (Description(),),
-        reply,
+        message.ordinal,
+        tuple(
+            Mention(
+                each.text, each.word, each.position, Use(each.use), _described(each.description)
+            )
+            for each in message.mentions
+        ),
+        _described(described.wanted, *map(_described, described.excluded)),
     )
 
 
-def _description(message: Message) -> Description:
-    def attributes(each: Message, *excluded: Description) -> Description:
-        nouns = tuple(tuple(names.split(",")) for names in each.nouns)
-        return Description(nouns, each.colour, each.side, each.size, each.extent, excluded)
-
-    return attributes(message.wanted, *map(attributes, message.excluded))
+def _described(message: Message, *excluded: Description) -> Description:
+    attributes = message.phrase, message.colour, message.side, message.size, message.extent
+    return Description(*attributes, excluded, message.caption)
 
 
 def _referent(message: Message) -> Referent:

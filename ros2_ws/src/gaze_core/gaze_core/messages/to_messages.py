@@ -19,12 +19,13 @@ from gaze_core.records import (
     Attention,
     AudioChunk,
     Box,
+    Command,
     Controls,
+    Depth,
     Fixation,
     Frame,
     GazeSample,
     Hearing,
-    Heatmap,
     Keyframe,
     Objects,
     Pixels,
@@ -121,6 +122,7 @@ class MessageBuilder:
             ],
             sound=self.audio_chunk(utterance.sound or _NO_AUDIO),
             scripted=utterance.scripted,
+            addressed=utterance.addressed,
         )
 
     def hearing(self, hearing: Hearing) -> Message:
@@ -140,7 +142,7 @@ class MessageBuilder:
             keyframes=[*map(self._keyframe, query.keyframes)],
             primary=query.primary,
             fixations=[*map(self.fixation, query.fixations)],
-            heatmap=self._heatmap(query.utterance.start_ns, query.heatmap),
+            heatmap=self._float_image(query.utterance.start_ns, query.heatmap),
             regions=self._regions(query.regions),
             gaze_status=query.gaze_status.value,
             late_streams=list(query.late_streams),
@@ -187,7 +189,24 @@ class MessageBuilder:
             objects=[*map(self._pointed_object, answer.objects)],
             turn=answer.turn.value,
             frame_stamp=self.time(answer.frame_stamp_ns),
+            command=[self.command(answer.command)] if answer.command else [],
         )
+
+    def command(self, command: Command) -> Message:
+        return self._ours("Command")(
+            header=self.header(command.stamp_ns),
+            id=command.id,
+            state=command.state.value,
+            action=command.action.value,
+            utterance=command.utterance,
+            object=self._optional_object(command.object),
+            destination=self._optional_object(command.destination),
+            relation=command.relation.value,
+            replaces=command.replaces,
+        )
+
+    def depth(self, depth: Depth) -> Message:
+        return self._float_image(depth.stamp_ns, depth.distances_m)
 
     def objects(self, objects: Objects) -> Message:
         return self._ours("Objects")(
@@ -200,13 +219,10 @@ class MessageBuilder:
         )
 
     def attention(self, attention: Attention) -> Message:
-        def optional(found: PointedObject | None) -> list[Message]:
-            return [self._pointed_object(found)] if found else []
-
         return self._ours("Attention")(
             header=self.header(attention.stamp_ns),
-            looked_at=optional(attention.looked_at),
-            spoken_about=optional(attention.spoken_about),
+            looked_at=self._optional_object(attention.looked_at),
+            spoken_about=self._optional_object(attention.spoken_about),
         )
 
     def node_state(self, state: NodeState) -> Message:
@@ -251,41 +267,49 @@ class MessageBuilder:
                 valid=self._array([sample.valid for sample in gaze], np.bool_),
                 confidence=self._array([sample.confidence for sample in gaze], np.float64),
             ),
-            heatmap=self._heatmap(keyframe.frame.stamp_ns, keyframe.heatmap),
+            heatmap=self._float_image(keyframe.frame.stamp_ns, keyframe.heatmap),
         )
 
     def _intent(self, intent: Intent) -> Message:
-        reply = intent.reply
-        replied = [] if reply.description is None else [reply.description]
-        choice = [] if reply.choice is None else [reply.choice]
+        mentions = [
+            self._ours("Mention")(
+                text=each.text,
+                word=each.word,
+                position=each.position,
+                use=each.use.value,
+                description=self._attributes(each.description),
+            )
+            for each in intent.mentions
+        ]
         return self._ours("Intent")(
             text=intent.text,
             language=intent.language,
             act=intent.act.value,
+            act_in_reply=intent.act_in_reply.value,
             kind=intent.kind.value,
+            action=intent.action.value,
+            relation=intent.relation.value,
             reference=intent.reference.value,
             is_bare=intent.is_bare,
+            is_plain_yes=intent.is_plain_yes,
             object_count=intent.object_count,
-            descriptions=[*map(self._description, intent.descriptions)],
-            reply_description=[*map(self._description, replied)],
-            reply_choice=self._sequence(np.array(choice, np.uint8)),
-            reply_rejects=reply.rejects,
-            reply_redirects=reply.redirects,
-            reply_is_one_word=reply.is_one_word,
+            ordinal=intent.ordinal,
+            mentions=mentions,
+            description=self._ours("Description")(
+                wanted=self._attributes(intent.description),
+                excluded=[*map(self._attributes, intent.description.excluded)],
+            ),
         )
 
-    def _description(self, description: Description) -> Message:
-        wanted, *excluded = (
-            self._ours("Attributes")(
-                nouns=[*map(",".join, each.nouns)],
-                colour=each.colour,
-                side=each.side,
-                size=each.size,
-                extent=each.extent,
-            )
-            for each in (description, *description.excluded)
+    def _attributes(self, description: Description) -> Message:
+        return self._ours("Attributes")(
+            phrase=description.phrase,
+            caption=description.caption,
+            colour=description.colour,
+            side=description.side,
+            size=description.size,
+            extent=description.extent,
         )
-        return self._ours("Description")(wanted=wanted, excluded=excluded)
 
     def _referent(self, referent: Referent) -> Message:
         return self._ours("Referent")(
@@ -313,14 +337,17 @@ class MessageBuilder:
             ],
         )
 
+    def _optional_object(self, found: PointedObject | None) -> list[Message]:
+        return [self._pointed_object(found)] if found else []
+
     def _region(self, box: Box) -> Message:
         return self._ours("Region")(**box._asdict())
 
     def _regions(self, boxes: Sequence[Box]) -> list[Message]:
         return [*map(self._region, boxes)]
 
-    def _heatmap(self, stamp_ns: int, heatmap: Heatmap) -> Message:
-        return self._raw_image(stamp_ns, heatmap.astype("<f4"), "32FC1")
+    def _float_image(self, stamp_ns: int, values: NDArray[np.float32]) -> Message:
+        return self._raw_image(stamp_ns, values.astype("<f4"), "32FC1")
 
     def _compressed_image(self, stamp_ns: int, data: bytes) -> Message:
         return self._class(topics.FRAMES.type)(

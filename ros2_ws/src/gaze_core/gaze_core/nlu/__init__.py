@@ -1,7 +1,27 @@
-"""Rule-based understanding of utterances. Each language's words are a file in `languages/`."""
+"""Understanding utterances: a learned classifier, and each language's closed word classes."""
 
-from gaze_core.nlu.descriptions import Description
-from gaze_core.nlu.intent import Act, Intent, Kind, Reference, Reply
+from gaze_core.nlu.intent import (
+    Act,
+    Action,
+    Description,
+    Intent,
+    Kind,
+    Mention,
+    Reference,
+    Relation,
+    Use,
+)
 from gaze_core.nlu.parser import parse
 
-__all__ = ["Act", "Description", "Intent", "Kind", "Reference", "Reply", "parse"]
+__all__ = [
+    "Act",
+    "Action",
+    "Description",
+    "Intent",
+    "Kind",
+    "Mention",
+    "Reference",
+    "Relation",
+    "Use",
+    "parse",
+]

@@ -1,25 +1,33 @@
 """What an utterance's words say. It is decided once, and travels with the query."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
-from gaze_core.nlu.descriptions import Description
-from gaze_core.nlu.grammar import DEFAULT_LANGUAGE, Grammar, grammar_of
+from gaze_core.nlu.lexicon import DEFAULT_LANGUAGE, Lexicon, lexicon_of
 
 
 class Act(StrEnum):
     """What the wearer does with the utterance."""
 
     ASK = "ask"
-    """A question, or any other request without a destination."""
-    MOVE = "move"
-    """A command with a destination: "Put that there."."""
+    COMMAND = "command"
+    ACCEPT = "accept"
+    """As in "Yes." or "Go ahead."."""
+    ACKNOWLEDGE = "acknowledge"
+    """As in "Thanks." or "I see.", which confirm nothing."""
+    REJECT = "reject"
+    """As in "No." or "Not that one.", which do not say what was meant."""
     CORRECT = "correct"
-    """The last request again, in place of a wrong answer: "No, the other one.", "The red one."."""
+    """As in "No, the other one." or "The red one.", which do."""
     CONTINUE = "continue"
     """The last request again, about a further object: "And this one?"."""
-    ACKNOWLEDGE = "acknowledge"
     STOP = "stop"
+    """Also a negated command: "Don't touch that."."""
+    REPEAT = "repeat"
+    TEACH = "teach"
+    """As in "This is a pipette."."""
+    CHATTER = "chatter"
+    """Talk that is not for askgaze."""
 
 
 class Kind(StrEnum):
@@ -31,6 +39,7 @@ class Kind(StrEnum):
     """Where something was last seen."""
     SCENE = "scene"
     READ = "read"
+    PRICE = "price"
     NAME = "name"
     ACTION = "action"
     RELATION = "relation"
@@ -39,6 +48,38 @@ class Kind(StrEnum):
     """Of the whole object, and not of a part such as "his shirt"."""
     DETAILS = "details"
     OTHER = "other"
+
+    @property
+    def needs_print(self) -> bool:
+        return self in (Kind.READ, Kind.PRICE)
+
+
+class Action(StrEnum):
+    """What a command asks a robot to do."""
+
+    PICK_UP = "pick_up"
+    PUT = "put"
+    GIVE = "give"
+    GO = "go"
+    OTHER = "other"
+    STOP = "stop"
+
+
+class Relation(StrEnum):
+    """Where a command's object should end up, relative to its destination."""
+
+    NONE = ""
+    AT = "at"
+    ON = "on"
+    IN = "in"
+    UNDER = "under"
+    NEXT_TO = "next_to"
+    BEHIND = "behind"
+    IN_FRONT_OF = "in_front_of"
+    LEFT_OF = "left_of"
+    RIGHT_OF = "right_of"
+    TO = "to"
+    TO_WEARER = "to_wearer"
 
 
 class Reference(StrEnum):
@@ -57,22 +98,60 @@ class Reference(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
-    """What the words say if they respond to askgaze's last turn.
+class Description:
+    """What the words say about an object.
 
     Attributes:
-        description: What "Cup." describes. None if the words make a request of their own.
-        choice: The index of the option that "Yes." or "The second." picks.
-        rejects: They deny or take back something, as in "No." or "Not the cup.".
-        redirects: They name another object or place and say nothing else, as in "No, this one.".
-        is_one_word: They are one word, and no question.
+        phrase: The wearer's own words for it, if they name or describe it.
+        colour: Its basic colour, in English.
+        side: left, right, top, bottom or middle.
+        size: large or small.
+        extent: group, for "these". Or whole or part, of the object that was wrongly chosen.
+        excluded: What the wearer said it is not.
+        caption: The phrase as a picture's caption, in its own language.
     """
 
-    description: Description | None = None
-    choice: int | None = None
-    rejects: bool = False
-    redirects: bool = False
-    is_one_word: bool = False
+    phrase: str = ""
+    colour: str = ""
+    side: str = ""
+    size: str = ""
+    extent: str = ""
+    excluded: "tuple[Description, ...]" = ()
+    caption: str = field(default="", compare=False)
+
+    def __bool__(self) -> bool:
+        """Whether it helps to choose among objects."""
+        return self not in (Description(), Description(extent="group"))
+
+
+class Use(StrEnum):
+    """What a mention is to its utterance."""
+
+    THING = "thing"
+    DESTINATION = "destination"
+    """An object or a person that a command's thing goes to."""
+    PLACE = "place"
+    """A destination that is no object: the "there" of "put that there"."""
+    WITHDRAWN = "withdrawn"
+    """The "this" of "not this, that", whose looks must not count for "that"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """The words for one object or place.
+
+    Attributes:
+        text: All of them, such as "that red cup".
+        word: The one that points, such as "that". Without one, it is empty for the first mention,
+            and `text` for any other.
+        position: The index of that word, or else of the first, in the utterance's words.
+    """
+
+    text: str = ""
+    word: str = ""
+    position: int = 0
+    use: Use = Use.THING
+    description: Description = Description()
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,30 +159,40 @@ class Intent:
     """`text` is the utterance that was read.
 
     Attributes:
+        act_in_reply: The act if askgaze has just spoken. Only chatter's may differ.
+        kind: What a question asks for.
+        action, relation: A command's. A correction may have a relation too.
         is_bare: The words say nothing but "what is this?", so a stock prompt loses nothing.
+        is_plain_yes: They surely accept, and add no reservation. Nothing else confirms a command.
         object_count: 2 for "Which of these two is bigger?", and otherwise 1.
-        descriptions: Of each object, in the order of the demonstratives. There is at least one.
+        ordinal: 2 for "The second.", and 0 without such a word.
+        mentions: In the order spoken.
+        description: The first thing's. In a correction or a reply, every word adds to it.
     """
 
     text: str = ""
     language: str = DEFAULT_LANGUAGE
     act: Act = Act.ASK
+    act_in_reply: Act = Act.ASK
     kind: Kind = Kind.OTHER
+    action: Action = Action.OTHER
+    relation: Relation = Relation.NONE
     reference: Reference = Reference.GAZE
     is_bare: bool = False
+    is_plain_yes: bool = False
     object_count: int = 1
-    descriptions: tuple[Description, ...] = (Description(),)
-    reply: Reply = Reply()
+    ordinal: int = 0
+    mentions: tuple[Mention, ...] = ()
+    description: Description = Description()
 
     @property
-    def grammar(self) -> Grammar:
-        return grammar_of(self.language)
+    def lexicon(self) -> Lexicon:
+        return lexicon_of(self.language)
 
     @property
-    def description(self) -> Description:
-        """The first object's."""
-        return self.descriptions[0]
+    def things(self) -> tuple[Mention, ...]:
+        return tuple(each for each in self.mentions if each.use is Use.THING)
 
-    def is_place(self, word: str) -> bool:
-        """Whether a pointing word means a place. In "what is over there?" it does not."""
-        return self.act is Act.MOVE and word in self.grammar.words["places"]
+    @property
+    def destination(self) -> Mention | None:
+        return next((m for m in self.mentions if m.use in (Use.DESTINATION, Use.PLACE)), None)

@@ -1,166 +1,140 @@
-"""Reads an utterance's intent, by the rules of its language."""
+"""Reads an utterance's intent. A classifier finds its act, its kind and its objects' words."""
 
-import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
-from gaze_core.nlu.descriptions import (
-    Description,
-    describe_fragment,
-    describe_objects,
-    is_only_a_description,
-)
-from gaze_core.nlu.grammar import Grammar, detect_grammar, normalize, tokenize
-from gaze_core.nlu.intent import Act, Intent, Kind, Reference, Reply
+from gaze_core.nlu.intent import Act, Action, Description, Intent, Kind, Reference, Relation, Use
+from gaze_core.nlu.labels import LABELS, Meaning, Role
+from gaze_core.nlu.lexicon import Lexicon, detect_lexicon, tokenize
+from gaze_core.nlu.mentions import PUNCTUATION, Sentence, first_meaning, with_place
+
+_ACT_WEIGHTS, _SAFETY_WEIGHT = {Act.STOP: 2.0}, 2.0
+"""Odds are multiplied by these, where a miss costs more than a false alarm."""
+_REPLY_WEIGHTS = _ACT_WEIGHTS | dict.fromkeys((Act.ACCEPT, Act.ACKNOWLEDGE, Act.REJECT), 6.0)
+"""These acts are likelier once askgaze has spoken."""
+_SURE_YES, _MAX_YES_WORDS = 0.8, 8
+_MAX_WORDS, _MAX_REPLY_WORDS = 128, 2
+_REQUESTS = Act.ASK, Act.COMMAND
 
 
-def parse(utterance_text: str) -> Intent:
-    """Read an utterance, in the language whose words it uses most."""
-    text = normalize(utterance_text)
-    grammar = detect_grammar(text)
-    content = grammar.without("filler", text)
-    act, reply = _act(text, content, grammar), _reply(text, content, grammar)
-    if act in (Act.CORRECT, Act.CONTINUE):
-        descriptions: tuple[Description, ...] = (describe_fragment(text, grammar),)
-    else:
-        descriptions = describe_objects(text, grammar)
-    kind, reference = Kind.OTHER, Reference.GAZE
-    if act in (Act.ASK, Act.MOVE):
-        # "What is the thing next to this?" asks for a name, but not of what gaze is on.
-        is_seen = grammar.has("looking", text) or bool(descriptions[0].colour)
-        is_located = grammar.has("located_object", text) and not is_seen
-        kind = _kind(text, content, is_located, grammar)
-        reference = _reference(text, act, kind, is_located, grammar)
-    elif grammar.has("safety", text):
-        kind = Kind.SAFETY
-    is_bare = bool(grammar.patterns["bare_naming"].fullmatch(content))
-    counts = {"three_objects": 3, "two_objects": 2}
-    count = next((count for name, count in counts.items() if grammar.has(name, text)), 1)
-    return Intent(
-        utterance_text, grammar.language, act, kind, reference, is_bare, count, descriptions, reply
+@lru_cache(64)
+def parse(text: str, classifier_file: str = "") -> Intent:
+    """Read an utterance, with the classifier that ships or the one in a file."""
+    words = text.split()[:_MAX_WORDS]
+    if not tokenize(" ".join(words)):
+        return Intent(text)
+    from gaze_core.nlu.classifier import load_classifier  # Most nodes never read words.
+
+    classifier, lexicon = load_classifier(classifier_file), detect_lexicon(" ".join(words))
+    probabilities, roles = classifier.read(words)
+    start, repair = 0, _repair_end(words, lexicon)
+    if repair and Role.THING in roles[:repair]:
+        again = classifier.read(words[repair:])
+        if _likeliest(again.probabilities).act in _REQUESTS:  # The wearer has started again.
+            start, probabilities = repair, again.probabilities
+            roles = [Role.EXCLUDED if role else role for role in roles[:repair]] + again.roles
+
+    meaning = _likeliest(probabilities)
+    if meaning.action in (Action.PUT, Action.GO):
+        roles = with_place(words, roles, lexicon)
+    sentence = Sentence(words, roles, lexicon)
+    tokens, act = sentence.tokens(start), meaning.act
+    if act is Act.COMMAND and lexicon.has("negations", tokens) and not _excludes(roles, repair):
+        act = Act.STOP
+    intent = Intent(
+        text,
+        lexicon.language,
+        act,
+        _likeliest(probabilities, _REPLY_WEIGHTS).act if act is Act.CHATTER else act,
+        meaning.kind,
+        meaning.action,
+        is_bare=meaning.kind is Kind.NAME and all(map(lexicon.is_closed, tokens)),
+        object_count=int(first_meaning(lexicon.counts, tokens) or 1) if act is Act.ASK else 1,
+        ordinal=int(first_meaning(lexicon.ordinals, tokens) or 0),
+        mentions=sentence.mentions(act in (Act.COMMAND, Act.CORRECT), repair),
     )
+    description = intent.things[0].description if intent.things else Description()
+    is_short_reply = act not in _REQUESTS and len(words) <= _MAX_REPLY_WORDS
+    if (act in (Act.CORRECT, Act.CONTINUE) and not intent.destination) or is_short_reply:
+        description = sentence.describe_all(description)
+    intent = replace(
+        intent,
+        description=replace(description, excluded=() if start else sentence.excluded()),
+        reference=meaning.reference or _reference(intent),
+        is_plain_yes=act is Act.ACCEPT and _is_plain_yes(intent, probabilities, tokens),
+    )
+    return _with_relation(intent, sentence)
 
 
-def _act(text: str, content: str, grammar: Grammar) -> Act:
-    """`content` is `text` without fillers or punctuation."""
-    is_naming = grammar.has_in("naming", text, content)
-    if grammar.has("stop", text) and not (is_naming or grammar.has("question", text)):
-        clauses = _clauses(text, grammar)
-        if not any(_redirects(clause, grammar) for clause in clauses):
-            return Act.STOP
-    if _is_acknowledgement(text, grammar):
-        return Act.ACKNOWLEDGE
-    if grammar.has("destination", text) and _is_command(text, grammar):
-        return Act.MOVE
-    if grammar.has("request", text) or grammar.has("naming", text):
-        return Act.ASK
-    if grammar.has_in("correction", text, content):
-        return Act.CORRECT
-    if grammar.has("ellipsis", text):
-        return Act.CONTINUE
-    is_fragment = grammar.has("ellipsis", content) or is_only_a_description(content, grammar)
-    return Act.CORRECT if is_fragment else Act.ASK
+def _likeliest(
+    probabilities: Mapping[str, float], weights: Mapping[Act, float] = _ACT_WEIGHTS
+) -> Meaning:
+    """The likeliest act, and within it the likeliest label."""
+    by_act = dict.fromkeys(Act, 0.0)
+    for label, probability in probabilities.items():
+        act = LABELS[label].act
+        by_act[act] += probability * weights.get(act, 1)
+    act = max(by_act, key=by_act.__getitem__)
+    label = max(
+        (label for label, meaning in LABELS.items() if meaning.act is act),
+        key=lambda label: probabilities[label] * (_SAFETY_WEIGHT if label == Kind.SAFETY else 1),
+    )
+    return LABELS[label]
 
 
-def _kind(text: str, content: str, is_located: bool, grammar: Grammar) -> Kind:
-    if grammar.has("safety", text):
-        return Kind.SAFETY
-    if grammar.has("find", text):
-        return Kind.FIND
-    if grammar.has("scene", text) and not _has_word(
-        "demonstratives", grammar.without("scene", text), grammar
-    ):
-        return Kind.SCENE
-    if grammar.has("reading", text):
-        return Kind.READ
-    if grammar.has_in("naming", text, content) and not is_located:
-        return Kind.NAME
-    if grammar.has("action", text):
-        return Kind.ACTION
-    if is_located or grammar.has("relation", text):
-        return Kind.RELATION
-    if grammar.has("colour", content):
-        return Kind.COLOUR
-    return Kind.DETAILS if grammar.has("asks_for_details", text) else Kind.OTHER
+def _repair_end(words: Sequence[str], lexicon: Lexicon) -> int:
+    """The index of the word after the last "no wait" or ", sorry," that is inside a sentence."""
+    marks = [lexicon.has("repairs", tokenize(word)) for word in words]
+    ends = (
+        index
+        for index in range(len(words) - 1, 2, -1)
+        if marks[index - 1] and not marks[index]
+        if marks[index - 2] or any(words[index - back][-1] in PUNCTUATION for back in (2, 3))
+    )
+    return next(ends, 0)
 
 
-def _reference(text: str, act: Act, kind: Kind, is_located: bool, grammar: Grammar) -> Reference:
-    if kind is Kind.FIND:
+def _excludes(roles: Sequence[Role], repair: int) -> bool:
+    """Whether a negation may belong to an object, as in "not that one, pick up the cup"."""
+    return Role.THING in roles[repair:] and (bool(repair) or Role.EXCLUDED in roles)
+
+
+def _is_plain_yes(intent: Intent, probabilities: Mapping[str, float], tokens: list[str]) -> bool:
+    lexicon = intent.lexicon
+    has_doubt = "?" in intent.text or lexicon.has("negations", tokens)
+    adds_to_it = lexicon.has("reservations", tokens) or lexicon.has("stops", tokens)
+    adds_to_it |= any(each.description.phrase or each.description.colour for each in intent.things)
+    is_sure = probabilities[Act.ACCEPT] >= _SURE_YES and len(tokens) <= _MAX_YES_WORDS
+    return is_sure and not (has_doubt or adds_to_it)
+
+
+def _reference(intent: Intent) -> Reference:
+    lexicon, thing = intent.lexicon, next(iter(intent.things), None)
+    if intent.kind is Kind.FIND:
         return Reference.WORDS
-    if grammar.has("looks_back", text):
-        return Reference.EARLIER_LOOK
-    if _has_word("demonstratives", text, grammar):
+    if intent.act not in (*_REQUESTS, Act.CHATTER) or intent.kind is Kind.SCENE:
         return Reference.GAZE
-    if act is Act.MOVE:
-        return Reference.PRONOUN if _has_word("pronouns", text, grammar) else Reference.GAZE
-    if kind not in (Kind.NAME, Kind.SCENE):
-        if grammar.has("refers_back", text):
-            return Reference.PRONOUN
-        if grammar.has("asks_why", text) or grammar.has("asks_for_details", text):
-            return Reference.LAST_OBJECT
-    is_pointed_at = (
-        grammar.has("looking", text)
-        or _has_word("pronouns", text, grammar)
-        or _has_word("places", text, grammar)
-        or (_has_word("placeholders", text, grammar) and not is_located)
-    )
-    is_named = _has_word("determiners", text, grammar) and not is_pointed_at
+    if thing and lexicon.has("pronouns", [thing.word]):
+        return Reference.GAZE if intent.kind is Kind.NAME else Reference.PRONOUN
+    if intent.kind is Kind.DETAILS and not (thing and thing.description):
+        return Reference.GAZE if thing else Reference.LAST_OBJECT
+    is_named = thing and thing.description.phrase and not thing.word
     return Reference.WORDS if is_named else Reference.GAZE
 
 
-def _reply(text: str, content: str, grammar: Grammar) -> Reply:
-    options = {"second_choice": 1, "confirmation": 0}
-    return Reply(
-        description=None if grammar.has("request", text) else describe_fragment(text, grammar),
-        choice=next((index for name, index in options.items() if grammar.has(name, text)), None),
-        rejects=grammar.has_in("correction", text, content) or _refuses(text, grammar),
-        redirects=_only_redirects(text, grammar),
-        is_one_word=len(content.split()) == 1 and "?" not in text,
-    )
-
-
-def _has_word(role: str, text: str, grammar: Grammar) -> bool:
-    return any(token.removesuffix("'s") in grammar.words[role] for token in tokenize(text))
-
-
-def _refuses(text: str, grammar: Grammar) -> bool:
-    return grammar.has("refusal", text) or _has_word("negations", text, grammar)
-
-
-def _is_command(text: str, grammar: Grammar) -> bool:
-    """False for a refusal, a question or a report. "Could you…?" is a command."""
-    rest = grammar.patterns["polite_command"].sub("please", text)
-    if "?" in text and rest == text:
-        return False
-    return not (
-        _refuses(rest, grammar) or grammar.has("question", rest) or grammar.has("report", rest)
-    )
-
-
-def _clauses(text: str, grammar: Grammar) -> list[str]:
-    """The words between the punctuation marks, without fillers."""
-    return [*filter(None, (grammar.without("filler", each) for each in re.split("[,.;!?]", text)))]
-
-
-def _redirects(clause: str, grammar: Grammar) -> bool:
-    bare = " ".join(word for word in clause.split() if not grammar.is_adjective(word))
-    if grammar.has("refusal", clause) or grammar.patterns["rejection"].fullmatch(clause):
-        return False
-    return any(grammar.patterns["redirection"].fullmatch(each) for each in (clause, bare))
-
-
-def _only_redirects(text: str, grammar: Grammar) -> bool:
-    """Whether the last clause redirects, and the others do too or reject the last object."""
-    if "?" in text or not (clauses := _clauses(text, grammar)):
-        return False
-    *earlier, last = clauses
-    rejects = grammar.patterns["rejection"].fullmatch
-    is_plain = all(rejects(each) or _redirects(each, grammar) for each in earlier)
-    return is_plain and _redirects(last, grammar)
-
-
-def _is_acknowledgement(text: str, grammar: Grammar) -> bool:
-    """Thanks or a filler, with nothing else but a comment such as "that's what I needed"."""
-    if not grammar.has("acknowledgement", text):
-        return False
-    for pattern in ("comment", "acknowledgement"):
-        text = grammar.patterns[pattern].sub(" ", text)
-    return not grammar.without("acknowledgement_glue", text)
+def _with_relation(intent: Intent, sentence: Sentence) -> Intent:
+    """The wearer is no object in view, so "me" is left only as the relation."""
+    destination, action = intent.destination, intent.action
+    if not destination:
+        return replace(intent, relation=Relation.TO_WEARER) if action is Action.GIVE else intent
+    relation, mentions = sentence.relation(destination), intent.mentions
+    if relation is Relation.TO_WEARER:
+        mentions = tuple(each for each in mentions if each is not destination)
+    is_person = intent.lexicon.has("pronouns", [destination.word]) and relation is Relation.TO
+    if action in (Action.PICK_UP, Action.PUT, Action.GIVE):
+        is_given = action is Action.GIVE and destination.use is not Use.PLACE
+        action = (
+            Action.GIVE if is_given or is_person or relation is Relation.TO_WEARER else Action.PUT
+        )
+    return replace(intent, action=action, relation=relation, mentions=mentions)

@@ -62,6 +62,8 @@ _CODECS = {
         Codec(msg.SceneView, from_messages.scene_view, to_messages.scene_view),
         Codec(msg.Answer, from_messages.answer, to_messages.answer),
         Codec(msg.Objects, from_messages.objects, to_messages.objects),
+        Codec(msg.Command, from_messages.command, to_messages.command),
+        Codec(Image, from_messages.depth, to_messages.depth),
         Codec(msg.Attention, from_messages.attention, to_messages.attention),
         Codec(msg.Controls, from_messages.controls, to_messages.controls),
         Codec(msg.NodeState, from_messages.node_state, to_messages.node_state),

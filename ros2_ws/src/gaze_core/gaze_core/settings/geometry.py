@@ -17,6 +17,17 @@ class CameraSettings(Settings):
 
 
 @dataclass(frozen=True)
+class DepthSettings(Settings):
+    """Depth"""
+
+    depth_topic: str = setting(
+        "",
+        "A topic of depth images that are registered to the scene camera, live or in the bag "
+        "that is replayed. With it, each object gets a 3D point.",
+    )
+
+
+@dataclass(frozen=True)
 class RegionSettings(Settings):
     """Heatmaps and regions"""
 

@@ -13,12 +13,12 @@ from tqdm import tqdm
 
 from gaze_core.files.text import read_text, write_atomically
 from gaze_core.inference.hub import model_folder
-from gaze_core.language import join_after_article
+from gaze_core.nlu.lexicon import DEFAULT_LANGUAGE, lexicon_of
+from gaze_vlm.grounding.phrase_encoder import CAPTION_TOKENS
 from gaze_vlm.settings import RECOGNIZER
 
 _VOCABULARY_FILE = Path(__file__).with_name("object_names.txt")
-_CAPTION_TOKENS, _BATCH = 64, 32
-"""SigLIP was trained on lower-case captions that were all padded to this length."""
+_BATCH = 32
 
 
 def vocabulary() -> list[str]:
@@ -32,9 +32,9 @@ def embed_names(names: Sequence[str]) -> torch.Tensor:
     """Each name's embedding, of unit length."""
     folder = model_folder(RECOGNIZER)
     network: Any = transformers.SiglipTextModel.from_pretrained(folder)
-    captions = [join_after_article("a photo of a", f" {name.lower()}.") for name in names]
+    captions = [*map(lexicon_of(DEFAULT_LANGUAGE).caption, names)]
     ids = transformers.AutoTokenizer.from_pretrained(folder)(
-        captions, padding="max_length", max_length=_CAPTION_TOKENS, return_tensors="pt"
+        captions, padding="max_length", max_length=CAPTION_TOKENS, return_tensors="pt"
     ).input_ids
     batches = tqdm(ids.split(_BATCH), "Embedding names", disable=None)
     return functional.normalize(torch.cat([network(each).pooler_output for each in batches]))

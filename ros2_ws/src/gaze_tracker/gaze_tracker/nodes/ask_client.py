@@ -22,12 +22,19 @@ from gaze_tracker.sync.question_queue import QuestionQueue
 
 
 class AskClient:
-    """Passes each query's partial answers to `on_answer`, and then exactly one final answer."""
+    """Passes each query's partial answers to `on_answer`, and then exactly one final answer.
+
+    `on_restart` is called when the VLM node has restarted, and so has forgotten the conversation.
+    """
 
     def __init__(
-        self, node: GraphNode, settings: QueueSettings, on_answer: Callable[[Answer], None]
+        self,
+        node: GraphNode,
+        settings: QueueSettings,
+        on_answer: Callable[[Answer], None],
+        on_restart: Callable[[], None],
     ) -> None:
-        self._node, self._on_answer = node, on_answer
+        self._node, self._on_answer, self._on_restart = node, on_answer, on_restart
         self.queue = QuestionQueue(settings)
         self._goal: ClientGoalHandle | None = None
         self._server_state: NodeState | None = None
@@ -92,6 +99,7 @@ class AskClient:
                 self._on_server_restart()
 
     def _on_server_restart(self) -> None:
+        self._on_restart()
         query, was_accepted, self._goal = self.queue.in_flight, self._goal, None
         if query and was_accepted:
             detail = "The model's node crashed, hung or was killed, and is restarted. Ask again."

@@ -9,7 +9,7 @@ from gaze_core import topics
 from gaze_core.clock import to_ns
 from gaze_core.node_state import Phase, RecordingInfo
 from gaze_core.node_type import NodeType
-from gaze_core.records import AudioChunk, Frame, GazeSample, Query, Utterance
+from gaze_core.records import AudioChunk, Depth, Frame, GazeSample, Query, Utterance
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.publishers import RecordPublisher
@@ -33,6 +33,7 @@ class PlayerNode(GraphNode):
             Frame: self.outputs.of_records(topics.FRAMES),
             GazeSample: self.outputs.of_records(topics.GAZE),
             AudioChunk: self.outputs.of_records(topics.AUDIO),
+            Depth: self.outputs.of_records(topics.RECORDED_DEPTH),
             Utterance: self.outputs.of_records(topics.UTTERANCES),
             Query: self.outputs.of_records(topics.RECORDED_QUERIES),
         }

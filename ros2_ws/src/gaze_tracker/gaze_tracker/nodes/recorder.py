@@ -1,4 +1,4 @@
-"""Records the graph's inputs, queries and answers in a bag, and continues it after a restart."""
+"""Records the graph's inputs and results in a bag, and continues it after a restart."""
 
 import time
 from collections.abc import Callable
@@ -28,6 +28,8 @@ from gaze_tracker.settings import WindowSettings
 
 _FLUSH_PERIOD_S = 0.25
 _CAPTURED_TOPICS: tuple[Topic[Any], ...] = (*topics.SENSORS, topics.FIXATIONS)
+_RESULT_TOPICS: tuple[Topic[Any], ...] = (topics.OBJECTS, topics.COMMANDS, topics.USED_DEPTH)
+"""A study records these only during a trial."""
 _QUESTION_START_NS: dict[Topic[Any], Callable[[Any], int]] = {
     topics.UTTERANCES: lambda utterance: utterance.start_ns,
     topics.QUERIES: lambda query: query.utterance.start_ns,
@@ -101,7 +103,7 @@ class RecorderNode(GraphNode):
         now_ns = time.time_ns()
         if topic in _CAPTURED_TOPICS:
             self._capture(now_ns, partial(self._write, topic, now_ns, data))
-        else:
+        elif topic not in _RESULT_TOPICS or not self._gate or self._controls.current.trial:
             self._write(topic, now_ns, data)
 
     def _on_question(self, topic: Topic[Any], data: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Builds a query for each utterance, asks the VLM node, and publishes each question's outcome."""
+"""Builds a query for each utterance, asks the VLM node, and publishes answers and commands."""
 
 import time
 
@@ -7,7 +7,17 @@ from std_srvs.srv import Trigger
 
 from gaze_core import topics
 from gaze_core.camera import Camera
-from gaze_core.records import Answer, Controls, Frame, GazeSample, Hearing, Query, Status, Utterance
+from gaze_core.records import (
+    Answer,
+    Controls,
+    Frame,
+    GazeSample,
+    Hearing,
+    HearingState,
+    Query,
+    Status,
+    Utterance,
+)
 from gaze_core.ros.controls import ControlsState
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
@@ -15,6 +25,7 @@ from gaze_tracker.node_types import SYNCHRONIZER
 from gaze_tracker.nodes.ask_client import AskClient
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.settings import QueueSettings
+from gaze_tracker.sync.command_gate import CommandGate
 from gaze_tracker.sync.first_word_timer import FirstWordTimer
 from gaze_tracker.sync.open_questions import OpenQuestions
 from gaze_tracker.sync.synchronizer import Synchronizer
@@ -32,7 +43,14 @@ class SynchronizerNode(GraphNode):
         self._core = Synchronizer(builder, self.get_namespace().strip("/"), question_count)
         self._open_questions = OpenQuestions(self.restart_state)
         self._timer = FirstWordTimer()
-        self._vlm = AskClient(self, QueueSettings.pick(self.values), self._publish_answer)
+        publish, state = self.outputs.of_records(topics.COMMANDS).publish, self.restart_state
+        self._commands = CommandGate(publish, state, live=state.is_persistent)
+        self._vlm = AskClient(
+            self,
+            QueueSettings.pick(self.values),
+            self._publish_answer,
+            self._commands.cancel_proposal,
+        )
         self._utterances = self.outputs.of_records(topics.UTTERANCES)
         self._guesses = self.outputs.of_records(topics.GUESSES)
         self._core.scene_views.on_view = self.outputs.of_records(topics.SCENE_VIEWS).publish
@@ -52,8 +70,10 @@ class SynchronizerNode(GraphNode):
         self.create_steady_timer(_TICK_PERIOD_S, self._tick)
 
     def start(self) -> None:
+        self._commands.cancel_from_before_restart()
         for answer in self._open_questions.interrupted():
             self._publish_answer(answer)
+        self._core.read("What is this?")  # This loads the classifier.
 
     def stop(self, executor: Executor) -> None:
         self._cancel_open_questions()
@@ -68,6 +88,7 @@ class SynchronizerNode(GraphNode):
             self._reconfigure()
 
     def _reconfigure(self) -> None:
+        self._commands.cancel_proposal()
         self._core.reconfigure(QueryBuilder.pick(self.values))
 
     def _on_camera(self, camera: Camera) -> None:
@@ -85,12 +106,17 @@ class SynchronizerNode(GraphNode):
         self._submit(self._core.add_gaze(sample))
 
     def _on_hearing(self, hearing: Hearing) -> None:
+        if hearing.state is HearingState.NO_QUESTION:
+            self._commands.end_speech()
+        else:
+            self._commands.add_speech(hearing.utterance, self._core.read(hearing.utterance.text))
         self._publish_provisional(self._core.provisional_queries.add_hearing(hearing))
 
     def _on_utterance(self, utterance: Utterance) -> None:
         if self._open_questions.is_redelivery(utterance):
             return
         started_ns, question_id = time.thread_time_ns(), self._core.next_question_id
+        self._commands.add_utterance(question_id, utterance, self._core.read(utterance.text))
         self._timer.start(question_id, utterance, time.time_ns())
         self.restart_state.save(question_count=self._core.question_count + 1)
         self._open_questions.add(question_id, utterance)
@@ -117,10 +143,12 @@ class SynchronizerNode(GraphNode):
     def _tick(self) -> None:
         self._submit(self._core.tick(time.monotonic_ns()))
         self._vlm.tick()
+        self._commands.tick(time.monotonic_ns())
 
     def _cancel_open_questions(self) -> None:
         self._submit(self._core.flush())
         self._vlm.cancel_all()
+        self._commands.cancel_proposal()
 
     def _submit(self, queries: list[Query]) -> None:
         for query in queries:
@@ -140,7 +168,7 @@ class SynchronizerNode(GraphNode):
         if answer.status is Status.PARTIAL:
             self._partial_answers.publish(answer)
         else:
-            self._answers.publish(answer)
+            self._answers.publish(self._commands.add_answer(answer, time.monotonic_ns()))
             self._open_questions.close(answer.query_id)
 
 

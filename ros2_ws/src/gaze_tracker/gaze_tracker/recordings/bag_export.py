@@ -15,6 +15,7 @@ from gaze_core.recording import Recording
 from gaze_core.records import Utterance
 from gaze_tracker.recordings.bag_reader import BagRecording
 from gaze_tracker.recordings.bag_writer import BagWriter
+from gaze_tracker.recordings.schedule import depth_of
 
 
 def write_bag(
@@ -42,6 +43,9 @@ def write_bag(
             for query in recording.queries()
             if query.settings and query.utterance in questions
         )
+    if next(depth_of(recording), None):
+        images = depth_of(recording)
+        streams[topics.USED_DEPTH] = ((depth.stamp_ns, builder.depth(depth)) for depth in images)
     topic_by_type = {topic.type: topic for topic in streams}
     bag = BagWriter(path, [(f"/askgaze/{topic.name}", topic) for topic in streams], store)
     disk_is_full = False

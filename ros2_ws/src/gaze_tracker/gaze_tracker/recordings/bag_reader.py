@@ -15,7 +15,7 @@ from gaze_core.camera import Camera
 from gaze_core.clock import to_ns, to_s
 from gaze_core.errors import InputError, one_line
 from gaze_core.messages import from_messages
-from gaze_core.records import Answer, AudioChunk, Frame, GazeSample, Query, Utterance
+from gaze_core.records import Answer, AudioChunk, Depth, Frame, GazeSample, Query, Utterance
 from gaze_core.topics import Topic
 from gaze_core.transforms import TransformTree
 from gaze_tracker.external_audio import (
@@ -34,8 +34,9 @@ from gaze_tracker.recordings.settings import ExternalGazeSettings, TopicSettings
 
 T = TypeVar("T")
 IMAGE_TYPES = (topics.FRAMES.type, "sensor_msgs/msg/Image")
-_DERIVED_IMAGE_TOPICS = tuple(
-    topic.name for topic in (topics.OVERLAY, topics.OVERLAY_JPEG, topics.VIEWS, topics.USED_FRAMES)
+_DERIVED_IMAGE_TOPICS = (
+    *(o.name for o in (topics.OVERLAY, topics.OVERLAY_JPEG, topics.VIEWS, topics.USED_FRAMES)),
+    *(o.name for o in (topics.USED_DEPTH, topics.RECORDED_DEPTH)),
 )
 _MAX_BAD_AT_START = 100
 """If this many messages in a row fail from the start, the fault is the topic's."""
@@ -54,6 +55,7 @@ class BagRecording(CheckedRecording):
         path: Path,
         settings: TopicSettings | None = None,
         external_gaze: ExternalGazeSettings | None = None,
+        depth_topic: str = "",
     ) -> None:
         super().__init__(path)
         self._external_gaze = external_gaze or ExternalGazeSettings()
@@ -63,7 +65,9 @@ class BagRecording(CheckedRecording):
         self._topic_types = self._bag.topic_types
         self.duration_ns = self._bag.duration_ns + _MAX_DELAY_DIFFERENCE_NS
         _check_version(path)
+        self._named_depth_topic = "/" + depth_topic.lstrip("/") if depth_topic else ""
         self._choose_topics(settings := settings or TopicSettings())
+        self._depth_topic = self._find_depth_topic()
         # A study records nothing between its trials.
         self.expects_gaps = self._graph_topic(topics.JOURNAL) is not None
         self.reuses_queries = self._reads_inputs_of_queries()
@@ -103,6 +107,18 @@ class BagRecording(CheckedRecording):
 
     def answers(self) -> Iterator[Answer]:
         return self._graph_messages(topics.ANSWERS, from_messages.answer)
+
+    def depth(self) -> Iterator[Depth]:
+        """The images of the topic that was named, or else those that the recorded objects used."""
+        return self._records(self._depth_topic, "depth", lambda m, _: from_messages.depth(m))
+
+    def _find_depth_topic(self) -> str | None:
+        """A rig's config names its depth topic, which askgaze's own bags do not hold."""
+        requested = self._named_depth_topic
+        is_absent = requested not in self._topic_types
+        if not requested or (is_absent and self._graph_topic(topics.QUERIES)):
+            return self._graph_topic(topics.USED_DEPTH)
+        return self._find_topic((topics.USED_DEPTH.type,), requested, "--depth-topic")
 
     def _read_frames(self) -> Iterator[Frame]:
         """In a compact bag, a thumbnail is left out if its original is there too."""
@@ -206,6 +222,7 @@ class BagRecording(CheckedRecording):
             )
             raise InputError(f"{self.path}: no {types[0]} on {requested}. {others}")
         candidates = [name for name in candidates if not name.endswith(_DERIVED_IMAGE_TOPICS)]
+        candidates = [name for name in candidates if name != self._named_depth_topic]
         if len(candidates) > 1:
             raise InputError(f"{self.path}: choose among {', '.join(candidates)} with {flag}.")
         return candidates[0] if candidates else None

@@ -2,14 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 
+from gaze_core.clock import to_ns
 from gaze_core.recording import Recording
-from gaze_core.records import AudioChunk, Frame, GazeSample, Query, Utterance
+from gaze_core.records import AudioChunk, Depth, Frame, GazeSample, Query, Utterance
+from gaze_tracker.recordings.bag_reader import BagRecording
 
-Record = Frame | GazeSample | AudioChunk | Utterance | Query
+Record = Frame | GazeSample | AudioChunk | Depth | Utterance | Query
+
+_DEPTH_LEAD_NS = to_ns(10.0)
+"""No query waits for depth, so that is played early enough for a fast replay too."""
+
+
+def depth_of(recording: Recording) -> Iterator[Depth]:
+    return recording.depth() if isinstance(recording, BagRecording) else iter(())
 
 
 def available_at_ns(record: Record) -> int:
     """When a live rig would have published the record: audio and questions once they end."""
+    if isinstance(record, Depth):
+        return record.stamp_ns - _DEPTH_LEAD_NS
     if isinstance(record, Query):
         return record.utterance.end_ns
     return record.end_ns if isinstance(record, AudioChunk | Utterance) else record.stamp_ns
@@ -20,7 +31,8 @@ class Schedule:
 
     def __init__(self, recording: Recording, questions: Iterable[Utterance | Query]) -> None:
         self._upcoming: dict[Iterator[Record], Record] = {}
-        for stream in (recording.frames(), recording.gaze(), recording.audio(), iter(questions)):
+        sensors = recording.frames(), recording.gaze(), recording.audio(), depth_of(recording)
+        for stream in (*sensors, iter(questions)):
             self._advance(stream)
         self._last_read: Iterator[Record] | None = None
 

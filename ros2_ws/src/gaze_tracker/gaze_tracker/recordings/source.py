@@ -9,6 +9,7 @@ from pathlib import Path
 from gaze_core.errors import InputError
 from gaze_core.records import Utterance
 from gaze_core.settings import Value
+from gaze_core.settings.geometry import DepthSettings
 from gaze_tracker.recordings import discovery
 from gaze_tracker.recordings.bag_reader import BagRecording
 from gaze_tracker.recordings.bag_storage import is_bag
@@ -75,7 +76,8 @@ def _open_exactly(path: Path, values: Mapping[str, Value]) -> CheckedRecording |
             f"{path} has its own streams; --gaze and --audio go with a video or photograph."
         )
     if is_bag(path):
-        bag = BagRecording(path, TopicSettings.pick(values), ExternalGazeSettings.pick(values))
+        external = TopicSettings.pick(values), ExternalGazeSettings.pick(values)
+        bag = BagRecording(path, *external, DepthSettings.pick(values).depth_topic)
         if source.queries == "rebuild" or source.utterances == "transcribe":
             bag.reuses_queries = False
         return bag

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.camera import degrees_apart
 from gaze_core.clock import SECOND_NS, to_ns
-from gaze_core.nlu import Intent, Reference
+from gaze_core.nlu import Intent, Mention, Reference, Use
 from gaze_core.nlu.pointing import PointingWord, pointing_words
 from gaze_core.records import Utterance
 from gaze_tracker.settings import ReferentSettings
@@ -46,12 +47,15 @@ def find_clusters(
     """
     if not looks:
         return []
-    looks = looks[:: math.ceil(len(looks) / MAX_LOOKS)]
+    words = pointing_words(utterance, intent)
+    looks = _without_withdrawn(looks[:: math.ceil(len(looks) / MAX_LOOKS)], words, settings)
     rays = np.array([look.last_ray for look in looks])
     distances_deg = degrees_apart(rays[:, None], rays)
     kernel = np.exp(-0.5 * (distances_deg / settings.cluster_deg) ** 2)
-    words = pointing_words(utterance, intent)[: settings.max_referents]
-    words = words or [PointingWord("", utterance.start_ns, timed=False)]
+    words = [word for word in words if word.mention.use is not Use.WITHDRAWN]
+    words = words[: settings.max_referents] or [PointingWord(Mention(), utterance.start_ns, False)]
+    if len(words) == 1 and not words[0].mention.word:
+        words = [words[0]._replace(timed=False)]
     count = min(intent.object_count, settings.max_referents)
     if count > 1 and len(words) == 1:
         words = [words[0]._replace(timed=False)] * count
@@ -60,9 +64,11 @@ def find_clusters(
     else:
         word_weights = np.array([_weights(looks, w, len(words) > 1, settings) for w in words])
         nearest_word = word_weights.argmax(0)
-        if [intent.is_place(word.text) for word in words] == [False, True]:
+        if len(words) == 2 and intent.destination:
+            order = [0, 1] if words[0].mention.use is Use.THING else [1, 0]
             has_pronoun = intent.reference is Reference.PRONOUN
-            nearest_word = _object_and_place(distances_deg, word_weights, has_pronoun)
+            groups = _object_and_place(distances_deg, word_weights[order], has_pronoun)
+            nearest_word = np.take(order, groups)
 
     clusters = []
     for index, word in enumerate(words):
@@ -76,13 +82,25 @@ def find_clusters(
         members = members[np.argsort(-density[members], kind="stable")]
         clusters.append(
             LookCluster(
-                word.text,
+                word.mention.word,
                 tuple(looks[member] for member in members.tolist()),
                 tuple(weights[members].tolist()),
                 float(density[peak]),
             )
         )
     return clusters
+
+
+def _without_withdrawn(
+    looks: Sequence[Look], words: Sequence[PointingWord], settings: ReferentSettings
+) -> Sequence[Look]:
+    """Leave out the looks that belong to the "this" of "what's this, no wait, what's that?"."""
+    is_kept = np.array([word.mention.use is not Use.WITHDRAWN for word in words])
+    if is_kept.all():
+        return looks
+    middles_ns = np.array([[look.middle_ns] for look in looks]) + to_ns(settings.word_lead_s)
+    nearest_word = abs(middles_ns - [word.start_ns for word in words]).argmin(1)
+    return [*compress(looks, is_kept[nearest_word])] or looks[-1:]
 
 
 def _object_and_place(

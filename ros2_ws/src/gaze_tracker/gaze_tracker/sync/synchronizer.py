@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gaze_core.camera import Camera, camera_for
 from gaze_core.clock import to_ns
-from gaze_core.nlu import Act, Intent, Reference, parse
+from gaze_core.nlu import Act, Intent, Reference
 from gaze_core.records import Frame, GazeSample, Query, Utterance
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.sync.dwells import DwellDetector, GazedFrame
@@ -105,6 +105,9 @@ class Synchronizer:
     def next_question_id(self) -> str:
         """The id that the next utterance will get."""
         return f"q{self.question_count + 1}"
+
+    def read(self, text: str) -> Intent:
+        return self._builder.read(text)
 
     def add_frame(self, frame: Frame) -> list[Query]:
         return self._add(self._frames, frame)
@@ -199,9 +202,14 @@ class Synchronizer:
                 self._last_question = None
             query = self.provisional_queries.take_draft(utterance) or self._build(utterance)
             query = replace(query, starts_conversation=self._starts_conversation(utterance))
-        if query.intent.act is not Act.ACKNOWLEDGE:
+        is_chatter = query.intent.act is Act.CHATTER and utterance.may_be_overheard
+        if not (is_chatter or query.intent.act is Act.ACKNOWLEDGE or self._is_idle_reply(query)):
             self._last_question = utterance
         return replace(query, id=question.id, settings=self._settings_json)
+
+    def _is_idle_reply(self, query: Query) -> bool:
+        """A yes or a no begins no conversation."""
+        return query.starts_conversation and query.intent.act in (Act.ACCEPT, Act.REJECT)
 
     def _also_starts_conversation(self, recorded: Query) -> bool:
         """Whether it began a conversation for a reason that still holds, such as a new trial."""
@@ -225,7 +233,7 @@ class Synchronizer:
             name for name, stream in self._streams.items() if not stream.has_reached(last_slot_ns)
         )
         stepped = any(stream.stepped_near(start_ns, end_ns) for stream in self._streams.values())
-        intent = parse(utterance.text)
+        intent = self.read(utterance.text)
         timing, frames, gaze = window = self._window(utterance, intent)
         views = self.scene_views.views_for(timing)
         return replace(

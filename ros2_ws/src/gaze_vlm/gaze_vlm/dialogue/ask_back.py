@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaze_core.nlu import Reference, Reply
-from gaze_core.nlu.grammar import Grammar
+from gaze_core.nlu import Act, Intent, Reference
+from gaze_core.nlu.lexicon import Lexicon, capitalized
 from gaze_core.records import TurnKind
 from gaze_vlm.dialogue.turn import Turn
-from gaze_vlm.grounding import GroundedObject
+from gaze_vlm.grounding import GroundedObject, Grounder
+from gaze_vlm.grounding.objects import GOOD_FIT
 
 _MIN_NAME_PROBABILITY, _UNSURE_CONFIDENCE = 0.3, 0.5
 _MIN_CONFIDENCE, _MIN_CONFIDENCE_RATIO = 0.2, 0.3
@@ -18,6 +19,8 @@ _MAX_OVERLAP = 0.2
 """Of the smaller mask. More means a part and its whole, which is not worth a question."""
 _AXES = {"left": (0, 0), "right": (0, 1), "top": (1, 0), "bottom": (1, 1)}
 """The axis of each side, and its rank along that axis."""
+_REPLIES = Act.CORRECT, Act.ACCEPT, Act.ACKNOWLEDGE, Act.REJECT, Act.CHATTER, Act.TEACH
+_MIN_FIT_LEAD, _MAX_LOOSE_WORDS = 1.0, 4
 
 
 def if_in_doubt(turn: Turn) -> Turn:
@@ -25,9 +28,9 @@ def if_in_doubt(turn: Turn) -> Turn:
     things, intent = turn.grounding.things, turn.query.intent
     if len(things) != 1 or turn.kind is TurnKind.SAME_OBJECT or intent.reference is Reference.WORDS:
         return turn
-    if not (rival := close_rival(things[0])):
+    if intent.description.extent == "group" or not (rival := close_rival(things[0])):
         return turn
-    text, options = word_question([things[0], rival], intent.grammar)
+    text, options = word_question([things[0], rival], intent.lexicon)
     return replace(turn, kind=TurnKind.ASK_BACK, options=options, own_reply=text)
 
 
@@ -57,39 +60,51 @@ def close_rival(found: GroundedObject) -> GroundedObject | None:
 
 
 def word_question(
-    options: Sequence[GroundedObject], grammar: Grammar
+    options: Sequence[GroundedObject], lexicon: Lexicon
 ) -> tuple[str, tuple[GroundedObject, ...]]:
     """The question, and the two options in the order in which it gives them."""
     names = (each.name(_MIN_NAME_PROBABILITY) for each in options)
-    first, second = (grammar.say_name(name) if name else None for name in names)
+    first, second = (lexicon.say_name(name) if name else None for name in names)
     if first and second and first != second:
-        text = grammar.phrases["which_name"].format(first=first, second=second)
-        return text[0].upper() + text[1:], tuple(options)
+        return capitalized(lexicon.say("which_name", first=first, second=second)), tuple(options)
     axis = int(np.abs(np.subtract(_centre(options[0]), _centre(options[1]))).argmax())
     in_order = sorted(options, key=lambda option: _centre(option)[axis])
-    return grammar.phrases["which_height" if axis else "which_side"], tuple(in_order)
+    return lexicon.say("which_height" if axis else "which_side"), tuple(in_order)
 
 
-def chosen_option(reply: Reply, options: Sequence[GroundedObject]) -> GroundedObject | None:
-    """The option that a reply picks by its name, its side or its order, or else None."""
-    description = reply.description
-    if not options or description is None:
+def chosen_option(
+    reply: Intent, options: Sequence[GroundedObject], grounder: Grounder
+) -> GroundedObject | None:
+    """The option that a reply picks by describing it, by its side or its order, or else None."""
+    description, act = reply.description, reply.act_in_reply
+    if not options or act not in _REPLIES:
         return None
-    named = [each for each in options if _is_named(each, description.nouns)]
-    denied = [o for o in options if any(_is_named(o, each.nouns) for each in description.excluded)]
-    if len(named) == 1:
-        return named[0]
-    if len(denied) == 1:
-        return next(each for each in options if each is not denied[0])
-    if description.side:
+    for excluded in description.excluded:
+        if denied := _described(options, excluded.caption, grounder):
+            return next(each for each in options if each is not denied)
+    # A lone noun may look like chatter, and "It's the cup." like a lesson.
+    is_loose = act in (Act.CHATTER, Act.TEACH) and len(reply.text.split()) <= _MAX_LOOSE_WORDS
+    whole = reply.lexicon.caption(reply.text.strip(" .!")) if is_loose else ""
+    if named := _described(options, description.caption or whole, grounder):
+        return named
+    if description.side in _AXES:
         axis, rank = _AXES[description.side]
         return sorted(options, key=lambda option: _centre(option)[axis])[rank]
-    return None if reply.choice is None else options[reply.choice]
+    if reply.ordinal:
+        return options[reply.ordinal - 1]
+    return options[0] if reply.is_plain_yes else None
 
 
-def _is_named(option: GroundedObject, nouns: Sequence[Sequence[str]]) -> bool:
-    own = option.name(_MIN_NAME_PROBABILITY).lower()
-    return any(f" {name} " in f" {own} " for names in nouns for name in names)
+def _described(
+    options: Sequence[GroundedObject], caption: str, grounder: Grounder
+) -> GroundedObject | None:
+    """The option that a caption fits, and fits clearly better than the other."""
+    embeddings = [each.embedding for each in options if each.embedding is not None]
+    if not caption or len(embeddings) < len(options):
+        return None
+    fits = grounder.phrase_fits(caption, embeddings)
+    is_clear = max(fits) >= GOOD_FIT and max(fits) - min(fits) >= _MIN_FIT_LEAD
+    return options[fits.index(max(fits))] if is_clear else None
 
 
 def _centre(option: GroundedObject) -> tuple[int, int]:

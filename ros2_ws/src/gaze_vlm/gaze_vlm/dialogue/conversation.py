@@ -1,16 +1,17 @@
-"""One wearer's conversation: the last turn, and the objects spoken about."""
+"""One wearer's conversation: the last turn, the open commands, and the objects spoken about."""
 
 from copy import copy
 from dataclasses import replace
 
 from gaze_core.nlu import Act, Kind
 from gaze_core.records import PointedObject, Query, TurnKind
-from gaze_vlm.dialogue import ask_back
+from gaze_vlm.dialogue import ask_back, commands
+from gaze_vlm.dialogue.declining import decline
 from gaze_vlm.dialogue.finding import find_request
 from gaze_vlm.dialogue.last_object import finds_the_last_object, is_about_the_same
 from gaze_vlm.dialogue.requests import read_request
-from gaze_vlm.dialogue.turn import Request, Turn
-from gaze_vlm.grounding import GroundedObject, Grounding
+from gaze_vlm.dialogue.turn import WITHOUT_REQUEST, Request, Turn
+from gaze_vlm.grounding import GroundedObject, Grounder, Grounding
 from gaze_vlm.grounding.depth import DepthBuffer
 from gaze_vlm.grounding.memory import ObjectMemory
 from gaze_vlm.grounding.pointing import pointed_object
@@ -27,6 +28,7 @@ class Conversation:
     def __init__(self, can_reply: bool = True) -> None:
         self._can_reply = can_reply
         self._last: Turn | None = None
+        self._last_reply, self._commands = "", commands.OpenCommands()
         self.memory, self.depth = ObjectMemory(), DepthBuffer()
 
     @property
@@ -40,11 +42,20 @@ class Conversation:
         draft.memory = copy(self.memory)
         return draft
 
-    def interpret(self, query: Query, settings: MethodSettings) -> Request:
+    def interpret(self, query: Query, settings: MethodSettings, grounder: Grounder) -> Request:
         """Decide what an answerable query asks, and what "it" means."""
+        last, lexicon = self._before(query), query.intent.lexicon
+        request = read_request(query, last, bool(self._commands.proposal), settings, grounder)
+        if request.kind is TurnKind.REPEAT:
+            said = "" if query.starts_conversation else self._last_reply
+            return replace(request, own_reply=said or lexicon.say("nothing_said"))
+        if request.kind in WITHOUT_REQUEST or request.kind is TurnKind.CHOICE:
+            return request
         if query.intent.kind is Kind.FIND:
-            return find_request(query, self.memory.objects)
-        return read_request(query, self._before(query), settings)
+            return find_request(query, self.memory.objects, grounder)
+        if query.intent.act is Act.TEACH:
+            return replace(request, own_reply=lexicon.say("cannot_learn"))
+        return request
 
     def take_turn(self, request: Request, grounding: Grounding, settings: MethodSettings) -> Turn:
         """Decide who replies: the model, or askgaze with a question back or "I can't tell"."""
@@ -57,11 +68,13 @@ class Conversation:
         if last and settings.memory_turns and is_about_the_same(turn, last, settings):
             turn = replace(turn, history=last.history[-settings.memory_turns :])
         intent = request.query.intent
-        if Kind.SAFETY in (intent.kind, request.heard.intent.kind) and intent.act is not Act.MOVE:
-            return replace(turn, own_reply=intent.grammar.say("cannot_tell"))
+        if Kind.SAFETY in (intent.kind, request.heard.intent.kind):
+            return replace(turn, own_reply=intent.lexicon.say("cannot_tell"))
+        if reason := decline(turn):
+            return replace(turn, own_reply=reason, is_declined=True)
         if settings.ask_back and turn.kind is not TurnKind.CHOICE:
             if intent.kind is Kind.NAME and ask_back.cannot_name(grounding.things):
-                return replace(turn, own_reply=intent.grammar.say("cannot_name"))
+                return replace(turn, own_reply=intent.lexicon.say("cannot_name"))
             turn = replace(turn, is_unsure=ask_back.is_unsure(grounding.things))
         can_reply = self._can_reply and not request.heard.utterance.scripted
         has_just_asked = bool(last and last.options)
@@ -71,24 +84,36 @@ class Conversation:
 
     def describe(self, turn: Turn) -> tuple[PointedObject, ...]:
         """The turn's objects as a robot gets them. Each keeps its id from earlier turns."""
-        # While the object is in doubt, a robot is not told where to put it.
-        objects = turn.grounding.things if turn.options else turn.grounding.objects
-        keyframe = turn.query.keyframe
+        objects, keyframe = turn.published, turn.query.keyframe
         identified = zip(self.memory.identify(objects, turn.query), objects, strict=True)
         return tuple(
             pointed_object(known.id, found, keyframe, self.depth) for known, found in identified
         )
 
-    def remember(self, turn: Turn, reply: str) -> None:
-        """End a turn. `reply` is the answer, or empty if there was none."""
-        if turn.kind is TurnKind.ACKNOWLEDGEMENT:
-            self._last = self._before(turn.request.heard)
-        elif turn.kind is TurnKind.STOP:  # Nothing may repeat what was stopped.
+    def with_command(self, turn: Turn, objects: tuple[PointedObject, ...]) -> Turn:
+        """Add the command that a turn proposes, confirms or cancels. `objects` describe it."""
+        last = self._before(turn.request.heard)
+        if turn.needs_model and turn.query.intent.act is Act.COMMAND:
+            return commands.propose(turn, objects, last)
+        return self._commands.settle(turn, last)
+
+    def remember(self, heard: Query, turn: Turn | None, reply: str) -> None:
+        """End an utterance. `turn` is None if it got no further, and `reply` empty without one."""
+        had_proposed, command = self._commands.proposal, turn.command if turn else None
+        self._commands = self._commands.after(command, heard)
+        if heard.starts_conversation:
+            self._last, self._last_reply = None, ""
+        if had_proposed and not self._commands.proposal:  # It must not be heard again.
+            self._last_reply = ""
+        if not turn or turn.kind is TurnKind.REPEAT:
+            return
+        self._last_reply = reply or self._last_reply
+        if turn.kind is TurnKind.STOP:  # Nothing may bring back what was stopped.
             self._last = None
         elif turn.needs_model and reply:
             exchange = Exchange(turn.query.utterance.text.strip(), reply)
             self._last = replace(turn, history=(*turn.history, exchange))
-        else:
+        elif turn.kind not in WITHOUT_REQUEST:
             self._last = turn
 
     def _before(self, query: Query) -> Turn | None:

@@ -7,58 +7,59 @@ import numpy as np
 
 from gaze_core.camera import degrees_apart
 from gaze_core.clock import to_s
-from gaze_core.nlu import Description
-from gaze_core.nlu.grammar import Grammar
+from gaze_core.nlu.lexicon import Lexicon
 from gaze_core.records import Query, TurnKind
 from gaze_vlm.dialogue.turn import Request
+from gaze_vlm.grounding import Grounder
 from gaze_vlm.grounding.memory import RememberedObject, Sighting
 from gaze_vlm.grounding.places import carry_box
-from gaze_vlm.grounding.vocabulary import matching_indices
 
-_MIN_KIND_PROBABILITY = 0.4
+_MIN_FIT, _MAX_FIT_SPREAD = 0.0, 2.0
+"""Any of many objects may fit by chance, so this is stricter than `GOOD_FIT`."""
 _MAX_LANDMARKS, _NEAR_DEG = 8, 35.0
 """Only this many objects, those seen nearest in time, are tried as landmarks."""
 
 
-def find_request(query: Query, known: Sequence[RememberedObject]) -> Request:
+def find_request(query: Query, known: Sequence[RememberedObject], grounder: Grounder) -> Request:
     """The last sighting of the kind of thing that the words name, and what to say about it."""
-    grammar, now_ns = query.intent.grammar, query.utterance.end_ns
+    lexicon, now_ns = query.intent.lexicon, query.utterance.end_ns
     seen = [each for each in known if each.last.frame.stamp_ns <= now_ns]
-    of_kind = [each for each in seen if _is_kind(each.best, query.intent.description)]
+    of_kind = _described(seen, query.intent.description.caption, grounder)
     if not of_kind:
-        return Request(TurnKind.FIND, query, query, own_reply=grammar.say("not_seen"))
+        return Request(TurnKind.FIND, query, query, own_reply=lexicon.say("not_seen"))
     lost = max(of_kind, key=lambda each: each.last.frame.stamp_ns)
     last = lost.last
-    age = _say_age(to_s(now_ns - last.frame.stamp_ns), grammar)
-    landmark = _landmark(last, [each for each in seen if each not in of_kind], grammar)
-    reply = grammar.say("seen_near" if landmark else "seen").format(age=age, landmark=landmark)
+    age = _say_age(to_s(now_ns - last.frame.stamp_ns), lexicon)
+    landmark = _landmark(last, [each for each in seen if each not in of_kind], lexicon)
+    reply = lexicon.say("seen_near" if landmark else "seen", age=age, landmark=landmark)
     asked = replace(last.query, id=query.id, utterance=query.utterance, intent=query.intent)
     found = replace(last.found(), word="", names=lost.best.names)
     return Request(TurnKind.FIND, query, asked, (found,), reply)
 
 
-def _is_kind(sighting: Sighting, description: Description) -> bool:
-    """By the last noun, as in "my coffee cup"."""
-    if not description.nouns:
-        return False
-    indices = matching_indices(description.nouns[-1], list(sighting.names))
-    return bool(np.take([*sighting.names.values()], indices).sum() >= _MIN_KIND_PROBABILITY)
+def _described(
+    known: Sequence[RememberedObject], caption: str, grounder: Grounder
+) -> list[RememberedObject]:
+    embedded = [(o, e) for o in known if caption and (e := o.best.embedding) is not None]
+    fits = grounder.phrase_fits(caption, [embedding for _, embedding in embedded])
+    needed = max(_MIN_FIT, max(fits, default=0) - _MAX_FIT_SPREAD)
+    return [each for (each, _), fit in zip(embedded, fits, strict=True) if fit >= needed]
 
 
-def _say_age(age_s: float, grammar: Grammar) -> str:
+def _say_age(age_s: float, lexicon: Lexicon) -> str:
     unit, unit_s = next(
         (each for each in (("hours", 3600), ("minutes", 60)) if age_s >= 2 * each[1]),
         ("seconds", 1),
     )
-    return grammar.say(f"{unit}_ago").format(count=max(2, round(age_s / unit_s)))
+    return lexicon.say(f"{unit}_ago", count=max(2, round(age_s / unit_s)))
 
 
-def _landmark(lost: Sighting, others: Sequence[RememberedObject], grammar: Grammar) -> str:
+def _landmark(lost: Sighting, others: Sequence[RememberedObject], lexicon: Lexicon) -> str:
     """The name, with its article, of the nearest recognised object. Empty if none is near."""
     camera, frame, nearby = lost.query.keyframe.camera, lost.frame, []
     by_time = sorted(others, key=lambda each: abs(each.last.frame.stamp_ns - frame.stamp_ns))
     for other in by_time[:_MAX_LANDMARKS]:
-        spoken = (name := other.best.found().name()) and grammar.say_name(name)
+        spoken = (name := other.best.found().name()) and lexicon.say_name(name)
         if spoken and (box := carry_box(other.last.box, other.last.frame, frame)):
             centres_px = np.reshape([box, lost.box], (2, 2, 2)).mean(1)
             rays = camera.rays(centres_px / (frame.width_px, frame.height_px))

@@ -40,7 +40,7 @@ def with_earlier_attempts(
     before, found = last.request.targets[0], last.grounding.objects[0]
     if not isinstance(before, Target):
         return replace(target, description=last.query.intent.description)
-    target = replace(target, description=before.description)
+    target = replace(target, description=before.description, must_fit=before.must_fit)
     if (shift_px := _shift_px(found, last.query, query)) is None:
         return target
     keyframe = query.keyframe
@@ -58,16 +58,16 @@ def with_earlier_attempts(
 
 def observe(last: Turn, query: Query, settings: GroundingSettings) -> LastTurn:
     """What the frames and gaze say about whether "it" is still the last turn's object."""
-    facts, things = LastTurn(is_command=last.query.intent.act is Act.MOVE), last.grounding.things
+    facts, things = LastTurn(is_command=last.query.intent.act is Act.COMMAND), last.things
     if query.intent.reference is not Reference.PRONOUN:
         return facts
     has_settled = settled_point(query) is not None
-    if query.intent.act is Act.MOVE:  # Gaze on the destination is no new object.
+    if query.intent.destination:  # Gaze on the destination is no new object.
         has_settled = _looks_at_two_things(query)
     seen = list(filter(None, (_recognise(each, last.query, query, settings) for each in things)))
     return replace(
         facts,
-        is_in_view=bool(seen) or _is_same_scene(last, query),
+        is_in_view=bool(seen) or (not last.is_declined and _is_same_scene(last, query)),
         is_looked_at=any(_gaze_share(each, query) >= _MIN_GAZE_SHARE for each in seen),
         gaze_has_settled=has_settled,
     )
@@ -80,7 +80,7 @@ def finds_the_last_object(turn: Turn, last: Turn) -> bool:
     """
     if turn.kind not in (TurnKind.GAZE_MOVED, TurnKind.SCENE_CHANGED):
         return False
-    match last.grounding.things, turn.grounding.things:
+    match last.things, turn.grounding.things:
         case (before,), (now,) if before.names and now.names:
             return is_same_object(Sighting.of(before, last.query), Sighting.of(now, turn.query))
     return False
@@ -90,7 +90,7 @@ def is_about_the_same(turn: Turn, last: Turn, settings: GroundingSettings) -> bo
     """Whether a turn is about the last turn's things, and no others."""
     if turn.kind is TurnKind.SAME_OBJECT:
         return True
-    things, last_things = turn.grounding.things, last.grounding.things
+    things, last_things = turn.grounding.things, last.things
     references = {each.query.intent.reference for each in (turn, last)}
     if turn.kind is not TurnKind.NEW or Reference.WORDS in references:
         return False

@@ -1,10 +1,15 @@
 """The grounder: locates and names each target of a question, and owns the networks for that."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from gaze_core.nlu import Kind, Reference
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_core.heatmap import box_iou
+from gaze_core.nlu import Use
 from gaze_core.process import release_freed_memory
 from gaze_core.records import Query, SceneView
 from gaze_vlm.cancellation import CancelCheck, not_cancelled
@@ -17,6 +22,7 @@ if TYPE_CHECKING:
     from gaze_vlm.grounding.mask_finder import MaskFinder
 
 _CPU = ModelSettings(device="cpu")
+_SAME_BOX_IOU = 0.7
 
 
 class Grounder:
@@ -57,28 +63,31 @@ class Grounder:
 
         A frame that cannot be decoded raises `InputError`.
         """
-        objects = [
-            self._locate(each, query, settings, cancelled) if isinstance(each, Target) else each
-            for each in targets
-        ]
-        is_named_in_words = query.intent.reference is Reference.WORDS
-        if is_named_in_words and objects and isinstance(target := targets[0], Target):
-            objects[0] = replace(objects[0], fits_words=self._fits(objects[0], target))
+        objects = list[GroundedObject]()
+        for target in targets:
+            if isinstance(target, GroundedObject):
+                objects.append(target)
+                continue
+            if target.use is Use.DESTINATION:  # Nothing is put onto itself.
+                target = replace(target, rejected=(*target.rejected, *objects))
+            found = self._locate(target, query, settings, cancelled)
+            found = replace(found, is_destination=target.use is not Use.THING)
+            if found.is_destination or not any(_is_same(found, each) for each in objects):
+                objects.append(found)
         return Grounding(tuple(objects))
 
-    def _fits(self, found: GroundedObject, target: Target) -> bool:
-        if target.rejected or not found.names:
-            return True
-        return self._finder.networks.vocabulary.is_kind(found.name(0), target.description)
+    def phrase_fits(self, caption: str, embeddings: Sequence[NDArray[np.float32]]) -> list[float]:
+        """How well a caption fits each of the recognizer's embeddings. Compare with `GOOD_FIT`."""
+        return self._finder.phrase_fits(caption, embeddings) if embeddings else []
 
     def _locate(
         self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck
     ) -> GroundedObject:
         referent, keyframe = target.referent, query.keyframe
-        if query.intent.is_place(referent.word):
+        if target.use is Use.PLACE:
             found = regions.from_gaze_point(referent, keyframe, settings)
             found = replace(found, source=Source.PLACE)
-        elif query.intent.kind is Kind.READ:
+        elif query.intent.kind.needs_print:
             # Print is small, and a crop of the object that carries it would shrink it further.
             found = regions.from_gaze_point(referent, keyframe, settings)
         elif settings.fit == "outline" and (
@@ -88,6 +97,11 @@ class Grounder:
         else:
             found = regions.from_gaze_spread(referent, keyframe, settings)
         return replace(found, confidence=min(referent.share, 1.0))
+
+
+def _is_same(one: GroundedObject, other: GroundedObject) -> bool:
+    """Two words may point at one object, as in "what is this, and what is this for?"."""
+    return one.source is other.source is Source.MASK and box_iou(one.box, other.box) > _SAME_BOX_IOU
 
 
 _default_grounder = Grounder(GroundingSettings.segmenter)

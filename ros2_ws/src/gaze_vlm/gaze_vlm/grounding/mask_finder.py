@@ -1,10 +1,13 @@
 """Finds and names the object that a target's looks and words point at, on a scene view."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from gaze_core import images
 from gaze_core.heatmap import box_iou, expand_box
@@ -14,10 +17,18 @@ from gaze_core.scene_view import keyframe_to_view, shows_point, view_around
 from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.candidates import Candidate, group_outlines
+from gaze_vlm.grounding.groups import is_part_or_like_whole, with_its_like
 from gaze_vlm.grounding.networks import Networks
-from gaze_vlm.grounding.objects import MIN_VOTE, SURE_PROBABILITY, GroundedObject, SoftMask
+from gaze_vlm.grounding.objects import (
+    MIN_VOTE,
+    SURE_FIT,
+    SURE_PROBABILITY,
+    GroundedObject,
+    SoftMask,
+)
 from gaze_vlm.grounding.outlines import CLOSE_CELLS, GRID_CELLS, window_on_frame
 from gaze_vlm.grounding.ranker import merge_masks
+from gaze_vlm.grounding.search import likeliest_point
 from gaze_vlm.grounding.short_list import other_places, short_list
 from gaze_vlm.grounding.targets import Target
 from gaze_vlm.grounding.view_masks import gaze_ratio, mask_on_keyframe, mask_on_view, pool_on_view
@@ -30,7 +41,11 @@ _SMALL_CROP_WEIGHT, _LARGE_CROP_WEIGHT = 0.75, 0.5
 """How much a crop counts against the views. A small object covers few of their patches."""
 _WHOLE_PREFERENCE = 2.0
 _MAX_NAMES = 20
-_SAME_BOX_IOU = 0.7
+_SAME_BOX_IOU, _MAX_GAZE_OFF_VIEW = 0.7, 0.25
+_MIN_LEAD_OVER_GAZE = 1.5
+"""The phrase must fit an object that was not looked at by this much more."""
+_UNSEEN_CONFIDENCE = 0.6
+"""An object that the wearer did not look at may be another of its kind than the one meant."""
 
 
 class MaskFinder:
@@ -41,23 +56,66 @@ class MaskFinder:
         blank = images.frame_from_rgb(0, np.zeros((GRID_CELLS, GRID_CELLS, 3), np.uint8))
         view = SceneView(blank, Box(0, 0, GRID_CELLS, GRID_CELLS))
         self.networks.rank(view, Referent("", ((0.5, 0.5),), (1,), 1))
+        self.networks.recognizer.embed_caption("a photo.")
 
     def find(
         self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck
     ) -> GroundedObject | None:
         """The likeliest object, or None if it has no outline."""
-        keyframe, point = query.keyframe, target.referent.points[0]
-        own_view = view_around(keyframe.frame, keyframe.camera, point)
-        for view in filter(None, (query.scene_view, own_view)):
-            if shows_point(view, point, keyframe.frame) and (
-                found := self._find_on_view(target, view, query, settings, cancelled)
-            ):
+        if not (found := self._find_at_gaze(target, query, settings, cancelled)):
+            return None
+        keyframe = query.keyframe
+        is_in_doubt = found.phrase_fit < SURE_FIT or found.is_rejected or target.shares_gaze
+        if target.must_fit and is_in_doubt:
+            elsewhere = self._search(target, query, settings, cancelled)
+            needed = -math.inf if found.is_rejected else found.phrase_fit + _MIN_LEAD_OVER_GAZE
+            if elsewhere and elsewhere.phrase_fit > needed:
+                found = elsewhere
+        if target.description.extent == "group" and len(query.referents) == 1:
+            found = with_its_like(found, keyframe, settings)
+        return found
+
+    @torch.inference_mode()
+    def phrase_fits(self, caption: str, embeddings: Sequence[NDArray[np.float32]]) -> list[float]:
+        stacked = torch.tensor(np.stack(embeddings))
+        return self.networks.recognizer.phrase_fit(stacked, caption).tolist()
+
+    def _find_at_gaze(
+        self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck
+    ) -> GroundedObject | None:
+        for view in _views_for(target, query):
+            if found := self._find_on_view(target, view, query, settings, cancelled):
                 if query.intent.kind is Kind.NAME or not found.name() or _is_small(found):
                     found = self._look_closer(found, cancelled)
-                if self._words_decide(target):
-                    return found
-                return self.part_or_whole(found, cancelled)
+                if not _words_decide(target):
+                    return self.part_or_whole(found, cancelled)
+                return self._checked(found, target)
         return None
+
+    def _checked(self, found: GroundedObject, target: Target) -> GroundedObject:
+        """Note how far it is what the words ask for."""
+        description = target.description
+        if target.must_fit and found.embedding is not None:
+            (fit,) = self.phrase_fits(description.caption, [found.embedding])
+            found = replace(found, phrase=description.phrase, phrase_fit=fit)
+        if description.extent in ("whole", "part"):
+            return found
+        is_rejected = any(is_part_or_like_whole(found, each) for each in target.rejected)
+        return replace(found, is_rejected=is_rejected)
+
+    def _search(
+        self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck
+    ) -> GroundedObject | None:
+        """The object at the place in the frame that the phrase fits best."""
+        taken = [each.mask for each in target.rejected if each.mask is not None]
+        caption, frame = target.description.caption, query.keyframe.frame
+        point = likeliest_point(self.networks, frame, caption, taken, cancelled)
+        there = Referent(target.referent.word, (point,), (1.0,), 1.0)
+        target = replace(target, referent=there, earlier_gaze=())
+        found = self._find_at_gaze(target, replace(query, fixations=()), settings, cancelled)
+        if not found or found.is_rejected:
+            return None
+        return replace(found, confidence=_UNSEEN_CONFIDENCE * found.confidence, runners_up=())
 
     def part_or_whole(self, part: GroundedObject, cancelled: CancelCheck) -> GroundedObject:
         """The object or, if that is not recognised, the whole around it if that is plausible.
@@ -119,7 +177,7 @@ class MaskFinder:
         if not (found := on_keyframe(first, confidence := confidence_of(first))):
             return None
         gaze = None
-        if not self._words_decide(target):
+        if not _words_decide(target):
             gaze = pool_on_view([target.referent], to_view, frame)
         rivals, unclaimed = [], 1 - confidence
         for rival in others:
@@ -144,7 +202,7 @@ class MaskFinder:
             return None
         outlines = short_list(self.networks, view, [main], cancelled)
         wrong = [each.mask for each in target.rejected if each.mask is not None]
-        if not (wrong or self.networks.vocabulary.narrows_the_choice(target.description)):
+        if not (wrong or target.description):
             return outlines
         rejected = [torch.tensor(mask_on_view(mask, to_view, GRID_CELLS)).float() for mask in wrong]
         likeliest = merge_masks(outlines.masks, outlines.probabilities)
@@ -157,17 +215,34 @@ class MaskFinder:
             probabilities=weigh_by_words(outlines, target.description, rejected)
         )
 
-    def _words_decide(self, target: Target) -> bool:
-        """Whether a correction or a description says which object is meant, beside the gaze."""
-        vocabulary = self.networks.vocabulary
-        return bool(target.rejected or vocabulary.narrows_the_choice(target.description))
-
     def _named(self, found: GroundedObject, embedding: torch.Tensor) -> GroundedObject:
         """`embedding` is a mean of unit ones. Where they disagree, no name is as likely."""
         recognizer = self.networks.recognizer
         probabilities, indices = recognizer.name_logits(embedding).softmax(0).topk(_MAX_NAMES)
         names = zip((recognizer.names[i] for i in indices), probabilities.tolist(), strict=True)
         return replace(found, names=dict(names), embedding=embedding.numpy())
+
+
+def _words_decide(target: Target) -> bool:
+    """Whether a correction or a description says which object is meant, beside the gaze."""
+    return bool(target.rejected or target.description)
+
+
+def _views_for(target: Target, query: Query) -> list[SceneView]:
+    """The views to try, in turn. Words may mean any look, so their view should show them all."""
+    frame, camera, point = query.keyframe.frame, query.keyframe.camera, target.referent.points[0]
+    views = [*filter(None, [query.scene_view]), view_around(frame, camera, point)]
+    if target.description and (gaze := _all_gaze(query)):
+        points, weights = np.array(gaze[0].points), np.array(gaze[0].weights)
+        x, y = np.average(points, 0, weights).tolist()
+        views.append(view_around(frame, camera, (x, y)))
+
+        def misses_much(view: SceneView) -> bool:
+            is_off = [not shows_point(view, each, frame) for each in gaze[0].points]
+            return bool(np.average(is_off, weights=weights) > _MAX_GAZE_OFF_VIEW)
+
+        views.sort(key=misses_much)
+    return [view for view in views if shows_point(view, point, frame)]
 
 
 def _is_small(found: GroundedObject) -> bool:

@@ -59,6 +59,10 @@ class Sighting:
         return self._found.confidence * max(self.names.values(), default=0.0)
 
     @property
+    def embedding(self) -> NDArray[np.float32] | None:
+        return self._found.embedding
+
+    @property
     def embeddings(self) -> tuple[NDArray[np.float32], ...]:
         """One of unit length. A place, or print, has none."""
         own = self._found.embedding

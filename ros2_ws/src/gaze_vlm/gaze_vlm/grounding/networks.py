@@ -22,7 +22,6 @@ from gaze_vlm.grounding.outlines import (
 from gaze_vlm.grounding.ranker import MaskRanker, load_ranker
 from gaze_vlm.grounding.recognizer import Recognizer
 from gaze_vlm.grounding.segmenter import ImageEmbeddings, Proposals, Segmenter
-from gaze_vlm.grounding.vocabulary import Vocabulary
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import crop_frame
 
@@ -49,7 +48,6 @@ class Networks:
 
     def __init__(self, segmenter: str, placement: ModelSettings) -> None:
         self.segmenter, self.recognizer = Segmenter(segmenter, placement), Recognizer()
-        self.vocabulary = Vocabulary(self.recognizer.names)
         self._maps: LRUCache[Hashable, ImageEmbeddings] = LRUCache(_CACHED_VIEWS)
         # This one also holds objects' crops.
         self._patches: LRUCache[Hashable, torch.Tensor] = LRUCache(2 * _CACHED_VIEWS)

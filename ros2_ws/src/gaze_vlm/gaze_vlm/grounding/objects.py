@@ -1,5 +1,6 @@
 """The records that grounding produces. All coordinates are pixels of the primary keyframe."""
 
+import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -19,6 +20,11 @@ MIN_VOTE = 0.35
 
 GUESS_PROBABILITY, LIKELY_PROBABILITY, SURE_PROBABILITY = 0.15, 0.5, 0.8
 """Above these, an object's best name is worth giving, counts as recognised, and is not doubted."""
+
+BODY_NAMES = "person", "man", "woman", "child", "baby", "hand", "foot"
+
+SURE_FIT, GOOD_FIT, ABSENT_FIT = 1.5, -1.0, -2.3
+"""From these values of `phrase_fit`, a phrase surely, probably or possibly describes an object."""
 
 
 class Source(StrEnum):
@@ -54,7 +60,10 @@ class GroundedObject:
         names: The recognizer's names for it with their probabilities, the likeliest first. Only on
             a view.
         embedding: The mean of the recognizer's embeddings of it. Only on a view.
-        fits_words: False if the words name another kind of thing, as in "what colour is the wall?".
+        phrase: The wearer's words for it, if it had to fit them.
+        phrase_fit: How well it does, as the recognizer's `phrase_fit`.
+        is_destination: A command sends its thing there. Every place is one.
+        is_rejected: It is what the wearer has ruled out, as nothing else was found.
     """
 
     word: str
@@ -69,7 +78,10 @@ class GroundedObject:
     runners_up: "tuple[GroundedObject, ...]" = field(default=(), repr=False)
     names: dict[str, float] = field(default_factory=dict, repr=False)
     embedding: NDArray[np.float32] | None = field(default=None, repr=False)
-    fits_words: bool = True
+    phrase: str = ""
+    phrase_fit: float = math.inf
+    is_destination: bool = False
+    is_rejected: bool = False
 
     def name(self, min_probability: float = LIKELY_PROBABILITY) -> str:
         """Its likeliest name, or "" if that is no likelier than `min_probability`."""
@@ -99,5 +111,9 @@ class Grounding:
 
     @property
     def things(self) -> tuple[GroundedObject, ...]:
-        """The objects that are not places."""
-        return tuple(each for each in self.objects if each.source is not Source.PLACE)
+        """The objects other than a command's destination."""
+        return tuple(each for each in self.objects if not each.is_destination)
+
+    @property
+    def destination(self) -> GroundedObject | None:
+        return next((each for each in self.objects if each.is_destination), None)

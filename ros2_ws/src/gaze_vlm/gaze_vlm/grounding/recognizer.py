@@ -5,6 +5,8 @@ an embedding of the object, so one pass over a view serves any number of masks.
 """
 
 import json
+from functools import cached_property, lru_cache
+from math import isqrt
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +21,14 @@ from gaze_core.inference.onnx_runtime import run_layer
 from gaze_core.records import Pixels
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 from gaze_vlm.engines.int8_siglip import int8_layers
+from gaze_vlm.grounding.phrase_encoder import PhraseEncoder
 from gaze_vlm.models.pretrained import silence_transformers
 from gaze_vlm.models.token_selection import mask_cover
 from gaze_vlm.settings import RECOGNIZER
 
 NAMES_FILE = Path(__file__).with_name("weights") / "name_embeddings.safetensors"
 """Made by `python -m gaze_lab.foveated`; see docs/models.md."""
+_CACHED_PHRASES, _RIVAL_RANK = 64, 5
 _LOGIT_SCALE = 112.7
 """The factor that SigLIP 2 learned for its cosine similarities."""
 _BACKGROUND_WEIGHT = 0.03
@@ -34,6 +38,7 @@ _SURFACES = (
     "lawn", "road", "sidewalk", "beach", "lake", "cloud",
 )  # fmt: skip
 """Names of what objects stand on or in front of."""
+_WINDOW_SIGMA_PATCHES, _WINDOW_BACKGROUND_WEIGHT = 1.0, 0.002
 
 
 class Recognizer:
@@ -50,6 +55,12 @@ class Recognizer:
             self.names: list[str] = json.loads(file.metadata()["names"])
             self._name_embeddings: torch.Tensor = file.get_tensor("embeddings").float()
         self.surface_indices = [self.names.index(name) for name in _SURFACES]
+        self.embed_caption = lru_cache(_CACHED_PHRASES)(lambda text: self._phrases.embed(text))
+
+    @cached_property
+    def _phrases(self) -> PhraseEncoder:
+        """Most questions describe nothing, so it loads only when it is needed."""
+        return PhraseEncoder()
 
     @torch.inference_mode()
     def encode(self, pixels: Pixels, cancelled: CancelCheck = not_cancelled) -> torch.Tensor:
@@ -66,11 +77,34 @@ class Recognizer:
     @torch.inference_mode()
     def embed(self, patches: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
         """Embed what is under each of `masks`, which are masks × rows × columns, from 0 to 1."""
-        head, weights = self._network.head, mask_cover(masks, len(patches)) + _BACKGROUND_WEIGHT
-        probes = head.probe[0].expand(len(masks), -1)
-        pooled, _ = head.attention(probes, patches, patches, attn_mask=weights.log())
-        return functional.normalize(pooled + head.mlp(head.layernorm(pooled)), dim=-1)
+        return self._pool(patches, mask_cover(masks, len(patches)) + _BACKGROUND_WEIGHT)
+
+    @torch.inference_mode()
+    def embed_densely(self, patches: torch.Tensor) -> torch.Tensor:
+        """Embed what is at each patch, as rows × columns × features."""
+        side = isqrt(len(patches))
+        cells = torch.cartesian_prod(*[torch.arange(side)] * 2).float()
+        windows = (-0.5 * (torch.cdist(cells, cells) / _WINDOW_SIGMA_PATCHES) ** 2).clamp(-20).exp()
+        return self._pool(patches, windows + _WINDOW_BACKGROUND_WEIGHT).unflatten(0, (side, side))
 
     def name_logits(self, embeddings: torch.Tensor) -> torch.Tensor:
         """How well each of `names` fits each embedding. The last axis becomes that of the names."""
         return _LOGIT_SCALE * embeddings @ self._name_embeddings.T
+
+    def phrase_logits(self, embeddings: torch.Tensor, caption: str) -> torch.Tensor:
+        """The same for a caption of any words, without that last axis."""
+        return _LOGIT_SCALE * embeddings @ self.embed_caption(caption)
+
+    def phrase_fit(self, embeddings: torch.Tensor, caption: str) -> torch.Tensor:
+        """The phrase's logit, less that of one of the best names.
+
+        Against the very best, "cup" would fit a cup of coffee badly.
+        """
+        rivals = self.name_logits(embeddings).topk(_RIVAL_RANK).values[..., -1]
+        return self.phrase_logits(embeddings, caption) - rivals
+
+    def _pool(self, patches: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        head = self._network.head
+        probes = head.probe[0].expand(len(weights), -1)
+        pooled, _ = head.attention(probes, patches, patches, attn_mask=weights.log())
+        return functional.normalize(pooled + head.mlp(head.layernorm(pooled)), dim=-1)

@@ -34,9 +34,8 @@ def short_list(
         weights / weights.sum(),
         torch.cat(right_logits),
         torch.cat(embeddings),
-        networks.recognizer.name_logits(torch.cat(embeddings)),
         _pixels_on_grid(view.frame, view.box),
-        networks.vocabulary,
+        networks.recognizer,
     )
 
 

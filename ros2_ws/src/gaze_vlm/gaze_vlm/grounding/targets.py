@@ -1,9 +1,9 @@
 """What grounding looks for: one target for each pointing word of a query."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from gaze_core.nlu import Description, Kind
-from gaze_core.nlu.pointing import pointing_words
+from gaze_core.nlu import Act, Action, Description, Intent, Kind, Mention, Reference, Use
+from gaze_core.nlu.lexicon import DEFAULT_LANGUAGE, lexicon_of
 from gaze_core.records import Query, Referent
 from gaze_vlm.grounding.objects import GroundedObject, Source
 from gaze_vlm.settings import ViewSettings
@@ -16,12 +16,18 @@ class Target:
     Attributes:
         referent: The gaze that points at it.
         description: What the words say about it.
+        use: Whether it is a thing, or a command's destination or place.
+        must_fit: The words count for more than the gaze, so it may be anywhere in the frame.
+        shares_gaze: Its gaze is also another target's, and may be on that one.
         rejected: The objects that the wearer did not mean, the latest last.
         earlier_gaze: The referents of earlier attempts at the same question.
     """
 
     referent: Referent
     description: Description = field(default_factory=Description)
+    use: Use = Use.THING
+    must_fit: bool = False
+    shares_gaze: bool = False
     rejected: tuple[GroundedObject, ...] = ()
     earlier_gaze: tuple[Referent, ...] = ()
 
@@ -36,13 +42,44 @@ def targets_of(query: Query, settings: ViewSettings) -> Targets:
         return ()
     if not query.referents:
         return tuple(GroundedObject("", Source.HEATMAP, box, box) for box in query.regions)
-    words, targets = pointing_words(query.utterance, query.intent), list[Target]()
-    for referent in query.referents:
-        # A word that no fixation was near has no referent, and "these two" has two.
-        index = next((i for i, word in enumerate(words) if word.text == referent.word), None)
-        own = Description() if index is None else words.pop(index).description
-        targets.append(Target(referent, own if targets else query.intent.description))
-    return tuple(targets)
+    intent, unused, targets = query.intent, list(query.referents), list[Target]()
+    mentions = [each for each in intent.mentions if each.use is not Use.WITHDRAWN]
+    for mention in mentions:
+        # A word that no fixation was near has no referent.
+        if referent := next((each for each in unused if each.word == mention.word), None):
+            unused.remove(referent)
+        elif _can_do_without_gaze(mention, intent):
+            referent = replace(query.referents[0], word=mention.word)
+        if referent:
+            targets.append(_target(referent, mention, intent))
+    if len(targets) > len(query.referents):
+        targets = [replace(each, shares_gaze=True) for each in targets]
+    if intent.act is Act.COMMAND and intent.action in (Action.GO, Action.OTHER):
+        return tuple(targets)  # "Turn left" is about nothing that the wearer looks at.
+    # "These two" has two referents, and a question without a mention has one.
+    first = Description() if mentions else intent.description
+    return (*targets, *(Target(each, first) for each in unused))
+
+
+def _target(referent: Referent, mention: Mention, intent: Intent) -> Target:
+    description = intent.description if mention in intent.things[:1] else mention.description
+    is_actor = intent.kind is Kind.ACTION and intent.reference is Reference.PRONOUN
+    if (is_actor or _is_recipient(mention, intent)) and not description.phrase:
+        person = lexicon_of(DEFAULT_LANGUAGE).caption("person")  # More than the face is meant.
+        description = replace(description, phrase="person", caption=person)
+    must_fit = intent.act is not Act.ASK or intent.reference is Reference.WORDS
+    return Target(referent, description, mention.use, must_fit and bool(description.phrase))
+
+
+def _can_do_without_gaze(mention: Mention, intent: Intent) -> bool:
+    """In "put it on the plate", the one look may be at either, and the words can find the plate."""
+    goal = intent.destination
+    is_described = goal and (goal.description.phrase or _is_recipient(goal, intent))
+    return bool(goal and (is_described or mention.description.phrase))
+
+
+def _is_recipient(mention: Mention, intent: Intent) -> bool:
+    return mention.use is Use.DESTINATION and intent.action is Action.GIVE
 
 
 def wants_whole_frame(query: Query, settings: ViewSettings) -> bool:

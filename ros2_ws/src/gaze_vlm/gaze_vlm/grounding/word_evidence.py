@@ -13,11 +13,14 @@ import torch
 from gaze_core.colours import colour_names
 from gaze_core.nlu import Description
 from gaze_core.records import Pixels
+from gaze_vlm.grounding.objects import ABSENT_FIT
 from gaze_vlm.grounding.ranker import mask_iou
-from gaze_vlm.grounding.vocabulary import Vocabulary
+from gaze_vlm.grounding.recognizer import Recognizer
 
-_GAZE_EXPONENT, _KIND_EXPONENT = 0.6, 0.75
+_GAZE_EXPONENT, _PHRASE_EXPONENT = 0.6, 0.75
 """The ranker and the recognizer are each surer than they should be against the other."""
+_GAZE_EXPONENT_WITH_PHRASE, _AREA_EXPONENT = 0.4, 1.25
+"""People name whole things, where gaze alone suggests a part. A sleeve also looks like a man."""
 _SIMILAR_COLOURS = (
     {"red", "orange"}, {"red", "pink"}, {"red", "brown"}, {"orange", "brown"}, {"orange", "yellow"},
     {"yellow", "brown"}, {"pink", "purple"}, {"purple", "blue"}, {"white", "gray"},
@@ -26,8 +29,9 @@ _SIMILAR_COLOURS = (
 _SIMILAR_COLOUR_WEIGHT, _COLOUR_EXPONENT = 0.4, 3.0
 _DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "top": (0, -1), "bottom": (0, 1)}
 _SIDE_SOFTNESS_CELLS, _SIDE_MARGIN_CELLS = 2.0, 3.0
+_MIDDLE_SIGMA = 0.12
 _UNLIKELY, _NESTED = 0.001, 0.5
-"""The likelihoods of what is ruled out, and of a part or the whole of a rejected object."""
+"""The likelihoods of what is ruled out, and of the whole around a rejected object."""
 _MIN_COVER, _SAME_OBJECT_IOU = 0.7, 0.5
 
 
@@ -41,9 +45,8 @@ class ShortList(NamedTuple):
     probabilities: torch.Tensor
     right_logits: torch.Tensor
     embeddings: torch.Tensor
-    name_logits: torch.Tensor
     pixels: Pixels
-    vocabulary: Vocabulary
+    recognizer: Recognizer
 
 
 def weigh_by_words(
@@ -51,7 +54,11 @@ def weigh_by_words(
 ) -> torch.Tensor:
     """The outlines' probabilities, given the words. `rejected` are masks, the latest last."""
     masks = short_list.masks
-    weights = short_list.probabilities**_GAZE_EXPONENT * _looks_like(short_list, description)
+    weights = short_list.probabilities**_GAZE_EXPONENT
+    if _fits(short_list, description) is not None and description.extent != "part":
+        weights = short_list.probabilities**_GAZE_EXPONENT_WITH_PHRASE
+        weights = weights * (masks.sum((1, 2)) + 4) ** _AREA_EXPONENT
+    weights = weights * _looks_like(short_list, description)
     for excluded in description.excluded:
         fit = _looks_like(short_list, excluded)
         if excluded.side:
@@ -72,9 +79,8 @@ def weigh_by_words(
 
 def _looks_like(short_list: ShortList, description: Description) -> torch.Tensor:
     likelihoods = torch.ones_like(short_list.probabilities)
-    if indices := short_list.vocabulary.kind_indices(description):
-        of_kind = short_list.name_logits.softmax(-1)[:, indices].sum(-1)
-        likelihoods *= (of_kind + 1e-9) ** _KIND_EXPONENT
+    if (fits := _fits(short_list, description)) is not None:
+        likelihoods *= (_PHRASE_EXPONENT * (fits - fits.max())).exp() + _UNLIKELY**2
     if colour := description.colour:
         names = colour_names(short_list.pixels)
         similar = [each for pair in _SIMILAR_COLOURS if colour in pair for each in pair]
@@ -85,19 +91,29 @@ def _looks_like(short_list: ShortList, description: Description) -> torch.Tensor
     return likelihoods
 
 
+def _fits(short_list: ShortList, description: Description) -> torch.Tensor | None:
+    """How well the phrase fits each outline. None if it fits none, or there is no phrase."""
+    if not description.phrase:
+        return None
+    fits = short_list.recognizer.phrase_fit(short_list.embeddings, description.caption)
+    return fits if fits.max() >= ABSENT_FIT else None
+
+
 def _is_not(masks: torch.Tensor, rejected: torch.Tensor, extent: str) -> torch.Tensor:
     binary, wrong = masks > 0.5, rejected > 0.5
     overlap, area = (binary & wrong).sum((1, 2)), binary.sum((1, 2))
     is_whole = (overlap >= _MIN_COVER * wrong.sum()) & (_MIN_COVER * area > wrong.sum())
     is_part = (overlap >= _MIN_COVER * area) & (area < _MIN_COVER * wrong.sum())
-    if extent:
+    if extent in ("whole", "part"):
         return torch.where(is_whole if extent == "whole" else is_part, 1, _UNLIKELY**2)
-    likelihoods = torch.where(is_whole | is_part, _NESTED, 1)
     is_same = mask_iou(masks, rejected[None])[:, 0] > _SAME_OBJECT_IOU
-    return torch.where(is_same, _UNLIKELY**2, likelihoods)
+    return torch.where(is_same | is_part, _UNLIKELY**2, torch.where(is_whole, _NESTED, 1))
 
 
 def _is_on_side(masks: torch.Tensor, side: str, origin: torch.Tensor) -> torch.Tensor:
+    if side == "middle":
+        offsets = (_centres(masks)[:, 0] / masks.shape[-1] - 0.5) / _MIDDLE_SIGMA
+        return (-0.5 * offsets**2).exp() + _UNLIKELY
     distances = (_centres(masks) - origin) @ masks.new_tensor(_DIRECTIONS[side])
     return ((distances - _SIDE_MARGIN_CELLS) / _SIDE_SOFTNESS_CELLS).sigmoid() + _UNLIKELY
 

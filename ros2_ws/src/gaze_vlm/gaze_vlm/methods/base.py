@@ -8,7 +8,7 @@ from gaze_core.records import Box, Query, SceneView
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.framing import Framing, View
 from gaze_vlm.grounding import Grounding
-from gaze_vlm.methods.prompts import build_prompt, legend
+from gaze_vlm.methods.prompts import build_prompt, with_legend
 from gaze_vlm.models.interface import Model, ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.registries import METHODS
@@ -64,9 +64,9 @@ class Method:
         """The regions that `show` crops; none for the whole frame."""
         return tuple(self.select_regions(view.query, self._found(view))) if view.is_close else ()
 
-    def sure_name(self, view: View, preset: Preset) -> str:
-        """The name that answers a view's question without the model, if there is one."""
-        return ""
+    def sure_names(self, view: View, preset: Preset) -> tuple[str, ...]:
+        """A name for each thing, if those answer a view's question without the model."""
+        return ()
 
     def show(self, view: View, preset: Preset) -> ModelInput:
         shown = self.build_input(view.query, self._found(view), self.regions(view), preset)
@@ -94,7 +94,7 @@ class Method:
         boxes = tuple(expand_to_view_shape(region, frame, preset) for region in regions)
         views = tuple(cut_view(frame, box, preset, frame_px) for box in boxes)
         if len(boxes) == len(grounding.objects):
-            prompt = legend(grounding) + prompt
+            prompt = with_legend(prompt, query.intent, grounding)
         return ModelInput(self.settings.method, views, boxes, prompt, reply_start)
 
     def _found(self, view: View) -> Grounding:

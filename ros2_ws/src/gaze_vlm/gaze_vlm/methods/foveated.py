@@ -50,12 +50,16 @@ class FoveatedMethod(Method):
         if model.preset.selects_tokens:
             model.encode(self._cut_downscaled_view(view.frame, view.box, model.preset), cancelled)
 
-    def sure_name(self, view: View, preset: Preset) -> str:
-        """The small model adds nothing to a sure name, and may turn a bottle into its opener."""
+    def sure_names(self, view: View, preset: Preset) -> tuple[str, ...]:
+        """The small model adds nothing to a sure name, and may turn a bottle into its opener.
+
+        It cannot name two images at once, so for several things any likely name is better.
+        """
         is_plain = preset.selects_tokens and preset.naming_reply_start and not preset.system_prompt
         asks_name = view.query.intent.kind is Kind.NAME and view.framing is Framing.OBJECT
         things = view.grounding.things
-        return things[0].sure_name if is_plain and asks_name and len(things) == 1 else ""
+        names = tuple(each.sure_name or (each.name(0) if things[1:] else "") for each in things)
+        return names if is_plain and asks_name and all(names) else ()
 
     def show(self, view: View, preset: Preset) -> ModelInput:
         things = view.grounding.things

@@ -2,7 +2,8 @@
 
 import re
 
-from gaze_core.nlu import Kind
+from gaze_core.nlu import Intent, Kind
+from gaze_core.nlu.lexicon import tokenize
 from gaze_core.records import Query
 from gaze_vlm.grounding import Grounding, Source
 from gaze_vlm.preset import Preset
@@ -21,12 +22,26 @@ def build_prompt(query: Query, preset: Preset) -> tuple[str, str]:
     return template.replace("{question}", question), preset.naming_reply_start
 
 
-def legend(grounding: Grounding) -> str:
-    """Says which word means which image, if there are several."""
-    words = [each.word for each in grounding.objects if each.source is not Source.HEATMAP]
+def with_legend(prompt: str, intent: Intent, grounding: Grounding) -> str:
+    """Say which word means which image, if there are several.
+
+    To "this one or that one?" a model replies "This one.", so those get names that can be heard.
+    """
+    words = [f'"{each.word}"' for each in grounding.objects if each.source is not Source.HEATMAP]
     if len(words) < 2:
-        return ""
-    return "".join(f'Image {number} shows "{word}". ' for number, word in enumerate(words, 1))
+        return prompt
+    lexicon, options = intent.lexicon, intent.things
+    if len(options) == len(words) == 2 and lexicon.has("alternatives", tokenize(intent.text)):
+        words = [lexicon.say_name(o.name()) or "" if o.name() else "" for o in grounding.objects]
+        if not all(words) or words[0] == words[1]:
+            words = [lexicon.say("first"), lexicon.say("second")]
+        first, second = (re.escape(each.text) for each in options)
+        prompt = re.sub(
+            rf"\b{first}\b(.*)\b{second}\b", lambda said: words[0] + said[1] + words[1], prompt
+        )
+    return (
+        "".join(f"Image {number} shows {word}. " for number, word in enumerate(words, 1)) + prompt
+    )
 
 
 def spoken_start(naming_reply_start: str, is_unsure: bool) -> str:

@@ -16,6 +16,8 @@ from gaze_core.outcomes import answer_to
 from gaze_core.records import (
     Answer,
     Attention,
+    Command,
+    CommandState,
     Fixation,
     Frame,
     GazeSample,
@@ -70,6 +72,7 @@ class OverlayNode(GraphNode):
         self.subscribe(topics.OBJECTS, self._on_objects)
         self.subscribe(topics.PARTIAL_ANSWERS, self._on_answer)
         self.subscribe(topics.ANSWERS, self._on_answer)
+        self.subscribe(topics.COMMANDS, self._on_command)
         self.create_steady_timer(_DRAW_PERIOD_S, self._draw)
         self._linked_frame = ""
         if HAS_TF2_MESSAGES:
@@ -121,6 +124,11 @@ class OverlayNode(GraphNode):
         self._answer, self._answered_at = answer, time.monotonic()
         if answer.views:
             self._views.publish(to_messages.image(answer.stamp_ns, overlay.tile_views(answer)))
+
+    def _on_command(self, command: Command) -> None:
+        """A proposal stays on show until it is settled, which a time-out does with no answer."""
+        if (shown := self._answer) and shown.command and shown.command.id == command.id:
+            self._answer = replace(shown, command=command)
 
     def _draw(self) -> None:
         if not (frame := self._frame):
@@ -186,7 +194,9 @@ class OverlayNode(GraphNode):
     def _query_on_show(self, answer: Answer) -> Query | None:
         """The answer's query, while its keyframe should replace the live view."""
         is_final = answer.status is not Status.PARTIAL
-        if is_final and time.monotonic() - self._answered_at > _SHOW_ANSWER_S:
+        is_old = is_final and time.monotonic() - self._answered_at > _SHOW_ANSWER_S
+        is_proposed = answer.command and answer.command.state is CommandState.PROPOSED
+        if (is_old and not is_proposed) or answer.turn is TurnKind.IGNORED:
             return None
         own = next((q for q in self._queries if q.id == answer.query_id and q.keyframes), None)
         early, stamp_ns = self._objects, answer.frame_stamp_ns

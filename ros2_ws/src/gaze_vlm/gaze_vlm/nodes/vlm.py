@@ -22,16 +22,16 @@ from gaze_core.messages import from_messages
 from gaze_core.node_state import Phase, condition_checksum
 from gaze_core.outcomes import answer_to
 from gaze_core.process import lower_priority, release_freed_memory
-from gaze_core.records import Answer, Controls, Failure, Query, SceneView, Status
+from gaze_core.records import Answer, Controls, Failure, Objects, Query, SceneView, Status
 from gaze_core.ros.codecs import to_messages
 from gaze_core.ros.controls import ControlsState
 from gaze_core.ros.node import GraphNode
 from gaze_core.ros.spin import run_node
 from gaze_core.settings import Values
+from gaze_core.settings.geometry import DepthSettings
 from gaze_vlm.answerer import answer
 from gaze_vlm.dialogue import Conversation
 from gaze_vlm.grounding import Grounder
-from gaze_vlm.grounding.depth import decode_depth
 from gaze_vlm.models.interface import Model
 from gaze_vlm.models.loading import reuse_model
 from gaze_vlm.node_types import VLM, VlmWiring
@@ -63,11 +63,13 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self._open_goals, self._goals_changed = 0, Condition()
         self._answer_audio = self.outputs.of_records(topics.ANSWER_AUDIO)
         self._objects = self.outputs.of_records(topics.OBJECTS)
+        self._used_depth = self.outputs.of_records(topics.USED_DEPTH)
         self._looked_at = self.outputs.of_records(topics.LOOKED_AT)
         self._conversation = Conversation()
         self._conversation_of_other = lru_cache(_MAX_GOALS)(lambda _headset: Conversation())
-        if depth_topic := self._lifecycle.depth_topic:
+        if depth_topic := DepthSettings.pick(self.values).depth_topic:
             self.create_subscription(Image, depth_topic, self._on_depth, qos_profile_sensor_data)
+        self.subscribe(topics.RECORDED_DEPTH, self._conversation.depth.add)
         if (encode_ahead := self._lifecycle.encode_ahead) != "never":
             self.subscribe(topics.GUESSES, self._on_provisional_query)
         if encode_ahead == "gaze":
@@ -210,13 +212,10 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         self.state.counts.looks_skipped = self._conversation.memory.skipped_looks
 
     def _on_depth(self, message: Image) -> None:
-        layout = message.encoding, message.width, message.height, message.step
         try:
-            depth = decode_depth(bytes(message.data), *layout, bool(message.is_bigendian))
+            self._conversation.depth.add(from_messages.depth(message))
         except InputError as error:
             self.warn(f"A depth image was skipped: {error}")
-        else:
-            self._conversation.depth.add(from_messages.stamp_ns(message.header.stamp), depth)
 
     def _on_goal(self, request: Ask.Goal) -> GoalResponse:
         with self._goals_changed:
@@ -267,13 +266,18 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
                 cancelled=partial(self._is_cancelled, goal),
                 grounder=scheduler.grounder,
                 on_token=self._reset_watchdog,
-                on_objects=self._objects.publish if is_ours else lambda _: None,
+                on_objects=self._publish_objects if is_ours else lambda _: None,
                 conversation=self._conversation
                 if is_ours
                 else self._conversation_of_other(query.headset),
             )
             faulthandler.cancel_dump_traceback_later()
         return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)
+
+    def _publish_objects(self, objects: Objects) -> None:
+        self._objects.publish(objects)
+        if objects.objects and (depth := self._conversation.depth.nearest(objects.stamp_ns)):
+            self._used_depth.publish(depth)
 
     def _is_ours(self, goal: ServerGoalHandle) -> bool:
         """False for a question from another headset, whose graph shares this node."""

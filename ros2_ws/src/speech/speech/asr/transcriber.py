@@ -37,20 +37,33 @@ class Transcriber:
         """
         self._settings, self._on_hearing = settings, on_hearing
         self._on_barge_in, self._on_error = on_barge_in, on_error
-        self.endpointer = Endpointer(settings, self._on_pause)
+        self.endpointer = Endpointer(settings, self._on_pause, self._is_quiet)
         self.whisper = load_engine(settings)
         self.addressee_filter = AddresseeFilter(settings)
         self._transcribe_cached = lru_cache(1)(self._transcribe)
         self._last_hearing: Hearing | None = None
+        self._last_transcript: Utterance | None = None
 
     def utterances(self, chunks: Iterable[AudioChunk]) -> Iterator[Utterance]:
-        """Yield each question as soon as it ends. The end of the audio also ends a question."""
-        for chunk in chunks:
-            yield from self.add(chunk)
-        yield from self._questions_in(self.endpointer.flush())
+        """Yield each question once it is whole. The end of the audio also ends a question."""
+
+        def questions() -> Iterator[Utterance]:
+            for chunk in chunks:
+                yield from self.add(chunk)
+            yield from self._questions_in(self.endpointer.flush())
+
+        earlier = None
+        for question in questions():
+            if earlier and question.start_ns >= earlier.end_ns:
+                yield earlier
+            earlier = question
+        yield from filter(None, [earlier])
 
     def add(self, chunk: AudioChunk) -> list[Utterance]:
-        """Process a chunk of audio, and return the questions that ended in it."""
+        """Process a chunk of audio, and return the questions that ended in it.
+
+        One that seemed complete but goes on after a pause is returned again, from its start.
+        """
         questions = self._questions_in(self.endpointer.add(chunk))
         start_ns = self.endpointer.speaking_since_ns
         if start_ns is None:
@@ -75,6 +88,10 @@ class Transcriber:
     def _questions_in(self, segments: list[SpeechSegment]) -> list[Utterance]:
         questions = []
         for transcript in filter(None, map(self._transcribe_cached, segments)):
+            last, self._last_transcript = self._last_transcript, transcript
+            is_resumed = last and last.start_ns == transcript.start_ns
+            if last and is_resumed and len(transcript.words) <= len(last.words):
+                continue  # Only a noise followed it.
             if self.addressee_filter.is_barge_in(transcript):
                 self._on_barge_in()
             if question := self.addressee_filter.take_question(transcript):
@@ -89,6 +106,9 @@ class Transcriber:
         if question := self.addressee_filter.peek_question(transcript):
             self._announce(Hearing(HearingState.PAUSED, question))
         return endpoint_silence_s((question or transcript).text, self._settings)
+
+    def _is_quiet(self, stamp_ns: int) -> bool:
+        return not self.addressee_filter.playback_text_during(stamp_ns, stamp_ns)
 
     def _retract_hearing(self) -> None:
         if self._last_hearing:

@@ -11,14 +11,13 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from gaze_core.clock import to_ns
+from gaze_core.nlu.lexicon import detect_lexicon, tokenize
 from gaze_core.records import Utterance, Word
 from speech.settings import SpeechSettings
 
 _QUESTION_MARKS = ("?", "\uff1f", "\u061f")
 _SENTENCE_ENDS = (*_QUESTION_MARKS, ".", "!", "\u3002")
-_STOP_COMMAND = re.compile(
-    r"(ok|okay|please)?(stop(it|talking)?|(be)?quiet|enough|thanks|thankyou)+(please)?"
-)
+_MAX_INTERRUPTION_WORDS = 4
 _ECHO_TAIL_NS = to_ns(0.5)
 _MIN_ECHO_RUN_LETTERS, _MIN_ECHO_SHARE = 4, 0.6
 _MIN_ECHO_WORDS = 3
@@ -44,6 +43,7 @@ class AddresseeFilter:
     def __init__(self, settings: SpeechSettings) -> None:
         uses_wake_phrase = settings.listen == "wake_phrase"
         self._wake_phrase = _letters(settings.wake_phrase) if uses_wake_phrase else ""
+        self._is_summoned = settings.listen != "open"
         self._playback: deque[_Playback] = deque(maxlen=32)
         self._woken_ns: int | None = None
 
@@ -77,22 +77,26 @@ class AddresseeFilter:
     def peek_question(self, transcript: Utterance) -> Utterance | None:
         """As `take_question`, but without changing state, so that it suits a partial transcript."""
         words = self._addressed_words(transcript)
-        if not words or _is_stop_command(words):
+        is_addressed = self._is_summoned and words is not None
+        if words is None:  # A stop needs no wake phrase.
+            sentences = _sentences(self._without_echo(transcript))
+            words = [word for each in sentences if _is_short_with(each, "stops") for word in each]
+        if not words:
             return None
         if len(words) == len(transcript.words):
-            return transcript
+            return replace(transcript, addressed=is_addressed)
         return replace(
             transcript,
             start_ns=words[0].start_ns,
             end_ns=words[-1].end_ns,
             text=" ".join(word.text for word in words),
             words=tuple(words),
+            addressed=is_addressed,
         )
 
     def is_barge_in(self, transcript: Utterance) -> bool:
-        """True for a question, the wake phrase, or a stop command, which needs no wake phrase."""
-        has_stop = any(map(_is_stop_command, _sentences(self._without_echo(transcript))))
-        return has_stop or self._addressed_words(transcript) is not None
+        """True for any words that are passed on, and for the wake phrase alone."""
+        return bool(self.peek_question(transcript)) or self._addressed_words(transcript) is not None
 
     def is_partial_barge_in(self, transcript: Utterance) -> bool:
         """As `is_barge_in`, for audio that may stop mid-word, so that Whisper invents the end."""
@@ -112,10 +116,15 @@ class AddresseeFilter:
         if not self._is_awake(transcript.start_ns):
             return None
         if self.playback_text_during(transcript.start_ns, transcript.end_ns):
-            # Badly transcribed echo escapes the comparison, but rarely ends in a question mark.
-            questions = [s for s in _sentences(words) if s[-1].text.endswith(_QUESTION_MARKS)]
-            words = [word for sentence in questions for word in sentence]
+            words = [word for each in _sentences(words) if self._is_no_echo(each) for word in each]
         return words or None
+
+    def _is_no_echo(self, sentence: Sequence[Word]) -> bool:
+        """Badly transcribed echo escapes the comparison, but is rarely a question or a protest."""
+        start_ns, end_ns = sentence[0].start_ns, sentence[-1].end_ns
+        is_after = not self.playback_text_during(start_ns + _ECHO_TAIL_NS, end_ns)
+        is_protest = _is_short_with(sentence, "stops", "negations")
+        return is_after or is_protest or sentence[-1].text.endswith(_QUESTION_MARKS)
 
     def _end_heard_playback(self, transcript: Utterance) -> None:
         """Once a sentence has been heard to its end, the wearer may reply in its words."""
@@ -161,8 +170,10 @@ def _is_mostly_in(letters: str, other_letters: str) -> bool:
     return matched > _MIN_ECHO_SHARE * len(letters)
 
 
-def _is_stop_command(words: Sequence[Word]) -> bool:
-    return bool(_STOP_COMMAND.fullmatch(_word_letters(words)))
+def _is_short_with(sentence: Sequence[Word], *word_classes: str) -> bool:
+    text = " ".join(word.text for word in sentence)
+    has_one = any(detect_lexicon(text).has(each, tokenize(text)) for each in word_classes)
+    return has_one and len(sentence) <= _MAX_INTERRUPTION_WORDS
 
 
 def _words_after(phrase: str, words: list[Word]) -> list[Word] | None:

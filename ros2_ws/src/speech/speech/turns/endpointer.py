@@ -20,6 +20,7 @@ _PRE_ROLL_WINDOWS = 8
 """About 0.25 s is kept before the speech, so that a soft onset is not clipped."""
 _PAUSE_WINDOWS = 2
 """This much silence is a pause, at which `on_pause` gets the speech so far."""
+_MAX_RESUMED_PAUSE_NS = to_ns(0.9)
 _HYSTERESIS = 0.7
 """Once speech has started, the VAD threshold is multiplied by this."""
 _MAX_STAMP_JUMP_NS = to_ns(0.25)
@@ -48,12 +49,21 @@ class Endpointer:
     At each pause, `on_pause` gets the speech so far and returns the seconds of silence that end
     it. If the silence lasts that long, the same segment object is returned as final, so that a
     transcript cached for it can be reused.
+
+    A segment that ended sooner than `end_silence_s` goes on if speech resumes shortly, and is then
+    returned again as a whole. `may_resume` says whether sound at a stamp can be the same speaker.
     """
 
     def __init__(
-        self, settings: SpeechSettings, on_pause: Callable[[SpeechSegment], float] | None = None
+        self,
+        settings: SpeechSettings,
+        on_pause: Callable[[SpeechSegment], float] | None = None,
+        may_resume: Callable[[int], bool] = lambda _: True,
     ) -> None:
-        self._settings = settings
+        self._settings, self._may_resume = settings, may_resume
+        self._ended_early: list[_VadWindow] = []
+        """The last segment's pre-roll and speech, and the silence since, while it may resume."""
+        self._onset_index = self._resume_until_ns = 0
         self._on_pause = on_pause or (lambda _: settings.end_silence_s)
         self._vad = SileroVad()
         self._last_chunk: AudioChunk | None = None
@@ -110,6 +120,7 @@ class Endpointer:
         tail = self._resampler.resample_chunk(np.zeros(0, np.float32), last=True)
         segments = self._add_samples(tail) + self._end_speech()
         self._last_chunk = None
+        self._ended_early = []
         self._pre_roll.clear()
         self._vad.reset()
         return segments
@@ -128,9 +139,16 @@ class Endpointer:
     def _add_window(self, stamp_ns: int, samples: NDArray[np.float32]) -> list[SpeechSegment]:
         threshold = self._settings.speech_threshold * (_HYSTERESIS if self._speech else 1)
         window = _VadWindow(stamp_ns, samples, self._vad.probability(samples) >= threshold)
+        if self._ended_early and stamp_ns > self._resume_until_ns:
+            self._ended_early = []
         if not (self._speech or window.voiced):
             self._pre_roll.append(window)
+            if self._ended_early:
+                self._ended_early.append(window)
             return []
+        if self._ended_early and self._may_resume(stamp_ns):
+            self._resume()
+        self._ended_early = []
         self._speech.append(window)
         self._silent_windows = 0 if window.voiced else self._silent_windows + 1
         if window.voiced:
@@ -141,6 +159,12 @@ class Endpointer:
         silent = self._silent_windows >= round(to_ns(self._endpoint_silence_s) / _WINDOW_NS)
         too_long = len(self._speech) * _WINDOW_NS >= to_ns(self._settings.max_utterance_s)
         return self._end_speech() if silent or too_long else []
+
+    def _resume(self) -> None:
+        onset = self._onset_index
+        self._pre_roll.clear()
+        self._pre_roll.extend(self._ended_early[:onset])
+        self._speech = self._ended_early[onset:]
 
     def _is_long_enough(self) -> bool:
         voiced = sum(window.voiced for window in self._speech)
@@ -156,6 +180,10 @@ class Endpointer:
         segments = (
             [self._segment_at_pause or self._make_segment()] if self._is_long_enough() else []
         )
+        if segments and self._endpoint_silence_s < self._settings.end_silence_s:
+            self._ended_early = [*self._pre_roll, *self._speech]
+            self._onset_index = len(self._pre_roll)
+            self._resume_until_ns = segments[0].end_ns + _MAX_RESUMED_PAUSE_NS
         self._pre_roll.clear()
         self._pre_roll.extend(self._speech[len(self._speech) - self._silent_windows :])
         self._speech, self._segment_at_pause, self._silent_windows = [], None, 0

@@ -5,6 +5,7 @@ import { byId, element, onSingleClick, paragraph, renderIfChanged, setText } fro
 import { renderSession } from "./session_panel.js";
 
 const ANSWER_PLACEHOLDERS = { partial: "…", cancelled: "Cancelled.", failed: "No answer." };
+const SILENT_TURNS = { ignored: "(ignored)", stop: "(stopped)" };
 const overlayImage = byId("overlay");
 let loadedOverlayCount = 0;
 
@@ -24,14 +25,15 @@ function renderScene({ overlay: overlayCount, paused, has_video: hasVideo }) {
 function exchangeElement(exchange) {
   const latency = (label, ms) => ms !== null && `${label} in ${(ms / 1000).toFixed(1)} s`;
   const details = [
-    exchange.method, latency("first word", exchange.first_word_ms), latency("aloud", exchange.first_audible_ms),
+    exchange.command && `command ${exchange.command}`, exchange.method,
+    latency("first word", exchange.first_word_ms), latency("aloud", exchange.first_audible_ms),
   ];
   const viewsCaption = { find: "Last seen", ask_back: "Which one?" }[exchange.turn] ?? "Model saw";
   const views = exchange.views.map((name) => element("img", { src: withToken(`/media/${name}`), alt: viewsCaption }));
   return element("div", { className: "exchange" },
     element("div", { className: "grow" },
       paragraph("question", exchange.question),
-      paragraph("answer", exchange.answer || ANSWER_PLACEHOLDERS[exchange.status]),
+      paragraph("answer", exchange.answer || ANSWER_PLACEHOLDERS[exchange.status] || SILENT_TURNS[exchange.turn]),
       exchange.notices.map((notice) => paragraph("muted warning", notice)),
       paragraph("muted", details.filter(Boolean).join(" · "))),
     views.length > 0 && element("figure", {}, views, element("figcaption", { className: "muted" }, viewsCaption)));

@@ -1,78 +1,20 @@
 # German. docs/conversation.md explains each key.
 words:
   demonstratives: das dies diese dieser dieses diesem diesen jene jener jenes
-  pronouns: es er sie ihn ihm
+  pronouns: es er sie ihn ihm ihr
   places: hier da dort hierhin hierher dahin dorthin
-  before_second_object: als und oder wie mit zu zum auf in unter für neben
-  determiners: der die das den dem diese dieser dieses diesem diesen jene jener jenes mein meine meinen
-  negations: nicht außer
-  placeholders: ding teil objekt gegenstand sache
-  function_words: >
-    der die das den dem ein eine einen einem dies diese dieser dieses diesem diesen es er sie ihn ihm
-    ich mich mir du dir wir was wer wie wo warum wofür wozu welche welcher welches ist sind war hat
-    habe haben kann kannst macht nicht nein ja und oder aber als von zu zum zur im am auf an bei für
-    aus mit über unter neben hinter vor hier da dort drüben hin bitte noch mal gerade eben danke
-    sondern mehr weiter meine meinte gelassen hingelegt hingestellt
-
-patterns:
-  filler: \b(hallo|ok(ay)?|also|und|ach|äh+m?|hm+|bitte|denn|eigentlich|mal|genau|sag mir)\b
-  acknowledgement: |
-    \b(danke( ?schön| sehr)?|dank|ok(ay)?|gut|super|prima|toll|alles klar|verstehe|verstanden|aha
-    |ach so|äh+m?|hm+|ja|genau|tschüss)\b
-  acknowledgement_glue: \b(vielen|besten|sehr|dir|ich|das (war's|reicht)|na|dann)\b
-  request: |
-    \b(was|wer|wie|wo|warum|wofür|wozu|woraus|welche[mnrs]?)\b(?! (ist mit|ich)\b)
-    |(^|[,.!] )(und )?(ist|sind|war|hat|kann|kannst|können)\b
-    |\b(erzähle?|sag|beschreibe?|erkläre?|lies|übersetze?|nimm|heb|gib|hol|bring|leg|stell)\b
-  correction: |
-    ^(nein|nee|nicht)\b|\bfalsche?[nrs]?\b|\bich mein(t)?e\b|\b(der|die|das|den) anderen?\b
-    |\bnicht (der|die|das|den|diese[nrs]?)\b|\betwas anderes\b
-  ellipsis: ^(und|(und )?was ist mit) (der|die|das|dem|diese[mnrs]?)\b
-  confirmation: ^(ja|genau|richtig)\b|\berste(re)?[nrs]?\b
-  second_choice: \b(zweite|letzte(re)?)[nrs]?\b
-  naming: |
-    \bwas (ist|war) (denn )?(das|dies|es)( denn| da| hier| dort| drüben| für ein ding)*\W*$
-    |\bwas (ist|war) (das|dieses)( \w+)? (ding|teil|objekt)\b|\bwie (heißt|nennt man) (das|dies)\b
-    |\bwas (das|dies) ist\W*$|\bwas (habe|hab) ich\b.*\b(an)?ge(sehen|schaut)\b
-  colour: ^(welche|was für eine) farbe (hat|haben|ist) (es|er|sie|(das|dies|diese[rs]?)( \w+)?)$
-  reading: \b(was steht|lies|lesen|vorlesen|geschrieben|übersetze?n?)\b
-  scene: \bwo (bin ich|sind wir)\b|\bwas (siehst du|ist hier los)\b|\bum mich herum\b|\birgendwo\b
-  relation: |
-    \b((da)?(neben|hinter|zwischen)|dar(über|unter|auf)|davor|(links|rechts) (von|davon)
-    |wie ?viele|wo)\b
-  action: \b(macht|machen|tut|tun|spielt|spielen|hält|reitet|trägt|isst|trinkt|sitzt|liegt)\b
-  looking: \bich (gerade )?(an)?(sehe|schaue|gucke|halte)\b|\b(sehe|schaue) ich\b
-  refers_back: |
-    \b(es|er|sie|ihn|ihm|seine?|ihre?|davon|darüber|damit)\b
-  asks_why: ^(und )?(warum|wieso)\W*$
-  asks_for_details: \b(mir|noch) mehr\b|^weiter\W*$
-  find: \bwo (ist|sind|war|liegt|steht|habe? ich) mein(e|en)?\b
-  looks_back: \bich\b.*\b(an)?ge(sehen|schaut|guckt)\b|\bvorhin\b
-  destination: |
-    \b(lege?|stelle?|bringe?|setze?|hänge?|trage?|schiebe?|gehe?|komme?|fahre?)\b
-    .*\b(hier|da|dort)(hin|her)?\b
-  question: |
-    \b(was|wer|wie|wo|wohin|wann|warum|wieso|welche[mnrs]?|ob|wenn)\b
-    |(^|[,.!] )(und )?(ist|sind|war|hat|hast|habe|haben|soll(te|st)?|darf|muss|kann|kannst|können)\b
-  report: \b(ich|wir|er|man|jemand)\b
-  stop: |
-    (^|[,.!] )((nein|nee|oh|bitte) )*(stopp?|halt\b(?! \w)|abbrechen|abbruch|aufhören|hör auf|warte|lass|vergiss es)\b
-  refusal: \b(nicht|nie(mals)?|kein\w*|stopp?|halt|abbrechen|abbruch|warte|lass|vorsicht)\b|[,.!] nein\W*$
-  rejection: ((nein|nee) ?)*(falsch|nicht (hier|da|dort|(der|die|das|den|diese[nrs]?)( \w+){0,2}))?
-  redirection: |
-    ((nein|nee) )*(ich mein(t)?e )?(ja|(hier|da|dort)(hin|her)?|weiter
-    |(der|die|das|den|diese[nrs]?)( (?!nicht\b)\w+)?)
-  safety: |
-    allergi|allergen|zöliakie|gluten|laktose|unverträglich|diabet|schwanger|(nüsse|nuss|erdnuss)
-    |giftig|essbar|genießbar|trinkbar|verdorben|medikament|medizin|arznei|tablette|\bpillen?\b|dosis|dosierung
-    |gefähr|gefahr\b|schädlich|harmlos|\b(un)?sicher\b|verletz|\bbeißt\b
-    |\b(kann|darf|soll|können|dürfen)\b.*\b(essen|fressen|trinken|schlucken|einnehmen|anfassen|berühren)\b
-  two_objects: \b(diese[nr]?|die|den) (zwei|beiden)\b|\bbeide\b
-  three_objects: \b(diese[nr]?|die|den) drei\b
-  predicate: ^(ist|sind|war) (das|dies) \w+\W*$
-  side_after_noun: \b(?P<side>links|rechts|oben|unten)\b(?! (von|davon))
-  whole: \b(ganze[nrs]?|gesamte[nrs]?|alles)\b
-  part: \bnur (das|der|den|dieses|diesen) (teil|stück|detail)\b
+  speaker: mir uns
+  links: als und oder wie mit zu zum auf in unter für neben
+  alternatives: oder
+  negations: nicht nein nee nie niemals kein keine
+  reservations: aber wenn außer andere anderen vielleicht später warte
+  repairs: nein warte meine quatsch
+  stops: stopp stop halt abbrechen aufhören
+  of: von vom
+  placeholders: ding teil objekt gegenstand sache gerät
+  others: >
+    der die den dem ein eine einen einem mein meinen ich mich du dir wir was wer wo warum wofür welche welcher welches
+    ist sind war hat habe kann kannst ja zur im am an bei aus über drüben bitte noch mal denn gerade danke sondern weiter
 
 # Adjectives match with any of these endings.
 endings: e en er es em
@@ -88,98 +30,75 @@ colours:
   black: schwarz dunkel dunkle
   white: weiß
   gray: grau silbern
-sides:
-  left: links link
-  right: rechts recht
-  top: oben ober
-  bottom: unten untere
-sizes:
-  large: groß größer größt
-  small: klein kleiner kleinst
-
-# Each noun has its article, so that askgaze can also say it.
-nouns:
-  die Person: person, man, woman, child
-  der Mann: man, person
-  die Frau: woman, person
-  das Kind: child, person
-  der Hund: dog
-  die Katze: cat
-  das Pferd: horse
-  die Kuh: cow
-  das Schaf: sheep
-  der Vogel: bird
-  der Apfel: apple
-  die Banane: banana
-  die Orange: orange
-  das Brot: loaf of bread
-  der Kuchen: cake
-  die Pizza: pizza
-  die Tasse: cup, mug, cup of coffee
-  der Becher: mug, cup
-  das Glas: drinking glass, glass
-  die Flasche: bottle
-  der Teller: plate, saucer
-  die Schüssel: bowl
-  die Gabel: fork
-  das Messer: knife
-  der Löffel: spoon
-  der Topf: cooking pot, saucepan
-  der Kühlschrank: refrigerator
-  der Ofen: oven, stove
-  das Waschbecken: sink
-  der Stuhl: chair
-  das Sofa: couch
-  das Bett: bed
-  der Tisch: table, desk
-  der Schrank: cabinet, wardrobe
-  das Regal: shelf, bookcase
-  die Tür: door
-  das Fenster: window
-  die Lampe: lamp
-  die Uhr: clock, watch
-  die Vase: vase
-  die Pflanze: potted plant
-  die Blume: flower
-  das Bild: painting, poster, picture frame
-  die Kiste: box, crate
-  der Schlüssel: key
-  die Tasche: handbag, bag
-  der Rucksack: backpack
-  der Koffer: suitcase
-  der Schirm: umbrella
-  das Buch: book
-  der Stift: pen, pencil
-  die Schere: pair of scissors
-  der Laptop: laptop
-  der Bildschirm: monitor
-  der Fernseher: television
-  die Tastatur: keyboard
-  die Maus: mouse
-  das Handy: phone
-  die Fernbedienung: remote control
-  der Hammer: hammer
-  der Schraubendreher: screwdriver
-  die Zange: pair of pliers
-  der Ball: ball
-  das Auto: car
-  der Bus: bus
-  der Zug: train
-  das Fahrrad: bicycle
-  das Motorrad: motorcycle
-  das Boot: boat
-  das Flugzeug: airplane
-  das Schild: sign
+sides: {left: links link, right: rechts recht, top: oben ober, bottom: unten untere, middle: mitte mittler}
+sizes: {large: groß größer größt, small: klein kleiner kleinst}
+extents: {whole: ganz gesamt alles, part: nur}
+counts: {2: zwei beide beiden, 3: drei}
+ordinals: {1: erst, 2: zweit letzt}
+relations:
+  {in_front_of: vor, left_of: links, right_of: rechts, next_to: neben, behind: hinter, under: unter, on: auf, in: in ins, to: zu zum zur}
 
 phrases:
+  caption: "ein Foto von einem {phrase}."
+  this: "das hier"
+  you: "dir"
   which_name: "{first} oder {second}?"
   which_side: "Links oder rechts?"
   which_height: "Oben oder unten?"
+  which_other: "Was meinst du? Schau es an oder beschreibe es."
+  first: "das erste"
+  second: "das zweite"
+  cheaper: "{cheaper} ist billiger: {low} statt {high}."
+  same_price: "Beide kosten {low}."
+  no_prices: "Ich kann nicht beide Preise lesen."
   seen: "Zuletzt gesehen {age}."
   seen_near: "Zuletzt gesehen {age}, daneben war {landmark}."
   not_seen: "Daran erinnere ich mich nicht."
+  not_in_view: "Ich sehe hier nichts, das zu „{phrase}“ passt."
   seconds_ago: "vor {count} Sekunden"
   minutes_ago: "vor {count} Minuten"
   hours_ago: "vor {count} Stunden"
   cannot_name: "Ich kann nicht erkennen, was das ist."
   cannot_tell: "Das kann ich nicht sehen, also lies bitte das Etikett oder frag jemanden, der es weiß."
+  cannot_learn: "Ich kann keine neuen Namen lernen."
+  nothing_said: "Ich habe nichts zu wiederholen."
+  pick_up: "{thing} aufheben?"
+  move: "{thing}, {where}?"
+  go: "{where} fahren?"
+  do_with: "{words}, also {thing}?"
+  at: "dorthin"
+  on: "auf {goal}"
+  in: "in {goal}"
+  under: "unter {goal}"
+  next_to: "neben {goal}"
+  behind: "hinter {goal}"
+  in_front_of: "vor {goal}"
+  left_of: "links neben {goal}"
+  right_of: "rechts neben {goal}"
+  to: "zu {goal}"
+  confirmed: "Bestätigt."
+  expired: "Dieser Befehl wurde abgebrochen. Bitte gib ihn noch einmal."
+  no_thing: "Ich weiß nicht, welchen Gegenstand du meinst."
+  no_destination: "Ich weiß nicht, wohin. Schau die Stelle beim Sprechen an."
+  is_person: "Das sieht aus wie ein Mensch, deshalb gebe ich das nicht weiter."
+
+# How askgaze says the recognizer's names. For any other, it gives a side or says "das hier".
+names: {
+  person: die Person, man: der Mann, woman: die Frau, child: das Kind, dog: der Hund, cat: die Katze,
+  horse: das Pferd, cow: die Kuh, sheep: das Schaf, bird: der Vogel, apple: der Apfel, banana: die Banane,
+  orange: die Orange, loaf of bread: das Brot, cake: der Kuchen, pizza: die Pizza, cup: die Tasse,
+  mug: der Becher, drinking glass: das Glas, bottle: die Flasche, plate: der Teller, bowl: die Schüssel,
+  fork: die Gabel, knife: das Messer, spoon: der Löffel, cooking pot: der Topf, refrigerator: der Kühlschrank,
+  oven: der Ofen, sink: das Waschbecken, chair: der Stuhl, couch: das Sofa, bed: das Bett, table: der Tisch,
+  cabinet: der Schrank, shelf: das Regal, door: die Tür, window: das Fenster, lamp: die Lampe, clock: die Uhr,
+  vase: die Vase, potted plant: die Pflanze, flower: die Blume, painting: das Bild, box: die Kiste,
+  key: der Schlüssel, handbag: die Tasche, backpack: der Rucksack, suitcase: der Koffer, umbrella: der Schirm,
+  book: das Buch, pen: der Stift, pair of scissors: die Schere, laptop: der Laptop, monitor: der Bildschirm,
+  television: der Fernseher, keyboard: die Tastatur, mouse: die Maus, phone: das Handy,
+  remote control: die Fernbedienung, hammer: der Hammer, screwdriver: der Schraubendreher,
+  pair of pliers: die Zange, ball: der Ball, car: das Auto, bus: der Bus, train: der Zug, bicycle: das Fahrrad,
+  motorcycle: das Motorrad, boat: das Boot, airplane: das Flugzeug, sign: das Schild, glass: das Glas,
+  saucer: der Teller, saucepan: der Topf, stove: der Ofen, desk: der Tisch, wardrobe: der Schrank,
+  bookcase: das Regal, watch: die Uhr, poster: das Bild, crate: die Kiste, bag: die Tasche, pencil: der Stift,
+  cup of coffee: die Tasse, picture frame: das Bild
+  }

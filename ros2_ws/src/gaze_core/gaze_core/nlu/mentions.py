@@ -1,0 +1,180 @@
+"""Turns the words that the classifier marked into mentions of objects and places."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from gaze_core.nlu.intent import Description, Mention, Relation, Use
+from gaze_core.nlu.labels import Role
+from gaze_core.nlu.lexicon import Lexicon, tokenize
+
+PUNCTUATION = ',.;:!?¿¡…"“”-–'
+_MAX_RELATION_WORDS = 4
+
+
+class Span(NamedTuple):
+    role: Role
+    start: int
+    end: int
+
+
+class Sentence:
+    """An utterance's words, with the role of each."""
+
+    def __init__(self, words: Sequence[str], roles: Sequence[Role], lexicon: Lexicon) -> None:
+        self._words, self._lexicon = words, lexicon
+        self._tokens = [tokenize(word) for word in words]
+        self._spans = [*self._runs(roles)]
+        if not any(span.role in (Role.THING, Role.EXCLUDED) for span in self._spans):
+            self._spans = sorted([*self._spans, *self._unmarked_pointing(roles)], key=_start)
+
+    def tokens(self, start: int = 0, end: int | None = None) -> list[str]:
+        return [token for word in self._tokens[start:end] for token in word]
+
+    def mentions(self, has_destination: bool, repair: int) -> tuple[Mention, ...]:
+        """A mention from the word `repair` on withdraws the last of its use before that word."""
+        mentions, last_end = list[Mention](), 0
+        for span in self._spans:
+            mention = self._mention(span, has_destination)
+            if span.role is Role.EXCLUDED:
+                if self._lexicon.has("demonstratives", [mention.word]):
+                    mentions.append(replace(mention, use=Use.WITHDRAWN))
+                continue
+            is_thing = mention.use is Use.THING
+            same = [
+                index
+                for index, each in enumerate(mentions)
+                if each.use is not Use.WITHDRAWN and (each.use is Use.THING) == is_thing
+            ]
+            if same and mentions[same[-1]].position < repair <= span.start:
+                mentions[same[-1]] = replace(mentions[same[-1]], use=Use.WITHDRAWN)
+            elif same and not (is_thing and self._is_further(mention, last_end, span.start)):
+                continue
+            is_first_thing = is_thing and all(each.use is not Use.THING for each in mentions)
+            mentions.append(
+                mention if mention.word or is_first_thing else replace(mention, word=mention.text)
+            )
+            last_end = span.end
+        return tuple(mentions) if any(m.use is not Use.WITHDRAWN for m in mentions) else ()
+
+    def excluded(self) -> tuple[Description, ...]:
+        spans = (span for span in self._spans if span.role is Role.EXCLUDED)
+        return tuple(filter(None, (self._describe(span) for span in spans)))
+
+    def describe_all(self, named: Description) -> Description:
+        """Add the sides and the like from anywhere in a correction, as in "no, further left"."""
+        denied = {i for role, *ends in self._spans if role is Role.EXCLUDED for i in range(*ends)}
+        if len(self._words) > 1 and self._words[0].endswith(","):
+            denied.add(0)  # As in "Right, the cup.".
+        tokens = [t for index, word in enumerate(self._tokens) if index not in denied for t in word]
+        return replace(self._attributes(tokens), phrase=named.phrase, caption=named.caption)
+
+    def relation(self, destination: Mention) -> Relation:
+        """The lexicon lists the more specific relations first: "in front of" is no "in"."""
+        lexicon, end = self._lexicon, destination.position
+        if destination.use is Use.PLACE:
+            return Relation.AT
+        if lexicon.has("speaker", self._tokens[end]):
+            return Relation.TO_WEARER
+        earlier = [span.end for span in self._spans if span.end <= end]
+        start = max(0, end - _MAX_RELATION_WORDS, *earlier)
+        while end < len(self._words) and all(map(lexicon.is_closed, self._tokens[end])):
+            end += 1
+        said = self.tokens(start, destination.position)
+        if lexicon.has("of", self.tokens(destination.position, end)):
+            said = self.tokens(start, end)
+        found = (meaning for word, meaning in lexicon.relations.items() if word in said)
+        return Relation(next(found, Relation.TO))
+
+    def _runs(self, roles: Sequence[Role]) -> Iterator[Span]:
+        start = 0
+        for end, (word, role) in enumerate(zip(self._words, roles, strict=True), 1):
+            if end == len(roles) or roles[end] is not role or word.endswith((*",.;:!?",)):
+                if role is not Role.NONE and self.tokens(start, end):
+                    yield Span(role, start, end)
+                start = end
+
+    def _unmarked_pointing(self, roles: Sequence[Role]) -> list[Span]:
+        """The first pointing word, for a sentence in which the classifier found no thing."""
+        spans = (
+            Span(Role.THING, index, index + 1)
+            for word_class in ("demonstratives", "pronouns", "places")
+            for index, tokens in enumerate(self._tokens)
+            if roles[index] is Role.NONE and self._lexicon.has(word_class, tokens)
+        )
+        return [*spans][:1]
+
+    def _is_further(self, mention: Mention, last_end: int, start: int) -> bool:
+        """Whether it is a second object. In "this thing here, what is that?" it is not."""
+        is_linked = self._lexicon.has("links", self.tokens(last_end, start))
+        return is_linked and self._lexicon.has("demonstratives", [mention.word])
+
+    def _mention(self, span: Span, has_destination: bool) -> Mention:
+        lexicon, tokens = self._lexicon, self.tokens(span.start, span.end)
+        text, description = self._text(span.start, span.end), self._describe(span)
+        pointing = (
+            token
+            for word_class in ("demonstratives", "pronouns", "speaker")
+            for token in self._tokens[span.start]
+            if lexicon.has(word_class, [token])
+        )
+        word, position, use = next(pointing, ""), span.start, Use.THING
+        if span.role is Role.DESTINATION and has_destination:
+            use = Use.DESTINATION
+        if not (word or description.phrase) and lexicon.has("places", tokens):
+            places = lexicon.words["places"]
+            position, word = next(
+                (i, t) for i in range(span.start, span.end) for t in self._tokens[i] if t in places
+            )
+            if use is Use.DESTINATION:
+                use, description = Use.PLACE, Description()
+        return Mention(text, word, position, use, description)
+
+    def _describe(self, span: Span) -> Description:
+        """The phrase runs from the first to the last word that is in no closed class."""
+        lexicon, tokens = self._lexicon, self.tokens(span.start, span.end)
+        telling = [
+            index
+            for index in range(span.start, span.end)
+            if not all(map(lexicon.is_closed, self._tokens[index]))
+        ]
+        if len(self._tokens[span.start]) > 1 and lexicon.has("pronouns", tokens[1:]):
+            telling = [index for index in telling if index != span.start]  # As in "donne-lui".
+        is_telling = any(t not in lexicon.colours for i in telling for t in self._tokens[i])
+        if len(tokens) > 1 and lexicon.has("also_nouns", tokens[-1:]):
+            telling, is_telling = [*telling, span.end - 1], True
+        phrase = self._text(telling[0], telling[-1] + 1) if is_telling else ""
+        # In "the cup to the left of the plate", the side is not the cup's own.
+        own = [
+            a
+            for a, b in pairwise([*tokens, ""])
+            if a not in lexicon.sides or not lexicon.has("of", [b])
+        ]
+        return replace(
+            self._attributes(own), phrase=phrase, caption=phrase and lexicon.caption(phrase)
+        )
+
+    def _attributes(self, tokens: Sequence[str]) -> Description:
+        lexicon = self._lexicon
+        classes = lexicon.colours, lexicon.sides, lexicon.sizes, lexicon.extents
+        return Description("", *(first_meaning(meanings, tokens) for meanings in classes))
+
+    def _text(self, start: int, end: int) -> str:
+        return " ".join(self._words[start:end]).strip(PUNCTUATION + " ")
+
+
+def with_place(words: Sequence[str], roles: Sequence[Role], lexicon: Lexicon) -> list[Role]:
+    """For a command to put or to go. Its last "here" or "there" is its destination, if none is."""
+    places = [index for index, word in enumerate(words) if lexicon.has("places", tokenize(word))]
+    if Role.DESTINATION in roles or not places:
+        return [*roles]
+    return [Role.DESTINATION if index == places[-1] else role for index, role in enumerate(roles)]
+
+
+def first_meaning(meanings: Mapping[str, str], tokens: Sequence[str]) -> str:
+    return next((meanings[token] for token in tokens if token in meanings), "")
+
+
+def _start(span: Span) -> int:
+    return span.start

@@ -1,0 +1,6 @@
+# The words for one object or place.
+string text
+string word
+uint32 position
+string use
+Attributes description

@@ -1,0 +1,1 @@
+"""Trains the intent classifier of `gaze_core.nlu`."""

@@ -1,0 +1,35 @@
+"""Decides when what was found cannot be what the wearer meant, and says why."""
+
+from gaze_core.nlu import Act, Action
+from gaze_vlm.dialogue.turn import Turn
+from gaze_vlm.grounding import GroundedObject
+from gaze_vlm.grounding.objects import ABSENT_FIT, BODY_NAMES, GOOD_FIT
+
+_NEEDS_A_THING = Action.PICK_UP, Action.PUT, Action.GIVE
+_MAX_PERSON_PROBABILITY = 0.1
+
+
+def decline(turn: Turn) -> str:
+    """The reason in words for the wearer, or empty if the turn can go on."""
+    intent, things, goal = turn.query.intent, turn.grounding.things, turn.grounding.destination
+    say, is_command = intent.lexicon.say, intent.act is Act.COMMAND
+    # A model that is shown the whole frame may yet find it, but a robot must not get a guess.
+    needed_fit = GOOD_FIT if is_command else ABSENT_FIT
+    if unfit := [each for each in turn.grounding.objects if each.phrase_fit < needed_fit]:
+        return say("not_in_view", phrase=unfit[0].phrase)
+    if any(each.is_rejected for each in things):
+        return say("which_other")
+    if not is_command:
+        return ""
+    if not things and (intent.things or intent.action in _NEEDS_A_THING):
+        return say("no_thing")
+    if any(map(_is_person, things)):
+        return say("is_person")
+    return say("no_destination") if intent.destination and (not goal or goal.is_rejected) else ""
+
+
+def _is_person(found: GroundedObject) -> bool:
+    """A sleeve or a face counts too, by the whole around it."""
+    candidates = filter(None, (found, found.whole))
+    shares = (sum(each.names.get(name, 0) for name in BODY_NAMES) for each in candidates)
+    return max(shares) > _MAX_PERSON_PROBABILITY

@@ -1,0 +1,54 @@
+"""Answers "which is cheaper?" by reading each price. A model that compares them would guess."""
+
+import re
+from dataclasses import replace
+
+from gaze_core.language import split_thinking
+from gaze_core.nlu import Intent, Kind
+from gaze_core.nlu.lexicon import capitalized
+from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
+from gaze_vlm.framing import View
+from gaze_vlm.grounding import GroundedObject, Grounding
+from gaze_vlm.methods import Method
+from gaze_vlm.models.interface import Model
+
+_QUESTION, _MAX_TOKENS = "What does this say?", 24
+_PRICE = re.compile(r"(?<![\d.,])\d+[.,]\d\d(?![\d.,]\d)(?!\d)|(?<=[$€£])\d+|\d+(?= ?€)")
+"""A bare whole number is more often a weight or a size."""
+
+
+def compares_prices(view: View, method: Method) -> bool:
+    has_two = len(view.grounding.things) == 2
+    return view.query.intent.kind is Kind.PRICE and has_two and method.needs_grounding
+
+
+def compare_prices(view: View, model: Model, method: Method, cancelled: CancelCheck) -> str:
+    """The answer, which gives both prices so that the wearer can check them."""
+    lexicon = view.query.intent.lexicon
+    prices = [_read_price(each, view, model, method, cancelled) for each in view.grounding.things]
+    if not all(prices):
+        return lexicon.say("no_prices")
+    first, second = (float(each.replace(",", ".")) for each in prices)
+    if first == second:
+        return lexicon.say("same_price", low=prices[0])
+    cheaper, (low, high) = ("first", prices) if first < second else ("second", prices[::-1])
+    return capitalized(lexicon.say("cheaper", cheaper=lexicon.say(cheaper), low=low, high=high))
+
+
+def _read_price(
+    thing: GroundedObject, view: View, model: Model, method: Method, cancelled: CancelCheck
+) -> str:
+    """Empty unless the close-up has exactly one."""
+    utterance = replace(view.query.utterance, text=_QUESTION)
+    reading = replace(view.query, utterance=utterance, intent=Intent(_QUESTION, kind=Kind.READ))
+    shown = method.show(View(view.framing, reading, Grounding((thing,))), model.preset)
+    texts = [""]
+
+    def keep(text: str) -> bool:
+        texts.append(text)
+        return not cancelled()
+
+    model.generate(shown, _MAX_TOKENS + model.thinking_tokens, keep, cancelled)
+    raise_if_cancelled(cancelled)
+    prices = set(_PRICE.findall(split_thinking(texts[-1])[1] or ""))
+    return str(prices.pop()) if len(prices) == 1 else ""
