@@ -42,6 +42,10 @@ class Headset:
         if self._depth:
             probe.until(self._depth.get_subscription_count)
 
+    def readers(self):
+        publishers = self._frames, self._gaze, self._utterances
+        return np.array([each.get_subscription_count() for each in publishers])
+
     def say(self, text):
         from gaze_core.ros.codecs import to_messages
 
@@ -139,7 +143,7 @@ def test_with_nodes_killed_only_a_yes_to_the_proposal_confirms_it(probe, live, r
         headset = Headset(probe)
 
         def kill(name):
-            old = graph.nodes()[name]
+            old, readers = graph.nodes()[name], headset.readers()
             old.kill()
 
             def is_back():
@@ -151,6 +155,8 @@ def test_with_nodes_killed_only_a_yes_to_the_proposal_confirms_it(probe, live, r
                 )
 
             probe.until(is_back)
+            if name == "synchronizer":  # The dead one still counts, for its lease.
+                probe.until(lambda: (headset.readers() > readers).all())
 
         killings = [[Step("command", "Pick that up."), Step(o), Step("yes", "Yes.")] for o in KILLS]
         for step in chain(*killings, *(dialogue(seed, kill_weight=0.25) for seed in seeds)):

@@ -108,7 +108,8 @@ def test_an_edited_preset_is_asked_again(experiment, server, score, tmp_path):
     path = experiment({"served": served}, count=1)
     score(path)
     preset.write_text(preset.read_text().replace("What is the main object", "What thing is"))
-    assert [row["prompt"] for row in score(path)] == ["What thing is in this image?"]
+    (row,) = score(path)
+    assert row["prompt"].endswith("What thing is in this image?")
 
 
 def test_a_server_that_now_serves_another_model_is_asked_again(experiment, server, score):

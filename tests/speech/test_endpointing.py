@@ -93,8 +93,8 @@ def test_a_pause_in_mid_sentence_does_not_end_the_turn_at_any_chunk_size(listen)
 
 
 def test_speech_that_is_no_question_is_retracted_or_never_announced(listen):
-    woken = listen([0.5, "Hey glasses.", 1, "Hey glasses.", 1], listen="wake_phrase")
-    assert [event.state for event in woken] == ["speaking", "no_question"]
+    too_short = listen([0.5, "Thank you.", 1], min_speech_s=2)
+    assert [event.state for event in too_short] == ["speaking", "no_question"]
     assert listen([0.5, "What is this?", 1], listen="wake_phrase") == []
 
 

@@ -286,9 +286,15 @@ def test_what_a_gadget_is_called_is_its_name(wearer):
 def test_among_several_people_the_model_sees_the_one_looked_at(wearer):
     batter, catcher = (BALLPARK, 0.2, 0.4), (BALLPARK, 0.68, 0.45)
     outcome = wearer.say("What is he doing?", batter)
-    (region,) = outcome.regions
-    assert [holds(region, 640 * x, 480 * y) for _, x, y in (batter, catcher)] == [True, False]
-    assert says(outcome, "baseball|bat|batting")
+    (region,), (view,) = outcome.regions, map(images.decode, outcome.views)
+
+    def is_shown(x, y):
+        scale = len(view) / (region.x1 - region.x0)
+        column, row = int((640 * x - region.x0) * scale), int((480 * y - region.y0) * scale)
+        return column < len(view) and bool((view[row, column] != 128).any())
+
+    assert [is_shown(x, y) for _, x, y in (batter, catcher)] == [True, False]
+    assert says(outcome, "batting|swinging")
 
 
 def test_a_no_with_gaze_held_still_does_not_offer_a_part_of_the_same_object(wearer):
@@ -314,7 +320,14 @@ def test_words_that_fit_nothing_in_view_publish_nothing(wearer, text):
 
 
 @pytest.mark.parametrize(
-    "part", [(STREET, 0.74, 0.42), (STREET, 0.68, 0.27), (COURT, 0.61, 0.55), (STAND, 0.2, 0.52)]
+    "part",
+    [
+        (STREET, 0.74, 0.42),
+        (STREET, 0.68, 0.27),
+        (COURT, 0.61, 0.55),
+        (STAND, 0.2, 0.52),
+        (BALLPARK, 0.2, 0.4),
+    ],
 )
 def test_a_person_or_a_hand_is_never_proposed_as_a_thing(wearer, part):
     outcome = wearer.say("Pick that up.", part)

@@ -76,7 +76,7 @@ def test_a_question_about_the_scene_is_shown_the_whole_frame():
 
 
 @pytest.mark.parametrize("method", ["foveated", "referent", "roi", "two_scale"])
-@pytest.mark.parametrize("question", ["Where am I?", "What is he doing?", "What's next to this?"])
+@pytest.mark.parametrize("question", ["Where am I?", "What's next to this?"])
 def test_every_method_shows_the_whole_frame_for_the_same_questions(method, question):
     query, settings = query_about(SCENE, question=question), MethodSettings(method, fit="gaze")
     shown, full = (model_input_for(query, each, SMOLVLM) for each in (settings, FULL))

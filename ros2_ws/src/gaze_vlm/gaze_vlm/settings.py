@@ -30,8 +30,8 @@ class ViewSettings(Settings):
     )
     scene_questions: str = setting(
         "whole_frame",
-        "Whether a question about the scene, an action or a relation gets the whole frame, or "
-        "follows the gaze like any other.",
+        "Whether a question about the scene or a relation gets the whole frame, and one about an "
+        "action a wide crop, or whether they follow the gaze like any other.",
         choices=("whole_frame", "gaze"),
     )
     question_as: str = setting(

@@ -3,13 +3,15 @@
 import math
 from functools import lru_cache
 
+import numpy as np
+
 from gaze_core import images
 from gaze_core.heatmap import expand_box
 from gaze_core.records import Box, Frame, Pixels
 from gaze_vlm.preset import Preset
 
 _MAX_ASPECT_RATIO = 20
-_MASKED_VIEW_SCALE = 0.75
+_MASKED_VIEW_SCALE, _GREY = 0.75, 128
 
 
 @lru_cache(2)
@@ -54,6 +56,16 @@ def expand_to_view_shape(box: Box, frame: Frame, preset: Preset) -> Box:
         return box
     side_px = max(box.x1 - box.x0, box.y1 - box.y0)
     return expand_box(box, (side_px, side_px), (frame.width_px, frame.height_px))
+
+
+def blank_outside(view: Pixels, shown: Box, kept: Box) -> Pixels:
+    """Grey out what a view of the box `shown` has beyond the box `kept`."""
+    scale = np.divide(view.shape[1::-1], (shown.x1 - shown.x0, shown.y1 - shown.y0))
+    corners = (np.reshape(kept, (2, 2)) - shown[:2]) * scale
+    x0, y0, x1, y1 = corners.round().astype(int).clip(0).ravel()
+    blanked = np.full_like(view, _GREY)
+    blanked[y0:y1, x0:x1] = view[y0:y1, x0:x1]
+    return blanked
 
 
 def resize_for_model(pixels: Pixels, preset: Preset) -> Pixels:

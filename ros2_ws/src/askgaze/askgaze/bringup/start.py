@@ -5,8 +5,10 @@ from pathlib import Path
 
 from askgaze.bringup.processes import run_graph
 from askgaze.graph import Graph
+from gaze_core.nlu.classifier import fetch_classifier
 from gaze_core.settings import Values
 from gaze_tracker.recordings.bag_writer import require_new_path
+from gaze_tracker.settings import WindowSettings
 from gaze_vlm.startup import AnswerSettings, check_settings
 from speech.asr.engine_selection import fetch_whisper
 from speech.settings import AudioSettings, SpeechSettings
@@ -23,6 +25,8 @@ def start_graph(graph: Graph, values: Values) -> int:
 
 def fetch_models(values: Values, nodes: Collection[str]) -> None:
     """Download the named nodes' models, so that a bad name is refused before any node starts."""
+    if "synchronizer" in nodes:
+        fetch_classifier(WindowSettings.pick(values).intent_classifier)
     if "vlm" in nodes:
         check_settings(AnswerSettings.pick(values))
     if "transcriber" in nodes:

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from gaze_core.errors import InputError, one_line
-from gaze_core.nlu.encoder import SentenceEncoder
+from gaze_core.nlu.encoder import SentenceEncoder, encoder_folder
 from gaze_core.nlu.labels import LABELS, Role
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights") / "intent.safetensors"
@@ -72,4 +72,14 @@ _shared_encoder = cache(SentenceEncoder)
 @cache
 def load_classifier(path: str = "") -> Classifier:
     """The classifier in a file, or the one that ships."""
-    return Classifier(Path(path).expanduser() if path else SHIPPED_WEIGHTS)
+    return Classifier(_weights_file(path))
+
+
+def fetch_classifier(path: str) -> None:
+    """Check the file and download the encoder, without loading that. Or raise `InputError`."""
+    read_weights(_weights_file(path))
+    encoder_folder()
+
+
+def _weights_file(path: str) -> Path:
+    return Path(path).expanduser() if path else SHIPPED_WEIGHTS

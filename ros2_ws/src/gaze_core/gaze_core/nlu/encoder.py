@@ -6,6 +6,7 @@ It stays in float32, so that every processor reads a sentence the same way.
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,9 +34,13 @@ class Tokens(NamedTuple):
     words: list[int]
 
 
+def encoder_folder() -> Path:
+    return model_folder(ENCODER, (_WEIGHTS, _VOCABULARY))
+
+
 class SentenceEncoder:
     def __init__(self, threads: int = 1) -> None:
-        folder = model_folder(ENCODER, (_WEIGHTS, _VOCABULARY))
+        folder = encoder_folder()
         self._pieces = SentencePieceProcessor(str(folder / _VOCABULARY))
         self._embeddings = EmbeddingTable(folder / _WEIGHTS, "embeddings.word_embeddings.weight")
         network = StoredModule(folder / _WEIGHTS, eps=1e-12)

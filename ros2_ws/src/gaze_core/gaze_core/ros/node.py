@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.executors import Executor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
@@ -150,6 +151,9 @@ class GraphNode(Node):
         self, topic: Topic[R], callback: Callable[[Any], None], serialized: bool, qos: QoSProfile
     ) -> Subscription:
         codec = codec_of(topic)
+        is_temporary = topic.name in self._lazy or (
+            topic.catch_up_depth and self.restart_state.restarted
+        )
 
         def on_message(message: Any) -> None:
             if topic in (topics.CAMERA, topics.FRAMES) and not serialized:
@@ -170,4 +174,6 @@ class GraphNode(Node):
             on_message,
             qos,
             raw=serialized,
+            # rclpy raises if an event is pending when a subscription is replaced or dropped.
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=not is_temporary),
         )

@@ -2,11 +2,9 @@
 
 from gaze_core.nlu import Act, Action
 from gaze_vlm.dialogue.turn import Turn
-from gaze_vlm.grounding import GroundedObject
-from gaze_vlm.grounding.objects import ABSENT_FIT, BODY_NAMES, GOOD_FIT
+from gaze_vlm.grounding.objects import ABSENT_FIT, GOOD_FIT
 
 _NEEDS_A_THING = Action.PICK_UP, Action.PUT, Action.GIVE
-_MAX_PERSON_PROBABILITY = 0.1
 
 
 def decline(turn: Turn) -> str:
@@ -23,13 +21,6 @@ def decline(turn: Turn) -> str:
         return ""
     if not things and (intent.things or intent.action in _NEEDS_A_THING):
         return say("no_thing")
-    if any(map(_is_person, things)):
+    if any(each.is_person for each in things):
         return say("is_person")
     return say("no_destination") if intent.destination and (not goal or goal.is_rejected) else ""
-
-
-def _is_person(found: GroundedObject) -> bool:
-    """A sleeve or a face counts too, by the whole around it."""
-    candidates = filter(None, (found, found.whole))
-    shares = (sum(each.names.get(name, 0) for name in BODY_NAMES) for each in candidates)
-    return max(shares) > _MAX_PERSON_PROBABILITY

@@ -7,7 +7,8 @@ import numpy as np
 
 from gaze_core.camera import degrees_apart
 from gaze_core.clock import to_s
-from gaze_core.nlu.lexicon import Lexicon
+from gaze_core.nlu import Intent
+from gaze_core.nlu.lexicon import Lexicon, tokenize
 from gaze_core.records import Query, TurnKind
 from gaze_vlm.dialogue.turn import Request
 from gaze_vlm.grounding import Grounder
@@ -24,7 +25,7 @@ def find_request(query: Query, known: Sequence[RememberedObject], grounder: Grou
     """The last sighting of the kind of thing that the words name, and what to say about it."""
     lexicon, now_ns = query.intent.lexicon, query.utterance.end_ns
     seen = [each for each in known if each.last.frame.stamp_ns <= now_ns]
-    of_kind = _described(seen, query.intent.description.caption, grounder)
+    of_kind = _described(seen, query.intent, grounder)
     if not of_kind:
         return Request(TurnKind.FIND, query, query, own_reply=lexicon.say("not_seen"))
     lost = max(of_kind, key=lambda each: each.last.frame.stamp_ns)
@@ -38,12 +39,19 @@ def find_request(query: Query, known: Sequence[RememberedObject], grounder: Grou
 
 
 def _described(
-    known: Sequence[RememberedObject], caption: str, grounder: Grounder
+    known: Sequence[RememberedObject], intent: Intent, grounder: Grounder
 ) -> list[RememberedObject]:
+    """A spoon in a cup fits "cup" a little too, so any that are called so come first."""
+    words, caption = set(tokenize(intent.description.phrase)), intent.description.caption
     embedded = [(o, e) for o in known if caption and (e := o.best.embedding) is not None]
     fits = grounder.phrase_fits(caption, [embedding for _, embedding in embedded])
     needed = max(_MIN_FIT, max(fits, default=0) - _MAX_FIT_SPREAD)
-    return [each for (each, _), fit in zip(embedded, fits, strict=True) if fit >= needed]
+    fitting = [each for (each, _), fit in zip(embedded, fits, strict=True) if fit >= needed]
+
+    def is_called_so(each: RememberedObject) -> bool:
+        return words <= set(tokenize(intent.lexicon.say_name(each.best.found().name(0)) or ""))
+
+    return [*filter(is_called_so, fitting)] or fitting
 
 
 def _say_age(age_s: float, lexicon: Lexicon) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.heatmap import box_iou
-from gaze_core.nlu import Use
+from gaze_core.nlu import Act, Use
+from gaze_core.nlu.lexicon import DEFAULT_LANGUAGE, lexicon_of
 from gaze_core.process import release_freed_memory
 from gaze_core.records import Query, SceneView
 from gaze_vlm.cancellation import CancelCheck, not_cancelled
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 _CPU = ModelSettings(device="cpu")
 _SAME_BOX_IOU = 0.7
+_BODY_NAMES = "person", "man", "woman", "child", "baby", "hand", "foot"
+_MIN_PERSON_FIT, _MIN_BODY_PROBABILITY = -1.8, 0.05
 
 
 class Grounder:
@@ -74,11 +77,21 @@ class Grounder:
             found = replace(found, is_destination=target.use is not Use.THING)
             if found.is_destination or not any(_is_same(found, each) for each in objects):
                 objects.append(found)
+        if query.intent.act is Act.COMMAND:
+            objects = [replace(each, is_person=self._may_be_person(each)) for each in objects]
         return Grounding(tuple(objects))
 
     def phrase_fits(self, caption: str, embeddings: Sequence[NDArray[np.float32]]) -> list[float]:
         """How well a caption fits each of the recognizer's embeddings. Compare with `GOOD_FIT`."""
         return self._finder.phrase_fits(caption, embeddings) if embeddings else []
+
+    def _may_be_person(self, found: GroundedObject) -> bool:
+        """Its name is not enough, since a person is often named by their tie or their bat."""
+        if found.embedding is None:
+            return False
+        (fit,) = self.phrase_fits(lexicon_of(DEFAULT_LANGUAGE).caption("person"), [found.embedding])
+        of_body = sum(found.names.get(name, 0) for name in _BODY_NAMES)
+        return fit > _MIN_PERSON_FIT or of_body > _MIN_BODY_PROBABILITY
 
     def _locate(
         self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck

@@ -21,7 +21,6 @@ from gaze_vlm.grounding.groups import is_part_or_like_whole, with_its_like
 from gaze_vlm.grounding.networks import Networks
 from gaze_vlm.grounding.objects import (
     MIN_VOTE,
-    SURE_FIT,
     SURE_PROBABILITY,
     GroundedObject,
     SoftMask,
@@ -42,8 +41,8 @@ _SMALL_CROP_WEIGHT, _LARGE_CROP_WEIGHT = 0.75, 0.5
 _WHOLE_PREFERENCE = 2.0
 _MAX_NAMES = 20
 _SAME_BOX_IOU, _MAX_GAZE_OFF_VIEW = 0.7, 0.25
-_MIN_LEAD_OVER_GAZE = 1.5
-"""The phrase must fit an object that was not looked at by this much more."""
+_SEARCH_FIT, _MIN_LEAD_OVER_GAZE = 0.0, 1.5
+"""Below this fit at the gaze the frame is searched, for what fits by this much more."""
 _UNSEEN_CONFIDENCE = 0.6
 """An object that the wearer did not look at may be another of its kind than the one meant."""
 
@@ -65,7 +64,7 @@ class MaskFinder:
         if not (found := self._find_at_gaze(target, query, settings, cancelled)):
             return None
         keyframe = query.keyframe
-        is_in_doubt = found.phrase_fit < SURE_FIT or found.is_rejected or target.shares_gaze
+        is_in_doubt = found.phrase_fit < _SEARCH_FIT or found.is_rejected or target.shares_gaze
         if target.must_fit and is_in_doubt:
             elsewhere = self._search(target, query, settings, cancelled)
             needed = -math.inf if found.is_rejected else found.phrase_fit + _MIN_LEAD_OVER_GAZE

@@ -21,8 +21,6 @@ MIN_VOTE = 0.35
 GUESS_PROBABILITY, LIKELY_PROBABILITY, SURE_PROBABILITY = 0.15, 0.5, 0.8
 """Above these, an object's best name is worth giving, counts as recognised, and is not doubted."""
 
-BODY_NAMES = "person", "man", "woman", "child", "baby", "hand", "foot"
-
 SURE_FIT, GOOD_FIT, ABSENT_FIT = 1.5, -1.0, -2.3
 """From these values of `phrase_fit`, a phrase surely, probably or possibly describes an object."""
 
@@ -64,6 +62,7 @@ class GroundedObject:
         phrase_fit: How well it does, as the recognizer's `phrase_fit`.
         is_destination: A command sends its thing there. Every place is one.
         is_rejected: It is what the wearer has ruled out, as nothing else was found.
+        is_person: It may be a person, or a part of one. Only for a command.
     """
 
     word: str
@@ -82,6 +81,7 @@ class GroundedObject:
     phrase_fit: float = math.inf
     is_destination: bool = False
     is_rejected: bool = False
+    is_person: bool = False
 
     def name(self, min_probability: float = LIKELY_PROBABILITY) -> str:
         """Its likeliest name, or "" if that is no likelier than `min_probability`."""

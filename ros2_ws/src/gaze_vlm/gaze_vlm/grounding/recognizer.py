@@ -38,7 +38,6 @@ _SURFACES = (
     "lawn", "road", "sidewalk", "beach", "lake", "cloud",
 )  # fmt: skip
 """Names of what objects stand on or in front of."""
-_WINDOW_SIGMA_PATCHES, _WINDOW_BACKGROUND_WEIGHT = 1.0, 0.002
 
 
 class Recognizer:
@@ -83,25 +82,19 @@ class Recognizer:
     def embed_densely(self, patches: torch.Tensor) -> torch.Tensor:
         """Embed what is at each patch, as rows × columns × features."""
         side = isqrt(len(patches))
-        cells = torch.cartesian_prod(*[torch.arange(side)] * 2).float()
-        windows = (-0.5 * (torch.cdist(cells, cells) / _WINDOW_SIGMA_PATCHES) ** 2).clamp(-20).exp()
-        return self._pool(patches, windows + _WINDOW_BACKGROUND_WEIGHT).unflatten(0, (side, side))
+        return self._pool(patches, torch.eye(len(patches))).unflatten(0, (side, side))
 
     def name_logits(self, embeddings: torch.Tensor) -> torch.Tensor:
         """How well each of `names` fits each embedding. The last axis becomes that of the names."""
         return _LOGIT_SCALE * embeddings @ self._name_embeddings.T
 
-    def phrase_logits(self, embeddings: torch.Tensor, caption: str) -> torch.Tensor:
-        """The same for a caption of any words, without that last axis."""
-        return _LOGIT_SCALE * embeddings @ self.embed_caption(caption)
-
     def phrase_fit(self, embeddings: torch.Tensor, caption: str) -> torch.Tensor:
-        """The phrase's logit, less that of one of the best names.
+        """A caption's logit for each embedding, less that of one of the best names.
 
         Against the very best, "cup" would fit a cup of coffee badly.
         """
         rivals = self.name_logits(embeddings).topk(_RIVAL_RANK).values[..., -1]
-        return self.phrase_logits(embeddings, caption) - rivals
+        return _LOGIT_SCALE * embeddings @ self.embed_caption(caption) - rivals
 
     def _pool(self, patches: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
         head = self._network.head

@@ -3,11 +3,14 @@
 import cv2
 import numpy as np
 import torch
+from torch.nn import functional
 
 from gaze_core.records import Box, Frame
 from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.grounding.networks import Networks
 from gaze_vlm.grounding.objects import Mask
+
+_NEIGHBOUR_WEIGHT = 2
 
 
 def likeliest_point(
@@ -15,8 +18,10 @@ def likeliest_point(
 ) -> tuple[float, float]:
     """Where the caption fits best off the masks `taken`, in fractions of the frame."""
     patches = networks.patches(frame, Box(0, 0, frame.width_px, frame.height_px), cancelled)
-    logits = networks.recognizer.phrase_logits(networks.recognizer.embed_densely(patches), caption)
-    side = len(logits)
+    fits = networks.recognizer.phrase_fit(networks.recognizer.embed_densely(patches), caption)
+    # A lone patch of the background can hold features of the whole frame.
+    around = functional.avg_pool2d(fits[None], 3, 1, 1, count_include_pad=False)[0]
+    logits, side = fits + _NEIGHBOUR_WEIGHT * around, len(fits)
     for mask in taken:
         cover = cv2.resize(mask.astype(np.float32), (side, side), interpolation=cv2.INTER_AREA)
         logits = logits.masked_fill(torch.from_numpy(cover) > 0.5, -torch.inf)

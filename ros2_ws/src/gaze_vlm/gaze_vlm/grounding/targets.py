@@ -63,23 +63,20 @@ def targets_of(query: Query, settings: ViewSettings) -> Targets:
 
 def _target(referent: Referent, mention: Mention, intent: Intent) -> Target:
     description = intent.description if mention in intent.things[:1] else mention.description
+    is_named = intent.act is not Act.ASK or intent.reference is Reference.WORDS
+    must_fit = is_named and bool(description.phrase)
     is_actor = intent.kind is Kind.ACTION and intent.reference is Reference.PRONOUN
-    if (is_actor or _is_recipient(mention, intent)) and not description.phrase:
+    is_recipient = mention.use is Use.DESTINATION and intent.action is Action.GIVE
+    if (is_actor or is_recipient) and not description.phrase:
         person = lexicon_of(DEFAULT_LANGUAGE).caption("person")  # More than the face is meant.
         description = replace(description, phrase="person", caption=person)
-    must_fit = intent.act is not Act.ASK or intent.reference is Reference.WORDS
-    return Target(referent, description, mention.use, must_fit and bool(description.phrase))
+    return Target(referent, description, mention.use, must_fit)
 
 
 def _can_do_without_gaze(mention: Mention, intent: Intent) -> bool:
     """In "put it on the plate", the one look may be at either, and the words can find the plate."""
     goal = intent.destination
-    is_described = goal and (goal.description.phrase or _is_recipient(goal, intent))
-    return bool(goal and (is_described or mention.description.phrase))
-
-
-def _is_recipient(mention: Mention, intent: Intent) -> bool:
-    return mention.use is Use.DESTINATION and intent.action is Action.GIVE
+    return bool(goal and (goal.description.phrase or mention.description.phrase))
 
 
 def wants_whole_frame(query: Query, settings: ViewSettings) -> bool:

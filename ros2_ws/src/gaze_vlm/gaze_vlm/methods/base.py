@@ -13,7 +13,7 @@ from gaze_vlm.models.interface import Model, ModelInput
 from gaze_vlm.preset import Preset
 from gaze_vlm.registries import METHODS
 from gaze_vlm.settings import MethodSettings
-from gaze_vlm.views import cut_view, expand_to_view_shape
+from gaze_vlm.views import blank_outside, cut_view, expand_to_view_shape
 
 
 class Method:
@@ -71,6 +71,11 @@ class Method:
     def show(self, view: View, preset: Preset) -> ModelInput:
         shown = self.build_input(view.query, self._found(view), self.regions(view), preset)
         things = view.grounding.things
+        is_cropped = self.needs_grounding and len(things) == len(shown.regions) == len(shown.views)
+        if view.framing is Framing.SURROUNDINGS and is_cropped and len(things) == 1:
+            # A square crop of a tall person would also show their neighbour.
+            narrowed = blank_outside(shown.views[0], shown.regions[0], things[0].region)
+            return replace(shown, views=(narrowed,))
         if view.framing is Framing.NAMED_SURROUNDINGS and things and (name := things[0].name()):
             return replace(shown, prompt=preset.name_preface.replace("{name}", name) + shown.prompt)
         return shown
