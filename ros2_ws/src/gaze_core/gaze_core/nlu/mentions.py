@@ -157,8 +157,12 @@ class Sentence:
 
     def _attributes(self, tokens: Sequence[str]) -> Description:
         lexicon = self._lexicon
-        classes = lexicon.colours, lexicon.sides, lexicon.sizes, lexicon.extents
-        return Description("", *(first_meaning(meanings, tokens) for meanings in classes))
+        return Description(
+            colour=first_meaning(lexicon.colours, tokens),
+            side=first_meaning(lexicon.sides, tokens),
+            size=first_meaning(lexicon.sizes, tokens),
+            extent=first_meaning(lexicon.extents, tokens),
+        )
 
     def _text(self, start: int, end: int) -> str:
         return " ".join(self._words[start:end]).strip(PUNCTUATION + " ")

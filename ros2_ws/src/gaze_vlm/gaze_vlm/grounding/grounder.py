@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _CPU = ModelSettings(device="cpu")
 _SAME_BOX_IOU = 0.7
 _BODY_NAMES = "person", "man", "woman", "child", "baby", "hand", "foot"
-_MIN_PERSON_FIT, _MIN_BODY_PROBABILITY = -1.8, 0.05
+_MIN_PERSON_FIT, _MIN_PERSON_FIT_IF_NAMED, _MIN_BODY_PROBABILITY = -2.0, -1.1, 0.05
 
 
 class Grounder:
@@ -91,7 +91,8 @@ class Grounder:
             return False
         (fit,) = self.phrase_fits(lexicon_of(DEFAULT_LANGUAGE).caption("person"), [found.embedding])
         of_body = sum(found.names.get(name, 0) for name in _BODY_NAMES)
-        return fit > _MIN_PERSON_FIT or of_body > _MIN_BODY_PROBABILITY
+        needed_fit = _MIN_PERSON_FIT_IF_NAMED if found.sure_name else _MIN_PERSON_FIT
+        return fit > needed_fit or of_body > _MIN_BODY_PROBABILITY
 
     def _locate(
         self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck

@@ -82,7 +82,7 @@ class Recognizer:
     def embed_densely(self, patches: torch.Tensor) -> torch.Tensor:
         """Embed what is at each patch, as rows × columns × features."""
         side = isqrt(len(patches))
-        return self._pool(patches, torch.eye(len(patches))).unflatten(0, (side, side))
+        return self._pool(patches, torch.eye(len(patches))).view(side, side, -1)
 
     def name_logits(self, embeddings: torch.Tensor) -> torch.Tensor:
         """How well each of `names` fits each embedding. The last axis becomes that of the names."""
