@@ -10,10 +10,11 @@ WORDINGS = {
     ],
     "correction": ["No, this one.", "No, the other one.", "No, over there.", "Yes, but that one."],
     "yes": ["Yes.", "Yes, please.", "Yeah, go ahead.", "Okay.", "Do it.", "Ja."],
-    "repeat": ["Say that again.", "Pardon?"],
+    "repeat": ["Say that again.", "Pardon?", "Excuse me."],
     "refusal": [
         "No.", "No thanks.", "Not that one.", "Yes, no, wait.", "I don't think so.", "Nein.",
-        "Never mind.", "Yeah, no.", "Okay, stop.", "Not yet.",
+        "Never mind.", "Nevermind.", "Stop there.",
+        "Yeah, no.", "Okay, stop.", "Not yet.",
     ],
     "negation": [
         "Stop!", "Don't touch that!", "Do not put that there.", "Never pick that up.",

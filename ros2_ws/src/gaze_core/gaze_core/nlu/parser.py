@@ -13,7 +13,7 @@ _ACT_WEIGHTS, _SAFETY_WEIGHT = {Act.STOP: 2.0}, 2.0
 """Odds are multiplied by these, where a miss costs more than a false alarm."""
 _REPLY_WEIGHTS = _ACT_WEIGHTS | dict.fromkeys((Act.ACCEPT, Act.ACKNOWLEDGE, Act.REJECT), 6.0)
 """These acts are likelier once askgaze has spoken."""
-_SURE_YES, _MAX_YES_WORDS = 0.8, 8
+_SURE_YES, _DOUBTS = 0.8, ("negations", "reservations", "stops")
 _MAX_WORDS, _MAX_REPLY_WORDS = 128, 2
 _REQUESTS = Act.ASK, Act.COMMAND
 
@@ -42,6 +42,8 @@ def parse(text: str, classifier_file: str = "") -> Intent:
     tokens, act = sentence.tokens(start), meaning.act
     if act is Act.COMMAND and lexicon.has("negations", tokens) and not _excludes(roles, repair):
         act = Act.STOP
+    if lexicon.has("stops", tokens) and (act is Act.ACCEPT or len(words) <= _MAX_REPLY_WORDS):
+        act = act if act is Act.ASK else Act.STOP
     intent = Intent(
         text,
         lexicon.language,
@@ -101,12 +103,11 @@ def _excludes(roles: Sequence[Role], repair: int) -> bool:
 
 
 def _is_plain_yes(intent: Intent, probabilities: Mapping[str, float], tokens: list[str]) -> bool:
+    """The classifier alone must not move a robot: a word that it never saw can look like a yes."""
     lexicon = intent.lexicon
-    has_doubt = "?" in intent.text or lexicon.has("negations", tokens)
-    adds_to_it = lexicon.has("reservations", tokens) or lexicon.has("stops", tokens)
-    adds_to_it |= any(each.description.phrase or each.description.colour for each in intent.things)
-    is_sure = probabilities[Act.ACCEPT] >= _SURE_YES and len(tokens) <= _MAX_YES_WORDS
-    return is_sure and not (has_doubt or adds_to_it)
+    has_doubt = "?" in intent.text or any(lexicon.has(each, tokens) for each in _DOUBTS)
+    says_only_yes = lexicon.has("assents", tokens) and all(map(lexicon.is_closed, tokens))
+    return probabilities[Act.ACCEPT] >= _SURE_YES and says_only_yes and not has_doubt
 
 
 def _reference(intent: Intent) -> Reference:

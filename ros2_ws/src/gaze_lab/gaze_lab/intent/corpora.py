@@ -74,10 +74,13 @@ def robot_dialogue_examples(folder: Path, held_out: bool = False) -> Iterator[Ex
         if not text or (aside and held_out):
             continue
         if row["relation"] in _RELATION_LABELS and not aside:
-            if not _PHOTOGRAPHS.search(text):  # "Take a picture" accepts an offer only in context.
-                yield Example(text, _RELATION_LABELS[row["relation"]])
-        elif not held_out and (labels := _guess_labels(text, bool(aside))):
-            yield Example(text, labels)
+            labels = _RELATION_LABELS[row["relation"]]
+            is_mislabelled = not held_out and "stop" in text and labels != ("stop",)
+            # "Take a picture" accepts an offer only in context.
+            if not (_PHOTOGRAPHS.search(text) or is_mislabelled):
+                yield Example(text, labels)
+        elif not held_out and (guessed := _guess_labels(text, bool(aside))):
+            yield Example(text, guessed)
 
 
 def _guess_labels(text: str, is_aside: bool) -> tuple[str, ...]:

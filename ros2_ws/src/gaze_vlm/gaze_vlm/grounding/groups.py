@@ -37,7 +37,9 @@ def is_part_or_like_whole(found: GroundedObject, other: GroundedObject) -> bool:
     if found.mask is None or other.mask is None:
         return False
     shared = np.count_nonzero(found.mask & other.mask)
-    is_within, is_around = (shared >= _MIN_COVER * np.count_nonzero(o) for o in (found.mask, other.mask))
+    is_within, is_around = (
+        shared >= _MIN_COVER * np.count_nonzero(o) for o in (found.mask, other.mask)
+    )
     return bool(is_within or (is_around and _is_like(found, other)))
 
 

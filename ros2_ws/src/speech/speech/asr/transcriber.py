@@ -52,7 +52,7 @@ class Transcriber:
                 yield from self.add(chunk)
             yield from self._questions_in(self.endpointer.flush())
 
-        earlier = None
+        earlier = self._last_transcript = None
         for question in questions():
             if earlier and question.start_ns >= earlier.end_ns:
                 yield earlier
@@ -89,7 +89,9 @@ class Transcriber:
         questions = []
         for transcript in filter(None, map(self._transcribe_cached, segments)):
             last, self._last_transcript = self._last_transcript, transcript
-            is_resumed = last and last.start_ns == transcript.start_ns
+            is_resumed = (
+                last and last.start_ns == transcript.start_ns and last.end_ns < transcript.end_ns
+            )
             if last and is_resumed and len(transcript.words) <= len(last.words):
                 continue  # Only a noise followed it.
             if self.addressee_filter.is_barge_in(transcript):

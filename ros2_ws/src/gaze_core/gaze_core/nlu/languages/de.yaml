@@ -7,6 +7,7 @@ words:
   links: als und oder wie mit zu zum auf in unter für neben
   alternatives: oder
   negations: nicht nein nee nie niemals kein keine
+  assents: ja jawohl genau richtig okay ok klar stimmt korrekt einverstanden gern gerne mach los passt
   reservations: aber wenn außer andere anderen vielleicht später warte
   repairs: nein warte meine quatsch
   stops: stopp stop halt abbrechen aufhören
@@ -14,7 +15,7 @@ words:
   placeholders: ding teil objekt gegenstand sache gerät
   others: >
     der die den dem ein eine einen einem mein meinen ich mich du dir wir was wer wo warum wofür welche welcher welches
-    ist sind war hat habe kann kannst ja zur im am an bei aus über drüben bitte noch mal denn gerade danke sondern weiter
+    ist sind war hat habe kann kannst so zur im am an bei aus über drüben bitte noch mal denn gerade danke sondern weiter
 
 # Adjectives match with any of these endings.
 endings: e en er es em

@@ -7,16 +7,17 @@ words:
   links: than and or as with to from like on in into inside under for match fit
   alternatives: or
   negations: not no never nope don doesn didn isn wasn shouldn mustn dont
+  assents: yes yeah yep yup ok okay sure correct right exactly absolutely definitely certainly indeed affirmative confirm confirmed alright fine proceed ahead do go good course
   reservations: but if unless except instead other maybe later wait he she they
   repairs: no wait sorry actually mean rather
-  stops: stop halt cancel abort freeze quiet enough
+  stops: stop nevermind halt cancel abort freeze quiet enough
   of: of
   also_nouns: can orange
   placeholders: one ones thing things thingy object item shape stuff gadget device contraption product something
   others: >
     a an the i my you your we our what which who whose where when why how is are was were be am s t m re ve ll d do does
     did can could would will should may might has have had so at by off up out over about now please just again too
-    also called further farther more bit slightly another very far hey okay ok um uh oh well tell know
+    also called further farther more bit slightly another very far hey okay ok um uh oh well tell know sounds thanks thank
 
 colours:
   red: red

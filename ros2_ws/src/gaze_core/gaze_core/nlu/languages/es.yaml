@@ -7,13 +7,14 @@ words:
   links: y o que con en sobre a
   alternatives: o
   negations: no nunca
+  assents: sí vale claro acuerdo exacto correcto adelante hazlo dale supuesto
   reservations: pero salvo otro otra espera quizás
   repairs: no espera perdón digo
   stops: alto basta detente cancela párate
   of: de del
   placeholders: cosa objeto aparato chisme
   others: >
-    el la los las un una mi mis me te se yo tú qué quién cuál cómo dónde cuánto por para es son está hay sí al más favor
+    el la los las un una mi mis me te se yo tú qué quién cuál cómo dónde cuánto por para es son está hay bien al más favor
     gracias
 sides: {left: izquierda, right: derecha, top: arriba, bottom: abajo, middle: medio centro}
 counts: {2: dos ambos ambas, 3: tres}

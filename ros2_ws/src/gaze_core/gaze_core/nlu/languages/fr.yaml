@@ -7,13 +7,14 @@ words:
   links: et ou que avec sur dans sous à
   alternatives: ou
   negations: non ne pas jamais n
+  assents: oui ouais accord exactement exact sûr vas allez ok volontiers
   reservations: mais si sauf autre attends
   repairs: non attends pardon plutôt
   stops: stop arrête arrêtez annule
   of: de du
   placeholders: truc chose objet machin appareil
   others: >
-    le la les l un une des mon ma mes je j tu te vous qu quoi qui quel quelle comment où pourquoi combien est sont oui
+    le la les l un une des mon ma mes je j tu te vous qu quoi qui quel quelle comment où pourquoi combien est sont d y s bien bon
     ci bas au plus plaît merci
 sides: {left: gauche, right: droite, top: haut, middle: milieu}
 counts: {2: deux, 3: trois}

@@ -373,7 +373,7 @@ labels:
     {stop|stop it|stop that|stop now|halt|freeze|cancel|cancel that|abort|wait|hold on|hold it|enough|that's enough|quit|pause|stop stop|whoa|stop right there|stop moving|hang on|undo that}{.|!|}
     {no|no no|oh no|hey|please|okay|robot|wait|just}{,|} {stop|wait|cancel|stop it|don't|cancel that|hold on|leave it|careful|abort|stop please}{.|!}
     {please|can you|could you|would you|will you|I want you to|you can|I need you to|I said|you should|could you just} {stop|cancel|stop that|cancel it|be quiet|stop talking|quit|shut up|abort|end this|switch off|shut down|turn yourself off}{.|?| now.|, please.}
-    {never mind|forget it|forget about it|scratch that|leave it|leave it there|leave that alone|I changed my mind|on second thought, don't|call it off|no need|skip it|that will do|that's all for now|we're done|I'm finished|no more}{.|!}
+    {never mind|forget it|forget about it|scratch that|nevermind|stop there|disregard that|ignore that|take that back|leave it|leave it there|leave that alone|I changed my mind|on second thought, don't|call it off|no need|skip it|that will do|that's all for now|we're done|I'm finished|no more}{.|!}
     {be quiet|quiet|silence|shut up|hush|stop talking|go to sleep|power off|shut down|exit|terminate|end|cancel the command|cancel my request|stop what you're doing}{.|!|, please.}
     {don't|do not|please don't|never|no, don't|you must not|you shouldn't|I don't want you to} {touch|move|take|pick up|grab|open|drop|lift} [$thing]{.|!}
     {don't|do not|please do not|never} {put|place|move|give} [$thing] {there|on the $furniture|to her|here}{.|!}
