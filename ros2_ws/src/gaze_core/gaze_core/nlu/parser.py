@@ -9,8 +9,10 @@ from gaze_core.nlu.labels import LABELS, Meaning, Role
 from gaze_core.nlu.lexicon import Lexicon, detect_lexicon, tokenize
 from gaze_core.nlu.mentions import PUNCTUATION, Sentence, first_meaning, with_place
 
-_ACT_WEIGHTS, _SAFETY_WEIGHT = {Act.STOP: 2.0}, 2.0
+_ACT_WEIGHTS = {Act.STOP: 2.0}
 """Odds are multiplied by these, where a miss costs more than a false alarm."""
+_KIND_WEIGHTS: dict[str, float] = {Kind.NAME: 4.0, Kind.OTHER: 4.0, Kind.SAFETY: 2.0}
+"""A question in doubt is taken for a plain one, which shows the model what is looked at."""
 _REPLY_WEIGHTS = _ACT_WEIGHTS | dict.fromkeys((Act.ACCEPT, Act.ACKNOWLEDGE, Act.REJECT), 6.0)
 """These acts are likelier once askgaze has spoken."""
 _SURE_YES, _DOUBTS = 0.8, ("negations", "reservations", "stops")
@@ -57,6 +59,9 @@ def parse(text: str, classifier_file: str = "") -> Intent:
         mentions=sentence.mentions(act in (Act.COMMAND, Act.CORRECT), repair),
     )
     description = intent.things[0].description if intent.things else Description()
+    is_in_sight = any(lexicon.has("demonstratives", [each.word]) for each in intent.things)
+    if intent.kind is Kind.FIND and (is_in_sight or not description.phrase):
+        intent = replace(intent, kind=Kind.OTHER)  # As in "where would I find this?".
     is_short_reply = act not in _REQUESTS and len(words) <= _MAX_REPLY_WORDS
     if (act in (Act.CORRECT, Act.CONTINUE) and not intent.destination) or is_short_reply:
         description = sentence.describe_all(description)
@@ -80,7 +85,7 @@ def _likeliest(
     act = max(by_act, key=by_act.__getitem__)
     label = max(
         (label for label, meaning in LABELS.items() if meaning.act is act),
-        key=lambda label: probabilities[label] * (_SAFETY_WEIGHT if label == Kind.SAFETY else 1),
+        key=lambda label: probabilities[label] * _KIND_WEIGHTS.get(label, 1),
     )
     return LABELS[label]
 
