@@ -1,4 +1,4 @@
-# Wordings for benchmarks/dialogues.py. A language model wrote them, without seeing askgaze's grammar.
+# Wordings for benchmarks/dialogues.py. A language model wrote them.
 name:
   - "What's that?"
   - "What am I looking at?"

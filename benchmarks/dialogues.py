@@ -2,7 +2,7 @@
 
 The folder holds COCO's photographs. Each dialogue asks what an object is, then corrects askgaze or
 thanks it, and ends with a follow-up. The first question is also grounded again, with the same gaze
-but with words that give the object's kind or colour. The wordings were not used to build askgaze.
+but with words that give the object's kind or colour.
 """
 
 from collections.abc import Iterator
