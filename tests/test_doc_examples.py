@@ -18,6 +18,7 @@ from gaze_core.images import frame_from_rgb, resize
 from gaze_core.plugins import unchecked_plugin_names
 from gaze_core.settings import check_all, read_settings
 from gaze_lab.evaluation.experiment import read_experiment
+from gaze_lab.intent.own_examples import read_own_examples
 from gaze_study.design import read_design
 from gaze_vlm.preset import Preset
 from making import run
@@ -90,6 +91,8 @@ def test_a_yaml_example_loads_as_its_kind_of_file(text):
         assert study_settings(read_design(path), path, None, {}).conditions
     elif keys & {"conditions", "judge"}:
         assert read_experiment(path).conditions
+    elif "stop" in keys:
+        assert len(read_own_examples(path)) == 3
     elif "source" in keys:
         assert Preset.pick(read_settings(path, [Preset])).source
     else:

@@ -44,3 +44,8 @@ def test_the_overlay_draws_each_accented_letter_differently():
     query = query_about(quadrants())
     answers = (answer_to(query, Status.ANSWERED, letter) for letter in "é¿ßüł")
     assert len({overlay.draw_question_overlay(query, each).tobytes() for each in answers}) == 5
+
+
+def test_a_scene_with_no_gaze_is_drawn_unchanged():
+    scene = np.full((48, 64, 3), 90, np.uint8)
+    assert (overlay.draw_live_overlay(scene, [], None, None) == scene).all()

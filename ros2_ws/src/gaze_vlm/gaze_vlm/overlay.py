@@ -176,7 +176,8 @@ def _draw_gaze(
     image: Image.Image, gaze: Sequence[GazeSample], ringed: Sequence[Fixation | GazeSample]
 ) -> None:
     draw, (width, height) = ImageDraw.Draw(image), image.size
-    draw.line([(s.x * width, s.y * height) for s in gaze if s.in_frame], _GAZE_COLOUR, 2)
+    if trail := [(s.x * width, s.y * height) for s in gaze if s.in_frame]:
+        draw.line(trail, _GAZE_COLOUR, 2)
     for point in ringed:
         x, y = point.x * width, point.y * height
         draw.ellipse((x - 9, y - 9, x + 9, y + 9), outline="white", width=2)
