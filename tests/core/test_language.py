@@ -182,6 +182,7 @@ DOG = Description("dog")
         ("Is this on the table?", Description()),
         ("What is on the left of this?", Description()),
         ("Fetch the big one on the left.", Description(side="left", size="large")),
+        ("Um, what's that, the black one?", Description(colour="black")),
         ("Pick up the can.", Description("can")),
         ("What is the girl in the striped shirt doing?", Description("girl in the striped shirt")),
         ("Not the dog, the blue thing, what is that?", Description(colour="blue", excluded=(DOG,))),

@@ -50,6 +50,9 @@ class Sentence:
             if same and mentions[same[-1]].position < repair <= span.start:
                 mentions[same[-1]] = replace(mentions[same[-1]], use=Use.WITHDRAWN)
             elif same and not (is_thing and self._is_further(mention, last_end, span.start)):
+                earlier = mentions[same[-1]]
+                if mention.description and not earlier.description:  # "That, the black one."
+                    mentions[same[-1]] = replace(earlier, description=mention.description)
                 continue
             is_first_thing = is_thing and all(each.use is not Use.THING for each in mentions)
             mentions.append(
