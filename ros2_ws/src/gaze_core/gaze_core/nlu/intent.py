@@ -64,6 +64,10 @@ class Action(StrEnum):
     OTHER = "other"
     STOP = "stop"
 
+    @property
+    def moves_an_object(self) -> bool:
+        return self in (Action.PICK_UP, Action.PUT, Action.GIVE)
+
 
 class Relation(StrEnum):
     """Where a command's object should end up, relative to its destination."""

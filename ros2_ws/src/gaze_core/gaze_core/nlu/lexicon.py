@@ -1,13 +1,12 @@
 """A language's closed word classes and askgaze's own phrases, from its file in `languages/`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gaze_core.language import join_after_article
+from gaze_core.language import join_after_article, lowercase_words
 from gaze_core.settings.yaml_files import read_mapping
 
 LANGUAGES_FOLDER = Path(__file__).with_name("languages")
@@ -70,18 +69,13 @@ class Lexicon:
         )
 
 
-def tokenize(text: str) -> list[str]:
-    """Lower-case words. An apostrophe or a hyphen parts two: "that's" gives "that" and "s"."""
-    return re.findall(r"\w+", text.lower())
-
-
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
 def detect_lexicon(text: str) -> Lexicon:
     """The lexicon that knows most of a text's words. English wins a tie."""
-    tokens = tokenize(text)
+    tokens = lowercase_words(text)
     return max(all_lexicons(), key=lambda lexicon: sum(map(lexicon.is_closed, tokens)))
 
 

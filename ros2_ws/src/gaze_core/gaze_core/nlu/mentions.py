@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from gaze_core.language import lowercase_words
 from gaze_core.nlu.intent import Description, Mention, Relation, Use
 from gaze_core.nlu.labels import Role
-from gaze_core.nlu.lexicon import Lexicon, tokenize
+from gaze_core.nlu.lexicon import Lexicon
 
 PUNCTUATION = ',.;:!?¿¡…"“”-–'
 _MAX_RELATION_WORDS = 4
@@ -24,7 +25,7 @@ class Sentence:
 
     def __init__(self, words: Sequence[str], roles: Sequence[Role], lexicon: Lexicon) -> None:
         self._words, self._lexicon = words, lexicon
-        self._tokens = [tokenize(word) for word in words]
+        self._tokens = [lowercase_words(word) for word in words]
         self._spans = [*self._runs(roles)]
         if not any(span.role in (Role.THING, Role.EXCLUDED) for span in self._spans):
             self._spans = sorted([*self._spans, *self._unmarked_pointing(roles)], key=_start)
@@ -137,17 +138,19 @@ class Sentence:
     def _describe(self, span: Span) -> Description:
         """The phrase runs from the first to the last word that is in no closed class."""
         lexicon, tokens = self._lexicon, self.tokens(span.start, span.end)
-        telling = [
+        content_words = [
             index
             for index in range(span.start, span.end)
             if not all(map(lexicon.is_closed, self._tokens[index]))
         ]
         if len(self._tokens[span.start]) > 1 and lexicon.has("pronouns", tokens[1:]):
-            telling = [index for index in telling if index != span.start]  # As in "donne-lui".
-        is_telling = any(t not in lexicon.colours for i in telling for t in self._tokens[i])
+            content_words = [
+                index for index in content_words if index != span.start
+            ]  # As in "donne-lui".
+        has_noun = any(t not in lexicon.colours for i in content_words for t in self._tokens[i])
         if len(tokens) > 1 and lexicon.has("also_nouns", tokens[-1:]):
-            telling, is_telling = [*telling, span.end - 1], True
-        phrase = self._text(telling[0], telling[-1] + 1) if is_telling else ""
+            content_words, has_noun = [*content_words, span.end - 1], True
+        phrase = self._text(content_words[0], content_words[-1] + 1) if has_noun else ""
         # In "the cup to the left of the plate", the side is not the cup's own.
         own = [
             a
@@ -173,7 +176,9 @@ class Sentence:
 
 def with_place(words: Sequence[str], roles: Sequence[Role], lexicon: Lexicon) -> list[Role]:
     """For a command to put or to go. Its last "here" or "there" is its destination, if none is."""
-    places = [index for index, word in enumerate(words) if lexicon.has("places", tokenize(word))]
+    places = [
+        index for index, word in enumerate(words) if lexicon.has("places", lowercase_words(word))
+    ]
     if Role.DESTINATION in roles or not places:
         return [*roles]
     return [Role.DESTINATION if index == places[-1] else role for index, role in enumerate(roles)]

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from gaze_core.language import lowercase_words
 from gaze_core.nlu.intent import Act, Action, Description, Intent, Kind, Reference, Relation, Use
 from gaze_core.nlu.labels import LABELS, Meaning, Role
-from gaze_core.nlu.lexicon import Lexicon, detect_lexicon, tokenize
+from gaze_core.nlu.lexicon import Lexicon, detect_lexicon
 from gaze_core.nlu.mentions import PUNCTUATION, Sentence, first_meaning, with_place
 
 _ACT_WEIGHTS = {Act.STOP: 2.0}
@@ -24,7 +25,7 @@ _REQUESTS = Act.ASK, Act.COMMAND
 def parse(text: str, classifier_file: str = "") -> Intent:
     """Read an utterance, with the classifier that ships or the one in a file."""
     words = text.split()[:_MAX_WORDS]
-    if not tokenize(" ".join(words)):
+    if not lowercase_words(" ".join(words)):
         return Intent(text)
     from gaze_core.nlu.classifier import load_classifier  # Most nodes never read words.
 
@@ -44,8 +45,9 @@ def parse(text: str, classifier_file: str = "") -> Intent:
     tokens, act = sentence.tokens(start), meaning.act
     if act is Act.COMMAND and lexicon.has("negations", tokens) and not _excludes(roles, repair):
         act = Act.STOP
-    if lexicon.has("stops", tokens) and (act is Act.ACCEPT or len(words) <= _MAX_REPLY_WORDS):
-        act = act if act is Act.ASK else Act.STOP
+    is_short = len(words) <= _MAX_REPLY_WORDS
+    if lexicon.has("stops", tokens) and act is not Act.ASK and (act is Act.ACCEPT or is_short):
+        act = Act.STOP
     intent = Intent(
         text,
         lexicon.language,
@@ -62,7 +64,7 @@ def parse(text: str, classifier_file: str = "") -> Intent:
     is_in_sight = any(lexicon.has("demonstratives", [each.word]) for each in intent.things)
     if intent.kind is Kind.FIND and (is_in_sight or not description.phrase):
         intent = replace(intent, kind=Kind.OTHER)  # As in "where would I find this?".
-    is_short_reply = act not in _REQUESTS and len(words) <= _MAX_REPLY_WORDS
+    is_short_reply = act not in _REQUESTS and is_short
     if (act in (Act.CORRECT, Act.CONTINUE) and not intent.destination) or is_short_reply:
         description = sentence.describe_all(description)
     intent = replace(
@@ -92,7 +94,7 @@ def _likeliest(
 
 def _repair_end(words: Sequence[str], lexicon: Lexicon) -> int:
     """The index of the word after the last "no wait" or ", sorry," that is inside a sentence."""
-    marks = [lexicon.has("repairs", tokenize(word)) for word in words]
+    marks = [lexicon.has("repairs", lowercase_words(word)) for word in words]
     ends = (
         index
         for index in range(len(words) - 1, 2, -1)
@@ -138,7 +140,7 @@ def _with_relation(intent: Intent, sentence: Sentence) -> Intent:
     if relation is Relation.TO_WEARER:
         mentions = tuple(each for each in mentions if each is not destination)
     is_person = intent.lexicon.has("pronouns", [destination.word]) and relation is Relation.TO
-    if action in (Action.PICK_UP, Action.PUT, Action.GIVE):
+    if action.moves_an_object:
         is_given = action is Action.GIVE and destination.use is not Use.PLACE
         action = (
             Action.GIVE if is_given or is_person or relation is Relation.TO_WEARER else Action.PUT

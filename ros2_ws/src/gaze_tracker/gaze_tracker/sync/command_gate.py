@@ -1,4 +1,4 @@
-"""Decides what robots are told of each command. It holds whatever the VLM node is doing."""
+"""Decides what robots are told of each command. It works while the VLM node is busy or dead."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,10 +1,8 @@
 """Decides when what was found cannot be what the wearer meant, and says why."""
 
-from gaze_core.nlu import Act, Action
+from gaze_core.nlu import Act
 from gaze_vlm.dialogue.turn import Turn
 from gaze_vlm.grounding.objects import ABSENT_FIT, GOOD_FIT
-
-_NEEDS_A_THING = Action.PICK_UP, Action.PUT, Action.GIVE
 
 
 def decline(turn: Turn) -> str:
@@ -19,7 +17,7 @@ def decline(turn: Turn) -> str:
         return say("which_other")
     if not is_command:
         return ""
-    if not things and (intent.things or intent.action in _NEEDS_A_THING):
+    if not things and (intent.things or intent.action.moves_an_object):
         return say("no_thing")
     if any(each.is_person for each in things):
         return say("is_person")

@@ -7,8 +7,9 @@ import numpy as np
 
 from gaze_core.camera import degrees_apart
 from gaze_core.clock import to_s
+from gaze_core.language import lowercase_words
 from gaze_core.nlu import Intent
-from gaze_core.nlu.lexicon import Lexicon, tokenize
+from gaze_core.nlu.lexicon import Lexicon
 from gaze_core.records import Query, TurnKind
 from gaze_vlm.dialogue.turn import Request
 from gaze_vlm.grounding import Grounder
@@ -42,14 +43,16 @@ def _described(
     known: Sequence[RememberedObject], intent: Intent, grounder: Grounder
 ) -> list[RememberedObject]:
     """A spoon in a cup fits "cup" a little too, so any that are called so come first."""
-    words, caption = set(tokenize(intent.description.phrase)), intent.description.caption
+    words, caption = set(lowercase_words(intent.description.phrase)), intent.description.caption
     embedded = [(o, e) for o in known if caption and (e := o.best.embedding) is not None]
     fits = grounder.phrase_fits(caption, [embedding for _, embedding in embedded])
     needed = max(_MIN_FIT, max(fits, default=0) - _MAX_FIT_SPREAD)
     fitting = [each for (each, _), fit in zip(embedded, fits, strict=True) if fit >= needed]
 
     def is_called_so(each: RememberedObject) -> bool:
-        return words <= set(tokenize(intent.lexicon.say_name(each.best.found().name(0)) or ""))
+        return words <= set(
+            lowercase_words(intent.lexicon.say_name(each.best.found().name(0)) or "")
+        )
 
     return [*filter(is_called_so, fitting)] or fitting
 

@@ -14,12 +14,13 @@ from gaze_vlm.dialogue.policy import LastTurn
 from gaze_vlm.dialogue.turn import Turn
 from gaze_vlm.grounding import GroundedObject, Source, Target, regions
 from gaze_vlm.grounding.memory import Sighting, is_same_object
+from gaze_vlm.grounding.objects import SAME_BOX_IOU
 from gaze_vlm.grounding.tracking import find_shift_px, inclusive_iou
 from gaze_vlm.settings import GroundingSettings
 
 _Shift = tuple[int, int]
 
-_GAZE_ERROR_DEG, _SAME_BOX_IOU = 2.0, 0.7
+_GAZE_ERROR_DEG = 2.0
 _MIN_GAZE_SHARE = 0.25
 """The wearer is still looking at an object that has this share of the gaze."""
 
@@ -96,7 +97,7 @@ def is_about_the_same(turn: Turn, last: Turn, settings: GroundingSettings) -> bo
         return False
     carried = [_recognise(each, last.query, turn.query, settings) for each in last_things]
     return 0 < len(things) == len(carried) and all(
-        before and inclusive_iou(before.box, now.box) >= _SAME_BOX_IOU
+        before and inclusive_iou(before.box, now.box) >= SAME_BOX_IOU
         for before, now in zip(carried, things, strict=True)
     )
 

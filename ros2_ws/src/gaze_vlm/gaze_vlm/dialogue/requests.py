@@ -112,7 +112,7 @@ def _redirect(
     said, command = query.intent, asked.intent
     mentions = (*command.things, *filter(None, [said.destination]))
     action = command.action
-    if action in (Action.PICK_UP, Action.PUT, Action.GIVE):
+    if action.moves_an_object:
         action = Action.GIVE if said.relation in (Relation.TO, Relation.TO_WEARER) else Action.PUT
     command = replace(command, action=action, relation=said.relation, mentions=mentions)
     things = tuple(each for each in objects if not each.is_destination)

@@ -15,7 +15,7 @@ from gaze_core.process import release_freed_memory
 from gaze_core.records import Query, SceneView
 from gaze_vlm.cancellation import CancelCheck, not_cancelled
 from gaze_vlm.grounding import regions
-from gaze_vlm.grounding.objects import GroundedObject, Grounding, Source
+from gaze_vlm.grounding.objects import SAME_BOX_IOU, GroundedObject, Grounding, Source
 from gaze_vlm.grounding.targets import Target, Targets, targets_of
 from gaze_vlm.settings import GroundingSettings, MethodSettings, ModelSettings
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from gaze_vlm.grounding.mask_finder import MaskFinder
 
 _CPU = ModelSettings(device="cpu")
-_SAME_BOX_IOU = 0.7
 _BODY_NAMES = "person", "man", "woman", "child", "baby", "hand", "foot"
 _MIN_PERSON_FIT, _MIN_PERSON_FIT_IF_NAMED, _MIN_BODY_PROBABILITY = -2.0, -1.1, 0.05
 
@@ -115,7 +114,7 @@ class Grounder:
 
 def _is_same(one: GroundedObject, other: GroundedObject) -> bool:
     """Two words may point at one object, as in "what is this, and what is this for?"."""
-    return one.source is other.source is Source.MASK and box_iou(one.box, other.box) > _SAME_BOX_IOU
+    return one.source is other.source is Source.MASK and box_iou(one.box, other.box) > SAME_BOX_IOU
 
 
 _default_grounder = Grounder(GroundingSettings.segmenter)

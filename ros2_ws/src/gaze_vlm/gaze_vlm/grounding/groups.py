@@ -1,4 +1,4 @@
-"""Relates a found object to others: its like in a heap, and those that the wearer rejected."""
+"""Relates a found object to others: similar ones in a heap, and those that the wearer rejected."""
 
 from dataclasses import replace
 
@@ -12,11 +12,13 @@ from gaze_vlm.settings import GroundingSettings
 _ALIKE, _MIN_COVER = 0.85, 0.7
 
 
-def with_its_like(
+def merge_similar(
     found: GroundedObject, keyframe: Keyframe, settings: GroundingSettings
 ) -> GroundedObject:
     """For "these": one object made of it and of the other candidates that look like it."""
-    others = [each for each in (found.whole, *found.runners_up) if each and _is_like(found, each)]
+    others = [
+        each for each in (found.whole, *found.runners_up) if each and _is_similar(found, each)
+    ]
     members = [found, *others]
     mask = np.maximum.reduce([each.mask for each in members if each.mask is not None])
     joined = regions.from_mask(found.word, mask, keyframe, settings)
@@ -32,7 +34,7 @@ def with_its_like(
     )
 
 
-def is_part_or_like_whole(found: GroundedObject, other: GroundedObject) -> bool:
+def is_same_or_part(found: GroundedObject, other: GroundedObject) -> bool:
     """Whether it lies within the other object, or is only a looser outline of that."""
     if found.mask is None or other.mask is None:
         return False
@@ -40,10 +42,10 @@ def is_part_or_like_whole(found: GroundedObject, other: GroundedObject) -> bool:
     is_within, is_around = (
         shared >= _MIN_COVER * np.count_nonzero(o) for o in (found.mask, other.mask)
     )
-    return bool(is_within or (is_around and _is_like(found, other)))
+    return bool(is_within or (is_around and _is_similar(found, other)))
 
 
-def _is_like(one: GroundedObject, other: GroundedObject) -> bool:
+def _is_similar(one: GroundedObject, other: GroundedObject) -> bool:
     if one.embedding is None or other.embedding is None:
         return False
     lengths = np.linalg.norm(one.embedding) * np.linalg.norm(other.embedding)

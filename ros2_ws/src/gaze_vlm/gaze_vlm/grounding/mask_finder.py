@@ -17,10 +17,11 @@ from gaze_core.scene_view import keyframe_to_view, shows_point, view_around
 from gaze_vlm.cancellation import CancelCheck, raise_if_cancelled
 from gaze_vlm.grounding import regions
 from gaze_vlm.grounding.candidates import Candidate, group_outlines
-from gaze_vlm.grounding.groups import is_part_or_like_whole, with_its_like
+from gaze_vlm.grounding.groups import is_same_or_part, merge_similar
 from gaze_vlm.grounding.networks import Networks
 from gaze_vlm.grounding.objects import (
     MIN_VOTE,
+    SAME_BOX_IOU,
     SURE_PROBABILITY,
     GroundedObject,
     SoftMask,
@@ -40,7 +41,7 @@ _SMALL_CROP_WEIGHT, _LARGE_CROP_WEIGHT = 0.75, 0.5
 """How much a crop counts against the views. A small object covers few of their patches."""
 _WHOLE_PREFERENCE = 2.0
 _MAX_NAMES = 20
-_SAME_BOX_IOU, _MAX_GAZE_OFF_VIEW = 0.7, 0.25
+_MAX_GAZE_OFF_VIEW = 0.25
 _SEARCH_FIT, _MIN_LEAD_OVER_GAZE = 0.0, 1.5
 """Below this fit at the gaze the frame is searched, for what fits by this much more."""
 _UNSEEN_CONFIDENCE = 0.6
@@ -71,7 +72,7 @@ class MaskFinder:
             if elsewhere and elsewhere.phrase_fit > needed:
                 found = elsewhere
         if target.description.extent == "group" and len(query.referents) == 1:
-            found = with_its_like(found, keyframe, settings)
+            found = merge_similar(found, keyframe, settings)
         return found
 
     @torch.inference_mode()
@@ -99,7 +100,7 @@ class MaskFinder:
             found = replace(found, phrase=description.phrase, phrase_fit=fit)
         if description.extent in ("whole", "part"):
             return found
-        is_rejected = any(is_part_or_like_whole(found, each) for each in target.rejected)
+        is_rejected = any(is_same_or_part(found, each) for each in target.rejected)
         return replace(found, is_rejected=is_rejected)
 
     def _search(
@@ -128,7 +129,7 @@ class MaskFinder:
         if _WHOLE_PREFERENCE * whole_score <= part_score:
             return part
         confidence = max(whole.confidence, part.confidence)  # Whoever meant the part meant it too.
-        others = (each for each in part.runners_up if box_iou(each.box, whole.box) < _SAME_BOX_IOU)
+        others = (each for each in part.runners_up if box_iou(each.box, whole.box) < SAME_BOX_IOU)
         rival = replace(part, runners_up=(), confidence=min(part.confidence, 1 - confidence))
         rivals = sorted((rival, *others), key=lambda each: -each.confidence)
         return replace(whole, confidence=confidence, runners_up=tuple(rivals))

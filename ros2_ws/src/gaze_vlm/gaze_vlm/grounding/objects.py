@@ -21,6 +21,9 @@ MIN_VOTE = 0.35
 GUESS_PROBABILITY, LIKELY_PROBABILITY, SURE_PROBABILITY = 0.15, 0.5, 0.8
 """Above these, an object's best name is worth giving, counts as recognised, and is not doubted."""
 
+SAME_BOX_IOU = 0.7
+"""Two outlines whose boxes overlap by more than this are of one object."""
+
 SURE_FIT, GOOD_FIT, ABSENT_FIT = 1.5, -1.0, -2.3
 """From these values of `phrase_fit`, a phrase surely, probably or possibly describes an object."""
 

@@ -2,8 +2,8 @@
 
 import re
 
+from gaze_core.language import lowercase_words
 from gaze_core.nlu import Intent, Kind
-from gaze_core.nlu.lexicon import tokenize
 from gaze_core.records import Query
 from gaze_vlm.grounding import Grounding, Source
 from gaze_vlm.preset import Preset
@@ -31,7 +31,9 @@ def with_legend(prompt: str, intent: Intent, grounding: Grounding) -> str:
     if len(words) < 2:
         return prompt
     lexicon, options = intent.lexicon, intent.things
-    if len(options) == len(words) == 2 and lexicon.has("alternatives", tokenize(intent.text)):
+    if len(options) == len(words) == 2 and lexicon.has(
+        "alternatives", lowercase_words(intent.text)
+    ):
         words = [lexicon.say_name(o.name()) or "" if o.name() else "" for o in grounding.objects]
         if not all(words) or words[0] == words[1]:
             words = [lexicon.say("first"), lexicon.say("second")]

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from gaze_core.clock import to_ns
-from gaze_core.nlu.lexicon import detect_lexicon, tokenize
+from gaze_core.language import lowercase_words
+from gaze_core.nlu.lexicon import detect_lexicon
 from gaze_core.records import Utterance, Word
 from speech.settings import SpeechSettings
 
@@ -172,7 +173,7 @@ def _is_mostly_in(letters: str, other_letters: str) -> bool:
 
 def _is_short_with(sentence: Sequence[Word], *word_classes: str) -> bool:
     text = " ".join(word.text for word in sentence)
-    has_one = any(detect_lexicon(text).has(each, tokenize(text)) for each in word_classes)
+    has_one = any(detect_lexicon(text).has(each, lowercase_words(text)) for each in word_classes)
     return has_one and len(sentence) <= _MAX_INTERRUPTION_WORDS
 
 
