@@ -256,3 +256,17 @@ def test_talk_between_people_is_ignored_and_leaves_the_conversation_as_it_was():
 def test_what_is_typed_or_follows_the_wake_phrase_is_never_ignored(how):
     outcome = Wearer().say("I think we should order lunch soon.", CUP, **how)
     assert (outcome.turn, outcome.text) == ("new", "Yes.")
+
+
+@pytest.mark.parametrize(
+    ("printed", "reply"),
+    [
+        ("$1,299.00", "I can't read a price for each of them."),
+        ("1.299,00 €", "I can't read a price for each of them."),
+        ("$12", "They cost the same: 12."),
+        ("3,50 €", "They cost the same: 3,50."),
+    ],
+)
+def test_a_price_is_read_whole_or_not_at_all(printed, reply):
+    wearer = Wearer(ScriptedModel(printed))
+    assert wearer.say("Which is cheaper, this one or that one?", CUP, CUP, CUP, PLATE).text == reply

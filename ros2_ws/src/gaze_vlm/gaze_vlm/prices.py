@@ -13,8 +13,8 @@ from gaze_vlm.methods import Method
 from gaze_vlm.models.interface import Model
 
 _QUESTION, _MAX_TOKENS = "What does this say?", 24
-_PRICE = re.compile(r"(?<![\d.,])\d+[.,]\d\d(?![\d.,]\d)(?!\d)|(?<=[$€£])\d+|\d+(?= ?€)")
-"""A bare whole number is more often a weight or a size."""
+_PRICE = re.compile(r"(?<![\d.,])(?:\d+[.,]\d\d|(?<=[$€£])\d+|\d+(?= ?€))(?![.,]?\d)")
+"""A bare whole number is more often a weight or a size. Part of "1,299.00" is no price."""
 
 
 def compares_prices(view: View, method: Method) -> bool:
