@@ -222,7 +222,7 @@ def test_a_table_of_too_many_rows_is_refused_before_any_is_parsed(save_file):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("text", ["What’s this café sign?", "Wie groß ist das?", "¿Qué es esto?"])
+@pytest.mark.parametrize("text", ["What’s this café sign?", "Wie groß ist das?"])
 def test_questions_are_read_as_excel_saves_them(save_file, text, encoding):
     path = save_file(f"start_s;end_s;text\r\n1,0;1,8;{text}\r\n".encode(encoding))
     assert [each.text for each in read_questions(path, 0)] == [text]
@@ -252,16 +252,27 @@ def test_an_overlong_question_is_refused_with_its_line(save_file):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("Où est la clé ?", "cp1252"),
-        ("Che cos'è questo?", "cp1252"),
-        ("Gdzie są klucze?", "cp1250"),
-        ("Co je to za věc?", "cp1250"),
-        ("Bu kırmızı mı?", "cp1254"),  # noqa: RUF001
+        ("Vad är det här?", "cp1252"),
         ("Что это?", "cp1251"),
         ("Τι είναι αυτό;", "cp1253"),  # noqa: RUF001
         ("これは何ですか", "cp932"),
     ],
 )
-def test_excels_code_page_for_each_language_is_read_as_such(save_file, text, encoding):
+def test_a_code_page_that_is_in_no_doubt_is_read(save_file, text, encoding):
     path = save_file(f"start_s,end_s,text\r\n1,2,{text}\r\n".encode(encoding))
     assert [each.text for each in read_questions(path, 0)] == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Perché è così?", "cp1252"),
+        ("Bu şey nedir?", "cp1254"),
+        ("Şu dağ hangisi?", "cp1254"),
+        ("Kas tas ir, šī lieta?", "cp1257"),
+    ],
+)
+def test_a_file_that_two_code_pages_read_differently_is_refused(save_file, text, encoding):
+    path = save_file(f"start_s;end_s;text\r\n1,0;1,8;{text}\r\n".encode(encoding))
+    with pytest.raises(InputError, match=r"may say '.+' or '.+'\. Save it as UTF-8"):
+        read_questions(path, 0)
