@@ -52,7 +52,8 @@ def test_every_second_is_accounted_for_once(intervals, losses, random):
     analysis = analysis_of([(*span, random.choice(things)) for span in intervals], losses)
     edges_s = [edge for look in find_looks(analysis) for edge in look[:2]]
     assert edges_s == sorted(edges_s)
-    assert sum(row["dwell_s"] for row in make_tables(analysis, {})["objects"]) == pytest.approx(10)
+    objects = make_tables(analysis, find_looks(analysis), {})["objects"]
+    assert sum(row["dwell_s"] for row in objects) == pytest.approx(10)
 
 
 def test_a_blink_is_part_of_a_look_but_a_longer_loss_ends_it():

@@ -79,7 +79,8 @@ class ReplayFolder:
         utterances, questions = read_utterances(self.path, analysis), defaultdict(list)
         for each in utterances:
             questions[each["object_id"]].append(each["id"])
-        tables = make_tables(analysis, questions)
+        looks = find_looks(analysis)
+        tables = make_tables(analysis, looks, questions)
         pictures = {each.id: each.picture for each in analysis.objects}
         return tables, {
             "title": analysis.recording,
@@ -89,7 +90,7 @@ class ReplayFolder:
             "faults": analysis.faults,
             "fixations": len(analysis.fixations),
             "objects": [o | {"picture": pictures.get(o["object_id"])} for o in tables["objects"]],
-            "looks": find_looks(analysis),
+            "looks": looks,
             "utterances": utterances,
             "scene": analysis.scene,
             "edits": len(edits),

@@ -95,8 +95,9 @@ class _PartTracker:
         lengths_ms = Counter[int]()
         for segment in shown:
             lengths_ms.update({segment.group: round(1000 * (segment.end_s - segment.start_s))})
+        gaze = {segment: self._gaze_during(segment) for segment in shown}
         for segment in sorted(shown, key=lambda each: -lengths_ms[each.group]):
-            number, point = self._gaze_during(segment)
+            number, point = gaze[segment]
             if not (segment.is_brief or self._is_explained(number, point)):
                 x, y = (point / self._size_px).tolist()
                 detections = detector.detect(self._video.frames[number], (x, y))
@@ -104,7 +105,7 @@ class _PartTracker:
                     self.add(number, found, point)
                 if not detections:
                     self.add(number, None, point)
-        candidates = [self._candidates(*self._gaze_during(segment)) for segment in shown]
+        candidates = [self._candidates(*gaze[segment]) for segment in shown]
         under = assign_gaze(candidates, [each.end_s - each.start_s for each in shown])
         return dict(zip(shown, under, strict=True))
 

@@ -81,10 +81,10 @@ def find_looks(analysis: Analysis) -> list[Look]:
 
 
 def make_tables(
-    analysis: Analysis, questions: Mapping[int, Sequence[str]]
+    analysis: Analysis, looks: list[Look], questions: Mapping[int, Sequence[str]]
 ) -> dict[str, list[JsonObject]]:
     """Each table's rows. `questions` has the ids of those that were asked about each object."""
-    looks, objects = find_looks(analysis), {each.id: each for each in analysis.objects}
+    objects = {each.id: each for each in analysis.objects}
     look_rows = [
         {"look": number, **_times(look.start_s, look.end_s), "kind": look.kind.value}
         | _subject(look.kind, objects.get(look.object_id))
