@@ -39,6 +39,9 @@ CUP = TargetOutlines.from_box(Box(100, 100, 200, 200)).at(0, Camera(640, 480))
         ("words", "yes", "No, or perhaps yes.", False),
         ("words", "copper", 'It says "Copper".', True),
         ("words", "copper", "word " * 25 + "copper", False),
+        ("words", "tissue", "I don't see any tissue rod here.", False),
+        ("object", "cup", "I can't see a dog, only a cup.", True),
+        ("words", "no", "No, I do not see one.", True),
         ("", "", "Anything.", None),
     ],
 )

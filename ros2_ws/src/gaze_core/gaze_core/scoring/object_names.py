@@ -49,6 +49,7 @@ _SYNONYMS = {
 }
 _CATEGORIES = (*(name.strip() for name in _CATEGORIES_WITHOUT_SYNONYMS.split(",")), *_SYNONYMS)
 _YES_OR_NO = re.compile(r"\b(yes|no)\b")
+_DENIAL = re.compile(r"\b(do not|don['’]t|cannot|can['’]t) see\b[^.,;]*", re.IGNORECASE)
 _MAX_SCORED_WORDS = 25
 
 
@@ -79,11 +80,12 @@ def is_correct(answer: str, truth: GroundTruth) -> bool | None:
 
     Listing many possibilities earns nothing. An object must be the first category named, and
     "yes" or "no" the first of the two. Other expected words must be within the first 25 words.
+    What an answer says that it does not see does not count.
     """
     if not truth.check:
         return None
     matches = _names_first if truth.check == "object" else _has_words
-    return any(matches(answer, expected) for expected in truth.accepted)
+    return any(matches(_DENIAL.sub("", answer), expected) for expected in truth.accepted)
 
 
 def alternatives(truth: GroundTruth) -> dict[str, str]:
