@@ -87,6 +87,8 @@ def test_untimed_words_fall_within_their_question(text, length_s):
         ("How many of these are there?", Kind.RELATION),
         ("What is the thing next to this?", Kind.RELATION),
         ("What is the object on the table?", Kind.RELATION),
+        ("What is on the table?", Kind.RELATION),
+        ("What is on table?", Kind.RELATION),
         ("Was macht dieser Mann?", Kind.ACTION),
         ("What color is it?", Kind.COLOUR),
         ("And what colour is this cup?", Kind.COLOUR),

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from gaze_core.nlu import Kind
+from gaze_core.nlu import Intent, Kind, Reference
 from gaze_core.records import Query
-from gaze_vlm.grounding import Grounding
-from gaze_vlm.grounding.objects import GOOD_FIT
+from gaze_vlm.grounding import GroundedObject, Grounding
+from gaze_vlm.grounding.objects import GOOD_FIT, SURE_FIT
 from gaze_vlm.settings import ViewSettings
 
 
@@ -51,6 +51,17 @@ def choose_view(query: Query, grounding: Grounding, settings: ViewSettings) -> V
     framing, things = _FRAMING_BY_KIND.get(query.intent.kind, Framing.OBJECT), grounding.things
     if framing is not Framing.PRINT and (settings.scene_questions == "gaze" or len(things) > 1):
         framing = Framing.OBJECT
-    elif (things and things[0].phrase_fit < GOOD_FIT) or (query.regions and not grounding.objects):
+    elif things and not _is_the_subject(things[0], query.intent):
+        framing = Framing.SCENE
+    elif query.regions and not grounding.objects:
         framing = Framing.SCENE  # There was gaze, but the question is about something else.
     return View(framing, query, grounding)
+
+
+def _is_the_subject(thing: GroundedObject, intent: Intent) -> bool:
+    """Whether showing or naming what was found helps. If not, the model gets the whole frame."""
+    is_named = intent.reference is Reference.WORDS
+    if is_named and intent.kind is Kind.RELATION:
+        return False  # The question has its name already.
+    # A search takes the best of many places, so some place fits fairly well by chance.
+    return thing.phrase_fit >= (SURE_FIT if is_named and thing.is_unseen else GOOD_FIT)

@@ -105,6 +105,11 @@ class Sentence:
         found = (meaning for word, meaning in lexicon.relations.items() if word in said)
         return Relation(next(found, Relation.TO))
 
+    def is_landmark(self, mention: Mention) -> bool:
+        """Whether it only says where something is, as in "what is on the table?"."""
+        before = self.tokens(max(0, mention.position - 1), mention.position)
+        return any(word in self._lexicon.relations for word in before)
+
     def _with_nouns(self, roles: Sequence[Role]) -> list[Role]:
         """A marked article takes the next word with it, which the classifier may never have met."""
         lexicon, marked = self._lexicon, list(roles)

@@ -76,6 +76,9 @@ def parse(text: str, classifier_file: str = "") -> Intent:
         reference=meaning.reference or _reference(intent),
         is_plain_yes=act is Act.ACCEPT and _is_plain_yes(intent, probabilities, tokens),
     )
+    is_named = intent.act is Act.ASK and intent.reference is Reference.WORDS
+    if is_named and intent.kind is Kind.NAME and sentence.is_landmark(intent.things[0]):
+        intent = replace(intent, kind=Kind.RELATION)
     return _with_relation(intent, sentence)
 
 

@@ -132,7 +132,8 @@ class MaskFinder:
         found = self._find_at_gaze(target, replace(query, fixations=()), settings, cancelled)
         if not found or found.is_rejected:
             return None
-        return replace(found, confidence=_UNSEEN_CONFIDENCE * found.confidence, runners_up=())
+        confidence = _UNSEEN_CONFIDENCE * found.confidence
+        return replace(found, confidence=confidence, runners_up=(), is_unseen=True)
 
     def part_or_whole(self, part: GroundedObject, cancelled: CancelCheck) -> GroundedObject:
         """The object or, if that is not recognised, the whole around it if that is plausible.

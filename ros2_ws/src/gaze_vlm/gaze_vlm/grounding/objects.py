@@ -87,6 +87,7 @@ class GroundedObject:
         match: The catalog's name for it, or the one that the wearer taught.
         phrase: The wearer's words for it, if it had to fit them.
         phrase_fit: How well it does, as the recognizer's `phrase_fit`.
+        is_unseen: The words found it, away from the gaze.
         is_destination: A command sends its thing there. Every place is one.
         is_rejected: It is what the wearer has ruled out, as nothing else was found.
         is_person: It may be a person, or a part of one. Only for a command or a lesson.
@@ -108,6 +109,7 @@ class GroundedObject:
     match: CatalogMatch | None = None
     phrase: str = ""
     phrase_fit: float = math.inf
+    is_unseen: bool = False
     is_destination: bool = False
     is_rejected: bool = False
     is_person: bool = False
