@@ -36,6 +36,11 @@ def has_gaze_again(messages, killed_id):
     return any(each.counts.gaze_samples > 100 for each in new)
 
 
+def is_ready_again(messages, killed_id):
+    states = map(from_messages.node_state, messages)
+    return any(o.name == "vlm" and o.process_id != killed_id and o.phase == "ready" for o in states)
+
+
 def outcome(probe, graph, question):
     outcomes = probe.until(
         lambda: [each for each in graph.answers() if each["question"] == question]
@@ -109,6 +114,19 @@ def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, li
         vlm.rlimit(resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
         graph.type("With memory again?")
         assert outcome(probe, graph, "With memory again?") == "answered"
+
+
+def test_an_object_after_a_restart_does_not_get_an_earlier_ones_id(probe, live, rig):
+    with live(**rig, model="none", fit="gaze") as graph:
+        probe.wait_for_headset()
+        graph.type("What is this?")
+        assert outcome(probe, graph, "What is this?") == "answered"
+        (killed := graph.nodes()["vlm"]).kill()
+        with probe.listening(topics.NODE_STATES) as states:
+            probe.until(lambda: is_ready_again(states, killed.pid))
+        graph.type("What is that?")
+        assert outcome(probe, graph, "What is that?") == "answered"
+    assert [row["objects"][0]["id"] for row in graph.answers()] == [1, 2]
 
 
 def test_a_hung_model_fails_its_question_says_where_and_is_restarted(probe, live, rig, server):

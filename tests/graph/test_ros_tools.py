@@ -180,6 +180,8 @@ def test_ros2_param_changes_the_method_between_two_questions_to_a_neon(probe, tm
         node = "--no-daemon", "--spin-time", 3, f"{probe.namespace}/vlm"
         assert "successful" in ros2("param", "set", *node, "method", "roi")
         second = graph.ask()
+        cancel = f"{probe.namespace}/{topics.CANCEL_SERVICE}"
+        assert "0 cancelled" in ros2("service", "call", cancel, "std_srvs/srv/Trigger")
     assert (first["status"], first["method"], first["generated_tokens"]) == ("answered", "full", 2)
     assert (second["status"], second["method"]) == ("answered", "roi")
 

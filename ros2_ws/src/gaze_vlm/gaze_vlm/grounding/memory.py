@@ -116,6 +116,7 @@ class ObjectMemory:
         objects: The one added or seen again last comes first.
         waiting_looks: Looks whose objects have not been found yet, oldest first.
         skipped_looks: How many were dropped, because too many were waiting.
+        last_id: The newest object's. The next one gets a higher id.
         lessons: The names that the wearer has taught, oldest first. `clear` keeps them.
     """
 
@@ -123,7 +124,7 @@ class ObjectMemory:
         self.objects: tuple[RememberedObject, ...] = ()
         self.waiting_looks: tuple[Query, ...] = ()
         self.lessons: tuple[Lesson, ...] = ()
-        self.skipped_looks = self._last_id = 0
+        self.skipped_looks = self.last_id = 0
         self._looks_lock = Lock()
 
     def clear(self) -> None:
@@ -152,8 +153,8 @@ class ObjectMemory:
             if same := _recognise(sighting, free):
                 seen = same.seen_again(sighting)
             else:
-                self._last_id += 1
-                seen = RememberedObject.first_seen(self._last_id, sighting)
+                self.last_id += 1
+                seen = RememberedObject.first_seen(self.last_id, sighting)
             identified.append(self._put_first(seen))
         return identified
 

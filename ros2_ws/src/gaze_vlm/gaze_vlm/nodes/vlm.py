@@ -69,6 +69,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
         # A study keeps a participant's pictures in their own folder, and its catalog as it is.
         converse = partial(Conversation, saves_lessons=not CommonWiring.pick(self.values).in_study)
         self._conversation = converse()
+        self._conversation.memory.last_id = self.restart_state.get("last_object_id", 0)
         self._conversation_of_other = lru_cache(_MAX_GOALS)(lambda _headset: converse())
         if depth_topic := DepthSettings.pick(self.values).depth_topic:
             self.create_subscription(Image, depth_topic, self._on_depth, qos_profile_sensor_data)
@@ -138,7 +139,7 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
 
     def _start_scheduler(self, model: Model, grounder: Grounder) -> None:
         method = self._settings.method
-        publish = self._looked_at.publish if self._lifecycle.encode_ahead == "gaze" else None
+        publish = self._publish_look if self._lifecycle.encode_ahead == "gaze" else None
         self._scheduler = WorkAheadScheduler(model, grounder, method, self._conversation, publish)
 
     def _unload(self) -> WorkAheadScheduler | None:
@@ -277,7 +278,18 @@ class VlmNode(LifecycleNodeMixin, GraphNode):
             faulthandler.cancel_dump_traceback_later()
         return replace(outcome, timings_ms=outcome.timings_ms | timings_ms)
 
+    def _publish_look(self, objects: Objects) -> None:
+        self._save_last_id()
+        self._looked_at.publish(objects)
+
+    def _save_last_id(self) -> None:
+        """After a restart, an id that was published must not come to mean another object."""
+        last_id = self._conversation.memory.last_id
+        if last_id > self.restart_state.get("last_object_id", 0):
+            self.restart_state.save(last_object_id=last_id)
+
     def _publish_objects(self, objects: Objects) -> None:
+        self._save_last_id()
         self._objects.publish(objects)
         if objects.objects and (depth := self._conversation.depth.nearest(objects.stamp_ns)):
             self._used_depth.publish(depth)
