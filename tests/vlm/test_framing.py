@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from gaze_core.records import Box
+from gaze_core.records import Box, TurnKind
+from gaze_vlm.dialogue.declining import decline
+from gaze_vlm.dialogue.turn import Request, Turn
 from gaze_vlm.framing import Framing, choose_view
 from gaze_vlm.grounding import GroundedObject, Grounding, Source
 from gaze_vlm.settings import MethodSettings
@@ -19,6 +21,7 @@ FOUND = GroundedObject("", Source.MASK, Box(0, 0, 9, 9), Box(0, 0, 9, 9))
         ("What colour is the door?", 0, False, Framing.OBJECT),
         ("What colour is the door?", 0, True, Framing.SCENE),
         ("What colour is the door?", 4, True, Framing.OBJECT),
+        ("What is hanging on the door?", 4, True, Framing.SCENE),
         ("What is on the table?", 4, False, Framing.SCENE),
         ("What is next to this?", 4, False, Framing.NAMED_SURROUNDINGS),
     ],
@@ -27,3 +30,18 @@ def test_a_landmark_or_a_doubtful_find_gets_the_whole_frame(question, fit, is_un
     grounding = Grounding((replace(FOUND, phrase_fit=fit, is_unseen=is_unseen),))
     query = query_about(quadrants(), question=question)
     assert choose_view(query, grounding, MethodSettings()).framing is framing
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("What is under the table?", ""),
+        ("What colour is the table?", "I don't see any table here."),
+    ],
+)
+def test_only_a_missing_subject_is_declined_and_neither_is_published(question, reply):
+    query = query_about(quadrants(), question=question)
+    missed = Grounding((replace(FOUND, phrase="table", phrase_fit=-4),))
+    turn = Turn(TurnKind.NEW, Request(TurnKind.NEW, query, query), missed)
+    assert decline(turn) == reply
+    assert not turn.published

@@ -32,6 +32,8 @@ _FRAMING_BY_KIND = {
     Kind.RELATION: Framing.NAMED_SURROUNDINGS,
 }
 """Every other kind of question gets `Framing.OBJECT`."""
+_ABOUT_THE_THING_ALONE = Kind.NAME, Kind.COLOUR, Kind.DETAILS, Kind.ACTION
+"""Other kinds may name only where to look, as in "what hangs on the door?"."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,5 +65,7 @@ def _is_the_subject(thing: GroundedObject, intent: Intent) -> bool:
     is_named = intent.reference is Reference.WORDS
     if is_named and intent.kind is Kind.RELATION:
         return False  # The question has its name already.
-    # A search takes the best of many places, so some place fits fairly well by chance.
-    return thing.phrase_fit >= (SURE_FIT if is_named and thing.is_unseen else GOOD_FIT)
+    if is_named and thing.is_unseen:
+        # A search takes the best of many places, so some place fits fairly well by chance.
+        return intent.kind in _ABOUT_THE_THING_ALONE and thing.phrase_fit >= SURE_FIT
+    return thing.phrase_fit >= GOOD_FIT

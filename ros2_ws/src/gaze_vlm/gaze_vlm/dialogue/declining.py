@@ -1,6 +1,6 @@
 """Decides when what was found cannot be what the wearer meant, and says why."""
 
-from gaze_core.nlu import Act
+from gaze_core.nlu import Act, Kind
 from gaze_vlm.catalog.folder import as_folder_name
 from gaze_vlm.dialogue.turn import Turn
 from gaze_vlm.grounding.objects import ABSENT_FIT, GOOD_FIT
@@ -12,7 +12,9 @@ def decline(turn: Turn) -> str:
     say, is_command = intent.lexicon.say, intent.act is Act.COMMAND
     # A model that is shown the whole frame may yet find it, but a robot must not get a guess.
     needed_fit = GOOD_FIT if is_command else ABSENT_FIT
-    if unfit := [each for each in turn.grounding.objects if each.phrase_fit < needed_fit]:
+    unfit = [each for each in turn.grounding.objects if each.phrase_fit < needed_fit]
+    # A landmark is often furniture that the recognizer misses, and the model sees the frame anyway.
+    if unfit and (is_command or intent.kind is not Kind.RELATION):
         return say("not_in_view", phrase=unfit[0].phrase)
     if any(each.is_rejected for each in things):
         return say("which_other")
