@@ -79,6 +79,10 @@ def test_an_overflow_fails_its_own_question_and_no_later_one(load, engine):
     assert answer(QUERY, model, BRIEF).text == expected
 
 
+def test_transformers_fetches_no_kernels_from_the_hub(load):
+    assert not load("torch").network.use_kernels
+
+
 @pytest.fixture
 def gpu(monkeypatch):
     """Pretend that there is a GPU with this much free memory."""
