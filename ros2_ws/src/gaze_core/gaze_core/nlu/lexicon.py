@@ -21,6 +21,7 @@ class Lexicon:
         language: The name of its file, such as "en".
         words: Sets of words, by their class.
         colours, sides, sizes, extents, counts, ordinals, relations: What each such word means.
+        positions: Nouns that may only say where a thing is, as in "the one on the left side".
     """
 
     def __init__(self, language: str, content: dict[str, Any]) -> None:
@@ -41,6 +42,7 @@ class Lexicon:
             meanings(key, content.get("endings", "")) for key in adjectives
         )
         self.counts, self.relations = meanings("counts"), meanings("relations")
+        self.positions = frozenset(content.get("positions", "").split())
         self._phrases: dict[str, str] = content.get("phrases", {})
         self._names: dict[str, str] = content.get("names", {})
         closed = self.sides, self.sizes, self.extents, self.ordinals, self.counts, self.relations

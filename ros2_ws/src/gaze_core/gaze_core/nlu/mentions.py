@@ -171,10 +171,14 @@ class Sentence:
     def _describe(self, span: Span) -> Description:
         """The phrase runs from the first to the last word that is in no closed class."""
         lexicon, tokens = self._lexicon, self.tokens(span.start, span.end)
+        # The classifier may mark "side" without the "left" before it.
+        is_bare = lexicon.positions.issuperset(tokens)
+        has_side = first_meaning(lexicon.sides, self.tokens() if is_bare else tokens)
+        positions = lexicon.positions if has_side or lexicon.has("placeholders", tokens) else ()
         content_words = [
             index
             for index in range(span.start, span.end)
-            if not all(map(lexicon.is_closed, self._tokens[index]))
+            if not all(lexicon.is_closed(t) or t in positions for t in self._tokens[index])
         ]
         if len(self._tokens[span.start]) > 1 and lexicon.has("pronouns", tokens[1:]):
             content_words = [

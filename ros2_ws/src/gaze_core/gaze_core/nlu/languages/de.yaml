@@ -31,6 +31,7 @@ colours:
   black: schwarz dunkel dunkle
   white: weiß
   gray: grau silbern
+positions: seite ecke rand
 sides: {left: links link, right: rechts recht, top: oben ober, bottom: unten untere, middle: mitte mittler}
 sizes: {large: groß größer größt, small: klein kleiner kleinst}
 extents: {whole: ganz gesamt alles, part: nur}

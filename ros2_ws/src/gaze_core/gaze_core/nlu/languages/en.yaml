@@ -32,6 +32,7 @@ colours:
   black: black dark
   white: white
   gray: gray grey silver
+positions: side corner edge end back hand
 sides:
   left: left leftmost
   right: right rightmost

@@ -16,7 +16,8 @@ words:
   others: >
     el la los las un una mi mis me te se yo tú qué quién cuál cómo dónde cuánto por para es son está hay bien al más favor
     gracias
-sides: {left: izquierda, right: derecha, top: arriba, bottom: abajo, middle: medio centro}
+positions: esquina borde fondo
+sides: {left: izquierda izquierdo, right: derecha derecho, top: arriba, bottom: abajo, middle: medio centro}
 counts: {2: dos ambos ambas, 3: tres}
 ordinals: {1: primero primera, 2: segundo segunda último última}
 relations:

@@ -16,6 +16,7 @@ words:
   others: >
     le la les l un une des mon ma mes je j tu te vous qu quoi qui quel quelle comment où pourquoi combien est sont d y s bien bon
     ci bas au plus plaît merci
+positions: coin bord fond
 sides: {left: gauche, right: droite, top: haut, middle: milieu}
 counts: {2: deux, 3: trois}
 ordinals: {1: premier première, 2: deuxième second seconde dernier dernière}
