@@ -62,10 +62,11 @@ def choose_view(query: Query, grounding: Grounding, settings: ViewSettings) -> V
 
 def _is_the_subject(thing: GroundedObject, intent: Intent) -> bool:
     """Whether showing or naming what was found helps. If not, the model gets the whole frame."""
-    is_named = intent.reference is Reference.WORDS
-    if is_named and intent.kind is Kind.RELATION:
-        return False  # The question has its name already.
-    if is_named and thing.is_unseen:
+    words = [each.word for each in intent.things]
+    points = any(intent.lexicon.has(each, words) for each in ("demonstratives", "pronouns"))
+    if intent.kind is Kind.RELATION and not points:
+        return False  # Told that the wearer looks at a sofa, a model counts fewer chairs.
+    if intent.reference is Reference.WORDS and thing.is_unseen:
         # A search takes the best of many places, so some place fits fairly well by chance.
         return intent.kind in _ABOUT_THE_THING_ALONE and thing.phrase_fit >= SURE_FIT
     return thing.phrase_fit >= GOOD_FIT
