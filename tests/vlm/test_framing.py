@@ -22,6 +22,7 @@ FOUND = GroundedObject("", Source.MASK, Box(0, 0, 9, 9), Box(0, 0, 9, 9))
         ("What colour is the door?", 0, True, Framing.SCENE),
         ("What colour is the door?", 4, True, Framing.OBJECT),
         ("What is hanging on the door?", 4, True, Framing.SCENE),
+        ("What does the sign say?", 0, True, Framing.PRINT),
         ("What is on the table?", 4, False, Framing.SCENE),
         ("How many chairs are there?", 4, False, Framing.SCENE),
         ("How many of these are there?", 4, False, Framing.NAMED_SURROUNDINGS),
