@@ -18,9 +18,10 @@ FOUND = GroundedObject("", Source.MASK, Box(0, 0, 9, 9), Box(0, 0, 9, 9))
 @pytest.mark.parametrize(
     ("question", "fit", "is_unseen", "framing"),
     [
-        ("What colour is the door?", 0, False, Framing.OBJECT),
+        ("What colour is the door?", 0, False, Framing.SURROUNDINGS),
+        ("What colour is this door?", 0, False, Framing.OBJECT),
         ("What colour is the door?", 0, True, Framing.SCENE),
-        ("What colour is the door?", 4, True, Framing.OBJECT),
+        ("What colour is the door?", 4, True, Framing.SURROUNDINGS),
         ("What is hanging on the door?", 4, True, Framing.SCENE),
         ("What does the sign say?", 0, True, Framing.PRINT),
         ("What is on the table?", 4, False, Framing.SCENE),

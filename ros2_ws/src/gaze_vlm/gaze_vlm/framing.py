@@ -57,6 +57,8 @@ def choose_view(query: Query, grounding: Grounding, settings: ViewSettings) -> V
         framing = Framing.SCENE
     elif query.regions and not grounding.objects:
         framing = Framing.SCENE  # There was gaze, but the question is about something else.
+    elif query.intent.kind is Kind.COLOUR and query.intent.reference is Reference.WORDS:
+        framing = Framing.SURROUNDINGS  # The outline may be of a cushion on "the sofa".
     return View(framing, query, grounding)
 
 
