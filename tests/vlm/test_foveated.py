@@ -162,7 +162,7 @@ def test_reading_gets_a_tight_crop_and_layout_gets_the_whole_frame(preset, quest
         ("What am I looking at?", True),
         ("Was ist das?", True),
         ("What's going on here?", False),
-        ("What colour is the cat?", True),
+        ("What colour is this cat?", True),
     ],
 )
 def test_only_a_question_about_the_scene_gets_the_whole_frame(preset, question, is_masked):
