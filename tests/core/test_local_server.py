@@ -63,3 +63,7 @@ def test_the_server_listens_only_on_loopback_and_skips_a_port_in_use(server):
         assert second.port > server.port
     with pytest.raises(InputError, match=f"Port {server.port} cannot be"), new_server(server.port):
         pass
+
+
+def test_no_free_port_is_given_twice():
+    assert len({free_port() for _ in range(500)}) == 500

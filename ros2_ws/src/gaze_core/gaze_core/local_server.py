@@ -31,8 +31,13 @@ _WRONG_TOKEN = "This address has no token, or an old one. Open the address that 
 
 
 def free_port() -> int:
-    with socket.create_server((HOST, 0)) as server:
-        return int(server.getsockname()[1])
+    """A port for a server to bind soon. For a minute, the system gives it to no other socket."""
+    with (
+        socket.create_server((HOST, 0)) as server,
+        socket.create_connection(address := server.getsockname()),
+    ):
+        server.accept()[0].close()  # Closing first leaves the port in TIME_WAIT.
+    return int(address[1])
 
 
 class LocalServer:
