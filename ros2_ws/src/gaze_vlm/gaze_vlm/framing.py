@@ -53,7 +53,7 @@ def choose_view(query: Query, grounding: Grounding, settings: ViewSettings) -> V
     framing, things = _FRAMING_BY_KIND.get(query.intent.kind, Framing.OBJECT), grounding.things
     if framing is not Framing.PRINT and (settings.scene_questions == "gaze" or len(things) > 1):
         framing = Framing.OBJECT
-    elif things and not _is_the_subject(things[0], query.intent):
+    elif things and not _is_worth_showing(things[0], query.intent):
         framing = Framing.SCENE
     elif query.regions and not grounding.objects:
         framing = Framing.SCENE  # There was gaze, but the question is about something else.
@@ -62,7 +62,7 @@ def choose_view(query: Query, grounding: Grounding, settings: ViewSettings) -> V
     return View(framing, query, grounding)
 
 
-def _is_the_subject(thing: GroundedObject, intent: Intent) -> bool:
+def _is_worth_showing(thing: GroundedObject, intent: Intent) -> bool:
     """Whether showing or naming what was found helps. If not, the model gets the whole frame."""
     words = [each.word for each in intent.things]
     points = any(intent.lexicon.has(each, words) for each in ("demonstratives", "pronouns"))

@@ -13,8 +13,8 @@ _LATIN_PAGES = "cp1250", "cp1252", "cp1254", "cp1257"
 _OTHER_PAGES = "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030"
 _ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", *_LATIN_PAGES, *_OTHER_PAGES
 """Excel saves "Unicode text" as UTF-16, and a plain CSV in Windows' code page for the language."""
-_RIVAL_SHARE = 0.25
-"""On short files, a code page with a third of the first one's confidence has been the right one."""
+_MIN_RELATIVE_CONFIDENCE = 0.25
+"""A guess with this share of the best one's confidence may be right too, as on short files."""
 _QUOTED_CHARACTERS = 16
 
 
@@ -24,9 +24,9 @@ def read_text(path: Path, max_mb: int = MAX_TEXT_MB) -> str:
     guesses = chardet.detect_all(
         data, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=len(data) + 1
     )
-    least = _RIVAL_SHARE * guesses[0]["confidence"]
+    least = _MIN_RELATIVE_CONFIDENCE * guesses[0]["confidence"]
     pages = [lookup(g["encoding"] or "utf-8").name for g in guesses if g["confidence"] >= least]
-    if pages[0] in _LATIN_PAGES:  # Latin words with a Greek letter in them are no rival.
+    if pages[0] in _LATIN_PAGES:  # Other pages would mix two alphabets within a word.
         pages = [page for page in pages if page in _LATIN_PAGES]
     try:
         text, *others = dict.fromkeys(data.decode(page) for page in pages)

@@ -172,8 +172,8 @@ class Sentence:
         """The phrase runs from the first to the last word that is in no closed class."""
         lexicon, tokens = self._lexicon, self.tokens(span.start, span.end)
         # The classifier may mark "side" without the "left" before it.
-        is_bare = lexicon.positions.issuperset(tokens)
-        has_side = first_meaning(lexicon.sides, self.tokens() if is_bare else tokens)
+        is_position = lexicon.positions.issuperset(tokens)
+        has_side = first_meaning(lexicon.sides, self.tokens() if is_position else tokens)
         positions = lexicon.positions if has_side or lexicon.has("placeholders", tokens) else ()
         content_words = [
             index

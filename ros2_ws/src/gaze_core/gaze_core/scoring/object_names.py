@@ -80,12 +80,13 @@ def is_correct(answer: str, truth: GroundTruth) -> bool | None:
 
     Listing many possibilities earns nothing. An object must be the first category named, and
     "yes" or "no" the first of the two. Other expected words must be within the first 25 words.
-    What an answer says that it does not see does not count.
+    Words in a clause such as "I don't see any cup" are not scored.
     """
     if not truth.check:
         return None
     matches = _names_first if truth.check == "object" else _has_words
-    return any(matches(_DENIAL.sub("", answer), expected) for expected in truth.accepted)
+    affirmed = _DENIAL.sub("", answer)
+    return any(matches(affirmed, expected) for expected in truth.accepted)
 
 
 def alternatives(truth: GroundTruth) -> dict[str, str]:
