@@ -9,6 +9,7 @@ from PIL import Image
 
 from gaze_core import images
 from gaze_core.errors import InputError
+from gaze_core.frame_motion import sharpness
 from making import quadrants
 
 RGB = quadrants(32, 24)
@@ -99,6 +100,19 @@ def test_a_cameras_few_bits_in_a_16_bit_image_fill_the_range(bits):
     raw = images.raw_pixels(deep.astype(">u2").tobytes(), "mono16", 3, 1, 6, big_endian=True)
     for pixels in (images.decode(png.getvalue()), raw):
         assert pixels[0, :, 0].tolist() == [0, 102, 255]
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+def test_a_deep_frame_has_the_thumbnail_and_the_sharpness_of_its_8_bit_twin(bits):
+    grey = np.kron(np.array([[0, 100], [170, 255]]), np.ones((48, 64))).astype(np.uint8)
+    plain, deep = (
+        images.frame_from_compressed(0, images.to_png(pixels))
+        for pixels in (grey, (grey / 255 * (2**bits - 1)).round().astype(np.uint16))
+    )
+    thumbnail = images.decode(images.thumbnail_frame(deep, 32, 95).data)
+    assert thumbnail.shape == (24, 32, 3)
+    assert thumbnail[6::12, 8::16, 0].ravel().tolist() == pytest.approx([0, 100, 170, 255], abs=3)
+    assert sharpness(deep) == pytest.approx(sharpness(plain))
 
 
 def test_a_phones_heic_photograph_is_read(data):

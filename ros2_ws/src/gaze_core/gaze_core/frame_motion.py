@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_core.camera import Camera
+from gaze_core.images import to_8_bits
 from gaze_core.records import Frame
 
 Rays = NDArray[np.float64]
@@ -96,9 +97,12 @@ def _decode_grey(frame: Frame) -> NDArray[np.uint8]:
         for factor, flag in _REDUCED_DECODE_FLAGS.items()
         if side_px // factor >= _MIN_WORKING_SIDE_PX and factor <= short_px
     )
-    flags = next(usable_flags, cv2.IMREAD_GRAYSCALE) | cv2.IMREAD_IGNORE_ORIENTATION
+    flags = next(usable_flags, cv2.IMREAD_GRAYSCALE)
+    flags |= cv2.IMREAD_IGNORE_ORIENTATION | cv2.IMREAD_ANYDEPTH
     grey = cv2.imdecode(np.frombuffer(frame.data, np.uint8), flags) if frame.data else None
-    return np.zeros((1, 1), np.uint8) if grey is None else np.asarray(grey, np.uint8)
+    if grey is None:
+        return np.zeros((1, 1), np.uint8)
+    return to_8_bits(grey) if grey.itemsize > 1 else np.asarray(grey, np.uint8)
 
 
 def _kabsch(source: Rays, target: Rays) -> NDArray[np.float64]:

@@ -80,7 +80,7 @@ def raw_pixels(
     padded = np.frombuffer(data, np.uint8, rows * step).reshape(rows, step)
     pixels = np.ascontiguousarray(padded[:, :row_bytes])
     if depth > 1:
-        pixels = _to_8_bits(pixels.view(">u2" if big_endian else "<u2"))
+        pixels = to_8_bits(pixels.view(">u2" if big_endian else "<u2"))
     pixels = pixels.reshape(rows, width_px, channels)
     try:
         return pixels if conversion is None else np.asarray(cv2.cvtColor(pixels, conversion))
@@ -101,12 +101,11 @@ def frame_from_bgr(stamp_ns: int, bgr: cv2.typing.MatLike) -> Frame:
 
 def thumbnail_frame(frame: Frame, side_px: int, quality: int) -> Frame:
     """Re-encode a frame as a JPEG whose longer side is at most `side_px`."""
-    try:
-        (image := _open(frame.data)).thumbnail((side_px, side_px), Image.Resampling.BILINEAR, 1.0)
-        image.convert("RGB").save(data := io.BytesIO(), "JPEG", quality=quality)
-    except _DECODE_ERRORS as error:
-        raise InputError(f"The image is broken: {one_line(error)}") from None
-    return Frame(frame.stamp_ns, data.getvalue(), *image.size)
+    scale = min(1, side_px / max(frame.width_px, frame.height_px))
+    size_px = max(1, round(scale * frame.width_px)), max(1, round(scale * frame.height_px))
+    small = Image.fromarray(decode_small(frame.data, *size_px))
+    small.save(data := io.BytesIO(), "JPEG", quality=quality)
+    return Frame(frame.stamp_ns, data.getvalue(), *size_px)
 
 
 def frame_from_compressed(stamp_ns: int, data: bytes) -> Frame:
@@ -190,6 +189,14 @@ def resize(pixels: Pixels, width_px: int, height_px: int) -> Pixels:
     return np.asarray(image)
 
 
+def to_8_bits(deep: NDArray[Any]) -> Pixels:
+    """Cameras put 10, 12 or 14 bits in a 16-bit image, so only the bits in use count."""
+    brightest = float(np.nan_to_num(deep).max())
+    bits = max(8, 2 * math.ceil(math.log2(max(brightest, 1) + 1) / 2))
+    white = 1 if deep.dtype.kind == "f" and brightest <= 1 else 2**bits - 1
+    return np.asarray(cv2.convertScaleAbs(deep.astype(np.float32), alpha=255 / white), np.uint8)
+
+
 def _open(data: bytes) -> Image.Image:
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -212,16 +219,8 @@ def _decoded(image: Image.Image) -> Pixels:
 
 def _to_rgb(image: Image.Image, keeps_hidden: bool = False) -> Pixels:
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep grey instead of scaling it.
-        image = Image.fromarray(_to_8_bits(np.asarray(image)))
+        image = Image.fromarray(to_8_bits(np.asarray(image)))
     elif image.has_transparency_data and not keeps_hidden:
         backdrop = Image.new("RGBA", image.size, _BACKDROP)
         image = Image.alpha_composite(backdrop, image.convert("RGBA"))
     return np.asarray(image.convert("RGB"))
-
-
-def _to_8_bits(deep: NDArray[Any]) -> Pixels:
-    """Cameras put 10, 12 or 14 bits in a 16-bit image, so only the bits in use count."""
-    brightest = float(np.nan_to_num(deep).max())
-    bits = max(8, 2 * math.ceil(math.log2(max(brightest, 1) + 1) / 2))
-    white = 1 if deep.dtype.kind == "f" and brightest <= 1 else 2**bits - 1
-    return np.asarray(cv2.convertScaleAbs(deep.astype(np.float32), alpha=255 / white), np.uint8)
