@@ -1,5 +1,6 @@
 """Retraining the intent classifier with a user's own sentences."""
 
+import re
 from random import Random
 
 import pytest
@@ -17,7 +18,8 @@ def test_the_patterns_give_every_label_and_leave_no_notation_behind():
     examples = pattern_examples()
     assert {label for each in examples for label in each.labels} == set(LABELS)
     assert [each.text for each in examples if set(each.text) & set("{}|$[]<>()")] == []
-    roles = {each.roles for each in examples if each.text == "put that there."}
+    short = re.compile(r"(put|place|move|set|drop) (this|that|it) t?here[.!]?")
+    roles = {each.roles for each in examples if short.fullmatch(each.text)}
     assert roles == {(Role.NONE, Role.THING, Role.DESTINATION)}
 
 

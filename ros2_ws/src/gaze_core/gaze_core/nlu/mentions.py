@@ -107,8 +107,11 @@ class Sentence:
 
     def is_landmark(self, mention: Mention) -> bool:
         """Whether it only says where something is, as in "what is on the table?"."""
-        before = self.tokens(max(0, mention.position - 1), mention.position)
-        return any(word in self._lexicon.relations for word in before)
+        lexicon, before = self._lexicon, self.tokens(0, mention.position)
+        if lexicon.has("of", before[-1:]):  # As in "on top of".
+            places = {*lexicon.relations, *lexicon.sides, *lexicon.positions}
+            return not places.isdisjoint(before[-2:-1])
+        return any(word in lexicon.relations for word in before[-1:])
 
     def _with_nouns(self, roles: Sequence[Role]) -> list[Role]:
         """A marked article takes the next word with it, which the classifier may never have met."""

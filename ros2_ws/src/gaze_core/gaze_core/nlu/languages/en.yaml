@@ -19,6 +19,7 @@ words:
     a an the i my you your we our what which who whose where when why how is are was were be am s t m re ve ll d do does
     did can could would will should may might has have had so at by off up out over about now please just again too
     also called further farther more bit slightly another very far hey okay ok um uh oh well tell know sounds thanks thank
+    colour color coloured colored
 
 colours:
   red: red

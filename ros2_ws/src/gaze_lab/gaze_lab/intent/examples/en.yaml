@@ -2,6 +2,7 @@
 slots:
   before: "okay, | um, | uh | so | so, | hey, | and | well, | now | all right, | oh, | hi, | hello, | excuse me, | sorry, | robot, | computer, | Max | hmm, | ok | right, | yes, | alright"
   colour: red | blue | green | yellow | black | white | orange | pink | purple | brown | grey | silver | dark | light blue | dark green
+  coloured: $colour {coloured|colored|colour|color}
   adjective: $colour | $colour | big | small | little | tall | round | wooden | metal | plastic | glass | striped | shiny | empty | open | old | new | long | broken | left | right | upper | lower | middle | closest | nearest | furthest | front | second | fluffy | square | spotted | leftmost
   object: >-
     $name | $name | $name | $name | cup | bottle | box | book | plate | Allen key | hex wrench | test tube | Falcon tube | multimeter |
@@ -16,6 +17,7 @@ slots:
     on the $side | on the $side | on the $furniture | next to the $object | in the middle | in the corner | at the back | in front |
     behind the $object | with the $adjective {handle|lid|label|cap|stripes|top} | near the $object | under the $furniture | closest to {me|us} |
     that is on the $furniture | to the left of the $object | without a lid | by the window
+  lying: kept | placed | lying | hanging | stuck | standing | stored | found | sitting | leaning | seen
   wearing: >-
     in the $adjective $clothes | in $colour | with the $colour $clothes | wearing a $adjective $clothes | with {glasses|a beard|long hair|an umbrella} |
     holding {a|the} $object | sitting on the $furniture | $located | facing {us|away|the camera}
@@ -111,6 +113,10 @@ labels:
     what's [the $adjective {one|thing|$gadget}]{ called|}?
     what is [the {thing|one|$colour thing|$colour one} on the $side]?
     what is [the {$colour |}{thing|object}] I'm looking at?
+    what{'s| is} [{the|this|that} $coloured {thing|object|item|$gadget}]{ called|}?
+    what is [the {$coloured|$colour|{big|small|tall|large} $colour} {thing|object|item}] {$lying |}{on|in front of|next to|behind|on top of} the {$colour |}{$object|$furniture}?
+    what is [the {toy|tool|machine|plant|device|food|animal}] {on|under|next to} the $furniture?
+    {what is|which is} [the {thing|object|item} {in|with the|that is} $colour {colour|color}]?
     what is [$this]{,|?} and what{'s| is} [$this]?
     what's [this], {no wait|no|sorry|I mean}, what's [that]?
     I {can't work out|can't make out|have no clue|don't get} what [$this] is{ meant to be|}.
@@ -179,7 +185,7 @@ labels:
     what {colour|color} is [$anyone]$thanks
     what {colour|color|colors|colours} are [$these]$thanks
     $tell {what {colour|color} [$thing] is|the {colour|color} of [$thing]}{?|.}
-    what{'s| is} the {colour|color} of [$thing]$thanks
+    what{'s| is} the {main |overall |||}{colour|color} of [$thing]$thanks
     {what's|and|how about|tell me|what about} [its] {colour|color}?
     {which|what} {colour|color|shade}{?| is [it]?| would you say [it] is?}
     is [$thing] $colour or $colour?
@@ -190,6 +196,8 @@ labels:
     what is [$someone] {doing|holding|playing|eating|carrying|looking at|riding|up to|sitting on|watching|drinking|using}?
     what's [$someone] {doing|holding|playing|up to}{ there| right now|}?
     what are [{they|those people|these kids}] {doing|playing|watching}?
+    what is in the {$side |}{hand|hands|arms} of [$someone]?
+    what is [the {left |right |}hand] {holding|doing|touching}?
     what is [{this|that|the} {dog|cat|horse|bird|robot}] {doing|chasing|eating|lying on|standing on}?
     $tell what [$someone] is {doing|holding|playing}{?|.}
     is [$someone] {running|sleeping|waving|cooking|working|walking}?
@@ -197,9 +205,14 @@ labels:
   relation: |
     what{'s| is} {next to|behind|under|above|beside|in front of|to the left of|to the right of|on top of|near|below|on|left of|right of} [$thing]?
     what is the {thing|object|item} {next to|behind|under|on|beside|to the left of|in front of|found on|close to} [{$this|the $object|the $furniture}]?
+    what is the {thing|object} {$lying |}{on|under|behind} [the $adjective {$object|$furniture}]?
+    what {is|are|is it that's} $lying {on|above|behind|under|near|by|against|from} [the {$object|$furniture|$adjective $furniture|$coloured $object}]?
+    what is {to |on |}{the |}{left|right|front|top} of [{the |a |}{$object|$furniture}]?
+    what {is|are the things} {$lying |}{on|in} [the {$furniture|shelves|cupboard|drawer}]?
     what is between [the $object] and the $object?
     what is on the {left|right} side of [the {$object|$furniture}]?
     how many {$objects|people|chairs|things|lights|items} are {there|on [the $furniture]|in [$thing]|in the picture|here}?
+    how many {$coloured|coloured} $objects are there?
     how many of [$these] are there?
     {count|can you count} [{these|those|the $objects}]{.|?}
     where is [{$pointed|the $object|it}]{ standing|}?
