@@ -6,8 +6,8 @@ import cv2
 import pytest
 
 from gaze_core import images
-from gaze_core.records import TurnKind
-from gaze_lab.offline import recording_queries
+from gaze_core.records import GazeSample, TurnKind
+from gaze_lab.offline import photograph_query, recording_queries
 from gaze_tracker.queries import QueryBuilder
 from gaze_tracker.recordings.questions_file import read_questions
 from gaze_tracker.recordings.source import open_recording
@@ -284,6 +284,16 @@ def test_words_that_fit_nothing_in_view_publish_nothing(wearer, text):
     outcome = wearer.say(text, (STREET, 0.37, 0.47))
     assert (outcome.text, outcome.objects) == ("I don't see any cup here.", ())
     assert outcome.command is None
+
+
+@pytest.mark.parametrize(
+    ("photograph", "name"), [(30752, "truck"), (243204, "oven"), (99053, "dining table")]
+)
+def test_a_thing_that_only_a_closer_search_shows_is_not_denied(data, photograph, name):
+    frame = images.read_photograph(data / "coco" / "images" / f"{photograph:012}.jpg")
+    gaze = [GazeSample(step * 5_000_000, 0.5, 0.5) for step in range(400)]
+    query = photograph_query(frame, gaze, f"What colour is the {name}?", QueryBuilder())
+    assert answer(query, NoModel(), SETTINGS).text == ""
 
 
 @pytest.mark.parametrize(

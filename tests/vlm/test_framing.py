@@ -23,6 +23,8 @@ FOUND = GroundedObject("", Source.MASK, Box(0, 0, 9, 9), Box(0, 0, 9, 9))
         ("What colour is the door?", 0, True, Framing.SCENE),
         ("What colour is the door?", 4, True, Framing.SURROUNDINGS),
         ("What is hanging on the door?", 4, True, Framing.SCENE),
+        ("What is to the right of the door?", 4, True, Framing.SCENE),
+        ("Is the door open?", 4, True, Framing.OBJECT),
         ("What does the sign say?", 0, True, Framing.PRINT),
         ("What is on the table?", 4, False, Framing.SCENE),
         ("How many chairs are there?", 4, False, Framing.SCENE),
@@ -37,15 +39,17 @@ def test_a_landmark_or_a_doubtful_find_gets_the_whole_frame(question, fit, is_un
 
 
 @pytest.mark.parametrize(
-    ("question", "reply"),
+    ("question", "is_absent", "reply"),
     [
-        ("What is under the table?", ""),
-        ("What colour is the table?", "I don't see any table here."),
+        ("What colour is the table?", False, ""),
+        ("What colour is the table?", True, "I don't see any table here."),
+        ("Wipe the table.", False, "I don't see any table here."),
+        ("The table is my workbench.", False, "I don't see any table here."),
     ],
 )
-def test_only_a_missing_subject_is_declined_and_neither_is_published(question, reply):
+def test_only_a_question_goes_on_without_its_object(question, is_absent, reply):
     query = query_about(quadrants(), question=question)
-    missed = Grounding((replace(FOUND, phrase="table", phrase_fit=-4),))
+    missed = Grounding((replace(FOUND, phrase="table", phrase_fit=-2, is_absent=is_absent),))
     turn = Turn(TurnKind.NEW, Request(TurnKind.NEW, query, query), missed)
     assert decline(turn) == reply
     assert not turn.published

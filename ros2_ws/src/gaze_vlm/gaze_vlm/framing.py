@@ -32,8 +32,6 @@ _FRAMING_BY_KIND = {
     Kind.RELATION: Framing.NAMED_SURROUNDINGS,
 }
 """Every other kind of question gets `Framing.OBJECT`."""
-_MAY_NAME_A_LANDMARK = Kind.OTHER, Kind.STATE
-"""Their words may say only where to look, as in "what hangs on the door?"."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -70,5 +68,5 @@ def _is_worth_showing(thing: GroundedObject, intent: Intent) -> bool:
         return False  # Told that the wearer looks at a sofa, a model counts fewer chairs.
     if intent.reference is Reference.WORDS and thing.is_unseen and not intent.kind.needs_print:
         # A search takes the best of many places, so some place fits fairly well by chance.
-        return intent.kind not in _MAY_NAME_A_LANDMARK and thing.phrase_fit >= SURE_FIT
+        return thing.phrase_fit >= SURE_FIT
     return thing.phrase_fit >= GOOD_FIT

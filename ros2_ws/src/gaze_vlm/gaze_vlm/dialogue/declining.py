@@ -1,21 +1,20 @@
 """Decides when what was found cannot be what the wearer meant, and says why."""
 
-from gaze_core.nlu import Act, Kind
+from gaze_core.nlu import Act
 from gaze_vlm.catalog.folder import as_folder_name
 from gaze_vlm.dialogue.turn import Turn
-from gaze_vlm.grounding.objects import ABSENT_FIT, GOOD_FIT
+from gaze_vlm.grounding.objects import GOOD_FIT
 
 
 def decline(turn: Turn) -> str:
     """The reason in words for the wearer, or empty if the turn can go on."""
     intent, things, goal = turn.query.intent, turn.grounding.things, turn.grounding.destination
     say, is_command = intent.lexicon.say, intent.act is Act.COMMAND
-    # A model that is shown the whole frame may yet find it, but a robot must not get a guess.
-    needed_fit = GOOD_FIT if is_command else ABSENT_FIT
-    unfit = [each for each in turn.grounding.objects if each.phrase_fit < needed_fit]
-    # A landmark is often furniture that the recognizer misses, and the model sees the frame anyway.
-    if unfit and (is_command or intent.kind is not Kind.RELATION):
-        return say("not_in_view", phrase=unfit[0].phrase)
+    # A model that is shown the whole frame may yet find it. A robot or a lesson must get no guess.
+    needs_object = intent.act in (Act.COMMAND, Act.TEACH)
+    for each in turn.grounding.objects:
+        if each.is_absent or (needs_object and each.phrase_fit < GOOD_FIT):
+            return say("not_in_view", phrase=each.phrase)
     if any(each.is_rejected for each in things):
         return say("which_other")
     if intent.act is Act.TEACH:

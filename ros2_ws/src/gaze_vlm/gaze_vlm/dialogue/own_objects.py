@@ -26,7 +26,10 @@ def with_unseen_subject(turn: Turn, catalog: "Catalog") -> Turn:
     is_factual = intent.act is Act.ASK and intent.kind in (Kind.OTHER, Kind.LABEL, Kind.PRICE)
     if others or not (has_notes and is_factual) or _asks_for_anything(intent):
         return turn
-    return replace(turn, grounding=Grounding((replace(thing, phrase="", phrase_fit=math.inf),)))
+    return replace(
+        turn,
+        grounding=Grounding((replace(thing, phrase="", phrase_fit=math.inf, is_absent=False),)),
+    )
 
 
 def match_of(turn: Turn) -> CatalogMatch | None:

@@ -19,6 +19,7 @@ from gaze_vlm.grounding.candidates import Candidate, group_outlines
 from gaze_vlm.grounding.groups import is_same_or_part, merge_similar
 from gaze_vlm.grounding.networks import Networks
 from gaze_vlm.grounding.objects import (
+    ABSENT_FIT,
     SAME_BOX_IOU,
     SURE_PROBABILITY,
     CatalogFit,
@@ -26,7 +27,7 @@ from gaze_vlm.grounding.objects import (
 )
 from gaze_vlm.grounding.outlines import GRID_CELLS
 from gaze_vlm.grounding.ranker import merge_masks
-from gaze_vlm.grounding.search import likeliest_point
+from gaze_vlm.grounding.search import Spot, best_spot, quarters
 from gaze_vlm.grounding.short_list import other_places, short_list
 from gaze_vlm.grounding.targets import Target
 from gaze_vlm.grounding.view_masks import gaze_ratio, mask_on_keyframe, mask_on_view, pool_on_view
@@ -41,6 +42,8 @@ _PRINT_CAPTION, _MIN_PRINT_FIT = "a sign with words on it.", -2.5
 _MAX_GAZE_OFF_VIEW = 0.25
 _SEARCH_FIT, _MIN_LEAD_OVER_GAZE = 0.0, 1.5
 """Below this fit at the gaze the frame is searched, for what fits by this much more."""
+_MIN_SPOT_FIT = 0.0
+"""From this fit an object is probably there, even if no outline fits, as with a mirror."""
 _UNSEEN_CONFIDENCE = 0.6
 """An object that the wearer did not look at may be another of its kind than the one meant."""
 
@@ -61,15 +64,11 @@ class MaskFinder:
         """The likeliest object, or None if it has no outline."""
         if not (found := self._find_at_gaze(target, query, settings, cancelled)):
             return None
-        keyframe = query.keyframe
         is_in_doubt = found.phrase_fit < _SEARCH_FIT or found.is_rejected or target.shares_gaze
         if target.must_fit and is_in_doubt:
-            elsewhere = self._search(target, query, settings, cancelled)
-            needed = -math.inf if found.is_rejected else found.phrase_fit + _MIN_LEAD_OVER_GAZE
-            if elsewhere and elsewhere.phrase_fit > needed:
-                found = elsewhere
+            found = self._search(found, target, query, settings, cancelled)
         if target.description.extent == "group" and len(query.referents) == 1:
-            found = merge_similar(found, keyframe, settings)
+            found = merge_similar(found, query.keyframe, settings)
         return found
 
     @torch.inference_mode()
@@ -123,17 +122,35 @@ class MaskFinder:
         return replace(found, is_rejected=is_rejected)
 
     def _search(
-        self, target: Target, query: Query, settings: GroundingSettings, cancelled: CancelCheck
-    ) -> GroundedObject | None:
-        """The object at the place in the frame that the phrase fits best."""
-        point = likeliest_point(self.networks, query.keyframe.frame, target, cancelled)
-        there = Referent(target.referent.word, (point,), (1.0,), 1.0)
-        target = replace(target, referent=there, earlier_gaze=())
-        found = self._find_at_gaze(target, replace(query, fixations=()), settings, cancelled)
-        if not found or found.is_rejected:
-            return None
-        confidence = _UNSEEN_CONFIDENCE * found.confidence
-        return replace(found, confidence=confidence, runners_up=(), is_unseen=True)
+        self,
+        at_gaze: GroundedObject,
+        target: Target,
+        query: Query,
+        settings: GroundingSettings,
+        cancelled: CancelCheck,
+    ) -> GroundedObject:
+        """The object that the phrase fits best. It is `at_gaze` unless another fits much better."""
+
+        def better_of(known: GroundedObject, spot: Spot) -> GroundedObject:
+            there = Referent(target.referent.word, (spot.point,), (1.0,), 1.0)
+            moved = replace(target, referent=there, earlier_gaze=())
+            found = self._find_at_gaze(moved, replace(query, fixations=()), settings, cancelled)
+            needed = -math.inf if known.is_rejected else known.phrase_fit + _MIN_LEAD_OVER_GAZE
+            if not found or found.is_rejected or found.phrase_fit <= needed:
+                return known
+            confidence = _UNSEEN_CONFIDENCE * found.confidence
+            return replace(found, confidence=confidence, runners_up=(), is_unseen=True)
+
+        frame = query.keyframe.frame
+        whole = Box(0, 0, frame.width_px, frame.height_px)
+        found = better_of(at_gaze, best_spot(self.networks, frame, [whole], target, cancelled))
+        # The model answers about a landmark from the whole frame, whether or not it was found.
+        if found.phrase_fit >= ABSENT_FIT or query.intent.kind is Kind.RELATION:
+            return found
+        closer = best_spot(self.networks, frame, quarters(frame), target, cancelled)
+        if closer.fit < _MIN_SPOT_FIT:
+            return replace(found, is_absent=True)
+        return better_of(found, closer)
 
     def part_or_whole(self, part: GroundedObject, cancelled: CancelCheck) -> GroundedObject:
         """The object or, if that is not recognised, the whole around it if that is plausible.

@@ -88,6 +88,7 @@ class GroundedObject:
         phrase: The wearer's words for it, if it had to fit them.
         phrase_fit: How well it does, as the recognizer's `phrase_fit`.
         is_unseen: The words found it, away from the gaze.
+        is_absent: A close search of the whole frame found nothing that the phrase fits.
         is_destination: A command sends its thing there. Every place is one.
         is_rejected: It is what the wearer has ruled out, as nothing else was found.
         is_person: It may be a person, or a part of one. Only for a command or a lesson.
@@ -110,6 +111,7 @@ class GroundedObject:
     phrase: str = ""
     phrase_fit: float = math.inf
     is_unseen: bool = False
+    is_absent: bool = False
     is_destination: bool = False
     is_rejected: bool = False
     is_person: bool = False
