@@ -164,6 +164,18 @@ def test_the_real_bottle_keeps_its_outline_name_and_id_while_the_wearer_walks_up
     assert len({row["id"] for row in rows}) == 1
 
 
+@pytest.mark.parametrize("gaze_px", [(642, 764), (892, 764), (1042, 684), (1122, 764)])
+def test_a_bare_table_is_outlined_whole_and_not_named_after_the_bottle_on_it(data, gaze_px):
+    clip = next(each for each in glasses.real_clips(data) if each.name == "tobii3_two_bottles")
+    question, _ = next(glasses.questions(clip))
+    frame = next(iter(recording_queries(clip.recording, [question], clip.builder))).keyframe.frame
+    gaze = [GazeSample(to_ns(i / 200), gaze_px[0] / 1920, gaze_px[1] / 1080) for i in range(400)]
+    query = photograph_query(frame, gaze, "What is this?", clip.builder)
+    (found,) = answer(query, NoModel(), MethodSettings()).objects
+    assert found.name in ("table", "")
+    assert box_iou(found.box, Box(551, 430, 1462, 1012)) > 0.6
+
+
 @pytest.mark.parametrize(("time_s", "is_same"), [(5, True), (3, False)])
 def test_it_is_still_the_same_object_once_the_wearer_has_walked_up_to_it(data, time_s, is_same):
     walk, conversation = next(glasses.walks(data)), Conversation(can_reply=False)

@@ -22,6 +22,7 @@ from gaze_vlm.grounding.objects import (
     ABSENT_FIT,
     SAME_BOX_IOU,
     SURE_PROBABILITY,
+    SURFACES,
     CatalogFit,
     GroundedObject,
 )
@@ -171,11 +172,14 @@ class MaskFinder:
 
     @torch.inference_mode()
     def _look_closer(self, found: GroundedObject, cancelled: CancelCheck) -> GroundedObject:
-        """Name an object again with a crop that it fills, unless it is large and its name sure."""
+        """Name an object again with a crop that it fills, unless it is large and its name sure.
+
+        A crop of a surface would be named after what stands on it.
+        """
         assert found.view
         assert found.view_mask is not None
         view, mask, is_small = found.view, found.view_mask, _is_small(found)
-        if found.name(SURE_PROBABILITY) and not is_small:
+        if (found.name(SURE_PROBABILITY) or found.name(0) in SURFACES) and not is_small:
             return found
         raise_if_cancelled(cancelled)
         closer = close_ups.embed_crop(self.networks, view, mask, close_ups.square_around(mask))

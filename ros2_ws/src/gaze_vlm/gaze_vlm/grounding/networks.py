@@ -11,10 +11,10 @@ from gaze_core.records import Box, Frame, Referent, SceneView
 from gaze_vlm.cancellation import CancelCheck, not_cancelled, raise_if_cancelled
 from gaze_vlm.grounding.features import ranking_features
 from gaze_vlm.grounding.outlines import (
-    CLOSE_CELLS,
     Outlines,
     Prompts,
     close_prompts,
+    fits_close_view,
     outline,
     wide_prompts,
     window_on_frame,
@@ -22,16 +22,18 @@ from gaze_vlm.grounding.outlines import (
 from gaze_vlm.grounding.ranker import MaskRanker, load_ranker
 from gaze_vlm.grounding.recognizer import Recognizer
 from gaze_vlm.grounding.segmenter import ImageEmbeddings, Proposals, Segmenter
+from gaze_vlm.grounding.surfaces import are_cut_off, are_plain, lack_edges, surface_probabilities
 from gaze_vlm.settings import ModelSettings
 from gaze_vlm.views import crop_frame
 
 _CACHED_VIEWS = 12
 """More than the synchronizer's recent scene views and their close views. Each takes 4 MB."""
 _CACHED_PROMPTS, _CACHED_RANKINGS = 48, 6
-_SMALL_CELLS, _MIN_SMALL_PROBABILITY = CLOSE_CELLS // 2, 0.2
-"""A close view is taken if outlines shorter than this are, with surfaces, at least this likely."""
-_SURFACE_WEIGHT = 0.01
-"""Gaze on a table or a wall has usually just missed an object."""
+_MIN_SMALL_PROBABILITY = 0.2
+"""A close view is taken if small outlines are, with surfaces, at least this likely."""
+_SURFACE_WEIGHT, _PIECE_WEIGHT = 0.01, 0.0001
+_MIN_DOUBTFUL_PROBABILITY = 0.3
+"""Plain outlines and pieces are looked into only if they are this likely, as that is slow."""
 
 
 class RankedOutlines(NamedTuple):
@@ -101,10 +103,12 @@ class Networks:
         if (key := (view.frame, view.box, referent)) not in self._ranked:
             best = ranked(wide_prompts(referent))
             may_be_small = fits_close_view(best.masks) + self._is_surface(best)
+            is_cut_off = torch.zeros(len(best.masks), dtype=torch.bool)
             if best.probabilities @ may_be_small >= _MIN_SMALL_PROBABILITY:
-                best = ranked(wide_prompts(referent), close_prompts(referent))
-            shares = best.probabilities * _SURFACE_WEIGHT ** self._is_surface(best)
-            self._ranked[key] = best._replace(probabilities=shares / shares.sum())
+                best = ranked(wide_prompts(referent), close := close_prompts(referent))
+                close_masks = best.masks[len(is_cut_off) :]
+                is_cut_off = torch.cat([is_cut_off, are_cut_off(close_masks, close.window)])
+            self._ranked[key] = self._prefer_objects(best, view, is_cut_off)
         return self._ranked[key]
 
     def _outline(self, view: SceneView, prompts: Prompts, cancelled: CancelCheck) -> Outlines:
@@ -121,11 +125,22 @@ class Networks:
         return outline(prompts, proposals, self.recognizer, self.patches(*window))
 
     def _is_surface(self, outlines: RankedOutlines) -> torch.Tensor:
-        """The probability that each outline is what objects stand on or in front of."""
-        names = self.recognizer.name_logits(outlines.embeddings).softmax(-1)
-        return names[:, self.recognizer.surface_indices].sum(-1) * ~fits_close_view(outlines.masks)
+        return surface_probabilities(outlines.masks, outlines.embeddings, self.recognizer)
 
+    def _prefer_objects(
+        self, outlines: RankedOutlines, view: SceneView, is_cut_off: torch.Tensor
+    ) -> RankedOutlines:
+        """Make surfaces less likely, and then the pieces of them that would take their place."""
 
-def fits_close_view(masks: torch.Tensor) -> torch.Tensor:
-    """Whether each mask fits well inside a close view."""
-    return torch.maximum(*((masks.amax(axis) > 0.5).sum(-1) for axis in (1, 2))) < _SMALL_CELLS
+        def weighted(each: RankedOutlines, weights: torch.Tensor | float) -> RankedOutlines:
+            shares = each.probabilities * weights * _SURFACE_WEIGHT ** self._is_surface(each)
+            return each._replace(probabilities=shares / shares.sum())
+
+        by_name, is_plain = weighted(outlines, 1), are_plain(outlines.masks, view)
+        is_piece = is_cut_off | lack_edges(outlines.masks, view)
+        if by_name.probabilities[is_plain | is_piece].sum() < _MIN_DOUBTFUL_PROBABILITY:
+            return by_name
+        evenly = self.recognizer.embed_evenly(self.patches(view.frame, view.box), outlines.masks)
+        is_bare = is_plain & (self._is_surface(outlines._replace(embeddings=evenly)) > 0.5)
+        embeddings = torch.where(is_bare[:, None], evenly, outlines.embeddings)
+        return weighted(outlines._replace(embeddings=embeddings), _PIECE_WEIGHT**is_piece)

@@ -80,6 +80,12 @@ def close_prompts(referent: Referent) -> Prompts:
     return Prompts(window, _as_points(np.vstack([centre, centre + _RING])), 1)
 
 
+def fits_close_view(masks: torch.Tensor) -> torch.Tensor:
+    """Whether each mask fits well inside a close view."""
+    sides = ((masks.amax(axis) > 0.5).sum(-1) for axis in (1, 2))
+    return torch.maximum(*sides) < CLOSE_CELLS // 2
+
+
 def window_on_frame(window: Box, view_box: Box) -> Box:
     """A box of the grid, in the pixels of the frame that the view was cut from."""
     side_px = view_box.x1 - view_box.x0

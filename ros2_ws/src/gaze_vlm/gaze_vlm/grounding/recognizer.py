@@ -80,6 +80,16 @@ class Recognizer:
         side = isqrt(len(patches))
         return self._pool(patches, torch.eye(len(patches))).view(side, side, -1)
 
+    @torch.inference_mode()
+    def embed_evenly(self, patches: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
+        """As `embed`, but every patch under a mask counts the same.
+
+        On a plain surface, attention goes to a few patches that hold features of the whole image.
+        """
+        dense = self.embed_densely(patches)
+        weights = functional.adaptive_avg_pool2d(masks, len(dense))
+        return functional.normalize(weights.flatten(1) @ dense.flatten(0, 1), dim=-1)
+
     def name_logits(self, embeddings: torch.Tensor) -> torch.Tensor:
         """How well each of `names` fits each embedding. The last axis becomes that of the names."""
         return LOGIT_SCALE * embeddings @ self.name_embeddings.T
