@@ -88,6 +88,29 @@ def test_a_headset_that_is_silent_stalls_or_is_unplugged_is_reported_and_reconne
     assert link.status.connections_lost >= 3
 
 
+@pytest.mark.parametrize("headset", ["neon", "tobii3"])
+def test_a_stopped_driver_has_ended_its_rtsp_sessions(headset):
+    """A teardown that the loop cancels as it closes can print the client's traceback."""
+
+    def sessions():
+        return [task for task in asyncio.all_tasks() if "run_stream" in repr(task.get_coro())]
+
+    async def run_and_stop(device):
+        records = []
+        link = DeviceLink(DeviceSettings(headset=headset, **device.settings), records.append)
+        driver = asyncio.create_task(reconnect.keep_connected(DRIVERS.load(headset), link))
+        await asyncio.to_thread(
+            until, lambda: of_type(Frame, records) and of_type(GazeSample, records)
+        )
+        assert sessions()
+        link.stop_requested = True
+        await driver
+        assert not sessions()
+
+    with HEADSETS[headset](SweepScene()) as device:
+        asyncio.run(run_and_stop(device))
+
+
 @pytest.mark.parametrize("headset", ["neon", "core", "webcam"])
 def test_max_frame_hz_thins_the_frames(headset):
     with (

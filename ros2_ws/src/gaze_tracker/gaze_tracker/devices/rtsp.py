@@ -6,7 +6,7 @@ The client's own decoder would pass on the frames that packet loss has smeared, 
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -32,11 +32,22 @@ QUIET_CLIENT: dict[str, Any] = {"log_level": logging.CRITICAL}
 """Options that silence the client's log, since the link already reports its failures."""
 _MAX_DECODING_LAG_NS = to_ns(1.0)
 _RTP_TICKS = 2**32
+_TEARDOWN_TIMEOUT_S = 1.0
+
+
+@asynccontextmanager
+async def _playing(streamer: Any) -> AsyncIterator[None]:
+    """The client only starts to end its session, so wait until the device has agreed."""
+    try:
+        async with streamer:
+            yield
+    finally:
+        await asyncio.wait([streamer.reader._runner], timeout=_TEARDOWN_TIMEOUT_S)
 
 
 async def received(link: DeviceLink, streamer: Any) -> AsyncIterator[tuple[int, Any]]:
     """What one of the client's streamers receives, each with its stamp on the device's clock."""
-    async with streamer:
+    async with _playing(streamer):
         async for datum in streamer.receive():
             yield _unwrapped_ns(link, streamer.reader, datum.timestamp_unix_ns), datum
 
@@ -59,7 +70,7 @@ async def stream_scene_video(link: DeviceLink, url: str) -> None:
         return frame_from_bgr(decoded.pts, bgr)
 
     streamer = RTSPVideoFrameStreamer(url, **QUIET_CLIENT)
-    async with streamer:
+    async with _playing(streamer):
         decoder: Any = None
         async for coded in _decodable_frames(streamer.reader, link):
             units = [extract_payload_from_nal_unit(payload) for payload in coded.payloads]
