@@ -97,11 +97,14 @@ def test_killed_nodes_come_back_each_question_ends_once_and_the_bag_goes_on(
 
 @pytest.mark.long
 def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, live, rig):
+    def ask(question):
+        graph.type(question)
+        return outcome(probe, graph, question)
+
     with live(**rig, max_new_tokens=3, frame_px=4096) as graph:
         probe.wait_for_headset()
         vlm = graph.nodes()["vlm"]
-        graph.type("First?")
-        assert outcome(probe, graph, "First?") == "answered"
+        assert ask("What is this for?") == "answered"
         # Questions whose windows overlap can share a keyframe, whose views need no more memory.
         frames, clear_ns = probe.listen(topics.FRAMES), time.time_ns() + to_ns(4)
         probe.until(lambda: frames and from_messages.frame(frames[-1]).stamp_ns > clear_ns)
@@ -109,11 +112,9 @@ def test_a_model_out_of_memory_fails_its_question_and_answers_the_next(probe, li
         vlm.rlimit(
             resource.RLIMIT_DATA, (vlm.memory_info().data + 2 * 10**7, resource.RLIM_INFINITY)
         )
-        graph.type("With no memory?")
-        assert outcome(probe, graph, "With no memory?") == "model_error"
+        assert ask("How does this work?") == "model_error"
         vlm.rlimit(resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
-        graph.type("With memory again?")
-        assert outcome(probe, graph, "With memory again?") == "answered"
+        assert ask("What is this made of?") == "answered"
 
 
 def test_an_object_after_a_restart_does_not_get_an_earlier_ones_id(probe, live, rig):

@@ -84,7 +84,7 @@ def test_an_untrained_projection_leaves_the_base_models_logits_unchanged(
 
     def glarify_input(scale):
         checkpoint = save_checkpoint(tmp_path / str(scale), model, scale=scale)
-        method = MethodSettings("glarify", checkpoint=checkpoint)
+        method = MethodSettings("glarify", checkpoint=checkpoint, ask_back=False)
         return model_input_for(query, method, model.preset)
 
     untrained = glarify_input(0)
