@@ -73,6 +73,29 @@ def test_an_answer_ends_at_a_sentence_not_at_any_full_stop(text, first):
     assert first_sentences(text, 1) == first
 
 
+@pytest.mark.parametrize(
+    ("question", "reply", "text"),
+    [
+        ("Describe this.", "This is" + " a cup and saucer with" * 12, "This is a cup and saucer."),
+        ("Describe this.", "A tray with" + " a cup," * 30, "A tray with a cup."),
+        ("Describe this.", "A hat" + " on the left and" * 15, "A hat on the left."),
+        ("Describe this.", "A very, very, very big cat.", "A very, very, very big cat."),
+        (
+            "Describe this.",
+            "A red cup and a red cup and a pot.",
+            "A red cup and a red cup and a pot.",
+        ),
+        ("What does this say?", "Go team go team go team go.", "Go team go team go team go."),
+    ],
+)
+def test_a_reply_that_loops_ends_after_its_first_round(question, reply, text):
+    model = ScriptedModel(read_preset(PRESETS["smolvlm-256m"]), reply.replace(" ", "| "))
+    outcome = answer(query_about(quadrants(), question=question), model, ROI)
+    assert outcome.text.endswith(text)
+    assert outcome.generated_tokens < 20
+    assert not outcome.notices
+
+
 def test_the_first_word_is_timed_at_the_first_text_and_not_at_blank_tokens(qwen, monkeypatch):
     tokens = []
     monkeypatch.setattr("time.perf_counter", lambda: len(tokens))  # Each token takes a second.

@@ -14,6 +14,7 @@ from gaze_vlm.cancellation import CancelCheck
 from gaze_vlm.glarify.replies import format_reply, split_reply
 from gaze_vlm.methods.prompts import spoken_start
 from gaze_vlm.models.interface import Model, ModelInput, Usage
+from gaze_vlm.repetition import before_loop
 from gaze_vlm.settings import MethodSettings
 from gaze_vlm.verdicts import withhold_verdict
 
@@ -148,8 +149,10 @@ class ReplyStream:
         self._answer_tokens += 1
         answer_text = strip_markdown(answer_text).lstrip()
         complete = first_sentences(answer_text, self._settings.max_sentences)
+        # What is read from a label is not the model's own verdict, and may repeat itself.
+        if not self._kind.needs_print:
+            complete = complete or before_loop(answer_text, self._query.intent.lexicon)
         text = (complete or answer_text).rstrip()
-        # What is read from a label is not the model's own verdict.
         self._withheld = None if self._kind.needs_print else withhold_verdict(text)
         if self._withheld is None:
             self._set_text(text)
