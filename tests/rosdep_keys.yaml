@@ -22,7 +22,7 @@ onnxruntime: python3-onnxruntime-pip
 openai: python3-openai-pip
 peft: null
 pi_heif: null
-piper: null
+piper_tts: null
 projectaria_tools: null
 psutil: python3-psutil
 pupil_labs: null

@@ -40,7 +40,8 @@ class PiperTts:
     """A loaded Piper voice."""
 
     def __init__(self, name: str = CLEAREST_VOICE) -> None:
-        from piper import PiperVoice, SynthesisConfig  # Most importers of this module never speak.
+        # Most importers of this module never speak.
+        from piper_tts import PiperVoice, SynthesisConfig
 
         self._piper = PiperVoice.load(voice_file(name))
         self._config = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
